@@ -1,0 +1,63 @@
+/*
+ * Streaming input, as lines or bytes, decompressed if it starts as gzip or zstd does.
+ *
+ * A failure to read looks like the end of the input and is remembered: call input_ok after the
+ * loop. input_fail and input_fail_at report such a failure in place of its symptom.
+ */
+#ifndef BASE_INPUT_H
+#define BASE_INPUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/diag.h"
+
+struct input;
+
+/* Without its line end, trailing blanks or byte-order mark. Lasts until the next read. */
+struct line {
+	char *text; /* NUL-terminated, with no other NUL */
+	size_t length;
+};
+
+/* NULL and "-" are standard input. */
+struct input *input_open(const char *path, struct error *error);
+/* Reads bytes that the caller keeps until input_close. */
+struct input *input_from_memory(const char *name, const void *bytes, size_t length);
+void input_close(struct input *input);
+
+/* The path, or "standard input". */
+const char *input_name(const struct input *input);
+/* Bytes consumed, after decompression. */
+uint64_t input_offset(const struct input *input);
+uint64_t input_line_number(const struct input *input);
+/* The descriptor of an uncompressed regular file, for pread; else -1. */
+int input_seekable_fd(const struct input *input);
+
+bool input_line(struct input *input, struct line *line);
+/* Makes input_line give the same line again, if nothing else is read first. */
+void input_unread_line(struct input *input);
+
+/*
+ * The next bytes, not consumed, and followed by a NUL. *available is less than wanted only at
+ * the end. They last until the next read.
+ */
+const unsigned char *input_peek(struct input *input, size_t wanted, size_t *available);
+/* Consumes length bytes. NULL, consuming nothing, if there are fewer. */
+const unsigned char *input_take(struct input *input, size_t length);
+/* Discards length bytes in constant memory; false if there are fewer. */
+bool input_skip(struct input *input, uint64_t length);
+bool input_at_end(struct input *input);
+
+bool input_ok(const struct input *input, struct error *error);
+
+void input_error(const struct input *input, struct error *error, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+void input_error_at(const struct input *input, uint64_t offset, struct error *error,
+		    const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* "NAME:LINE: text" and "NAME: byte OFFSET: text". */
+#define input_fail(...) (input_error(__VA_ARGS__), false)
+#define input_fail_at(...) (input_error_at(__VA_ARGS__), false)
+
+#endif

@@ -1,0 +1,68 @@
+/* Reading numbers, and arithmetic on counts that never wraps. */
+#ifndef BASE_NUMBER_H
+#define BASE_NUMBER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+/* These read at *cursor and move it. They fail, moving nothing, on no digit or on overflow. */
+bool scan_decimal(const char **cursor, uint64_t *value);
+/* No 0x prefix. */
+bool scan_hex(const char **cursor, uint64_t *value);
+/* A number such as 4, .25 or 1e-3, times 10^decimals, rounded; but never from non-zero to 0. */
+bool scan_fixed(const char **cursor, unsigned decimals, uint64_t *value);
+
+/* The inverse of scan_fixed, without trailing zeros. At most 19 decimals. */
+void buffer_add_fixed(struct buffer *buffer, uint64_t value, unsigned decimals);
+
+/* An unsigned integer of 1 to 8 bytes. */
+static inline uint64_t load_word(const unsigned char *bytes, size_t size, bool big_endian)
+{
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < size; i++)
+		value = value << 8 | bytes[big_endian ? i : size - 1 - i];
+	return value;
+}
+
+/* Returns UINT64_MAX, and warns the first time. */
+uint64_t count_saturate(void);
+
+static inline uint64_t count_add(uint64_t a, uint64_t b)
+{
+	return a + b < a ? count_saturate() : a + b;
+}
+
+/* 128 bits, for exact sums of products on 32-bit hosts too. */
+struct wide {
+	uint64_t high, low;
+};
+
+static inline struct wide wide_of(uint64_t value)
+{
+	return (struct wide){0, value};
+}
+
+static inline struct wide wide_add(struct wide a, struct wide b)
+{
+	return (struct wide){a.high + b.high + (a.low + b.low < a.low), a.low + b.low};
+}
+
+static inline bool wide_is_zero(struct wide value)
+{
+	return !(value.high | value.low);
+}
+
+struct wide wide_product(uint64_t a, uint64_t b);
+/* Rounded to nearest, but never from non-zero to 0; saturates. The divisor is not 0. */
+uint64_t wide_divide(struct wide dividend, struct wide divisor);
+
+/* count * numerator / denominator, rounded as wide_divide does. */
+static inline uint64_t count_scale(uint64_t count, uint64_t numerator, uint64_t denominator)
+{
+	return wide_divide(wide_product(count, numerator), wide_of(denominator));
+}
+
+#endif

@@ -1,0 +1,141 @@
+#include "base/sniff.h"
+
+#include <regex.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+enum {
+	WINDOW_BYTES = 32 * 1024,
+	TELLING_LINES = 8,
+	LINE_END_BYTES = 100
+};
+
+struct signature {
+	enum input_kind kind;
+	const char *magic;   /* the first bytes; or else */
+	const char *pattern; /* an extended regular expression for the text that excerpt gives */
+	const char *what, *remedy;
+};
+
+#define LLVM_BINARY(first)                                                                         \
+	{                                                                                          \
+		KIND_LLVM_BINARY, first "\xd0\xb1\xf4\xc9\x94\xa8\x53", NULL,                      \
+			"an LLVM binary sample profile",                                           \
+			"convert it with llvm-profdata merge --sample --text FILE -o -"            \
+	}
+
+/* The surer signatures come first. */
+static const struct signature signatures[] = {
+	{KIND_PERF_DATA, "PERFILE2", NULL, "perf.data", "use perf2prof"},
+	{KIND_PERF_DATA, "2ELIFREP", NULL, "perf.data", "use perf2prof"},
+	{KIND_GMON, "gmon\1", NULL, "gmon.out", "use gmon2prof"},
+	{KIND_ELF, "\177ELF", NULL, "an ELF file",
+	 "prof-record profiles a program, and elf2prof reads its static call graph"},
+	{KIND_ELF, "!<arch>\n", NULL, "an archive of objects", "use elf2prof"},
+	{KIND_ELF, "!<thin>\n", NULL, "an archive of objects", "use elf2prof"},
+	LLVM_BINARY("\xff\xe5"),
+	LLVM_BINARY("\x84\xe4"),
+	{KIND_FOREIGN, "\377lprofi\201", NULL, "an LLVM instrumentation profile",
+	 "record the program with prof-record instead"},
+	{KIND_FOREIGN, "\3757zXZ", NULL, "compressed with xz", "pipe it through xz -dc"},
+	{KIND_FOREIGN, "BZh91AY", NULL, "compressed with bzip2", "pipe it through bzip2 -dc"},
+	{KIND_PROFILE, "# profiledb.format:", NULL, "already a profile",
+	 "prof-report, prof-merge and prof-order read it"},
+	{KIND_CALLGRIND, "# callgrind format", NULL, "callgrind output", "use callgrind2prof"},
+	{KIND_PROFILE, NULL, "^[^ \n][^\n]*:[0-9]+:[0-9]+\n", "already a profile",
+	 "prof-report, prof-merge and prof-order read it"},
+	{KIND_GMON, NULL, "^gmon\n$", "gmon.out", "use gmon2prof"},
+	{KIND_DOT, NULL, "(^|\n)[ \t]*(strict +)?(di)?graph([ \t][^\n;]*)?\n?[{]", "a DOT graph",
+	 "use dot2prof"},
+	{KIND_CALLGRIND, NULL, "(^|\n)(creator: callgrind|events: +[A-Za-z]|positions: +[il])",
+	 "callgrind output", "use callgrind2prof"},
+	{KIND_PERF_SCRIPT, NULL,
+	 "(^|\n|: )[ \t]*[0-9a-f]+ [^\n]* \\([/[][^\n]*\\)\n| [0-9]+\\.[0-9]{6,9}: |"
+	 "(^|\n)\t +[0-9a-f]+ ",
+	 "perf script text", "use perf2prof"},
+	{KIND_FOREIGN, NULL, "^Flat profile:\n", "gprof's report",
+	 "give gmon.out itself to gmon2prof"},
+	{KIND_ADDRESSES, NULL, "^([ \t]*(0x)?[0-9a-fA-F]{4,16}([ \t,]+(0x)?[0-9a-fA-F]+){0,2}\n)+$",
+	 "a list of addresses", "use pc2prof"},
+	{KIND_FOLDED, NULL, "^([^ \n][^\n]*[ \t][0-9.]+\n)+$", "folded stacks", "use fold2prof"},
+};
+
+/* The first lines that say something, the long ones without their middles. */
+static char *excerpt(const char *at, size_t available)
+{
+	const char *limit = at + strnlen(at, available < WINDOW_BYTES ? available : WINDOW_BYTES);
+	char *text = xcalloc(TELLING_LINES + 1, 2 * LINE_END_BYTES + 1), *to = text;
+
+	if (after_prefix(at, "\xef\xbb\xbf"))
+		at += 3;
+	for (size_t lines = 0; at < limit && lines < TELLING_LINES;) {
+		const char *start = at, *end = at;
+
+		while (end < limit && *end != '\n' && *end != '\r')
+			end++;
+		if (end == limit && *limit)
+			break;
+		at = end + 1;
+		while (end > start && is_blank(end[-1]))
+			end--;
+		if (end == start || *start == '#')
+			continue;
+		if (end - start > 2 * LINE_END_BYTES) {
+			to = mempcpy(to, start, LINE_END_BYTES);
+			start = end - LINE_END_BYTES;
+		}
+		to = mempcpy(to, start, (size_t)(end - start));
+		*to++ = '\n';
+		lines++;
+	}
+	return text;
+}
+
+static bool text_matches(const char *pattern, const char *start, size_t available)
+{
+	regex_t compiled;
+
+	if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+		out_of_memory();
+
+	char *text = excerpt(start, available);
+	const bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+
+	free(text);
+	regfree(&compiled);
+	return found;
+}
+
+static const struct signature *recognise(struct input *input, unsigned kinds)
+{
+	size_t available;
+	const char *start = (const char *)input_peek(input, WINDOW_BYTES + 1, &available);
+
+	for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+		const struct signature *signature = &signatures[i];
+
+		if (!(signature->kind & kinds))
+			continue;
+		if (signature->magic ? after_prefix(start, signature->magic) != NULL
+				     : text_matches(signature->pattern, start, available))
+			return signature;
+	}
+	return NULL;
+}
+
+bool sniff_is(struct input *input, unsigned kinds)
+{
+	return recognise(input, kinds) != NULL;
+}
+
+bool sniff_expect(struct input *input, unsigned kinds, struct error *error)
+{
+	const struct signature *other = sniff_is(input, kinds) ? NULL : recognise(input, ~kinds);
+
+	if (other)
+		return fail(error, "%s: this is %s; %s", input_name(input), other->what,
+			    other->remedy);
+	return input_ok(input, error);
+}
