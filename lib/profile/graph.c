@@ -1,0 +1,216 @@
+#include "profile/graph.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "profile/fields.h"
+#include "profile/symbol.h"
+
+/* The function that "[main:1 @ parse:2 @ lex]" is a context of is lex. */
+static name_id make_plain(struct names *names, name_id name)
+{
+	const char *text = names_text(names, name), *end = text + names->entries[name].length;
+
+	if (*text == '[' && end[-1] == ']') {
+		text++;
+		end--;
+		for (const char *at; (at = strstr(text, " @ "));)
+			text = at + 3;
+	}
+	return symbol_intern(names, text, (size_t)(end - text));
+}
+
+/* Sets *merged if another name may share the node. */
+static inline node_id node_for(struct graph *graph, name_id name, bool *merged)
+{
+	name_id plain = by_name_get(&graph->plain_names, name);
+
+	if (plain == NONE) {
+		plain = make_plain(graph->names, name);
+		by_name_set(&graph->plain_names, name, plain);
+	}
+	*merged |= plain != name;
+
+	node_id node = by_name_get(&graph->by_name, plain);
+
+	if (node == NONE) {
+		GROW(graph->nodes, graph->node_capacity, graph->node_count + 1);
+		node = (node_id)graph->node_count++;
+		graph->nodes[node] = (struct node){.name = plain, .facts = NO_FACTS};
+		by_name_set(&graph->by_name, plain, node);
+	}
+	return node;
+}
+
+static void add_function(struct graph *graph, struct node *node, const struct frame *function)
+{
+	const struct facts *more = &function->facts;
+	struct facts *facts = &node->facts;
+
+	node->cost = count_add(node->cost, function->total);
+	node->head = count_add(node->head, function->head);
+	if (!node->listed) {
+		node->listed = true;
+		*facts = *more;
+		return;
+	}
+	/* Another context of the same function. */
+	if (more->size > facts->size)
+		facts->size = more->size;
+	if (more->ran != NONE && (facts->ran == NONE || more->ran > facts->ran))
+		facts->ran = more->ran;
+	if (more->first < facts->first)
+		facts->first = more->first;
+	facts->other = fields_in_common(graph->names, facts->other, more->other);
+}
+
+static void imply_ran(struct node *node)
+{
+	if (node->facts.ran == NONE)
+		node->facts.ran = SHARE_ONE;
+}
+
+static void combine_edges(struct graph *graph)
+{
+	map_reset(&graph->pairs);
+	for (size_t i = 0; i < graph->edge_count; i++)
+		map_add(&graph->pairs, graph->edges[i].caller, graph->edges[i].callee,
+			graph->edges[i].count);
+	graph->edge_count = graph->pairs.count;
+	for (size_t i = 0; i < graph->edge_count; i++) {
+		const struct map_entry *pair = &graph->pairs.entries[i];
+
+		graph->edges[i] = (struct edge){(node_id)pair->a, (node_id)pair->b, pair->value};
+	}
+}
+
+static void reset(struct graph *graph)
+{
+	for (size_t i = 0; i < graph->node_count; i++)
+		by_name_set(&graph->by_name, graph->nodes[i].name, NONE);
+	graph->node_count = graph->edge_count = 0;
+	groups_release(&graph->calls);
+	groups_release(&graph->callers);
+}
+
+void graph_flatten(struct graph *graph, const struct profile *profile)
+{
+	/* A profile that is already flat has each pair once, and needs no second hashing. */
+	bool repeats = false;
+
+	reset(graph);
+	graph->names = profile->names;
+	GROW(graph->frame_nodes, graph->frame_capacity, profile->frame_count);
+	GROW(graph->edges, graph->edge_capacity, profile->record_count);
+	for (size_t i = 0; i < profile->frame_count; i++) {
+		const struct frame *frame = &profile->frames[i];
+
+		if (frame->parent == NONE) {
+			graph->frame_nodes[i] = node_for(graph, frame->name, &repeats);
+			add_function(graph, &graph->nodes[graph->frame_nodes[i]], frame);
+		} else {
+			graph->frame_nodes[i] = graph->frame_nodes[frame->parent];
+			repeats = true;
+		}
+	}
+	for (size_t i = 0; i < profile->record_count; i++) {
+		const struct record *record = &profile->records[i];
+		const node_id caller = graph->frame_nodes[record->frame];
+
+		if (record->count)
+			imply_ran(&graph->nodes[caller]);
+		if (record->kind != RECORD_CALL)
+			continue;
+
+		const node_id callee = node_for(graph, record->target, &repeats);
+
+		if (record->count)
+			imply_ran(&graph->nodes[callee]);
+		repeats |= record->location.offset || record->location.discriminator;
+		graph->edges[graph->edge_count++] = (struct edge){caller, callee, record->count};
+	}
+	for (struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+		if (node->facts.ran == NONE)
+			node->facts.ran = node->cost || node->head ? SHARE_ONE : 0;
+	if (repeats)
+		combine_edges(graph);
+}
+
+static int compare_nodes(const void *a, const void *b, void *names)
+{
+	return names_compare(names, ((const struct node *)a)->name, ((const struct node *)b)->name);
+}
+
+static size_t caller_of(const void *edges, size_t edge)
+{
+	return ((const struct edge *)edges)[edge].caller;
+}
+
+static size_t callee_of(const void *edges, size_t edge)
+{
+	return ((const struct edge *)edges)[edge].callee;
+}
+
+/* A stable sort, in linear time. */
+static void sort_edges(struct graph *graph, size_t (*key_of)(const void *, size_t))
+{
+	struct edge *sorted = xcalloc(graph->edge_count, sizeof *sorted);
+	struct groups groups;
+
+	groups_init(&groups, graph->node_count, graph->edge_count, key_of, graph->edges);
+	for (size_t i = 0; i < graph->edge_count; i++)
+		sorted[i] = graph->edges[groups.members[i]];
+	groups_release(&groups);
+	free(graph->edges);
+	graph->edges = sorted;
+	graph->edge_capacity = graph->edge_count;
+}
+
+void graph_sort(struct graph *graph)
+{
+	node_id *renumbered = xcalloc(graph->node_count, sizeof *renumbered);
+
+	sort_with(graph->nodes, graph->node_count, sizeof *graph->nodes, compare_nodes,
+		  graph->names);
+	for (size_t i = 0; i < graph->node_count; i++) {
+		renumbered[by_name_get(&graph->by_name, graph->nodes[i].name)] = (node_id)i;
+		by_name_set(&graph->by_name, graph->nodes[i].name, i);
+	}
+	for (size_t i = 0; i < graph->edge_count; i++) {
+		graph->edges[i].caller = renumbered[graph->edges[i].caller];
+		graph->edges[i].callee = renumbered[graph->edges[i].callee];
+	}
+	free(renumbered);
+	sort_edges(graph, callee_of);
+	sort_edges(graph, caller_of);
+	groups_release(&graph->calls);
+	groups_release(&graph->callers);
+	groups_init(&graph->calls, graph->node_count, graph->edge_count, caller_of, graph->edges);
+	groups_init(&graph->callers, graph->node_count, graph->edge_count, callee_of, graph->edges);
+}
+
+void graph_init(struct graph *graph, const struct profile *profile)
+{
+	*graph = (struct graph){0};
+	graph_flatten(graph, profile);
+	graph_sort(graph);
+}
+
+void graph_release(struct graph *graph)
+{
+	reset(graph);
+	free(graph->nodes);
+	free(graph->edges);
+	free(graph->frame_nodes);
+	by_name_release(&graph->by_name);
+	by_name_release(&graph->plain_names);
+	map_release(&graph->pairs);
+	*graph = (struct graph){0};
+}
+
+node_id graph_find(const struct graph *graph, const char *name)
+{
+	return by_name_get(&graph->by_name, names_find(graph->names, name, strlen(name)));
+}

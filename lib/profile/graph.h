@@ -1,0 +1,60 @@
+/*
+ * A profile as a call graph: no lines, no contexts, and inlined code credited to the function
+ * around it. Every function named anywhere is a node.
+ */
+#ifndef PROFILE_GRAPH_H
+#define PROFILE_GRAPH_H
+
+#include "base/groups.h"
+#include "base/map.h"
+#include "profile/profile.h"
+
+typedef uint32_t node_id;
+
+struct node {
+	name_id name;
+	bool listed; /* it has a header, and is not just a call target */
+	uint64_t cost, head;
+	struct facts facts; /* ran is never NONE */
+};
+
+struct edge {
+	node_id caller, callee;
+	uint64_t count; /* 0 for a static edge */
+};
+
+struct graph {
+	struct names *names; /* borrowed from the profile */
+	struct node *nodes;
+	struct edge *edges; /* one for each pair */
+	size_t node_count, node_capacity, edge_count, edge_capacity;
+	struct by_name by_name;
+	struct groups calls, callers; /* each node's edges; made by graph_sort */
+
+	/* Kept between calls of graph_flatten. */
+	struct by_name plain_names;
+	struct map pairs;
+	node_id *frame_nodes;
+	size_t frame_capacity;
+};
+
+/* Replaces the contents of a zeroed or used graph. All its profiles share one name table. */
+void graph_flatten(struct graph *graph, const struct profile *profile);
+/*
+ * Numbers the nodes by name and the edges by their ends, and fills in calls and callers. A tie
+ * can then be broken by number, whatever the order of the input's lines.
+ */
+void graph_sort(struct graph *graph);
+/* Both steps. */
+void graph_init(struct graph *graph, const struct profile *profile);
+void graph_release(struct graph *graph);
+
+/* NONE if absent. */
+node_id graph_find(const struct graph *graph, const char *name);
+
+static inline const char *graph_name(const struct graph *graph, node_id node)
+{
+	return names_text(graph->names, graph->nodes[node].name);
+}
+
+#endif

@@ -1,0 +1,67 @@
+/*
+ * A profile's header: keys with JSON values. Starts zeroed. Values stay as the text that was
+ * read, so that those of a later release pass through unchanged.
+ */
+#ifndef PROFILE_META_H
+#define PROFILE_META_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/diag.h"
+
+enum {
+	PROFILE_FORMAT = 1,
+	WEIGHT_DECIMALS = 3,
+	WEIGHT_ONE = 1000
+};
+
+#define WEIGHT_MAX (UINT64_C(1000000) * WEIGHT_ONE)
+
+struct meta_entry {
+	char *key;
+	char *json; /* valid, and on one line */
+};
+
+struct meta {
+	struct meta_entry *entries; /* by key */
+	size_t count, capacity, bytes;
+};
+
+/* The JSON text, or NULL. */
+const char *meta_get(const struct meta *meta, const char *key);
+/* A copy for the caller to free; NULL unless the value is a string. */
+char *meta_get_string(const struct meta *meta, const char *key);
+/*
+ * For scripts: a string without its quotes, or else the JSON; NULL if absent; the caller frees.
+ * OBJECT.MEMBER looks inside a value, and format, weight, runs and complete have their defaults.
+ */
+char *meta_get_plain(const struct meta *meta, const char *key);
+/* In thousandths. */
+uint64_t meta_weight(const struct meta *meta);
+uint64_t meta_runs(const struct meta *meta);
+bool meta_complete(const struct meta *meta);
+
+/* Checks the key, the JSON, the type of a known key and the limits. The error has no place. */
+bool meta_parse(struct meta *meta, const char *key, const char *json, struct error *error);
+/* The same for a user's text, which is taken as a string unless it is fitting JSON. */
+bool meta_parse_loosely(struct meta *meta, const char *key, const char *text, struct error *error);
+
+/* These trust the caller. */
+void meta_set(struct meta *meta, const char *key, const char *json);
+void meta_set_string(struct meta *meta, const char *key, const char *text);
+void meta_set_count(struct meta *meta, const char *key, uint64_t count);
+void meta_remove(struct meta *meta, const char *key);
+/* Sets every key that from has. */
+void meta_update(struct meta *meta, const struct meta *from);
+/* Removes every key on which other differs. */
+void meta_keep_common(struct meta *meta, const struct meta *other);
+
+/* One JSON object, a key to a line, for the caller to free. */
+char *meta_to_json(const struct meta *meta);
+void meta_release(struct meta *meta);
+
+/* Reads all of text as a weight, in thousandths. */
+bool weight_parse(const char *text, uint64_t *weight);
+
+#endif

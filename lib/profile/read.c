@@ -1,0 +1,347 @@
+#include "profile/read.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/limits.h"
+#include "base/number.h"
+#include "base/sniff.h"
+#include "base/text.h"
+#include "profile/fields.h"
+
+#define KEY_PREFIX "# profiledb."
+
+enum {
+	LARGEST_OFFSET = 65535
+};
+
+struct target {
+	name_id name;
+	uint64_t count;
+};
+
+struct reader {
+	struct profile *profile;
+	struct input *input;
+	struct error *error;
+	frame_id stack[LIMIT_NESTING + 1]; /* the function, then the inlined frames that are open */
+	size_t depth;
+	bool versioned, ended;
+	/* One line's targets, and the names among them. */
+	struct target *targets;
+	size_t target_count, target_capacity;
+	struct by_name on_line;
+};
+
+#define refuse(reader, ...) input_fail((reader)->input, (reader)->error, __VA_ARGS__)
+
+/* Takes a final ":NUMBER" off the text that ends at *end. */
+static bool take_count(const char *text, const char **end, uint64_t *count)
+{
+	const char *digits = *end;
+
+	while (digits > text && is_digit(digits[-1]))
+		digits--;
+	if (digits == text || digits[-1] != ':')
+		return false;
+	*end = digits - 1;
+	return scan_decimal(&digits, count);
+}
+
+static name_id intern(struct reader *reader, const char *text, const char *end)
+{
+	return names_intern(reader->profile->names, text, (size_t)(end - text));
+}
+
+static bool read_header(struct reader *reader, struct line line)
+{
+	const char *end = line.text + line.length;
+	uint64_t total, head;
+
+	if (*line.text == '\t')
+		return refuse(reader, "indented with a tab; the format needs spaces");
+	if (!take_count(line.text, &end, &head) || !take_count(line.text, &end, &total))
+		return refuse(reader, "expected NAME:TOTAL:HEAD with 64-bit whole numbers: %.80s",
+			      line.text);
+	reader->stack[0] = profile_frame(reader->profile, intern(reader, line.text, end));
+	reader->depth = 1;
+
+	struct frame *function = &reader->profile->frames[reader->stack[0]];
+
+	function->total = count_add(function->total, total);
+	function->head = count_add(function->head, head);
+	return true;
+}
+
+/* A name may hold spaces and colons: it ends at the first ":DIGITS" that ends a word. */
+static bool scan_targets(struct reader *reader, const char *at, const char *line_end)
+{
+	reader->target_count = 0;
+	while (*(at = skip_blanks(at))) {
+		const char *name = at, *end;
+		uint64_t count;
+
+		for (;; at++) {
+			const char *space = memchr(at, ' ', (size_t)(line_end - at));
+
+			end = at = space ? space : line_end;
+			if (take_count(name, &end, &count))
+				break;
+			if (!space || end != at)
+				return refuse(reader,
+					      "expected CALLEE:COUNT with a 64-bit whole "
+					      "number: %.80s",
+					      name);
+		}
+		GROW(reader->targets, reader->target_capacity, reader->target_count + 1);
+		reader->targets[reader->target_count++] =
+			(struct target){intern(reader, name, end), count};
+	}
+	return true;
+}
+
+static void add_record(struct reader *reader, struct record addition)
+{
+	struct record *record = profile_record(reader->profile, addition);
+
+	record->count = count_add(record->count, addition.count);
+}
+
+/* Of two mentions on one line the last counts, as it does for LLVM. */
+static bool read_targets(struct reader *reader, struct record key, const char *at, const char *end)
+{
+	if (!scan_targets(reader, at, end))
+		return false;
+	for (size_t i = 0; i < reader->target_count; i++)
+		by_name_set(&reader->on_line, reader->targets[i].name, i);
+	for (size_t i = 0; i < reader->target_count; i++) {
+		key.target = reader->targets[i].name;
+		key.count = reader->targets[i].count;
+		if (by_name_get(&reader->on_line, key.target) == i)
+			add_record(reader, key);
+	}
+	return true;
+}
+
+static bool read_inlined(struct reader *reader, struct location site, const char *text,
+			 const char *end)
+{
+	uint64_t total;
+
+	if (!take_count(text, &end, &total))
+		return refuse(reader, "expected a count or CALLEE:TOTAL: %.80s", text);
+	if (reader->depth > LIMIT_NESTING)
+		return refuse(reader, "frames nest deeper than the limit of %d", LIMIT_NESTING);
+
+	const frame_id inlined = profile_inlined(reader->profile, reader->stack[reader->depth - 1],
+						 site, intern(reader, text, end));
+	struct frame *frame = &reader->profile->frames[inlined];
+
+	frame->total = count_add(frame->total, total);
+	reader->stack[reader->depth++] = inlined;
+	return true;
+}
+
+static bool read_attribute(struct reader *reader, struct frame *frame, const char *text)
+{
+	const char *checksum = after_prefix(text, "!CFGChecksum:");
+	const char *at = checksum ? checksum : after_prefix(text, "!Attributes:");
+	uint64_t value;
+
+	if (equal(text, "!Flat")) {
+		frame->flat = true;
+		return true;
+	}
+	if (!at)
+		return refuse(reader, "expected !CFGChecksum, !Attributes or !Flat: %.80s", text);
+	at = skip_blanks(at);
+	if (!scan_decimal(&at, &value) || *at || (!checksum && value > UINT32_MAX))
+		return refuse(reader, "not a whole number in range: %.80s", text);
+	if (checksum) {
+		frame->checksum = value;
+		frame->has_checksum = true;
+	} else {
+		frame->attributes |= (uint32_t)value;
+	}
+	return true;
+}
+
+static bool scan_location(const char **at, struct location *location)
+{
+	uint64_t offset, discriminator = 0, largest = LARGEST_OFFSET;
+
+	if (!scan_decimal(at, &offset))
+		return false;
+	/* LLVM does not check an offset that has a discriminator. */
+	if (**at == '.') {
+		++*at;
+		if (!scan_decimal(at, &discriminator))
+			return false;
+		largest = UINT32_MAX;
+	}
+	*location = (struct location){(uint32_t)offset, (uint32_t)discriminator};
+	return offset <= largest && discriminator <= UINT32_MAX && *(*at)++ == ':' && **at == ' ';
+}
+
+static bool read_body(struct reader *reader, struct line line)
+{
+	const char *at = line.text, *end = line.text + line.length;
+
+	while (*at == ' ')
+		at++;
+	if (*at == '#')
+		return true;
+	if (!reader->depth)
+		return refuse(reader, "an indented line before any NAME:TOTAL:HEAD line");
+	if ((size_t)(at - line.text) < reader->depth)
+		reader->depth = (size_t)(at - line.text);
+
+	struct record record = {.frame = reader->stack[reader->depth - 1], .target = NONE};
+	const char *start = at;
+
+	if (*at == '!')
+		return read_attribute(reader, &reader->profile->frames[record.frame], at);
+	if (!scan_location(&at, &record.location))
+		return refuse(reader,
+			      "expected 'OFFSET[.DISCRIMINATOR]: ', with an offset up to "
+			      "65535: %.80s",
+			      start);
+	at = skip_blanks(at);
+	if (!is_digit(*at)) {
+		const char *vtables = after_prefix(at, "vtables ");
+
+		record.kind = RECORD_VTABLE;
+		return vtables ? read_targets(reader, record, vtables, end)
+			       : read_inlined(reader, record.location, at, end);
+	}
+	if (!scan_decimal(&at, &record.count) || (*at && *at != ' '))
+		return refuse(reader, "the count is not a 64-bit whole number: %.80s", start);
+	record.kind = RECORD_COST;
+	add_record(reader, record);
+	record.kind = RECORD_CALL;
+	return read_targets(reader, record, at, end);
+}
+
+static bool read_format(struct reader *reader, const char *value)
+{
+	const char *at = value;
+	uint64_t format;
+
+	if (reader->versioned)
+		return refuse(reader,
+			      "a new profile starts, but the one before lacks its '" KEY_PREFIX
+			      "end' line: it was cut short");
+	if (!scan_decimal(&at, &format) || *at || !format)
+		return refuse(reader, "profiledb.format is not a version number: %.40s", value);
+	if (format > PROFILE_FORMAT)
+		return refuse(reader,
+			      "profiledb.format %" PRIu64 " is newer than format %d, which "
+			      "this release reads; upgrade profiledb",
+			      format, PROFILE_FORMAT);
+	reader->versioned = true;
+	return true;
+}
+
+static bool read_key(struct reader *reader, const char *text)
+{
+	const char *colon = strchr(text, ':'), *format = after_prefix(text, "format:");
+
+	if (equal(text, "end")) {
+		reader->ended = true;
+		return true;
+	}
+	if (format && !reader->versioned && reader->depth) {
+		input_unread_line(reader->input);
+		reader->ended = true;
+		return true;
+	}
+	if (format)
+		return read_format(reader, skip_blanks(format));
+	if (!colon)
+		return !reader->versioned ||
+		       refuse(reader, "expected '" KEY_PREFIX "KEY: VALUE' or '" KEY_PREFIX
+				      "end'; is the file cut short?");
+
+	char *key = xstrndup(text, (size_t)(colon - text));
+	const bool ok = meta_parse(&reader->profile->meta, key, colon + 1, reader->error);
+
+	free(key);
+	return ok || refuse(reader, "%s", reader->error->message);
+}
+
+static bool read_fields(struct reader *reader, const char *text)
+{
+	const char *fault = "a #= line before any function";
+
+	if (reader->depth) {
+		struct facts *known = &reader->profile->frames[reader->stack[0]].facts;
+		struct facts facts = *known;
+
+		if (!(fault = fields_parse(&facts, reader->profile->names, text)))
+			*known = facts;
+	}
+	/* In a file that is not ours it is somebody's comment. */
+	return !fault || !reader->versioned || refuse(reader, "%s", fault);
+}
+
+static bool read_line(struct reader *reader, struct line line)
+{
+	const char *rest;
+
+	if (*line.text == ' ')
+		return read_body(reader, line);
+	if (*line.text != '#')
+		return !line.length || read_header(reader, line);
+	if (line.text[1] == '=' && is_blank(line.text[2]))
+		return read_fields(reader, line.text + 2);
+	return !(rest = after_prefix(line.text, KEY_PREFIX)) || read_key(reader, rest);
+}
+
+bool profile_read_next(struct profile *profile, struct input *input, struct error *error)
+{
+	struct reader reader = {.profile = profile, .input = input, .error = error};
+	bool ok = input_offset(input) || sniff_expect(input, KIND_PROFILE, error);
+
+	for (struct line line; ok && !reader.ended && input_line(input, &line);)
+		ok = read_line(&reader, line);
+	free(reader.targets);
+	by_name_release(&reader.on_line);
+	if (!ok || !input_ok(input, error))
+		return false;
+	if (reader.versioned && !reader.ended)
+		return refuse(&reader, "cut short: the '" KEY_PREFIX "end' line is missing");
+	if (!input_offset(input))
+		return fail(error, "%s: empty, not a profile", input_name(input));
+	return profile->frame_count || refuse(&reader, "the profile has no function");
+}
+
+bool profile_follows(struct input *input)
+{
+	for (struct line line; input_line(input, &line);) {
+		if (line.length && (*line.text != '#' || after_prefix(line.text, KEY_PREFIX))) {
+			input_unread_line(input);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool profile_read(struct profile *profile, struct input *input, struct error *error)
+{
+	if (!profile_read_next(profile, input, error))
+		return false;
+	if (profile_follows(input))
+		return input_fail(input, error,
+				  "a second profile starts here; combine them with prof-merge");
+	return input_ok(input, error);
+}
+
+bool profile_load(struct profile *profile, const char *path, struct error *error)
+{
+	struct input *input = input_open(path, error);
+	const bool ok = input && profile_read(profile, input, error);
+
+	input_close(input);
+	return ok;
+}

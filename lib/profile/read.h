@@ -1,0 +1,17 @@
+/* Reading the common format: LLVM's sample profile text, and our comments in it. */
+#ifndef PROFILE_READ_H
+#define PROFILE_READ_H
+
+#include "base/input.h"
+#include "profile/profile.h"
+
+/* Reads the next profile of a stream into an empty one. Afterwards see profile_follows. */
+bool profile_read_next(struct profile *profile, struct input *input, struct error *error);
+/* Whether the stream has another profile. Call input_ok when it has not. */
+bool profile_follows(struct input *input);
+
+/* Reads an input, or a file, that holds exactly one profile. */
+bool profile_read(struct profile *profile, struct input *input, struct error *error);
+bool profile_load(struct profile *profile, const char *path, struct error *error);
+
+#endif

@@ -1,0 +1,64 @@
+#include "profile/symbol.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+/* LLVM ends a call target's name at the first ":DIGITS ". */
+static bool ends_target(const char *text, size_t space)
+{
+	size_t at = space;
+
+	while (at && is_digit(text[at - 1]))
+		at--;
+	return at && at < space && text[at - 1] == ':';
+}
+
+static bool is_syntax(const char *text, size_t at)
+{
+	return (unsigned char)text[at] < ' ' || (text[at] == ' ' && ends_target(text, at));
+}
+
+static bool starts_badly(const char *text, size_t length)
+{
+	return !length || *text == '[' || *text == '#' || *text == ' ' ||
+	       (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0);
+}
+
+name_id symbol_intern(struct names *names, const char *text, size_t length)
+{
+	size_t plain = 0;
+
+	while (plain < length && !is_syntax(text, plain))
+		plain++;
+	if (plain == length && !starts_badly(text, length))
+		return names_intern(names, text, length);
+
+	struct buffer altered = {0};
+
+	if (starts_badly(text, length))
+		buffer_add_char(&altered, '_');
+	for (size_t i = 0; i < length; i++)
+		buffer_add(&altered, is_syntax(text, i) ? "_" : &text[i], 1);
+
+	const name_id name = names_intern(names, altered.text, altered.length);
+
+	buffer_release(&altered);
+	return name;
+}
+
+bool symbol_is_linkable(const char *name)
+{
+	const unsigned char *at = (const unsigned char *)name;
+
+	while (*at > ' ' && *at != 0x7f)
+		at++;
+	return *name && !*at && !strpbrk(name, "\"\\*?[#");
+}
+
+bool symbol_is_cold_part(const char *name)
+{
+	for (const char *at = name; (at = strstr(at, ".cold")); at++)
+		if (!at[5] || at[5] == '.')
+			return true;
+	return false;
+}

@@ -1,0 +1,19 @@
+/* What the format and the linkers need of a function's name. */
+#ifndef PROFILE_SYMBOL_H
+#define PROFILE_SYMBOL_H
+
+#include "base/names.h"
+
+/*
+ * Interns a name that can stand as a header and as a call target. Underscores replace, or go
+ * before, whatever would be read as syntax; no linker symbol needs that.
+ */
+name_id symbol_intern(struct names *names, const char *text, size_t length);
+
+/* Whether it has none of the bytes that mean something in a linker script or order file. */
+bool symbol_is_linkable(const char *name);
+
+/* Whether it names the rarely run part that a compiler split off a function, such as f.cold. */
+bool symbol_is_cold_part(const char *name);
+
+#endif

@@ -1,0 +1,13 @@
+/* Writing the common format, in the order that llvm-profdata would. */
+#ifndef PROFILE_WRITE_H
+#define PROFILE_WRITE_H
+
+#include <stdio.h>
+
+#include "profile/profile.h"
+
+void profile_write(const struct profile *profile, FILE *stream);
+/* To a path as output_open takes it. Refuses a profile with no function, as LLVM would. */
+bool profile_save(const struct profile *profile, const char *path, struct error *error);
+
+#endif
