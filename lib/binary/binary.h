@@ -1,0 +1,80 @@
+/*
+ * An ELF program or library of any class and byte order: its functions, segments and build-id.
+ * Addresses are link-time addresses. This needs libelf alone; binary/debug.h finds the symbols
+ * of stripped files.
+ */
+#ifndef BINARY_BINARY_H
+#define BINARY_BINARY_H
+
+#include <gelf.h>
+
+#include "base/diag.h"
+#include "base/names.h"
+
+struct symbol {
+	uint64_t address;   /* of the code: no Thumb bit, and no ppc64 descriptor */
+	uint64_t size;	    /* for a function whose symbol has none, up to the next one */
+	const char *name;   /* without a version */
+	unsigned char type; /* STT_NOTYPE is a label in code, and may well be data */
+	bool local, versioned, sized;
+};
+
+struct segment {
+	uint64_t address, offset, file_size, memory_size;
+	bool executable;
+};
+
+enum symbol_source {
+	SYMBOLS_DYNAMIC, /* .dynsym, which has only what is exported; or nothing */
+	SYMBOLS_OWN,
+	SYMBOLS_DEBUG_FILE,
+	SYMBOLS_DEBUG_DATA,
+};
+
+struct binary {
+	char *path;
+	Elf *elf;
+	GElf_Ehdr header;
+	const unsigned char *image; /* the whole file */
+	size_t image_size;
+	char *build_id;	    /* in hex; or NULL */
+	char *package_note; /* the JSON text of .note.package; or NULL */
+	struct segment *segments;
+	size_t segment_count;
+
+	enum symbol_source symbol_source;
+	char *debug_path; /* the separate debug file, if one was found */
+	/* Every symbol in code, by address, with the preferred one of each address first. */
+	struct symbol *symbols;
+	size_t symbol_count, symbol_capacity;
+	/* One symbol for each address, without the labels that lie inside a function. */
+	struct symbol *functions;
+	size_t function_count;
+	struct names symbol_names;
+};
+
+/* Reads the file's own symbols too. On failure nothing is left to release. */
+bool binary_open(struct binary *binary, const char *path, struct error *error);
+/* Harmless on a zeroed binary. */
+void binary_release(struct binary *binary);
+
+static inline bool binary_is_big_endian(const struct binary *binary)
+{
+	return binary->header.e_ident[EI_DATA] == ELFDATA2MSB;
+}
+
+static inline size_t binary_word_size(const struct binary *binary)
+{
+	return binary->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+}
+
+/* The function that holds the address, or NULL. */
+const struct symbol *binary_function_at(const struct binary *binary, uint64_t address);
+/* The address of a file offset, if an executable segment holds it. */
+bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address);
+/* The file's bytes from an address to the end of its segment, or NULL. */
+const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t *length);
+/* The first section of that name, with its header; or NULL. */
+Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr *header);
+
+#endif

@@ -1,0 +1,20 @@
+/* The symbols of stripped binaries, through libdw. */
+#ifndef BINARY_DEBUG_H
+#define BINARY_DEBUG_H
+
+#include "binary/binary.h"
+
+/*
+ * Where the binary is stripped, takes its symbols from a debug file, from .gnu_debugdata, or
+ * from debuginfod when DEBUGINFOD_URLS is set; symbol_source tells. Debug files are sought
+ * beside it and in /usr/lib/debug, under root if that is not NULL.
+ */
+void binary_find_symbols(struct binary *binary, const char *root);
+
+/*
+ * binary_open and binary_find_symbols for a file that the user named. Fails if it has no
+ * function, and warns if it has only the exported ones.
+ */
+bool binary_open_with_symbols(struct binary *binary, const char *path, struct error *error);
+
+#endif

@@ -1,0 +1,14 @@
+/* C++ and Rust names as people read them. */
+#ifndef BINARY_DEMANGLE_H
+#define BINARY_DEMANGLE_H
+
+enum demangle_style {
+	DEMANGLE_FULL,	  /* ns::f(int) [clone .isra.0] */
+	DEMANGLE_VERBOSE, /* with std::string spelled out, and Rust's hashes */
+	DEMANGLE_NAME,	  /* ns::f, as perf prints it */
+};
+
+/* For the caller to free. A name that is not mangled is copied. */
+char *demangle(const char *symbol, enum demangle_style style);
+
+#endif

@@ -1,0 +1,37 @@
+/* Input that covers several binaries: choosing one, listing them, and saving them all. */
+#ifndef TALLY_MODULES_H
+#define TALLY_MODULES_H
+
+#include <stdio.h>
+
+#include "profile/profile.h"
+
+/* A view that the converter fills in; it owns nothing. */
+struct module_share {
+	const char *path; /* or just a name, if the input has no more */
+	uint64_t cost;
+	void *module; /* the converter's own */
+};
+
+/* False for the kernel, [vdso], [unknown] and JIT code, none of which a link could order. */
+bool module_is_orderable(const char *path);
+/* Whether the argument of --binary, a basename or a path, means this module. */
+bool module_matches(const char *path, const char *wanted);
+
+/* These sort the shares, busiest first. */
+
+/*
+ * The wanted module; with NULL the busiest orderable one, with a line on standard error if there
+ * was a choice. Failing, it lists what the named input does have.
+ */
+const struct module_share *modules_choose(struct module_share *shares, size_t count,
+					  const char *wanted, const char *input,
+					  struct error *error);
+/* A line for each: percentage, cost and path. */
+void modules_list(struct module_share *shares, size_t count, FILE *stream);
+
+/* Saves DIRECTORY/BINARY.profdata, making the directory. taken keeps namesakes apart. */
+bool module_save(const struct profile *profile, const char *directory, struct names *taken,
+		 struct error *error);
+
+#endif

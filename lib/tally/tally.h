@@ -1,0 +1,48 @@
+/*
+ * Counts by address in one binary, for the converters that know addresses, and the step from
+ * there to a profile. Memory follows the number of distinct addresses. Starts zeroed.
+ */
+#ifndef TALLY_TALLY_H
+#define TALLY_TALLY_H
+
+#include "base/map.h"
+#include "binary/binary.h"
+#include "profile/profile.h"
+
+struct tally {
+	struct map costs; /* address, 0 */
+	struct map calls; /* site, target */
+};
+
+static inline void tally_cost(struct tally *tally, uint64_t address, uint64_t count)
+{
+	map_add(&tally->costs, address, 0, count);
+}
+
+/*
+ * The site is inside the call instruction, so not a return address; the target is anywhere in
+ * the callee. Count 0 is a static edge.
+ */
+static inline void tally_call(struct tally *tally, uint64_t site, uint64_t target, uint64_t count)
+{
+	map_add(&tally->calls, site, target, count);
+}
+
+/* The counts that fell in no function. */
+struct tally_misses {
+	uint64_t cost, calls;
+};
+
+/*
+ * Adds the counts to the profile. With lines, and debug information to give them, it has true
+ * offsets and inlined frames; the offsets key says which it got. Every function of the profile
+ * gets its size, so add any others first.
+ */
+struct tally_misses tally_to_profile(const struct tally *tally, const struct binary *binary,
+				     bool lines, struct profile *profile);
+void tally_release(struct tally *tally);
+
+/* Sets the size of each function that the binary has; same-named statics add up. */
+void profile_set_sizes(struct profile *profile, const struct binary *binary);
+
+#endif
