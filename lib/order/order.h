@@ -1,0 +1,27 @@
+/* From a profile to the order in which a linker should place functions. */
+#ifndef ORDER_ORDER_H
+#define ORDER_ORDER_H
+
+#include "binary/binary.h"
+#include "profile/graph.h"
+
+struct order {
+	struct graph graph;
+	node_id *functions; /* each once; all are safe in a linker script */
+	size_t count;
+	size_t unsafe; /* names left out because they were not */
+};
+
+/*
+ * Given a build, which may be of another release, the order is of that build's functions: the
+ * profile's are followed across changes of name, and new ones join their callers. It may be NULL.
+ */
+void order_init(struct order *order, const struct profile *profile, const struct binary *build);
+void order_release(struct order *order);
+
+static inline const char *order_name(const struct order *order, size_t place)
+{
+	return graph_name(&order->graph, order->functions[place]);
+}
+
+#endif

@@ -1,0 +1,86 @@
+# Loaded by every test file. Each test runs in an empty directory of its own.
+# shellcheck disable=SC2034,SC2154 # ROOT is for the tests; status and stderr come from bats.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+PATH=${BUILD:-$ROOT/build}/bin:$PATH
+unset BUILD DEBUGINFOD_URLS PROFILEDB PROFILEDB_LOG
+# A sanitizer's report must not pass for the status of bad input.
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+export LC_ALL=C
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# lack REASON: skips the test, except in CI, where everything is installed.
+lack() {
+	[ -z "${CI:-}" ] || {
+		echo "CI lacks something: $1" >&2
+		return 1
+	}
+	skip "$1"
+}
+
+# need COMMAND...
+need() {
+	local command
+	for command; do
+		command -v "$command" >/dev/null || lack "$command is not installed" || return
+	done
+}
+
+need_perf() {
+	need perf
+	perf record -q -e cpu-clock:u -o "$BATS_TEST_TMPDIR/.probe.data" true >/dev/null 2>&1 ||
+		lack 'perf events are not permitted'
+}
+
+# True for a build with AddressSanitizer, which cannot start under ulimit -v.
+sanitized() {
+	grep -qa __asan_init "$(command -v prof-meta)"
+}
+
+# refuses STATUS TEXT COMMAND...: it exits so, writes nothing, and its message holds TEXT.
+refuses() {
+	local expected=$1 text=$2
+	shift 2
+	run --separate-stderr "$@"
+	if [ "$status" -ne "$expected" ] || [ -n "$output" ] || [[ $stderr != *"$text"* ]]; then
+		printf 'wanted status %s and "%s"; got %s:\n%s\n' "$expected" "$text" "$status" "$stderr" >&2
+		return 1
+	fi
+}
+
+# holds FILE <<EOF: the file is exactly the text given.
+holds() {
+	diff -u - "$1"
+}
+
+# body PROFILE: without its header and end line.
+body() {
+	grep -v '^# ' "$1"
+}
+
+# The newest llvm-profdata, as a second reader.
+llvm_profdata() {
+	"$(command -v llvm-profdata-22 llvm-profdata-19 llvm-profdata | head -n 1)" "$@"
+}
+
+# llvm_reads PROFILE
+llvm_reads() {
+	need llvm-profdata
+	llvm_profdata merge --sample --text -o /dev/null "$1"
+}
+
+# text_symbols BINARY: its functions, by address.
+text_symbols() {
+	nm -n "$1" | awk '$2 ~ /^[tTwW]$/ { print $3 }'
+}
+
+# in_order BINARY NAME...: these functions are all there, at rising addresses.
+in_order() {
+	local binary=$1
+	shift
+	diff -u <(printf '%s\n' "$@") <(text_symbols "$binary" | grep -Fx -f <(printf '%s\n' "$@"))
+}

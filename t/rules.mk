@@ -1,0 +1,37 @@
+# make check [TESTS=t/NAME.bats], make check-sanitized, and make lint [FILES='...'].
+TESTS ?= t
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+
+FILES ?= $(shell find .ci contrib filters lib man t -type f | LC_ALL=C sort)
+C_FILES = $(filter %.c %.h %.cc,$(FILES))
+PRODUCT_C_FILES = $(filter lib/%.c filters/%.c,$(FILES))
+SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(FILES)) \
+	$(shell awk 'FNR == 1 && /^.!.*(\/| )(ba)?sh$$/ { print FILENAME } { nextfile }' $(FILES)))
+MAN_FILES = $(filter man/%,$(FILES))
+
+.PHONY: check check-sanitized lint lint-format lint-man lint-shell
+
+check: all
+	@BUILD='$(abspath $(BUILD))' t/run $(TESTS)
+
+check-sanitized: | $(filter deps,$(MAKECMDGOALS))
+	$(MAKE) BUILD='$(BUILD)/sanitized' CFLAGS='-O1 -g $(SANITIZERS)' check
+
+lint: lint-format lint-man lint-shell $(addprefix lint-c/,$(PRODUCT_C_FILES))
+
+lint-format lint-man lint-shell: | $(filter deps,$(MAKECMDGOALS))
+
+lint-format:
+	@$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))
+
+lint-shell:
+	@$(if $(SHELL_FILES),shellcheck -x $(SHELL_FILES))
+
+# Style notes include references to pages that are not installed, so they are left out.
+lint-man:
+	@$(if $(MAN_FILES),mandoc -Tlint -Wwarning $(MAN_FILES))
+
+lint-c/%: $(BUILD)/config.h
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -S -o /dev/null $*
+	@report=$$(clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) 2>&1) || \
+		{ printf '%s\n' "$$report"; exit 1; }
