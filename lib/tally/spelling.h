@@ -1,0 +1,31 @@
+/* The functions of a binary that a profiler may have meant by a name. */
+#ifndef TALLY_SPELLING_H
+#define TALLY_SPELLING_H
+
+#include "base/groups.h"
+#include "base/map.h"
+#include "binary/binary.h"
+
+/* Starts zeroed. Ask about every name, resolve once, and then read the answers. */
+struct spellings {
+	struct names keys;
+	struct map matches; /* key, position in the binary's functions */
+	struct groups by_key;
+};
+
+/*
+ * The name is a symbol, an address such as 0x1040, or demangled: with or without parameters,
+ * template arguments or Rust's hash. Returns its key.
+ */
+name_id spellings_ask(struct spellings *spellings, const char *name);
+void spellings_resolve(struct spellings *spellings, const struct binary *binary);
+/* Positions in the binary's functions, the largest function first. */
+struct group spellings_get(const struct spellings *spellings, name_id key);
+void spellings_release(struct spellings *spellings);
+
+/* The length of a name without @plt, @VERSION or @@VERSION. */
+size_t spelling_length(const char *name);
+/* Whether the name is just an address. */
+bool spelling_address(const char *name, uint64_t *address);
+
+#endif
