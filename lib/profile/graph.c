@@ -210,6 +210,14 @@ void graph_release(struct graph *graph)
 	*graph = (struct graph){0};
 }
 
+bool graph_has_runs(const struct graph *graph)
+{
+	for (size_t i = 0; i < graph->node_count; i++)
+		if (graph->nodes[i].facts.ran)
+			return true;
+	return false;
+}
+
 node_id graph_find(const struct graph *graph, const char *name)
 {
 	return by_name_get(&graph->by_name, names_find(graph->names, name, strlen(name)));

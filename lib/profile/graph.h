@@ -31,11 +31,12 @@ struct graph {
 	struct by_name by_name;
 	struct groups calls, callers; /* each node's edges; made by graph_sort */
 
+	node_id *frame_nodes; /* the node of each of the profile's frames, until graph_sort */
+	size_t frame_capacity;
+
 	/* Kept between calls of graph_flatten. */
 	struct by_name plain_names;
 	struct map pairs;
-	node_id *frame_nodes;
-	size_t frame_capacity;
 };
 
 /* Replaces the contents of a zeroed or used graph. All its profiles share one name table. */
@@ -49,6 +50,8 @@ void graph_sort(struct graph *graph);
 void graph_init(struct graph *graph, const struct profile *profile);
 void graph_release(struct graph *graph);
 
+/* False for a static call graph, in which no function ran. */
+bool graph_has_runs(const struct graph *graph);
 /* NONE if absent. */
 node_id graph_find(const struct graph *graph, const char *name);
 

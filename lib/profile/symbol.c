@@ -55,6 +55,20 @@ bool symbol_is_linkable(const char *name)
 	return *name && !*at && !strpbrk(name, "\"\\*?[#");
 }
 
+size_t symbol_stem_length(const char *name)
+{
+	/* Rust's older names have dots inside, and end in a hash and an E. */
+	const char *hash = after_prefix(name, "_ZN") ? strstr(name, "17h") : NULL;
+
+	for (; hash; hash = strstr(hash + 1, "17h"))
+		if (strspn(hash + 3, "0123456789abcdef") == 16 && hash[19] == 'E')
+			return (size_t)(hash + 20 - name);
+	/* So has the file name in an initialiser's. */
+	if (after_prefix(name, "_GLOBAL__") || !*name)
+		return strlen(name);
+	return 1 + strcspn(name + 1, ".");
+}
+
 bool symbol_is_cold_part(const char *name)
 {
 	for (const char *at = name; (at = strstr(at, ".cold")); at++)

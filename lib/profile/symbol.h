@@ -13,6 +13,9 @@ name_id symbol_intern(struct names *names, const char *text, size_t length);
 /* Whether it has none of the bytes that mean something in a linker script or order file. */
 bool symbol_is_linkable(const char *name);
 
+/* The length of a name without the suffixes of clones and LTO: of f, in f.part.0.isra.0. */
+size_t symbol_stem_length(const char *name);
+
 /* Whether it names the rarely run part that a compiler split off a function, such as f.cold. */
 bool symbol_is_cold_part(const char *name);
 

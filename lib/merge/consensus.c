@@ -1,0 +1,178 @@
+#include "merge/consensus.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+/* What each input's costs, and its edges, are scaled to add up to. */
+#define SCALED_TOTAL UINT64_C(1000000000000)
+
+static struct wide weighted_share(uint64_t count, struct wide total, uint64_t weight)
+{
+	return wide_product(wide_divide(wide_product(count, SCALED_TOTAL), total), weight);
+}
+
+static uint32_t place_of(struct consensus *consensus, name_id name)
+{
+	uint32_t place = by_name_get(&consensus->by_name, name);
+
+	if (place == NONE) {
+		GROW(consensus->functions, consensus->function_capacity,
+		     consensus->function_count + 1);
+		place = (uint32_t)consensus->function_count++;
+		consensus->functions[place] = (struct consensus_function){.name = name};
+		by_name_set(&consensus->by_name, name, place);
+	}
+	return place;
+}
+
+static struct consensus_edge *edge_of(struct consensus *consensus, uint32_t caller, uint32_t callee)
+{
+	struct index *index = &consensus->edge_index;
+	struct probe probe = index_probe(index, hash_pair(caller, callee));
+
+	for (uint32_t at; index_next(index, &probe, &at);)
+		if (consensus->edges[at].caller == caller && consensus->edges[at].callee == callee)
+			return &consensus->edges[at];
+	GROW(consensus->edges, consensus->edge_capacity, consensus->edge_count + 1);
+	consensus->edges[consensus->edge_count] = (struct consensus_edge){caller, callee, {0, 0}};
+	return &consensus->edges[index_insert(index, &probe, consensus->edge_count++)];
+}
+
+static void add_functions(struct consensus *consensus, const struct graph *input, uint64_t weight,
+			  bool complete)
+{
+	struct wide total = {0, 0};
+
+	for (size_t i = 0; i < input->node_count; i++)
+		total = wide_add(total, wide_of(input->nodes[i].cost));
+	if (!wide_is_zero(total))
+		consensus->cost_weight = count_add(consensus->cost_weight, weight);
+	GROW(consensus->places, consensus->place_capacity, input->node_count);
+	for (size_t i = 0; i < input->node_count; i++) {
+		const struct node *node = &input->nodes[i];
+
+		consensus->places[i] = place_of(consensus, node->name);
+
+		struct consensus_function *function = &consensus->functions[consensus->places[i]];
+		struct fact_means *facts = &function->facts;
+
+		if (node->cost)
+			function->cost =
+				wide_add(function->cost, weighted_share(node->cost, total, weight));
+		function->entered |= node->head != 0;
+		fact_means_add(facts, input, node, weight);
+		facts->ran.sum = wide_add(facts->ran.sum, wide_product(node->facts.ran, weight));
+		if (node->facts.ran && !complete)
+			facts->ran.weight = count_add(facts->ran.weight, weight);
+		if (node->facts.first != NONE)
+			mean_add(&facts->first, node->facts.first, weight);
+	}
+}
+
+static void add_edges(struct consensus *consensus, const struct graph *input, uint64_t weight)
+{
+	struct wide total = {0, 0};
+
+	for (size_t i = 0; i < input->edge_count; i++)
+		total = wide_add(total, wide_of(input->edges[i].count));
+	if (!wide_is_zero(total))
+		consensus->edge_weight = count_add(consensus->edge_weight, weight);
+	for (size_t i = 0; i < input->edge_count; i++) {
+		const struct edge *edge = &input->edges[i];
+		struct consensus_edge *sum = edge_of(consensus, consensus->places[edge->caller],
+						     consensus->places[edge->callee]);
+
+		if (edge->count)
+			sum->count =
+				wide_add(sum->count, weighted_share(edge->count, total, weight));
+	}
+}
+
+void consensus_add(struct consensus *consensus, const struct graph *input, uint64_t weight,
+		   bool complete)
+{
+	add_functions(consensus, input, weight, complete);
+	add_edges(consensus, input, weight);
+	/* A static call graph is no run, and has no say in what runs need. */
+	if (!graph_has_runs(input))
+		return;
+	consensus->run_weight = count_add(consensus->run_weight, weight);
+	if (complete)
+		consensus->complete_weight = count_add(consensus->complete_weight, weight);
+}
+
+static bool has_run(const struct consensus_function *function)
+{
+	return !wide_is_zero(function->facts.ran.sum);
+}
+
+/*
+ * What a static edge adds to a run is that its callee was there and went unused, which tells it
+ * from a function that a later release adds.
+ */
+static bool can_matter(const struct consensus *consensus, const struct consensus_edge *edge)
+{
+	return !consensus->run_weight || (has_run(&consensus->functions[edge->caller]) &&
+					  !has_run(&consensus->functions[edge->callee]));
+}
+
+static void finish_edges(const struct consensus *consensus, struct profile *result, bool *counted)
+{
+	for (size_t i = 0; i < consensus->edge_count; i++) {
+		const struct consensus_edge *edge = &consensus->edges[i];
+		const uint64_t count = wide_divide(edge->count, wide_of(consensus->edge_weight));
+
+		if (count)
+			counted[edge->caller] = counted[edge->callee] = true;
+		else if (!can_matter(consensus, edge))
+			continue;
+		profile_add_call(result,
+				 profile_frame(result, consensus->functions[edge->caller].name),
+				 NO_LOCATION, consensus->functions[edge->callee].name, count);
+	}
+}
+
+static uint64_t ran_weight(const struct consensus *consensus,
+			   const struct consensus_function *function)
+{
+	return consensus->complete_weight
+		       ? count_add(consensus->complete_weight, function->facts.ran.weight)
+		       : consensus->run_weight;
+}
+
+void consensus_finish(const struct consensus *consensus, struct profile *result)
+{
+	bool *counted = xcalloc(consensus->function_count, sizeof *counted);
+
+	finish_edges(consensus, result, counted);
+	for (size_t i = 0; i < consensus->function_count; i++) {
+		const struct consensus_function *function = &consensus->functions[i];
+		const uint64_t cost = wide_divide(function->cost, wide_of(consensus->cost_weight));
+		const bool has_counts = counted[i] || cost || function->entered;
+
+		if (!has_counts && !has_run(function) &&
+		    (consensus->run_weight || !function->facts.listed))
+			continue;
+
+		const frame_id id = profile_frame(result, function->name);
+		struct frame *frame = &result->frames[id];
+
+		profile_add_cost(result, id, NO_LOCATION, cost);
+		if (!frame->head)
+			frame->head = function->entered;
+		frame->facts = fact_means_get(&function->facts, ran_weight(consensus, function),
+					      has_counts);
+	}
+	free(counted);
+}
+
+void consensus_release(struct consensus *consensus)
+{
+	free(consensus->functions);
+	free(consensus->edges);
+	free(consensus->places);
+	by_name_release(&consensus->by_name);
+	index_release(&consensus->edge_index);
+	*consensus = (struct consensus){0};
+}

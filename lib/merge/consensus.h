@@ -1,0 +1,38 @@
+/* The consensus arithmetic: each input has the say of its weight, whatever its counts' size. */
+#ifndef MERGE_CONSENSUS_H
+#define MERGE_CONSENSUS_H
+
+#include "merge/means.h"
+
+struct consensus_function {
+	name_id name;
+	bool entered; /* some input has a HEAD for it */
+	struct wide cost;
+	struct fact_means facts; /* ran.weight counts the incomplete inputs that saw it */
+};
+
+struct consensus_edge {
+	uint32_t caller, callee; /* among the functions */
+	struct wide count;
+};
+
+/* Starts zeroed. */
+struct consensus {
+	struct consensus_function *functions;
+	struct consensus_edge *edges;
+	size_t function_count, function_capacity, edge_count, edge_capacity;
+	struct by_name by_name;
+	struct index edge_index;
+	/* The weights of the inputs that have costs, have edges, ran at all, and are complete. */
+	uint64_t cost_weight, edge_weight, run_weight, complete_weight;
+	uint32_t *places; /* of the current input's nodes */
+	size_t place_capacity;
+};
+
+void consensus_add(struct consensus *consensus, const struct graph *input, uint64_t weight,
+		   bool complete);
+/* Fills an empty profile that has the inputs' name table. */
+void consensus_finish(const struct consensus *consensus, struct profile *result);
+void consensus_release(struct consensus *consensus);
+
+#endif

@@ -1,0 +1,41 @@
+#include "merge/means.h"
+
+#include "profile/fields.h"
+
+void fact_means_add(struct fact_means *means, const struct graph *graph, const struct node *node,
+		    uint64_t weight)
+{
+	if (!node->listed)
+		return;
+	if (node->facts.size)
+		mean_add(&means->size, node->facts.size, weight);
+	means->other = means->listed
+			       ? fields_in_common(graph->names, means->other, node->facts.other)
+			       : node->facts.other;
+	means->listed = true;
+}
+
+static uint64_t quotient(struct wide sum, uint64_t weight)
+{
+	return weight ? wide_divide(sum, wide_of(weight)) : 0;
+}
+
+/* Saturated weights could push a share past 1. */
+static uint32_t share(struct wide sum, uint64_t weight)
+{
+	const uint64_t value = quotient(sum, weight);
+
+	return value < SHARE_ONE ? (uint32_t)value : SHARE_ONE;
+}
+
+struct facts fact_means_get(const struct fact_means *means, uint64_t ran_weight, bool has_counts)
+{
+	const uint32_t ran = share(means->ran.sum, ran_weight);
+
+	return (struct facts){
+		.size = quotient(means->size.sum, means->size.weight),
+		.ran = ran == (has_counts ? SHARE_ONE : 0) ? NONE : ran,
+		.first = means->first.weight ? share(means->first.sum, means->first.weight) : NONE,
+		.other = means->listed ? means->other : NONE,
+	};
+}

@@ -1,0 +1,32 @@
+/* The weighted means of size, ran and first that both kinds of merge take. Starts zeroed. */
+#ifndef MERGE_MEANS_H
+#define MERGE_MEANS_H
+
+#include "base/number.h"
+#include "profile/graph.h"
+
+/* Exact, so that the order of the inputs cannot matter. */
+struct mean {
+	struct wide sum;
+	uint64_t weight;
+};
+
+static inline void mean_add(struct mean *mean, uint64_t value, uint64_t weight)
+{
+	mean->sum = wide_add(mean->sum, wide_product(value, weight));
+	mean->weight = count_add(mean->weight, weight);
+}
+
+struct fact_means {
+	struct mean size, ran, first;
+	name_id other;
+	bool listed; /* in some input */
+};
+
+/* Adds size and the unknown fields. What ran and first weigh depends on the kind of merge. */
+void fact_means_add(struct fact_means *means, const struct graph *graph, const struct node *node,
+		    uint64_t weight);
+/* ran is taken over ran_weight, and left out where it is what the counts would imply. */
+struct facts fact_means_get(const struct fact_means *means, uint64_t ran_weight, bool has_counts);
+
+#endif

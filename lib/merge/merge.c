@@ -1,0 +1,100 @@
+#include "merge/merge.h"
+
+#include "profile/read.h"
+
+void merge_init(struct merge *merge, enum merge_mode mode, struct names *names)
+{
+	*merge = (struct merge){.mode = mode};
+	profile_init(&merge->result, names);
+	profile_init(&merge->profile, names);
+}
+
+bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weight,
+	       struct error *error)
+{
+	merge->inputs++;
+	if (!weight)
+		return true;
+	if (merge->voices++)
+		meta_keep_common(&merge->result.meta, &profile->meta);
+	else
+		meta_update(&merge->result.meta, &profile->meta);
+	graph_flatten(&merge->graph, profile);
+
+	const uint64_t runs = graph_has_runs(&merge->graph) ? meta_runs(&profile->meta) : 0;
+	const bool complete = meta_complete(&profile->meta);
+
+	merge->runs = count_add(merge->runs, runs);
+	merge->incomplete |= runs && !complete;
+	if (merge->mode == MERGE_SUM)
+		return sum_add(&merge->sum, &merge->result, profile, &merge->graph, weight, runs,
+			       error);
+	consensus_add(&merge->consensus, &merge->graph, weight, complete);
+	return true;
+}
+
+static bool add_next(struct merge *merge, struct input *input, struct error *error)
+{
+	struct profile *profile = &merge->profile;
+
+	profile_reset(profile);
+	return profile_read_next(profile, input, error) &&
+	       (merge_add(merge, profile, meta_weight(&profile->meta), error) ||
+		fail(error, "%s: %s", input_name(input), error->message));
+}
+
+bool merge_add_file(struct merge *merge, const char *path, struct error *error)
+{
+	struct input *input = input_open(path, error);
+	bool ok = input && add_next(merge, input, error);
+
+	while (ok && profile_follows(input))
+		ok = add_next(merge, input, error);
+	ok = ok && input_ok(input, error);
+	input_close(input);
+	return ok;
+}
+
+bool merge_add_list(struct merge *merge, const char *list, struct error *error)
+{
+	struct input *input = input_open(list, error);
+	bool ok = input != NULL;
+
+	for (struct line line; ok && input_line(input, &line);)
+		ok = !line.length || merge_add_file(merge, line.text, error);
+	ok = ok && input_ok(input, error);
+	input_close(input);
+	return ok;
+}
+
+bool merge_finish(struct merge *merge, struct error *error)
+{
+	struct meta *meta = &merge->result.meta;
+
+	if (!merge->inputs)
+		return fail(error, "no profile to merge: the list is empty");
+	if (!merge->voices)
+		return fail(error, "nothing to merge: every input has weight 0 (%zu read)",
+			    merge->inputs);
+	if (merge->mode == MERGE_SUM) {
+		sum_finish(&merge->sum, &merge->result, merge->runs);
+	} else {
+		consensus_finish(&merge->consensus, &merge->result);
+		meta_set_string(meta, "offsets", "none");
+	}
+	meta_remove(meta, "weight");
+	if (merge->runs)
+		meta_set_count(meta, "runs", merge->runs);
+	if (merge->runs && !merge->incomplete)
+		meta_set(meta, "complete", "true");
+	return true;
+}
+
+void merge_release(struct merge *merge)
+{
+	consensus_release(&merge->consensus);
+	sum_release(&merge->sum);
+	graph_release(&merge->graph);
+	profile_release(&merge->profile);
+	profile_release(&merge->result);
+}

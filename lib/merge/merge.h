@@ -1,0 +1,38 @@
+/* Many profiles to one, holding one input at a time. */
+#ifndef MERGE_MERGE_H
+#define MERGE_MERGE_H
+
+#include "base/input.h"
+#include "merge/consensus.h"
+#include "merge/sum.h"
+
+enum merge_mode {
+	MERGE_CONSENSUS,
+	MERGE_SUM,
+};
+
+struct merge {
+	enum merge_mode mode;
+	struct profile result; /* whole after merge_finish */
+	struct consensus consensus;
+	struct sum sum;
+	size_t inputs, voices; /* all, and those that weigh anything */
+	uint64_t runs;
+	bool incomplete;
+	/* The current input. */
+	struct profile profile;
+	struct graph graph;
+};
+
+void merge_init(struct merge *merge, enum merge_mode mode, struct names *names);
+/* The profile has the merge's name table. The weight is in thousandths; the error has no place. */
+bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weight,
+	       struct error *error);
+/* Adds each profile in a file, with its own weight. */
+bool merge_add_file(struct merge *merge, const char *path, struct error *error);
+/* Adds the files that a list names, one to a line. */
+bool merge_add_list(struct merge *merge, const char *list, struct error *error);
+bool merge_finish(struct merge *merge, struct error *error);
+void merge_release(struct merge *merge);
+
+#endif

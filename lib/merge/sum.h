@@ -1,0 +1,23 @@
+/* llvm-profdata's arithmetic, for runs of one build: every count times its weight, added. */
+#ifndef MERGE_SUM_H
+#define MERGE_SUM_H
+
+#include "merge/means.h"
+
+/* Starts zeroed. The counts themselves collect in the result. */
+struct sum {
+	struct fact_means *facts;
+	size_t fact_count, fact_capacity;
+	struct by_name by_name;
+	frame_id *places; /* of the current input's frames */
+	size_t place_capacity;
+};
+
+/* The graph is the input's, and runs is how many it covers. The error has no place. */
+bool sum_add(struct sum *sum, struct profile *result, const struct profile *input,
+	     const struct graph *graph, uint64_t weight, uint64_t runs, struct error *error);
+/* Gives the result's functions their facts. */
+void sum_finish(const struct sum *sum, struct profile *result, uint64_t all_runs);
+void sum_release(struct sum *sum);
+
+#endif

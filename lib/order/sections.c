@@ -1,0 +1,143 @@
+#include "order/sections.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "profile/symbol.h"
+
+/* .text.hot.* would be a whole group, not the clones of a function called hot. */
+static bool names_a_group(const char *name)
+{
+	static const char *const groups[] = {"exit",  "hot",	 "sorted",
+					     "split", "startup", "unlikely"};
+
+	for (size_t i = 0; i < COUNT_OF(groups); i++)
+		if (equal(name, groups[i]))
+			return true;
+	return false;
+}
+
+static const char *keep(struct sections *sections, const char *text, size_t length)
+{
+	return names_text(&sections->names, names_intern(&sections->names, text, length));
+}
+
+static void append(struct sections *sections, struct section_name section)
+{
+	if (names_a_group(section.name))
+		section.parts &= ~(unsigned)PART_CLONES;
+	if (!section.parts)
+		return;
+	GROW(sections->list, sections->capacity, sections->count + 1);
+	sections->list[sections->count++] = section;
+}
+
+static void add(struct sections *sections, const char *text, size_t length, unsigned parts)
+{
+	if (names_find(&sections->names, text, length) == NONE)
+		append(sections, (struct section_name){keep(sections, text, length), parts});
+}
+
+/* The part's section lacks the suffix. It is kept with a NUL, apart from its function's name. */
+static void add_cold_part(struct sections *sections, const char *name)
+{
+	const size_t length = (size_t)(strstr(name, ".cold") - name);
+	char *owner = xstrndup(name, length);
+
+	if (length && names_find(&sections->names, owner, length + 1) == NONE)
+		append(sections,
+		       (struct section_name){keep(sections, owner, length + 1), PART_COLD});
+	free(owner);
+}
+
+/* Profilers may name a constructor C1 or a destructor D1, which are aliases in C2's section. */
+static void add_base_object_spelling(struct sections *sections, const struct graph *graph,
+				     const char *name)
+{
+	const char *at = after_prefix(name, "_Z") ? name : "";
+
+	while ((at = strpbrk(at, "CD")) && !(at[1] == '1' && at[2] && strchr("EIB", at[2])))
+		at++;
+	if (!at)
+		return;
+
+	char *other = xstrdup(name);
+
+	other[at + 1 - name] = '2';
+
+	const node_id node = graph_find(graph, other);
+
+	if (node == NONE || !graph->nodes[node].facts.ran)
+		add(sections, other, strlen(other), PART_ITSELF);
+	free(other);
+}
+
+/* gcc's local alias of an exported function is no clone, and shares its section. */
+static size_t section_length(const char *name)
+{
+	return strlen(name) - (ends_with(name + 1, ".localalias") ? strlen(".localalias") : 0);
+}
+
+static name_id family_of(struct names *stems, const char *name)
+{
+	return names_intern(stems, name, symbol_stem_length(name));
+}
+
+/*
+ * The build being linked may give clones other suffixes than the profiled one did. A function
+ * that alone bears its stem brings all its clones along; where several do, each has its own place,
+ * and any further clones come last.
+ */
+void sections_init(struct sections *sections, const struct order *order)
+{
+	uint32_t *relatives = xcalloc(order->count, sizeof *relatives);
+	name_id *families = xcalloc(order->count, sizeof *families);
+	struct names stems = {0};
+
+	*sections = (struct sections){0};
+	for (size_t i = 0; i < order->count; i++) {
+		families[i] = family_of(&stems, order_name(order, i));
+		relatives[families[i]] += !symbol_is_cold_part(order_name(order, i));
+	}
+	for (size_t i = 0; i < order->count; i++) {
+		const char *name = order_name(order, i);
+		const struct name stem = stems.entries[families[i]];
+
+		if (symbol_is_cold_part(name)) {
+			add_cold_part(sections, name);
+			continue;
+		}
+		if (relatives[families[i]] == 1)
+			add(sections, stem.text, stem.length, PART_ITSELF | PART_CLONES);
+		add(sections, name, section_length(name), PART_ITSELF);
+		add_base_object_spelling(sections, &order->graph, name);
+	}
+	for (name_id family = 0; family < stems.count; family++) {
+		const struct name stem = stems.entries[family];
+
+		if (relatives[family] < 2)
+			continue;
+		add(sections, stem.text, stem.length, PART_ITSELF);
+		append(sections,
+		       (struct section_name){keep(sections, stem.text, stem.length), PART_CLONES});
+	}
+	names_release(&stems);
+	free(families);
+	free(relatives);
+}
+
+bool sections_has(const struct sections *sections, const char *name, const char *suffix)
+{
+	char *whole = xasprintf("%s%s", name, suffix);
+	const bool found = names_find(&sections->names, whole, strlen(whole)) != NONE;
+
+	free(whole);
+	return found;
+}
+
+void sections_release(struct sections *sections)
+{
+	free(sections->list);
+	names_release(&sections->names);
+}

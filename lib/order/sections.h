@@ -1,0 +1,29 @@
+/* The sections that an order's functions lie in, for the linkers that order sections. */
+#ifndef ORDER_SECTIONS_H
+#define ORDER_SECTIONS_H
+
+#include "order/order.h"
+
+enum section_part {
+	PART_ITSELF = 1,
+	PART_CLONES = 2, /* NAME.SUFFIX, unless placed earlier */
+	PART_COLD = 4,	 /* .text.unlikely.NAME */
+};
+
+struct section_name {
+	const char *name; /* what follows .text. and any group's prefix */
+	unsigned parts;
+};
+
+struct sections {
+	struct section_name *list; /* in order, and none twice */
+	size_t count, capacity;
+	struct names names;
+};
+
+void sections_init(struct sections *sections, const struct order *order);
+/* Whether the name with this suffix has a place of its own. */
+bool sections_has(const struct sections *sections, const char *name, const char *suffix);
+void sections_release(struct sections *sections);
+
+#endif
