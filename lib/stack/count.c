@@ -1,0 +1,165 @@
+#include "stack/count.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+
+static struct place *place_of(struct spot spot)
+{
+	return spot.place != NONE && spot.module->counted ? &spot.module->places[spot.place] : NULL;
+}
+
+void count_cost(struct spot spot, uint64_t weight)
+{
+	const struct place *place = place_of(spot);
+
+	spot.module->samples++;
+	spot.module->cost = count_add(spot.module->cost, weight);
+	if (place)
+		tally_cost(&spot.module->tally, place->address, weight);
+}
+
+void count_presence(struct spot spot)
+{
+	struct place *place = place_of(spot);
+
+	spot.module->on_stack = true;
+	if (place)
+		place->seen = true;
+}
+
+/* The target of a direct call that ends just before the address, or 0. */
+static uint64_t call_target(const struct binary *binary, uint64_t next)
+{
+	const unsigned machine = binary->header.e_machine;
+	const size_t size = machine == EM_AARCH64 ? 4 : 5;
+	size_t length;
+	const unsigned char *code = binary_bytes(binary, next - size, &length);
+
+	if (!code || length < size)
+		return 0;
+
+	const uint32_t word = (uint32_t)load_word(code + size - 4, 4, false);
+
+	if ((machine == EM_X86_64 || machine == EM_386) && *code == 0xe8)
+		return next + (uint64_t)(int32_t)word;
+	if (machine == EM_AARCH64 && word >> 26 == 0x25)
+		return next - size + (uint64_t)((int32_t)(word << 6) / 16);
+	return 0;
+}
+
+static uint32_t direct_callee(const struct binary *binary, struct place *site)
+{
+	if (!site->decoded) {
+		const uint64_t target = call_target(binary, site->address + 1);
+		const struct symbol *function = target ? binary_function_at(binary, target) : NULL;
+
+		if (function && function->address == target)
+			site->direct_callee = (uint32_t)(function - binary->functions);
+		site->decoded = true;
+	}
+	return site->direct_callee;
+}
+
+/* The position of an edge in tally.calls. */
+static uint32_t find_call(struct module *module, uint64_t site, uint32_t callee)
+{
+	struct map *calls = &module->tally.calls;
+	const size_t known = calls->count;
+	const char *value = (char *)map_at(calls, site, module->binary.functions[callee].address);
+
+	GROW(module->stamps, module->stamp_capacity, calls->count);
+	if (calls->count > known)
+		module->stamps[known] = 0;
+	return (uint32_t)((size_t)(value - (char *)calls->entries) / sizeof *calls->entries);
+}
+
+static void add_once(struct module *module, uint32_t call, uint64_t weight, uint64_t stamp)
+{
+	uint64_t *count = &module->tally.calls.entries[call].value;
+
+	if (module->stamps[call] != stamp)
+		*count = count_add(*count, weight);
+	module->stamps[call] = stamp;
+}
+
+/*
+ * A stack lacks the function that was called if that one jumped on, or if frame pointers were
+ * followed out of a leaf that keeps none. The call instruction still names it.
+ */
+void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t stamp)
+{
+	struct module *module = site.module;
+	struct place *from = place_of(site);
+	const struct place *to = callee.module == module ? place_of(callee) : NULL;
+
+	if (!from || from->function == NONE)
+		return;
+
+	const uint32_t running = to ? to->function : NONE;
+	const uint32_t named = direct_callee(&module->binary, from);
+	const uint32_t called = named != NONE ? named : running;
+
+	if (called == NONE)
+		return;
+	if (from->last_callee != called) {
+		from->last_callee = called;
+		from->last_call = find_call(module, from->address, called);
+	}
+	add_once(module, from->last_call, weight, stamp);
+	if (running != NONE && running != called)
+		add_once(module,
+			 find_call(module, module->binary.functions[called].address, running),
+			 weight, stamp);
+}
+
+void count_branch(struct spot from, struct spot to, uint64_t weight)
+{
+	const struct place *site = place_of(from), *target = place_of(to);
+
+	count_presence(from);
+	count_presence(to);
+	if (site && target && from.module == to.module && target->function != NONE &&
+	    target->address == to.module->binary.functions[target->function].address)
+		tally_call(&to.module->tally, site->address, target->address, weight);
+}
+
+/* Those that have a count, or call something, need no more to show that they ran. */
+static void mark_uncounted(const bool *seen, struct profile *profile, size_t count)
+{
+	bool *calls = xcalloc(profile->frame_count, sizeof *calls);
+
+	for (size_t i = 0; i < profile->record_count; i++)
+		if (profile->records[i].count)
+			calls[profile_outermost(profile, profile->records[i].frame)] = true;
+	for (size_t i = 0; i < count; i++) {
+		struct frame *frame = &profile->frames[i];
+
+		if (seen[i] && !calls[i] && !frame->head && frame->facts.ran == NONE)
+			frame->facts.ran = SHARE_ONE;
+	}
+	free(calls);
+}
+
+struct tally_misses module_to_profile(const struct module *module, bool lines,
+				      struct profile *profile)
+{
+	const struct symbol *functions = module->binary.functions;
+	bool *seen = xcalloc(profile->frame_count + module->place_count, sizeof *seen);
+
+	for (size_t i = 0; i < module->place_count; i++) {
+		const struct place *place = &module->places[i];
+
+		if (place->seen && place->function != NONE)
+			seen[profile_function(profile, functions[place->function].name)] = true;
+	}
+
+	const size_t count = profile->frame_count;
+	const struct tally_misses misses =
+		tally_to_profile(&module->tally, &module->binary, lines, profile);
+
+	mark_uncounted(seen, profile, count);
+	free(seen);
+	return misses;
+}

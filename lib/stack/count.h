@@ -1,0 +1,31 @@
+/* Adding samples, stacks and branches to the counts of modules, and making a profile of those. */
+#ifndef STACK_COUNT_H
+#define STACK_COUNT_H
+
+#include "stack/module.h"
+
+/* An address in a process, resolved. */
+struct spot {
+	struct module *module;
+	uint32_t place; /* NONE if the module has none for it, or nobody asked */
+};
+
+void count_cost(struct spot spot, uint64_t weight);
+/* Notes that the function there ran, even if it gets no count. */
+void count_presence(struct spot spot);
+/*
+ * One step of a stack; the site is the last byte of the call, or else any. A stack adds to an
+ * edge once, however deep it recurses, so each needs a stamp of its own that is not 0.
+ */
+void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t stamp);
+/* A taken branch, which is a call if it goes to the start of a function. */
+void count_branch(struct spot from, struct spot to, uint64_t weight);
+
+/*
+ * Adds an opened module's counts to the profile, as tally_to_profile does. A function that was
+ * on a stack but has no count gets ran=1.
+ */
+struct tally_misses module_to_profile(const struct module *module, bool lines,
+				      struct profile *profile);
+
+#endif

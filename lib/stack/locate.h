@@ -1,0 +1,13 @@
+/* Finding the very file that a recording was made of. */
+#ifndef STACK_LOCATE_H
+#define STACK_LOCATE_H
+
+#include "stack/module.h"
+
+/*
+ * Tries a path given with --binary, the recorded path, and the directories that are indexed by
+ * build-id. A file of another build is refused.
+ */
+bool locate_binary(const struct module *module, struct binary *binary, struct error *error);
+
+#endif

@@ -1,0 +1,79 @@
+/* The programs and libraries of a recording, each with its file and its counts. */
+#ifndef STACK_MODULE_H
+#define STACK_MODULE_H
+
+#include "stack/event.h"
+#include "stack/rule.h"
+#include "tally/modules.h"
+#include "tally/tally.h"
+
+#define MODULE_KERNEL "[kernel.kallsyms]"
+#define MODULE_UNKNOWN "[unknown]"
+
+/* What is known of one address, so that nothing is looked up twice. */
+struct place {
+	uint64_t offset, address;
+	uint32_t function; /* a position in binary.functions, or NONE */
+	/* As a call site: the callee last seen, and its entry in tally.calls. */
+	uint32_t last_callee, last_call;
+	uint32_t direct_callee; /* the function that the instruction names, or NONE */
+	bool decoded;		/* direct_callee has been sought */
+	bool seen, has_rule;
+	struct rule rule;
+};
+
+struct module {
+	const struct module_cache *cache;
+	const char *path; /* as recorded */
+	char *build_id;	  /* as recorded, in hex; or NULL */
+	struct file_identity identity;
+	bool counted;  /* it may be asked for, so its addresses are tallied */
+	bool on_stack; /* as a caller, or at one end of a branch */
+	uint64_t cost, samples;
+	struct tally tally;
+
+	/* For lib/stack. */
+	bool tried, opened;
+	struct error failure;
+	struct binary binary;
+	struct rule_source rules;
+	struct place *places;
+	size_t place_count, place_capacity;
+	struct index place_index;
+	uint64_t *stamps; /* for each entry of tally.calls, the last stack that added to it */
+	size_t stamp_capacity;
+};
+
+/* Starts zeroed, but for the options. It must not move once it has a module. */
+struct module_cache {
+	const char *symfs;  /* a directory to seek files under; or NULL */
+	const char *wanted; /* the argument of --binary; NULL counts every module */
+	struct module **modules;
+	size_t count, capacity;
+	struct names names;
+	struct by_name build_ids; /* from a path to its recorded build-id, both in names */
+	struct map by_key;
+};
+
+/* Says which build a path was, for the modules that come later and do not say so themselves. */
+void module_cache_expect(struct module_cache *cache, const char *path, const char *build_id);
+/* Finds or adds a module, without opening it. The build-id and the identity may be NULL. */
+struct module *module_cache_get(struct module_cache *cache, const char *path, const char *build_id,
+				const struct file_identity *identity);
+/* The modules that samples have touched, for tally/modules.h. The caller frees the array. */
+struct module_share *module_cache_shares(const struct module_cache *cache, size_t *count);
+/* Zeroes every count. */
+void module_cache_reset(struct module_cache *cache);
+void module_cache_release(struct module_cache *cache);
+
+/* Opens it on first use, with its symbols. NULL if it cannot be; failure then says why. */
+const struct binary *module_binary(struct module *module);
+/* The position in places of a file offset; NONE unless that is code in a file that we have. */
+uint32_t module_place(struct module *module, uint64_t offset);
+const struct rule *module_rule(struct module *module, uint32_t position,
+			       const struct processor *processor);
+
+/* Bytes as hex digits, for the caller to free; NULL if they are all zero. */
+char *build_id_text(const unsigned char *bytes, size_t length);
+
+#endif

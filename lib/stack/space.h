@@ -1,0 +1,41 @@
+/* The executable mappings of each process, through mmap, fork and exec. */
+#ifndef STACK_SPACE_H
+#define STACK_SPACE_H
+
+#include "base/map.h"
+
+enum {
+	/* In one process. Further ones are ignored, and their samples count as unknown. */
+	LIMIT_MAPPINGS = 8192
+};
+
+struct mapping {
+	uint64_t start, end, offset;
+	struct module *module;
+};
+
+/* A forked process shares its parent's until either changes it. */
+struct space {
+	struct mapping *mappings; /* by address, and disjoint */
+	size_t count, capacity, users;
+};
+
+/* Starts zeroed. */
+struct spaces {
+	struct map by_pid; /* the position in processes, plus 1 */
+	struct space **processes;
+	size_t capacity;
+};
+
+/* The new mapping replaces whatever it overlaps. */
+void spaces_map(struct spaces *spaces, uint32_t pid, struct mapping mapping);
+void spaces_fork(struct spaces *spaces, uint32_t parent, uint32_t child);
+void spaces_exec(struct spaces *spaces, uint32_t pid);
+void spaces_release(struct spaces *spaces);
+
+/* NULL for a process without mappings. It lasts until the next change. */
+const struct space *spaces_find(const struct spaces *spaces, uint32_t pid);
+/* The mapping that holds the address, or NULL. The space may be NULL. */
+const struct mapping *space_find(const struct space *space, uint64_t address);
+
+#endif
