@@ -2,7 +2,7 @@
 TESTS ?= t
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 
-FILES ?= $(shell find .ci contrib filters lib man t -type f | LC_ALL=C sort)
+FILES ?= $(shell find $(wildcard .ci contrib filters lib man t) -type f | LC_ALL=C sort)
 C_FILES = $(filter %.c %.h %.cc,$(FILES))
 PRODUCT_C_FILES = $(filter lib/%.c filters/%.c,$(FILES))
 SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(FILES)) \
