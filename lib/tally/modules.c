@@ -60,12 +60,17 @@ static int compare_shares(const void *first, const void *second)
 	return a->cost != b->cost ? COMPARE(b->cost, a->cost) : strcmp(a->path, b->path);
 }
 
+void modules_sort(struct module_share *shares, size_t count)
+{
+	sort(shares, count, sizeof *shares, compare_shares);
+}
+
 /* Returns what turns a cost into a percentage. */
 static double sort_shares(struct module_share *shares, size_t count)
 {
 	double total = 0;
 
-	sort(shares, count, sizeof *shares, compare_shares);
+	modules_sort(shares, count);
 	for (size_t i = 0; i < count; i++)
 		total += (double)shares[i].cost;
 	return total > 0 ? 100 / total : 0;

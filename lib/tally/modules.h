@@ -18,7 +18,8 @@ bool module_is_orderable(const char *path);
 /* Whether the argument of --binary, a basename or a path, means this module. */
 bool module_matches(const char *path, const char *wanted);
 
-/* These sort the shares, busiest first. */
+/* Busiest first. The next two sort as well. */
+void modules_sort(struct module_share *shares, size_t count);
 
 /*
  * The wanted module; with NULL the busiest orderable one, with a line on standard error if there

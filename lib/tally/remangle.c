@@ -26,12 +26,11 @@ static bool is_cold_part_of(const char *part, const char *function)
 	return suffix && (after_prefix(suffix, ".cold") || after_prefix(suffix, " [clone .cold"));
 }
 
-static void mark_as_run(struct profile *profile, name_id function)
+void profile_mark_as_run(struct profile *profile, name_id function)
 {
 	const frame_id frame = profile_frame(profile, function);
 
-	if (!profile->frames[frame].total && !profile->frames[frame].head)
-		profile->frames[frame].facts.ran = SHARE_ONE;
+	profile->frames[frame].facts.ran = SHARE_ONE;
 }
 
 void profile_add_named_call(struct profile *profile, name_id caller, name_id callee, uint64_t count)
@@ -42,8 +41,8 @@ void profile_add_named_call(struct profile *profile, name_id caller, name_id cal
 	if (!is_cold(target) && !is_cold_part_of(names_text(profile->names, caller), target)) {
 		profile_add_call(profile, frame, NO_LOCATION, callee, count);
 	} else if (count) {
-		mark_as_run(profile, caller);
-		mark_as_run(profile, callee);
+		profile_mark_as_run(profile, caller);
+		profile_mark_as_run(profile, callee);
 	}
 }
 
@@ -113,8 +112,7 @@ static bool has_counts(const struct graph *graph, node_id node)
 	return false;
 }
 
-/* Having run is worth saying only of a function with no count to show it. */
-static void omit_implied_facts(struct profile *profile)
+void profile_omit_implied_ran(struct profile *profile)
 {
 	struct graph graph;
 
@@ -122,7 +120,8 @@ static void omit_implied_facts(struct profile *profile)
 	for (node_id node = 0; node < graph.node_count; node++) {
 		const struct node *function = &graph.nodes[node];
 
-		if (function->cost || function->head || has_counts(&graph, node))
+		if (function->listed &&
+		    (function->cost || function->head || has_counts(&graph, node)))
 			profile->frames[by_name_get(&profile->functions, function->name)]
 				.facts.ran = NONE;
 	}
@@ -140,14 +139,14 @@ static void renaming_finish(struct renaming *renaming)
 
 		if (name == NONE || !node->facts.ran)
 			continue;
-		mark_as_run(profile, name);
+		profile_mark_as_run(profile, name);
 
 		struct frame *frame = &profile->frames[by_name_get(&profile->functions, name)];
 
 		if (node->head > entries[i] && !is_cold(names_text(profile->names, name)))
 			frame->head = count_add(frame->head, node->head - entries[i]);
 	}
-	omit_implied_facts(profile);
+	profile_omit_implied_ran(profile);
 	free(entries);
 	free(renaming->names);
 	graph_release(&renaming->printed);
@@ -175,7 +174,7 @@ static void share_out(struct profile *profile, const struct binary *binary, stru
 		add_cost(profile, name,
 			 share->cost / functions.count + (i < share->cost % functions.count));
 		if (share->ran)
-			mark_as_run(profile, name);
+			profile_mark_as_run(profile, name);
 	}
 }
 
@@ -300,6 +299,7 @@ bool naming_has_file(const struct naming *naming)
 
 static void finish_without_binary(struct profile *profile, const struct naming *naming)
 {
+	static bool warned;
 	const char *binary = naming->module ? naming->module : naming->binary, *example = NULL;
 	struct renaming renaming;
 	size_t demangled = 0;
@@ -312,11 +312,12 @@ static void finish_without_binary(struct profile *profile, const struct naming *
 		if ((strstr(name, "::") || strpbrk(name, "(<")) && !demangled++)
 			example = name;
 	}
-	if (demangled)
+	if (demangled && !warned)
 		diag_warn("%s: no linker will match its demangled names (%zu of %zu, such as "
 			  "%.80s); give --binary the binary's path, or %s",
 			  naming->input, demangled, renaming.printed.node_count, example,
 			  naming->advice);
+	warned |= demangled != 0;
 	renaming_finish(&renaming);
 	if (binary)
 		meta_set_string(&profile->meta, "binary", base_name(binary));

@@ -103,9 +103,7 @@ name_id spellings_ask(struct spellings *spellings, const char *name)
 struct search {
 	struct spellings *spellings;
 	const struct binary *binary;
-	bool *settled;	 /* by key: an earlier round found it */
-	struct map seen; /* key, the function's name in symbols */
-	struct names symbols;
+	bool *settled; /* by key: an earlier round found it */
 };
 
 static void add_match(struct search *search, name_id key, uint64_t address)
@@ -118,9 +116,10 @@ static void add_match(struct search *search, name_id key, uint64_t address)
 		return;
 
 	/* Same-named statics are one function to a profile. */
-	const name_id name = names_intern(&search->symbols, function->name, strlen(function->name));
+	const name_id name =
+		names_intern(&search->spellings->symbols, function->name, strlen(function->name));
 
-	if (!(*map_at(&search->seen, key, name))++)
+	if (!(*map_at(&search->spellings->named, key, name))++)
 		map_at(&search->spellings->matches, key,
 		       (uint64_t)(function - search->binary->functions));
 }
@@ -145,12 +144,15 @@ static void match_exactly(struct search *search)
 			  symbol->address);
 	}
 	for (name_id key = 0; key < keys->count; key++) {
-		const char *text = names_text(keys, key);
+		if (!spelling_address(names_text(keys, key), &address))
+			continue;
 
-		if (spelling_address(text, &address)) {
+		const struct symbol *function = binary_function_at(search->binary, address);
+
+		/* An address in the middle is likelier to be another build's, or a loaded one. */
+		if (function && function->address == address)
 			add_match(search, key, address);
-			search->settled[key] = true;
-		}
+		search->settled[key] = true;
 	}
 	settle(search);
 }
@@ -243,8 +245,6 @@ void spellings_resolve(struct spellings *spellings, const struct binary *binary)
 			match_in_style(&search, &styles[i]);
 	group_matches(spellings, binary);
 	free(search.settled);
-	map_release(&search.seen);
-	names_release(&search.symbols);
 }
 
 struct group spellings_get(const struct spellings *spellings, name_id key)
@@ -252,8 +252,17 @@ struct group spellings_get(const struct spellings *spellings, name_id key)
 	return groups_get(&spellings->by_key, key);
 }
 
+bool spellings_include(const struct spellings *spellings, name_id key,
+		       const struct symbol *function)
+{
+	return map_find(&spellings->named, key,
+			names_find(&spellings->symbols, function->name, strlen(function->name)));
+}
+
 void spellings_release(struct spellings *spellings)
 {
+	names_release(&spellings->symbols);
+	map_release(&spellings->named);
 	names_release(&spellings->keys);
 	map_release(&spellings->matches);
 	groups_release(&spellings->by_key);

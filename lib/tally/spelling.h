@@ -10,17 +10,21 @@
 struct spellings {
 	struct names keys;
 	struct map matches; /* key, position in the binary's functions */
+	struct names symbols;
+	struct map named; /* key, a match's name in symbols */
 	struct groups by_key;
 };
 
 /*
- * The name is a symbol, an address such as 0x1040, or demangled: with or without parameters,
+ * The name is a symbol, a first address such as 0x1040, or demangled: with or without parameters,
  * template arguments or Rust's hash. Returns its key.
  */
 name_id spellings_ask(struct spellings *spellings, const char *name);
 void spellings_resolve(struct spellings *spellings, const struct binary *binary);
 /* Positions in the binary's functions, the largest function first. */
 struct group spellings_get(const struct spellings *spellings, name_id key);
+bool spellings_include(const struct spellings *spellings, name_id key,
+		       const struct symbol *function);
 void spellings_release(struct spellings *spellings);
 
 /* The length of a name without @plt, @VERSION or @@VERSION. */

@@ -1,0 +1,110 @@
+/* Convert the output of valgrind's callgrind. */
+#include "base/cli.h"
+#include "base/output.h"
+#include "callgrind/callgrind.h"
+#include "profile/write.h"
+
+enum {
+	OPTION_NO_LINES = CLI_LONG_ONLY
+};
+
+static const struct cli_option option_table[] = {
+	{'b', "binary", "NAME", "choose the binary; its path also gives symbols and sizes"},
+	{'e', "event", "NAME", "take this event as the cost, instead of the first"},
+	{'l', "list", NULL, "list the binaries with their shares"},
+	{'d', "directory", "DIR", "write a profile for each binary into DIR"},
+	{OPTION_NO_LINES, "no-lines", NULL, "leave out source lines and inlined frames"},
+	CLI_OUTPUT_OPTION,
+	{0},
+};
+
+static const struct cli cli = {
+	.name = "callgrind2prof",
+	.usage = "[--binary NAME | --list | --directory DIR] [--event NAME] [FILE]",
+	.summary = "Make a profile from callgrind's output.",
+	.options = option_table,
+};
+
+struct options {
+	const char *binary, *event, *directory, *input, *output;
+	bool list, no_lines;
+};
+
+static void parse_options(struct options *options, int argc, char **argv)
+{
+	for (int key; (key = cli_next(&cli, argc, argv)) != -1;) {
+		switch (key) {
+		case 'b':
+			options->binary = optarg;
+			break;
+		case 'e':
+			options->event = optarg;
+			break;
+		case 'l':
+			options->list = true;
+			break;
+		case 'd':
+			options->directory = optarg;
+			break;
+		case OPTION_NO_LINES:
+			options->no_lines = true;
+			break;
+		case 'o':
+			options->output = optarg;
+			break;
+		}
+	}
+	if (!!options->binary + options->list + !!options->directory > 1)
+		cli_usage_error(&cli, "--binary, --list and --directory exclude each other");
+	if (options->directory && options->output)
+		cli_usage_error(&cli, "--directory and --output exclude each other");
+	options->input = cli_last_operand(&cli, argc, argv);
+}
+
+static void list(struct ledger *ledger, const char *path, struct error *error)
+{
+	struct output output;
+
+	if (!output_open(&output, path, error))
+		return;
+	modules_list(ledger->shares, ledger->share_count, output.stream);
+	output_commit(&output, error);
+}
+
+static void save(struct callgrind *run, const struct options *options, struct error *error)
+{
+	struct names names = {0};
+	struct profile profile;
+
+	profile_init(&profile, &names);
+	if (callgrind_to_profile(run, options->binary, !options->no_lines, &profile, error))
+		profile_save(&profile, options->output, error);
+	profile_release(&profile);
+	names_release(&names);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {0};
+	struct error error = {0};
+
+	parse_options(&options, argc, argv);
+
+	struct input *input = input_open(options.input, &error);
+	struct callgrind run = {
+		.wanted_event = options.event,
+		.wants_addresses = options.binary || options.directory,
+	};
+
+	if (input && callgrind_read(&run, input, &error)) {
+		if (options.list)
+			list(&run.ledger, options.output, &error);
+		else if (options.directory)
+			callgrind_save_all(&run, options.directory, !options.no_lines, &error);
+		else
+			save(&run, &options, &error);
+	}
+	callgrind_release(&run);
+	input_close(input);
+	return cli_finish(&error);
+}

@@ -1,0 +1,208 @@
+#include "callgrind/callgrind.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "binary/debug.h"
+#include "binary/package.h"
+#include "profile/symbol.h"
+#include "tally/remangle.h"
+#include "tally/spelling.h"
+
+/* Valgrind takes _start and the C library's starter for one function. */
+static bool name_is_exact(const char *name)
+{
+	return !equal(name, "_start") && !after_prefix(name, "__libc_start_");
+}
+
+/*
+ * Callgrind records no build-id. In the build that ran, calls go to the starts of functions, and
+ * to the ones that callgrind named.
+ */
+static bool is_build_that_ran(const struct ledger *ledger, const struct map *targets,
+			      const struct binary *binary)
+{
+	struct spellings spellings = {0};
+	name_id *keys = xcalloc(targets->count, sizeof *keys);
+	size_t starts = 0, strays = 0;
+
+	for (size_t i = 0; i < targets->count; i++) {
+		const name_id name = ledger->functions[targets->entries[i].b].name;
+
+		keys[i] = spellings_ask(&spellings, names_text(&ledger->names, name));
+	}
+	spellings_resolve(&spellings, binary);
+	for (size_t i = 0; i < targets->count; i++) {
+		const uint64_t target = targets->entries[i].a;
+		const struct symbol *function = binary_function_at(binary, target);
+
+		/* ppc64le has a second entry, 8 bytes in. */
+		starts += function && target - function->address <= 8;
+		strays += spellings_get(&spellings, keys[i]).count &&
+			  name_is_exact(names_text(&spellings.keys, keys[i])) &&
+			  !(function && spellings_include(&spellings, keys[i], function));
+	}
+	spellings_release(&spellings);
+	free(keys);
+	return !strays && starts > targets->count / 2;
+}
+
+static void add_entries(const struct map *entries, const struct binary *binary,
+			struct profile *profile)
+{
+	for (size_t i = 0; i < entries->count; i++) {
+		const struct symbol *function = binary_function_at(binary, entries->entries[i].a);
+
+		if (!function)
+			continue;
+
+		const frame_id frame = profile_function(profile, function->name);
+
+		profile->frames[frame].head =
+			count_add(profile->frames[frame].head, entries->entries[i].value);
+	}
+}
+
+/* A function can run and have none of the chosen event. */
+static void add_costless(const struct map *costs, const struct binary *binary,
+			 struct profile *profile)
+{
+	for (size_t i = 0; i < costs->count; i++) {
+		const struct symbol *function =
+			costs->entries[i].value ? NULL
+						: binary_function_at(binary, costs->entries[i].a);
+
+		if (function)
+			profile_mark_as_run(profile, profile_name(profile, function->name,
+								  strlen(function->name)));
+	}
+}
+
+static void convert_addresses(const struct callgrind *run, name_id module,
+			      const struct binary *binary, bool lines, struct profile *profile)
+{
+	const struct callgrind_addresses *addresses = &run->addresses[module];
+
+	add_entries(&addresses->entries, binary, profile);
+	add_costless(&addresses->tally.costs, binary, profile);
+
+	const struct tally_misses misses =
+		tally_to_profile(&addresses->tally, binary, lines, profile);
+
+	profile_omit_implied_ran(profile);
+	if (misses.cost || misses.calls)
+		diag_warn("%s: dropped %" PRIu64 " %s and %" PRIu64 " calls in no function of %s",
+			  run->input, misses.cost, run->event, misses.calls, binary->path);
+}
+
+static bool can_use_addresses(const struct callgrind *run, name_id module,
+			      const struct binary *binary)
+{
+	if (module >= run->address_count || binary->symbol_source == SYMBOLS_DYNAMIC ||
+	    !run->addresses[module].targets.count)
+		return false;
+	if (is_build_that_ran(&run->ledger, &run->addresses[module].targets, binary))
+		return true;
+	diag_warn("%s: %s is not the build that ran, so going by names and without source lines",
+		  run->input, binary->path);
+	return false;
+}
+
+static bool convert_with_file(const struct callgrind *run, name_id module, const char *path,
+			      bool lines, struct profile *profile, struct error *error)
+{
+	struct binary binary;
+	bool ok = true;
+
+	if (!binary_open_with_symbols(&binary, path, error))
+		return false;
+	if (can_use_addresses(run, module, &binary)) {
+		convert_addresses(run, module, &binary, lines, profile);
+	} else {
+		ledger_to_profile(&run->ledger, module, profile);
+		ok = profile_remangle(profile, &binary, run->input, error);
+	}
+	if (ok)
+		binary_describe(&binary, PACKAGE_IF_INSTALLED, &profile->meta);
+	binary_release(&binary);
+	return ok;
+}
+
+static struct naming naming_of(const struct callgrind *run, name_id module, const char *binary)
+{
+	return (struct naming){run->input, binary, ledger_path(&run->ledger, module),
+			       "run valgrind with --demangle=no"};
+}
+
+static bool convert(const struct callgrind *run, name_id module, const char *binary, bool lines,
+		    struct profile *profile, struct error *error)
+{
+	const struct naming naming = naming_of(run, module, binary);
+	bool ok;
+
+	if (naming_has_file(&naming)) {
+		ok = convert_with_file(run, module, binary, lines, profile, error);
+	} else {
+		ledger_to_profile(&run->ledger, module, profile);
+		ok = profile_finish_names(profile, &naming, error);
+	}
+	profile_set_origin(profile, "callgrind",
+			   equal(run->event, "Ir") ? "instructions" : run->event, "calls");
+	if (run->complete)
+		meta_set(&profile->meta, "complete", "true");
+	return ok;
+}
+
+bool callgrind_to_profile(struct callgrind *run, const char *binary, bool lines,
+			  struct profile *profile, struct error *error)
+{
+	const name_id module = ledger_choose(&run->ledger, binary, run->input, error);
+
+	return module != NONE && convert(run, module, binary, lines, profile, error);
+}
+
+/* One module whose file is of no use must not cost the others theirs. */
+static bool convert_somehow(const struct callgrind *run, name_id module, bool lines,
+			    struct profile *profile, struct error *error)
+{
+	struct error trouble = {0};
+
+	profile_reset(profile);
+	if (convert(run, module, ledger_path(&run->ledger, module), lines, profile, &trouble))
+		return true;
+	diag_warn("%s", trouble.message);
+	error_release(&trouble);
+	profile_reset(profile);
+	return convert(run, module, NULL, lines, profile, error);
+}
+
+bool callgrind_save_all(const struct callgrind *run, const char *directory, bool lines,
+			struct error *error)
+{
+	const struct ledger *ledger = &run->ledger;
+	struct names taken = {0};
+	bool ok = true;
+
+	modules_sort(ledger->shares, ledger->share_count);
+	for (size_t i = 0; ok && i < ledger->share_count; i++) {
+		struct names names = {0};
+		struct profile profile;
+
+		if (!module_is_orderable(ledger->shares[i].path))
+			continue;
+		profile_init(&profile, &names);
+		ok = convert_somehow(run, ledger_module_of(ledger, &ledger->shares[i]), lines,
+				     &profile, error) &&
+		     module_save(&profile, directory, &taken, error);
+		profile_release(&profile);
+		names_release(&names);
+	}
+	ok = ok &&
+	     (taken.count ||
+	      fail(error, "%s: it names no binary, so convert it without --directory", run->input));
+	names_release(&taken);
+	return ok;
+}

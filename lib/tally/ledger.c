@@ -1,0 +1,143 @@
+#include "tally/ledger.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "tally/remangle.h"
+
+uint32_t ledger_function(struct ledger *ledger, name_id module, name_id name)
+{
+	uint64_t *position = map_at(&ledger->positions, module, name);
+
+	if (!*position) {
+		GROW(ledger->functions, ledger->function_capacity, ledger->function_count + 1);
+		ledger->functions[ledger->function_count] =
+			(struct ledger_function){.module = module, .name = name};
+		*position = ++ledger->function_count;
+	}
+	return (uint32_t)(*position - 1);
+}
+
+static size_t module_of_function(const void *ledger, size_t function)
+{
+	return ((const struct ledger *)ledger)->functions[function].module;
+}
+
+static size_t module_of_callee(const void *ledger, size_t call)
+{
+	return module_of_function(ledger,
+				  (size_t)((const struct ledger *)ledger)->calls.entries[call].b);
+}
+
+/* Where nothing has a cost, the calls into a module say how busy it is. */
+static void weigh_modules(const struct ledger *ledger, uint64_t *costs)
+{
+	bool has_costs = false;
+
+	for (size_t i = 0; i < ledger->function_count; i++) {
+		const struct ledger_function *function = &ledger->functions[i];
+
+		costs[function->module] = count_add(costs[function->module], function->cost);
+		has_costs |= function->cost != 0;
+	}
+	for (size_t i = 0; !has_costs && i < ledger->calls.count; i++) {
+		uint64_t *cost = &costs[module_of_callee(ledger, i)];
+
+		*cost = count_add(*cost, ledger->calls.entries[i].value);
+	}
+}
+
+void ledger_close(struct ledger *ledger)
+{
+	const size_t count = ledger->modules.count;
+	uint64_t *costs = xcalloc(count, sizeof *costs);
+
+	groups_init(&ledger->module_functions, count, ledger->function_count, module_of_function,
+		    ledger);
+	groups_init(&ledger->module_calls, count, ledger->calls.count, module_of_callee, ledger);
+	weigh_modules(ledger, costs);
+	ledger->shares = xcalloc(count, sizeof *ledger->shares);
+	for (name_id module = 0; module < count; module++)
+		if (groups_get(&ledger->module_functions, module).count)
+			ledger->shares[ledger->share_count++] = (struct module_share){
+				names_text(&ledger->modules, module), costs[module],
+				&ledger->modules.entries[module]};
+	free(costs);
+}
+
+void ledger_release(struct ledger *ledger)
+{
+	names_release(&ledger->modules);
+	names_release(&ledger->names);
+	free(ledger->functions);
+	map_release(&ledger->positions);
+	map_release(&ledger->calls);
+	free(ledger->shares);
+	groups_release(&ledger->module_functions);
+	groups_release(&ledger->module_calls);
+}
+
+name_id ledger_module_of(const struct ledger *ledger, const struct module_share *share)
+{
+	return (name_id)((const struct name *)share->module - ledger->modules.entries);
+}
+
+name_id ledger_choose(struct ledger *ledger, const char *wanted, const char *input,
+		      struct error *error)
+{
+	const struct module_share *share =
+		ledger->share_count == 1 && equal(ledger->shares->path, UNKNOWN_MODULE)
+			? ledger->shares
+			: modules_choose(ledger->shares, ledger->share_count, wanted, input, error);
+
+	return share ? ledger_module_of(ledger, share) : NONE;
+}
+
+const char *ledger_path(const struct ledger *ledger, name_id module)
+{
+	const char *path = names_text(&ledger->modules, module);
+
+	return equal(path, UNKNOWN_MODULE) ? NULL : path;
+}
+
+static frame_id frame_of(const struct ledger *ledger, size_t function, struct profile *profile)
+{
+	return profile_function(profile,
+				names_text(&ledger->names, ledger->functions[function].name));
+}
+
+static void add_call(const struct ledger *ledger, const struct map_entry *call,
+		     struct profile *profile)
+{
+	const frame_id callee = frame_of(ledger, (size_t)call->b, profile);
+
+	if (ledger->functions[call->a].module == ledger->functions[call->b].module) {
+		const frame_id caller = frame_of(ledger, (size_t)call->a, profile);
+
+		profile_add_named_call(profile, profile->frames[caller].name,
+				       profile->frames[callee].name, call->value);
+	} else {
+		profile->frames[callee].head = count_add(profile->frames[callee].head, call->value);
+	}
+}
+
+void ledger_to_profile(const struct ledger *ledger, name_id module, struct profile *profile)
+{
+	const struct group functions = groups_get(&ledger->module_functions, module);
+	const struct group calls = groups_get(&ledger->module_calls, module);
+
+	for (size_t i = 0; i < calls.count; i++)
+		add_call(ledger, &ledger->calls.entries[calls.members[i]], profile);
+	for (size_t i = 0; i < functions.count; i++) {
+		const struct ledger_function *function = &ledger->functions[functions.members[i]];
+		const frame_id frame = frame_of(ledger, functions.members[i], profile);
+
+		profile_add_cost(profile, frame, NO_LOCATION, function->cost);
+		if (function->entries > profile->frames[frame].head)
+			profile->frames[frame].head = function->entries;
+		if (function->ran)
+			profile->frames[frame].facts.ran = SHARE_ONE;
+	}
+}
