@@ -169,7 +169,7 @@ void binary_release(struct binary *binary)
 	*binary = (struct binary){0};
 }
 
-const struct symbol *binary_function_at(const struct binary *binary, uint64_t address)
+const struct symbol *binary_function_from(const struct binary *binary, uint64_t address)
 {
 	size_t low = 0, high = binary->function_count;
 
@@ -182,9 +182,32 @@ const struct symbol *binary_function_at(const struct binary *binary, uint64_t ad
 			high = middle;
 	}
 
-	const struct symbol *function = low ? &binary->functions[low - 1] : NULL;
+	const struct symbol *next = &binary->functions[low];
 
-	return function && address - function->address < function->size ? function : NULL;
+	return low && address - next[-1].address < next[-1].size ? next - 1 : next;
+}
+
+const struct symbol *binary_function_at(const struct binary *binary, uint64_t address)
+{
+	if (!binary->function_count)
+		return NULL;
+
+	const struct symbol *function = binary_function_from(binary, address);
+
+	return function < binary->functions + binary->function_count && function->address <= address
+		       ? function
+		       : NULL;
+}
+
+bool binary_has_code_at(const struct binary *binary, uint64_t address)
+{
+	for (size_t i = 0; i < binary->segment_count; i++) {
+		const struct segment *segment = &binary->segments[i];
+
+		if (segment->executable && address - segment->address < segment->memory_size)
+			return true;
+	}
+	return false;
 }
 
 bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address)

@@ -68,8 +68,19 @@ static inline size_t binary_word_size(const struct binary *binary)
 	return binary->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
 }
 
+/* A pointer to code, without the bit that selects Thumb or microMIPS. */
+static inline uint64_t binary_code_address(const struct binary *binary, uint64_t pointer)
+{
+	return pointer & ~(uint64_t)(binary->header.e_machine == EM_ARM ||
+				     binary->header.e_machine == EM_MIPS);
+}
+
 /* The function that holds the address, or NULL. */
 const struct symbol *binary_function_at(const struct binary *binary, uint64_t address);
+/* That function or else the next one; after the last, the end of the array. */
+const struct symbol *binary_function_from(const struct binary *binary, uint64_t address);
+/* Whether an executable segment holds the address. */
+bool binary_has_code_at(const struct binary *binary, uint64_t address);
 /* The address of a file offset, if an executable segment holds it. */
 bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address);
 /* The file's bytes from an address to the end of its segment, or NULL. */

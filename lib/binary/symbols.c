@@ -24,15 +24,13 @@ void symbols_add(struct binary *binary, const char *name, const GElf_Sym *symbol
 		return;
 
 	const char *version = strchr(name + 1, '@');
-	const uint64_t mode_bit = type != STT_NOTYPE && (binary->header.e_machine == EM_ARM ||
-							 binary->header.e_machine == EM_MIPS);
 
 	if (version)
 		name = names_text(&binary->symbol_names, names_intern(&binary->symbol_names, name,
 								      (size_t)(version - name)));
 	GROW(binary->symbols, binary->symbol_capacity, binary->symbol_count + 1);
 	binary->symbols[binary->symbol_count++] = (struct symbol){
-		.address = symbol->st_value & ~mode_bit,
+		.address = binary_code_address(binary, symbol->st_value),
 		.size = symbol->st_size,
 		.name = name,
 		.type = type,

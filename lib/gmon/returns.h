@@ -1,0 +1,20 @@
+/*
+ * Reading backwards from a supposed return address. Unlike calls/calls.h this sees indirect
+ * calls, and needs no decoder for the rest of the instruction set; but it can be fooled.
+ */
+#ifndef GMON_RETURNS_H
+#define GMON_RETURNS_H
+
+#include "binary/binary.h"
+
+enum call_kind {
+	CALL_NONE,
+	CALL_UNKNOWN, /* the machine is not one that we read, or the file lacks the code */
+	CALL_INDIRECT,
+	CALL_DIRECT,
+};
+
+/* The call instruction that ends just before the address; a direct one sets *target. */
+enum call_kind call_before(const struct binary *binary, uint64_t address, uint64_t *target);
+
+#endif
