@@ -147,11 +147,29 @@ static bool read_sections(struct binary *binary, struct error *error)
 	return symbols_read(binary, table) || fail_elf(binary, "symbols", error);
 }
 
+static bool read_contents(struct binary *binary, struct error *error)
+{
+	return check_whole(binary, error) && read_segments(binary, error) &&
+	       check_whole(binary, error) && read_sections(binary, error);
+}
+
 bool binary_open(struct binary *binary, const char *path, struct error *error)
 {
 	*binary = (struct binary){.path = xstrdup(path)};
-	if (open_elf(binary, error) && check_whole(binary, error) && read_segments(binary, error) &&
-	    check_whole(binary, error) && read_sections(binary, error))
+	if (open_elf(binary, error) && read_contents(binary, error))
+		return true;
+	binary_release(binary);
+	return false;
+}
+
+bool binary_from_memory(struct binary *binary, const char *name, void *image, size_t size,
+			struct error *error)
+{
+	*binary = (struct binary){.path = xstrdup(name), .image = image, .image_size = size};
+	elf_version(EV_CURRENT);
+	binary->elf = elf_memory(image, size);
+	if ((gelf_getehdr(binary->elf, &binary->header) || fail_elf(binary, "ELF header", error)) &&
+	    read_contents(binary, error))
 		return true;
 	binary_release(binary);
 	return false;

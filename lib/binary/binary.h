@@ -55,6 +55,9 @@ struct binary {
 
 /* Reads the file's own symbols too. On failure nothing is left to release. */
 bool binary_open(struct binary *binary, const char *path, struct error *error);
+/* The same for an image that the caller keeps until binary_release, and libelf may write to. */
+bool binary_from_memory(struct binary *binary, const char *name, void *image, size_t size,
+			struct error *error);
 /* Harmless on a zeroed binary. */
 void binary_release(struct binary *binary);
 
