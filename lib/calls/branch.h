@@ -30,6 +30,8 @@ struct machine {
 	bool (*stub_slot)(struct code code, uint64_t *slot);
 	/* Relocations that store a symbol's address in a GOT entry. */
 	unsigned jump_slot, global_data;
+	/* In an object, those that make a branch go through a symbol's GOT entry. */
+	unsigned got_relative[3];
 	/* A relocated branch goes this far beyond its symbol and addend. */
 	unsigned addend_bias;
 };

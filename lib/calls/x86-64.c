@@ -216,5 +216,6 @@ const struct machine machine_x86_64 = {
 	.stub_slot = stub_slot,
 	.jump_slot = R_X86_64_JUMP_SLOT,
 	.global_data = R_X86_64_GLOB_DAT,
+	.got_relative = {R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_REX_GOTPCRELX},
 	.addend_bias = 4,
 };

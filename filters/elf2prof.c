@@ -1,0 +1,40 @@
+/* Write the static call graph of binaries, objects and archives as a profile. */
+#include "base/cli.h"
+#include "calls/survey.h"
+#include "profile/write.h"
+
+static const struct cli_option option_table[] = {
+	CLI_OUTPUT_OPTION,
+	{0},
+};
+
+static const struct cli cli = {
+	.name = "elf2prof",
+	.usage = "[-o FILE] [FILE...]",
+	.summary = "Write the static call graph of a binary, objects or archives as a profile.",
+	.options = option_table,
+};
+
+int main(int argc, char **argv)
+{
+	struct error error = {0};
+	struct names names = {0};
+	struct profile profile;
+	struct survey survey = {.profile = &profile};
+	const char *output = NULL;
+
+	while (cli_next(&cli, argc, argv) != -1)
+		output = optarg;
+	profile_init(&profile, &names);
+
+	bool ok = optind < argc || survey_add(&survey, NULL, &error);
+
+	for (int i = optind; ok && i < argc; i++)
+		ok = survey_add(&survey, argv[i], &error);
+	if (ok && survey_finish(&survey, &error))
+		profile_save(&profile, output, &error);
+	survey_release(&survey);
+	profile_release(&profile);
+	names_release(&names);
+	return cli_finish(&error);
+}
