@@ -12,42 +12,58 @@
 #include "tally/remangle.h"
 #include "tally/spelling.h"
 
-/* Valgrind takes _start and the C library's starter for one function. */
-static bool name_is_exact(const char *name)
+/* The position of the first symbol at or above the address. */
+static size_t first_symbol_at(const struct binary *binary, uint64_t address)
 {
-	return !equal(name, "_start") && !after_prefix(name, "__libc_start_");
+	size_t low = 0, high = binary->symbol_count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (binary->symbols[middle].address < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static bool is_at(const char *name, uint64_t target, const struct binary *binary)
+{
+	const struct symbol *function = binary_function_at(binary, target);
+	uint64_t address;
+
+	/* Without symbols, or as "(below main)", callgrind knew only that a function starts here.
+	 */
+	if (spelling_address(name, &address) || equal(name, "_start") ||
+	    after_prefix(name, "__libc_start_"))
+		return !function || function->address == target ||
+		       symbol_is_cold_part(function->name);
+	for (size_t i = function ? first_symbol_at(binary, function->address)
+				 : binary->symbol_count;
+	     i < binary->symbol_count && binary->symbols[i].address <= target; i++)
+		if (spelling_fits(name, binary->symbols[i].name))
+			return true;
+	return false;
 }
 
 /*
- * Callgrind records no build-id. In the build that ran, calls go to the starts of functions, and
- * to the ones that callgrind named.
+ * Callgrind records no build-id, but in the build that ran its names are at its addresses. One
+ * in a hundred may differ, since its demangler is not ours.
  */
 static bool is_build_that_ran(const struct ledger *ledger, const struct map *targets,
 			      const struct binary *binary)
 {
-	struct spellings spellings = {0};
-	name_id *keys = xcalloc(targets->count, sizeof *keys);
-	size_t starts = 0, strays = 0;
+	size_t strays = 0, inside = 0;
 
-	for (size_t i = 0; i < targets->count; i++) {
-		const name_id name = ledger->functions[targets->entries[i].b].name;
+	for (size_t i = 0; i < targets->count && strays <= targets->count / 100; i++) {
+		const struct map_entry *target = &targets->entries[i];
 
-		keys[i] = spellings_ask(&spellings, names_text(&ledger->names, name));
+		strays += !is_at(names_text(&ledger->names, ledger->functions[target->b].name),
+				 target->a, binary);
+		inside += binary_function_at(binary, target->a) != NULL;
 	}
-	spellings_resolve(&spellings, binary);
-	for (size_t i = 0; i < targets->count; i++) {
-		const uint64_t target = targets->entries[i].a;
-		const struct symbol *function = binary_function_at(binary, target);
-
-		/* ppc64le has a second entry, 8 bytes in. */
-		starts += function && target - function->address <= 8;
-		strays += spellings_get(&spellings, keys[i]).count &&
-			  name_is_exact(names_text(&spellings.keys, keys[i])) &&
-			  !(function && spellings_include(&spellings, keys[i], function));
-	}
-	spellings_release(&spellings);
-	free(keys);
-	return !strays && starts > targets->count / 2;
+	return strays <= targets->count / 100 && inside > targets->count / 2;
 }
 
 static void add_entries(const struct map *entries, const struct binary *binary,

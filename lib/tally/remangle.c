@@ -259,12 +259,12 @@ bool profile_remangle(struct profile *profile, const struct binary *binary, cons
 	profile_set_sizes(profile, binary);
 	if (outcome.dropped && !outcome.found)
 		return fail(error,
-			    "%s: %s has none of its %zu functions, such as %s; is that the "
+			    "%s: %s has none of its %zu functions, such as %.80s; is that the "
 			    "right binary?",
 			    input, binary->path, outcome.names, outcome.example);
 	if (outcome.dropped)
 		diag_warn("%s: dropped %zu of %zu functions (%.1f%% of the cost) that %s does not "
-			  "have, such as %s",
+			  "have, such as %.80s",
 			  input, outcome.dropped, outcome.names,
 			  outcome.cost > 0 ? 100 * outcome.dropped_cost / outcome.cost : 0,
 			  binary->path, outcome.example);

@@ -16,14 +16,13 @@ enum {
 struct style {
 	enum demangle_style demangling;
 	bool without_templates;
-	const char *sign; /* a byte of this is in every name that needs the style; or NULL */
 };
 
 static const struct style styles[] = {
-	{DEMANGLE_FULL, false, "("},	 /* gprof, valgrind */
-	{DEMANGLE_NAME, false, NULL},	 /* perf */
-	{DEMANGLE_VERBOSE, false, "(:"}, /* c++filt */
-	{DEMANGLE_NAME, true, NULL},	 /* pprof, gprof2dot --strip */
+	{DEMANGLE_FULL, false},	   /* gprof, valgrind */
+	{DEMANGLE_NAME, false},	   /* perf */
+	{DEMANGLE_VERBOSE, false}, /* c++filt */
+	{DEMANGLE_NAME, true},	   /* pprof, gprof2dot --strip */
 };
 
 size_t spelling_length(const char *name)
@@ -88,6 +87,33 @@ static void remove_templates(char *name)
 	*to = '\0';
 }
 
+static void make_styled_key(struct buffer *key, const char *symbol, const struct style *style)
+{
+	char *printed = demangle(symbol, style->demangling);
+
+	if (style->without_templates)
+		remove_templates(printed);
+	make_key(key, printed, strlen(printed));
+	free(printed);
+}
+
+bool spelling_fits(const char *name, const char *symbol)
+{
+	struct buffer wanted = {0}, key = {0};
+
+	make_key(&wanted, name, spelling_length(name));
+
+	bool fits = equal(wanted.text, symbol);
+
+	for (size_t i = 0; !fits && i < COUNT_OF(styles); i++) {
+		make_styled_key(&key, symbol, &styles[i]);
+		fits = equal(wanted.text, key.text);
+	}
+	buffer_release(&wanted);
+	buffer_release(&key);
+	return fits;
+}
+
 name_id spellings_ask(struct spellings *spellings, const char *name)
 {
 	struct buffer text = {0};
@@ -103,7 +129,9 @@ name_id spellings_ask(struct spellings *spellings, const char *name)
 struct search {
 	struct spellings *spellings;
 	const struct binary *binary;
-	bool *settled; /* by key: an earlier round found it */
+	bool *settled;	 /* by key: an earlier round found it */
+	struct map seen; /* key, the function's name in symbols */
+	struct names symbols;
 };
 
 static void add_match(struct search *search, name_id key, uint64_t address)
@@ -116,10 +144,9 @@ static void add_match(struct search *search, name_id key, uint64_t address)
 		return;
 
 	/* Same-named statics are one function to a profile. */
-	const name_id name =
-		names_intern(&search->spellings->symbols, function->name, strlen(function->name));
+	const name_id name = names_intern(&search->symbols, function->name, strlen(function->name));
 
-	if (!(*map_at(&search->spellings->named, key, name))++)
+	if (!(*map_at(&search->seen, key, name))++)
 		map_at(&search->spellings->matches, key,
 		       (uint64_t)(function - search->binary->functions));
 }
@@ -162,18 +189,24 @@ static bool is_mangled(const char *name)
 	return after_prefix(name, "_Z") || after_prefix(name, "_R");
 }
 
+static bool may_be_in_style(const char *key, const struct style *style)
+{
+	if (after_prefix(key, "_Z"))
+		return false;
+	if (style->demangling == DEMANGLE_NAME)
+		return ends_with(key, "operator()") ||
+		       !(ends_with(key, ")") || ends_with(key, ")const"));
+	return strchr(key, '(') || (style->demangling == DEMANGLE_VERBOSE && strchr(key, ':'));
+}
+
 /* Demangling a large program takes longer than all the rest. */
 static bool is_worth_trying(const struct search *search, const struct style *style)
 {
 	const struct names *keys = &search->spellings->keys;
 
-	for (name_id key = 0; key < keys->count; key++) {
-		const char *text = names_text(keys, key);
-
-		if (!search->settled[key] && !after_prefix(text, "_Z") &&
-		    (!style->sign || strpbrk(text, style->sign)))
+	for (name_id key = 0; key < keys->count; key++)
+		if (!search->settled[key] && may_be_in_style(names_text(keys, key), style))
 			return true;
-	}
 	return false;
 }
 
@@ -188,15 +221,9 @@ static void match_in_style(struct search *search, const struct style *style)
 		if (!is_mangled(symbol->name) ||
 		    (style->demangling == DEMANGLE_NAME && symbol_is_cold_part(symbol->name)))
 			continue;
-
-		char *printed = demangle(symbol->name, style->demangling);
-
-		if (style->without_templates)
-			remove_templates(printed);
-		make_key(&key, printed, strlen(printed));
+		make_styled_key(&key, symbol->name, style);
 		add_match(search, names_find(&search->spellings->keys, key.text, key.length),
 			  symbol->address);
-		free(printed);
 	}
 	buffer_release(&key);
 	settle(search);
@@ -245,6 +272,8 @@ void spellings_resolve(struct spellings *spellings, const struct binary *binary)
 			match_in_style(&search, &styles[i]);
 	group_matches(spellings, binary);
 	free(search.settled);
+	map_release(&search.seen);
+	names_release(&search.symbols);
 }
 
 struct group spellings_get(const struct spellings *spellings, name_id key)
@@ -252,17 +281,8 @@ struct group spellings_get(const struct spellings *spellings, name_id key)
 	return groups_get(&spellings->by_key, key);
 }
 
-bool spellings_include(const struct spellings *spellings, name_id key,
-		       const struct symbol *function)
-{
-	return map_find(&spellings->named, key,
-			names_find(&spellings->symbols, function->name, strlen(function->name)));
-}
-
 void spellings_release(struct spellings *spellings)
 {
-	names_release(&spellings->symbols);
-	map_release(&spellings->named);
 	names_release(&spellings->keys);
 	map_release(&spellings->matches);
 	groups_release(&spellings->by_key);

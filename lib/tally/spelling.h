@@ -10,8 +10,6 @@
 struct spellings {
 	struct names keys;
 	struct map matches; /* key, position in the binary's functions */
-	struct names symbols;
-	struct map named; /* key, a match's name in symbols */
 	struct groups by_key;
 };
 
@@ -23,10 +21,10 @@ name_id spellings_ask(struct spellings *spellings, const char *name);
 void spellings_resolve(struct spellings *spellings, const struct binary *binary);
 /* Positions in the binary's functions, the largest function first. */
 struct group spellings_get(const struct spellings *spellings, name_id key);
-bool spellings_include(const struct spellings *spellings, name_id key,
-		       const struct symbol *function);
 void spellings_release(struct spellings *spellings);
 
+/* Whether the name is one way to print the symbol. */
+bool spelling_fits(const char *name, const char *symbol);
 /* The length of a name without @plt, @VERSION or @@VERSION. */
 size_t spelling_length(const char *name);
 /* Whether the name is just an address. */
