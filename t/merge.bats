@@ -1,0 +1,173 @@
+#!/usr/bin/env bats
+load helper
+
+DATA=$BATS_TEST_DIRNAME/data/profile
+
+# profile FILE 'KEY: VALUE'... <BODY
+profile() {
+	local file=$1
+	shift
+	{
+		echo '# profiledb.format: 1'
+		[ $# -eq 0 ] || printf '# profiledb.%s\n' "$@"
+		cat
+		echo '# profiledb.end'
+	} >"$file"
+}
+
+@test "the consensus is the weighted mean of shares" {
+	printf 'f:3:0\n 0: 3 g:2\ng:1:2\n' | profile a 'weight: 3'
+	printf 'g:5000:0\n 0: 5000 h:70\n' | profile b
+	prof-merge a b >out
+	holds out <<-'END'
+		# profiledb.format: 1
+		# profiledb.offsets: "none"
+		# profiledb.runs: 2
+		f:562500000000:0
+		#= ran=0.75
+		 0: 562500000000 g:750000000000
+		g:437500000000:750000000000
+		 0: 437500000000 h:250000000000
+		h:0:250000000000
+		#= ran=0.25
+		# profiledb.end
+	END
+	llvm_reads out
+}
+
+@test "an input abstains from the kind of count that it lacks" {
+	printf 'f:8:0\n' >costs
+	printf 'f:0:0\n 0: 0 f:8\n' >edges
+	prof-merge costs edges >out
+	grep -qx 'f:1000000000000:1000000000000' out
+}
+
+@test "the consensus flattens lines, inlined frames and contexts" {
+	prof-merge "$DATA/format-1.profdata" >out
+	grep -A2 '^parse:' out >parse
+	holds parse <<-'END'
+		parse:882352941176:137254901961
+		#= size=1840 first=0.25
+		 0: 882352941176 lex:803921568627 refill:39215686275 syntax_error:0
+	END
+	prof-merge "$DATA/contexts.profdata" >out
+	grep -q '^lex:400000000000:' out
+	run ! grep -E '^\[|!|peek' out
+}
+
+@test "ran is taken over the inputs that can speak" {
+	printf 'all:1:0\nsome:1:0\n#= ran=0.5 first=0.2 size=10\n' | profile a 'complete: true'
+	printf 'all:1:0\n' | profile b 'complete: true'
+	printf 'some:1:0\n#= first=0.8 size=40\nrare:1:0\n' | profile sampled 'weight: 2'
+	prof-merge a b sampled | grep -v '^# \|^ ' | cut -d: -f1 >out
+	holds out <<-'END'
+		all
+		some
+		#= size=30 ran=0.625 first=0.6
+		rare
+		#= ran=0.5
+	END
+}
+
+@test "nothing is rounded to zero, and weight 0 brings no names" {
+	printf 'big:18446744073709551615:0\nbigger:18446744073709551615:0\ntiny:1:0\n' | profile a 'weight: 0.001'
+	printf 'big:1:0\n' | profile b 'weight: 1000000'
+	printf 'silent:5:5\n' | profile c 'weight: 0' 'binary: "other"'
+	for mode in '' --sum; do
+		prof-merge $mode a b c >out
+		grep -qx 'tiny:1:0' out
+		run ! grep silent out
+	done
+	prof-merge a b c | grep -qx '#= ran=0.000001'
+	refuses 1 'weight 0' prof-merge c
+}
+
+@test "keys and fields survive where the inputs agree" {
+	printf 'f:1:0\n#= a=1 b=2\n' | profile a 'binary: "x"' 'buildid: "1"' 'weight: 2' 'k: {"a":1,"b":2}'
+	printf 'f:1:0\n#= b=2 a=3\n' | profile b 'binary: "x"' 'buildid: "2"' 'weight: 2' 'k: {"b":2,"a":1}'
+	prof-merge b a | grep '^#' >out
+	holds out <<-'END'
+		# profiledb.format: 1
+		# profiledb.binary: "x"
+		# profiledb.k: {"a":1,"b":2}
+		# profiledb.offsets: "none"
+		# profiledb.runs: 2
+		#= b=2
+		# profiledb.end
+	END
+}
+
+@test "a static graph makes nothing count as run, and only its telling edges stay" {
+	printf 'main:10:1\n 0: 10 used:1\nused:0:1\n' | profile run 'complete: true'
+	printf 'main:0:0\n 0: 0 used:0 unused:0\nunused:0:0\n 0: 0 deeper:0\n' | profile static
+	prof-merge run static >out
+	holds out <<-'END'
+		# profiledb.format: 1
+		# profiledb.complete: true
+		# profiledb.offsets: "none"
+		# profiledb.runs: 1
+		main:1000000000000:1
+		 0: 1000000000000 used:1000000000000 unused:0
+		used:0:1000000000000
+		# profiledb.end
+	END
+	prof-merge static static | grep -q 'deeper:0'
+}
+
+@test "a call target cannot become a comment or a context in the consensus" {
+	printf 'f:1:0\n 0: 1 #=:1 [x:2 # profiledb.end:3\n' >in
+	prof-merge in >out
+	[ "$(grep -c '^_' out)" -eq 3 ]
+	prof-meta out | cmp - out
+	llvm_reads out
+}
+
+@test "--sum agrees with llvm-profdata, inlined frames, contexts and weights included" {
+	need llvm-profdata
+	prof-meta --weight 3 "$DATA/format-1.profdata" >heavy
+	prof-merge --sum heavy "$DATA/grammar.profdata" "$DATA/grammar.profdata" >out
+	llvm_profdata merge --sample --text -o - --weighted-input=3,heavy "$DATA/grammar.profdata" \
+		"$DATA/grammar.profdata" | diff -u - <(grep -v '^#' out)
+	prof-merge --sum "$DATA/contexts.profdata" "$DATA/contexts.profdata" >out
+	llvm_profdata merge --sample --text -o - "$DATA/contexts.profdata" "$DATA/contexts.profdata" |
+		diff -u - <(grep -v '^#' out)
+}
+
+@test "--sum averages ran and first by runs" {
+	printf 'f:1:0\n#= first=0.2\ng:1:0\n' | profile a 'runs: 3'
+	printf 'f:1:0\n#= first=1\n' | profile b
+	prof-merge --sum a b >out
+	holds out <<-'END'
+		# profiledb.format: 1
+		# profiledb.runs: 4
+		f:2:0
+		#= first=0.4
+		g:1:0
+		#= ran=0.75
+		# profiledb.end
+	END
+}
+
+@test "--sum refuses what cannot be added" {
+	refuses 1 'grammar.profdata: context-sensitive and plain' \
+		prof-merge --sum "$DATA/contexts.profdata" "$DATA/grammar.profdata"
+	sed 's/: 12/: 13/' "$DATA/contexts.profdata" >other
+	refuses 1 'other: [main] has another !CFGChecksum' prof-merge --sum "$DATA/contexts.profdata" other
+}
+
+@test "operands, a list and one stream give the same result" {
+	printf 'f:3:0\n' | profile a 'weight: 0.5'
+	printf 'g:5:0\n' | profile 'b c'
+	prof-merge a 'b c' >expected
+	cat 'b c' a | gzip | prof-merge | cmp - expected
+	printf 'a\r\n\nb c' | prof-merge --files-from - | cmp - expected
+	refuses 1 'the list is empty' prof-merge --files-from /dev/null
+}
+
+@test "one bad file among many is named, and nothing is written" {
+	printf 'f:3:0\n' >good
+	printf 'f:3:0\n 1: x\n' >bad
+	refuses 1 'bad:2:' prof-merge -o out good bad good
+	refuses 1 'absent: cannot open' prof-merge -o out good absent
+	[ ! -e out ]
+}

@@ -1,0 +1,167 @@
+#!/usr/bin/env bats
+# prof-order: the layout, and real links in each format.
+load helper
+
+PROGRAMS=$BATS_TEST_DIRNAME/programs
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	gcc -O2 -ffunction-sections -c "$PROGRAMS/ordered.c" -o c.o
+	! command -v g++ || g++ -O2 -ffunction-sections -c "$PROGRAMS/ordered.cc" -o cc.o
+}
+
+# wish NAME...: a profile that orders the functions so.
+wish() {
+	local place=10
+	for name; do
+		printf '%s:0:1\n#= first=0.%d\n' "$name" $((place++))
+	done
+}
+
+# link_by FORMAT PROFILE DRIVER ARGUMENT...: links ./ordered.
+link_by() {
+	local format=$1 flags
+	prof-order --format "$format" -o order "$2"
+	shift 2
+	case $format in
+	ld-script | old-ld-script) flags='-fuse-ld=bfd -Wl,-T,order' ;;
+	ld) flags='-Bnew-ld -Wl,--section-ordering-file,order' ;;
+	gold) flags='-fuse-ld=gold -Wl,--section-ordering-file,order' ;;
+	symbols) flags='-fuse-ld=lld -Wl,--symbol-ordering-file,order,--no-warn-symbol-ordering' ;;
+	lld-graph) flags='-fuse-ld=lld -Wl,--call-graph-ordering-file,order' ;;
+	esac
+	# shellcheck disable=SC2086
+	"$@" $flags -Wl,--fatal-warnings -o ordered
+}
+
+# orders_both_programs FORMAT
+orders_both_programs() {
+	need g++
+	local c=(report stride.constprop.0 main leaf spin prepare)
+	local cc=(_Z5twiceIiET_S0_ main _ZN5ShapeD2Ev _GLOBAL__sub_I__ZN5ShapeC2Ei _ZNK5Shape4areaEv _ZN5ShapeC2Ei)
+
+	objdump -h "$BATS_FILE_TMPDIR/c.o" >sections
+	grep -q '\.text\.startup\.main' sections
+	grep -q '\.text\.hot\.spin' sections
+	wish "${c[@]}" >c.profdata
+	gcc "$BATS_FILE_TMPDIR/c.o" -o plain
+	run ! in_order plain "${c[@]}"
+	link_by "$1" c.profdata gcc "$BATS_FILE_TMPDIR/c.o"
+	in_order ordered "${c[@]}" never_called
+	[ "$(./ordered)" = "$(./plain)" ]
+
+	wish "${cc[@]}" >cc.profdata
+	link_by "$1" cc.profdata g++ "$BATS_FILE_TMPDIR/cc.o"
+	in_order ordered "${cc[@]}" _ZNK5Shape6unusedEv
+	[ "$(./ordered)" = $'53\nlarge' ]
+}
+
+@test "GNU ld orders C and C++ by a script" {
+	orders_both_programs ld-script
+}
+
+@test "GNU ld orders C and C++ by the script for old releases" {
+	orders_both_programs old-ld-script
+}
+
+@test "a new GNU ld orders C and C++ by an ordering file" {
+	[ -x "${NEW_LD:-}" ] || lack 'NEW_LD does not name a GNU ld of 2.43 or later'
+	mkdir new-ld
+	printf '#!/bin/sh\nexec %s --sysroot=/ "$@"\n' "$NEW_LD" >new-ld/ld
+	chmod +x new-ld/ld
+	orders_both_programs ld
+}
+
+@test "gold orders C and C++" {
+	need ld.gold
+	orders_both_programs gold
+}
+
+@test "lld orders C and C++" {
+	need ld.lld
+	orders_both_programs symbols
+}
+
+@test "lld clusters the call graph, and places a function without edges" {
+	need ld.lld
+	printf 'main:1:1\n 0: 1 spin:100\nspin:9:100\n 0: 9 leaf:100\nreport:0:1\n' >in
+	link_by lld-graph in gcc "$BATS_FILE_TMPDIR/c.o"
+	holds order <<-'END'
+		main spin 100
+		spin leaf 100
+		report report 1
+	END
+	in_order ordered main spin leaf report never_called
+}
+
+@test "sections are found when the profile has another clone suffix or C1 for C2" {
+	need g++ ld.gold
+	wish report stride.isra.0 leaf.llvm.123 main >c.profdata
+	wish main _ZN5ShapeC1Ei _ZN5ShapeD1Ev _ZNK5Shape4areaEv.cold _ZNK5Shape4areaEv >cc.profdata
+	for format in ld-script gold; do
+		link_by $format c.profdata gcc "$BATS_FILE_TMPDIR/c.o"
+		in_order ordered report stride.constprop.0 leaf main
+		link_by $format cc.profdata g++ "$BATS_FILE_TMPDIR/cc.o"
+		in_order ordered main _ZN5ShapeC2Ei _ZN5ShapeD2Ev _ZNK5Shape4areaEv.cold _ZNK5Shape4areaEv main.cold
+	done
+}
+
+@test "a function called hot or startup does not bring its whole group" {
+	wish hot startup leaf spin main >in
+	link_by ld-script in gcc "$BATS_FILE_TMPDIR/c.o"
+	in_order ordered leaf spin main
+}
+
+@test "names cannot inject anything into a link" {
+	need ld.gold ld.lld
+	# shellcheck disable=SC2016
+	wish 'a") } } INPUT(evil.o) /*' 'x*' '?eaf' 'a\' 'b[c' 'tab	bed' $'esc\033' 'x#y' \
+		');INPUT(evil.o)' '/x;{}' '$(id)' "it's" é report main leaf >in
+	for format in ld-script old-ld-script gold symbols; do
+		link_by $format in gcc "$BATS_FILE_TMPDIR/c.o" 2>messages
+		grep -q 'left out [0-9]* of 16 names' messages
+		in_order ordered report main leaf never_called
+		run ! grep -E 'INPUT.evil.o. /|x\*|\?|\\|\[|#' order
+	done
+	wish 'f(int, char)' >in
+	refuses 1 'demangled' prof-order in
+}
+
+@test "a callee follows its heaviest caller, and hotter clusters come first" {
+	cat >in <<-'END'
+		lone:450:0
+		a:400:0
+		 0: 400 y:1 x:100
+		b:300:0
+		 0: 300 y:50
+		y:200:51
+		x:100:100
+		seen:0:1
+	END
+	[ "$(prof-order in | xargs)" = 'a x b y lone seen' ]
+}
+
+@test "calls from inlined code belong to the function around it" {
+	printf 'outer:100:0\n 1: inner:100\n  1: 100 callee:9\nother:99:0\ncallee:1:9\n' >in
+	[ "$(prof-order in | xargs)" = 'outer callee other' ]
+}
+
+@test "what more runs need goes first, and then what they call first" {
+	cat >in <<-'END'
+		rare_and_hot:1000:1
+		#= ran=0.25 first=0.1
+		late:0:1
+		#= first=0.9
+		half:0:1
+		#= ran=0.5 first=0.2
+		early:0:1
+		#= first=0.3
+		never:0:0
+	END
+	[ "$(prof-order in | xargs)" = 'early late half rare_and_hot' ]
+}
+
+@test "a static graph alone gives an order from main, without cold parts" {
+	printf 'z:0:0\n 0: 0 y:0\nmain:0:0\n 0: 0 b:0 c:0 main.cold:0\nb:0:0\n 0: 0 d:0 main:0\n' >in
+	[ "$(prof-order in | xargs)" = 'main b d c z y' ]
+}

@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# What holds for every profile, tried on seeded random ones.
+load helper
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	for seed in $(seq 22); do
+		awk -v seed="$seed" -f "$BATS_TEST_DIRNAME/programs/random-profile.awk" >"$seed"
+		awk -v seed="$seed" -v scale=$((seed * 977)) -f "$BATS_TEST_DIRNAME/programs/random-profile.awk" >"$seed.scaled"
+	done
+}
+
+# for_each_triple FUNCTION
+for_each_triple() {
+	for seed in $(seq 20); do
+		echo "seed $seed"
+		"$1" "$BATS_FILE_TMPDIR/$seed" "$BATS_FILE_TMPDIR/$((seed + 1))" "$BATS_FILE_TMPDIR/$((seed + 2))"
+	done
+}
+
+@test "writing and then reading changes nothing, for us or for LLVM" {
+	need llvm-profdata
+	check() {
+		prof-meta "$1" >once
+		prof-meta once | cmp - once
+		llvm_profdata merge --sample --text -o - "$1" | diff -u - <(grep -v '^#' once)
+	}
+	for_each_triple check
+}
+
+@test "merging ignores the order of its operands" {
+	check() {
+		for mode in '' --sum; do
+			prof-merge $mode "$1" "$2" "$3" >forward
+			prof-merge $mode "$3" "$1" "$2" | cmp - forward
+		done
+	}
+	for_each_triple check
+}
+
+@test "the consensus ignores the scale of an input" {
+	check() {
+		prof-merge "$1" "$2" "$3" >plain
+		prof-merge "$1.scaled" "$2" "$3.scaled" | cmp - plain
+	}
+	for_each_triple check
+}
+
+@test "an order lists each function once, leaves out none that ran, and ignores the order of lines" {
+	check() {
+		prof-order "$1" >order
+		[ -z "$(sort order | uniq -d)" ]
+		awk -F : '/^f/ && $2 + $3 > 0 { print $1 }' "$1" | sort >ran
+		[ -z "$(sort order | comm -13 - ran)" ]
+		prof-meta "$1" | prof-order | cmp - order
+	}
+	for_each_triple check
+}
