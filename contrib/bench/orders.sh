@@ -1,0 +1,90 @@
+# Links a subject in each order and times the judged workloads. For the parts order and gcc.
+# shellcheck shell=sh
+
+# Sampled as existing tools would have it: perf with call stacks.
+sampled_profile() {
+	for workload in $TRAIN; do
+		# shellcheck disable=SC2046
+		perf record -q -e cpu-clock:u -F 10000 --call-graph dwarf -o perf.data \
+			"$PROGRAM" $(arguments "$workload")
+		perf2prof --binary "$PROGRAM" --no-lines perf.data 2>>messages
+	done | prof-merge --sum
+}
+
+# Every function and every call, with exact counts. Slow to record, so it is kept.
+complete_profile() {
+	for workload in $TRAIN; do
+		if [ ! -f "$workload.callgrind" ]; then
+			# shellcheck disable=SC2046
+			valgrind -q --tool=callgrind --demangle=no --callgrind-out-file=callgrind.new \
+				"$PROGRAM" $(arguments "$workload") 2>>messages
+			mv callgrind.new "$workload.callgrind"
+		fi
+		callgrind2prof --binary "$PROGRAM" --no-lines "$workload.callgrind" 2>>messages
+	done | prof-merge --sum
+}
+
+# shellcheck disable=SC2086 # LLD is two flags
+link_orders() {
+	quietly=-Wl,--no-warn-symbol-ordering
+	sampled_profile | prof-order --format lld-graph -o sampled.graph
+	complete_profile | prof-order --format lld-graph -o complete.graph
+	relink unordered $LLD
+	for algorithm in hfsort cdsort; do
+		for graph in sampled complete; do
+			relink $algorithm-$graph $LLD $quietly -Wl,--call-graph-profile-sort=$algorithm \
+				"-Wl,--call-graph-ordering-file=$PWD/$graph.graph"
+		done
+	done
+	elf2prof "$PROGRAM" | prof-order -o static.order
+	relink ours-static $LLD $quietly "-Wl,--symbol-ordering-file=$PWD/static.order"
+	train
+	# shellcheck disable=SC2046
+	relink ours $LLD $(prof-ld --flags g++) "-Wl,--profiledb=$SUBJECT/db,--profile-strict" \
+		"-Wl,--profile=$PACKAGE/${PROGRAM##*/}"
+}
+
+ORDERS='unordered hfsort-sampled cdsort-sampled hfsort-complete cdsort-complete ours-static ours'
+
+# shellcheck disable=SC2046
+check_same_output() {
+	for workload in $JUDGE; do
+		"$PROGRAM" $(arguments "$workload")
+		mv "$SUBJECT/$workload.o" expected.o
+		for order in $ORDERS; do
+			"$SUBJECT/$order" $(arguments "$workload")
+			cmp expected.o "$SUBJECT/$workload.o"
+		done
+	done
+}
+
+# time_orders WORKLOAD 'ORDER...' MEASURE-OPTION...
+time_orders() {
+	workload=$1 orders=$2
+	shift 2
+	for order in $orders; do
+		set -- "$@" "$order" "$SUBJECT/$order $(arguments "$workload")"
+	done
+	measure -p "$@"
+}
+
+# Leaves what measure printed in short, cold and long.
+compare_orders() {
+	link_orders
+	check_same_output
+	time_orders short.c "$ORDERS" -e -n 101 >short
+	time_orders short.c "$ORDERS" -c -n 31 >cold
+	time_orders long.cc "$ORDERS" -e -n "${ROUNDS:-31}" -b 5 >long
+	paste short cold long | awk -F '\t' '
+		NR == 1 {
+			unordered = $4
+			printf "  unordered: short %.1f ms, cold %.1f ms, long %.3f s\n", $2 * 1000, $9 * 1000, $16
+			printf "  %-16s %15s %6s %6s  %s\n", "", "short: peak RSS", "time", "cold", "long: time (95%)"
+		}
+		{
+			printf "  %-16s %5.1f MiB %5.3f %6.2f %6.2f  %.3f (%.3f to %.3f)\n",
+				$1, $4 / 1024, $4 / unordered, $5, $12, $19, $20, $21
+		}'
+	echo "  long, ours / cdsort-complete: $(value long ours ratio2)" \
+		"($(value long ours low2) to $(value long ours high2))"
+}
