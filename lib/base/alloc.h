@@ -9,6 +9,13 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+/* libiberty, which libbfd needs, defines the same names. */
+#define xmalloc profiledb_xmalloc
+#define xcalloc profiledb_xcalloc
+#define xstrdup profiledb_xstrdup
+#define xstrndup profiledb_xstrndup
+#define xasprintf profiledb_xasprintf
+
 _Noreturn void out_of_memory(void);
 void *xmalloc(size_t size) NEVER_NULL;
 void *xcalloc(size_t count, size_t size) NEVER_NULL;
