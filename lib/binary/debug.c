@@ -48,43 +48,93 @@ static void take_symbols(struct binary *binary, Dwfl_Module *module)
 					: SYMBOLS_DEBUG_FILE;
 }
 
-static void search(struct binary *binary, const char *root)
+/* A libdw session with one module, which is NULL if libdw cannot read the file. */
+struct search {
+	char *directories;
+	char *hidden_servers; /* DEBUGINFOD_URLS, while the search is kept off the network */
+	Dwfl_Callbacks callbacks;
+	Dwfl *session;
+	Dwfl_Module *module;
+};
+
+static const char *servers(void)
 {
-	char *directories = xasprintf(":.debug:%s/usr/lib/debug", root ? root : "");
-	const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = dwfl_standard_find_debuginfo,
-		.debuginfo_path = &directories,
+	const char *setting = getenv("DEBUGINFOD_URLS");
+
+	return setting && *setting ? setting : NULL;
+}
+
+static void search_begin(struct search *search, const char *path, const char *root, bool online)
+{
+	const char *hidden = online ? NULL : servers();
+
+	*search = (struct search){
+		.directories = xasprintf(":.debug:%s/usr/lib/debug", root ? root : ""),
+		.hidden_servers = hidden ? xstrdup(hidden) : NULL,
+		.callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+			      .debuginfo_path = &search->directories},
 	};
-	Dwfl *session = dwfl_begin(&callbacks);
-
-	if (!session)
+	if (hidden)
+		setenv("DEBUGINFOD_URLS", "", 1);
+	if (!(search->session = dwfl_begin(&search->callbacks)))
 		out_of_memory();
-
 	/* At base 0 the addresses stay those of the link. */
-	Dwfl_Module *module = dwfl_report_elf(session, "", binary->path, -1, 0, true);
+	search->module = dwfl_report_elf(search->session, "", path, -1, 0, true);
+	if (dwfl_report_end(search->session, NULL, NULL) != 0)
+		search->module = NULL;
+}
 
-	if (module && dwfl_report_end(session, NULL, NULL) == 0)
-		take_symbols(binary, module);
-	dwfl_end(session);
-	free(directories);
+static void search_end(struct search *search)
+{
+	dwfl_end(search->session);
+	if (search->hidden_servers)
+		setenv("DEBUGINFOD_URLS", search->hidden_servers, 1);
+	free(search->hidden_servers);
+	free(search->directories);
+}
+
+static void search_symbols(struct binary *binary, const char *root, bool online)
+{
+	struct search search;
+
+	search_begin(&search, binary->path, root, online);
+	if (search.module)
+		take_symbols(binary, search.module);
+	search_end(&search);
 }
 
 void binary_find_symbols(struct binary *binary, const char *root)
 {
-	const char *setting = getenv("DEBUGINFOD_URLS");
-	char *servers = setting && *setting ? xstrdup(setting) : NULL;
-
 	/* libdw would ask the network before it tried .gnu_debugdata. */
-	if (binary->symbol_source == SYMBOLS_DYNAMIC) {
-		if (servers)
-			setenv("DEBUGINFOD_URLS", "", 1);
-		search(binary, root);
-		if (servers)
-			setenv("DEBUGINFOD_URLS", servers, 1);
-	}
-	if (binary->symbol_source == SYMBOLS_DYNAMIC && servers)
-		search(binary, root);
-	free(servers);
+	if (binary->symbol_source == SYMBOLS_DYNAMIC)
+		search_symbols(binary, root, false);
+	if (binary->symbol_source == SYMBOLS_DYNAMIC && servers())
+		search_symbols(binary, root, true);
+}
+
+char *binary_find_dwarf(const struct binary *binary)
+{
+	GElf_Shdr header;
+	struct search search;
+	Dwarf_Addr bias;
+	const char *found = NULL;
+
+	if (binary_section(binary, ".debug_info", &header) ||
+	    binary_section(binary, ".zdebug_info", &header))
+		return xstrdup(binary->path);
+	if (binary->debug_path)
+		return xstrdup(binary->debug_path);
+	if (binary->symbol_source != SYMBOLS_OWN ||
+	    !binary_section(binary, ".gnu_debuglink", &header))
+		return NULL;
+	search_begin(&search, binary->path, NULL, false);
+	if (search.module && dwfl_module_getdwarf(search.module, &bias))
+		dwfl_module_info(search.module, NULL, NULL, NULL, NULL, NULL, NULL, &found);
+
+	char *path = found ? xstrdup(found) : NULL;
+
+	search_end(&search);
+	return path;
 }
 
 bool binary_open_with_symbols(struct binary *binary, const char *path, struct error *error)

@@ -12,6 +12,12 @@
 void binary_find_symbols(struct binary *binary, const char *root);
 
 /*
+ * The file with the binary's DWARF, for the caller to free: itself, the debug file that its
+ * symbols came from, or the one that its .gnu_debuglink names. NULL if there is none.
+ */
+char *binary_find_dwarf(const struct binary *binary);
+
+/*
  * binary_open and binary_find_symbols for a file that the user named. Fails if it has no
  * function, and warns if it has only the exported ones.
  */

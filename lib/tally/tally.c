@@ -1,81 +1,113 @@
 #include "tally/tally.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/number.h"
 #include "profile/symbol.h"
+#include "tally/places.h"
 
-static void add_call(const struct map_entry *call, const struct symbol *caller,
-		     const struct symbol *callee, struct profile *profile)
+struct builder {
+	const struct binary *binary;
+	struct profile *profile;
+	struct places places;
+	name_id *names; /* for each of the binary's functions; NONE until it is needed */
+	struct tally_misses misses;
+};
+
+static name_id name_of(struct builder *builder, const struct symbol *function)
 {
-	const frame_id frame = profile_function(profile, caller->name);
-	const name_id target = profile_name(profile, callee->name, strlen(callee->name));
+	name_id *name = &builder->names[function - builder->binary->functions];
 
-	/* A jump to the cold part is no call, but it shows that the part ran. */
-	if (!symbol_is_cold_part(callee->name)) {
-		profile_add_call(profile, frame, NO_LOCATION, target, call->value);
-	} else if (call->value) {
-		const frame_id part = profile_frame(profile, target);
+	if (*name == NONE)
+		*name = profile_name(builder->profile, function->name, strlen(function->name));
+	return *name;
+}
 
-		if (profile->frames[part].facts.ran == NONE)
-			profile->frames[part].facts.ran = SHARE_ONE;
+static frame_id frame_of(struct builder *builder, const struct symbol *function)
+{
+	return profile_frame(builder->profile, name_of(builder, function));
+}
+
+static void add_cost(struct builder *builder, uint64_t address, uint64_t count)
+{
+	const struct symbol *function = binary_function_at(builder->binary, address);
+
+	if (!function) {
+		builder->misses.cost = count_add(builder->misses.cost, count);
+		return;
 	}
+
+	const struct place place = places_get(&builder->places, builder->profile,
+					      frame_of(builder, function), address);
+
+	profile_add_cost(builder->profile, place.frame, place.location, count);
+}
+
+/* An entry that makes no edge. A jump to a cold part is no call, but shows that the part ran. */
+static void add_entry(struct builder *builder, const struct symbol *callee, uint64_t count)
+{
+	if (!count)
+		return;
+
+	const frame_id id = frame_of(builder, callee);
+	struct frame *frame = &builder->profile->frames[id];
+
+	if (!symbol_is_cold_part(callee->name))
+		frame->head = count_add(frame->head, count);
+	else if (frame->facts.ran == NONE)
+		frame->facts.ran = SHARE_ONE;
+}
+
+static void add_call(struct builder *builder, uint64_t site, uint64_t target, uint64_t count)
+{
+	const struct symbol *caller = binary_function_at(builder->binary, site);
+	const struct symbol *callee = binary_function_at(builder->binary, target);
+
+	if (!caller || !callee)
+		builder->misses.calls = count_add(builder->misses.calls, count);
+	if (!callee)
+		return;
+
+	const frame_id function = caller ? frame_of(builder, caller) : NONE;
+
+	if (!caller || symbol_is_cold_part(callee->name)) {
+		add_entry(builder, callee, count);
+		return;
+	}
+
+	const struct place place = places_get(&builder->places, builder->profile, function, site);
+
+	profile_add_call(builder->profile, place.frame, place.location, name_of(builder, callee),
+			 count);
 }
 
 struct tally_misses tally_to_profile(const struct tally *tally, const struct binary *binary,
 				     bool lines, struct profile *profile)
 {
-	struct tally_misses misses = {0};
+	const struct map_entry *costs = tally->costs.entries, *calls = tally->calls.entries;
+	struct builder builder = {binary, profile,
+				  .names = xcalloc(binary->function_count, sizeof(name_id))};
 
-	(void)lines;
-	for (size_t i = 0; i < tally->costs.count; i++) {
-		const struct map_entry *cost = &tally->costs.entries[i];
-		const struct symbol *function = binary_function_at(binary, cost->a);
-
-		if (function)
-			profile_add_cost(profile, profile_function(profile, function->name),
-					 NO_LOCATION, cost->value);
-		else
-			misses.cost = count_add(misses.cost, cost->value);
-	}
-	for (size_t i = 0; i < tally->calls.count; i++) {
-		const struct map_entry *call = &tally->calls.entries[i];
-		const struct symbol *caller = binary_function_at(binary, call->a);
-		const struct symbol *callee = binary_function_at(binary, call->b);
-
-		if (caller && callee)
-			add_call(call, caller, callee, profile);
-		else
-			misses.calls = count_add(misses.calls, call->value);
-	}
-	meta_set_string(&profile->meta, "offsets", "none");
+	for (size_t i = 0; i < binary->function_count; i++)
+		builder.names[i] = NONE;
+	if (lines)
+		places_find(&builder.places, tally, binary);
+	for (size_t i = 0; i < tally->costs.count; i++)
+		add_cost(&builder, costs[i].a, costs[i].value);
+	for (size_t i = 0; i < tally->calls.count; i++)
+		add_call(&builder, calls[i].a, calls[i].b, calls[i].value);
+	meta_set_string(&profile->meta, "offsets",
+			builder.places.by_address.count ? "lines" : "none");
 	profile_set_sizes(profile, binary);
-	return misses;
+	places_release(&builder.places);
+	free(builder.names);
+	return builder.misses;
 }
 
 void tally_release(struct tally *tally)
 {
 	map_release(&tally->costs);
 	map_release(&tally->calls);
-}
-
-void profile_set_sizes(struct profile *profile, const struct binary *binary)
-{
-	struct by_name sized = {0};
-
-	for (size_t i = 0; i < binary->function_count; i++) {
-		const struct symbol *function = &binary->functions[i];
-		const name_id name =
-			names_find(profile->names, function->name, strlen(function->name));
-		const frame_id frame = by_name_get(&profile->functions, name);
-
-		if (frame == NONE)
-			continue;
-
-		uint64_t *size = &profile->frames[frame].facts.size;
-
-		*size = count_add(by_name_get(&sized, name) == NONE ? 0 : *size, function->size);
-		by_name_set(&sized, name, frame);
-	}
-	by_name_release(&sized);
 }

@@ -28,7 +28,7 @@ static inline void tally_call(struct tally *tally, uint64_t site, uint64_t targe
 	map_add(&tally->calls, site, target, count);
 }
 
-/* The counts that fell in no function. */
+/* The counts that fell in no function. A call from none still adds to its callee's HEAD. */
 struct tally_misses {
 	uint64_t cost, calls;
 };

@@ -1,0 +1,33 @@
+/*
+ * The functions, inlined or not, that debug information puts around an address. This goes to
+ * libdw because libbfd 2.40 loses the inlined code that clang's DWARF 5 describes by range list
+ * index, and no libbfd gives the discriminator of an inlined call.
+ */
+#ifndef BINARY_SCOPES_H
+#define BINARY_SCOPES_H
+
+#include "binary/binary.h"
+#include "binary/lines.h"
+
+struct scope {
+	uint32_t parent;	 /* NONE unless it is inlined; there are under LIMIT_NESTING */
+	uint32_t declared_at;	 /* the line; 0 if unknown, and then it has no children */
+	struct source_line call; /* in the parent */
+	name_id name;		 /* of an inlined one, mangled if the compiler recorded that */
+	bool by_llvm;
+};
+
+/* Starts zeroed. */
+struct scopes {
+	struct scope *list;
+	size_t count, capacity;
+	struct names names;
+	uint32_t *innermost; /* for each address; NONE if it has none */
+};
+
+/* The path is that of the binary's DWARF. The addresses rise. Damaged parts are passed over. */
+void scopes_find(struct scopes *scopes, const struct binary *binary, const char *path,
+		 const uint64_t *addresses, size_t count);
+void scopes_release(struct scopes *scopes);
+
+#endif

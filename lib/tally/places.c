@@ -1,0 +1,153 @@
+#include "tally/places.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "binary/debug.h"
+
+struct spot {
+	uint32_t scope;
+	struct location location;
+};
+
+/* A scope can span a function and its cold part, and has a frame in each. */
+struct scope_frame {
+	frame_id function, frame;
+};
+
+/* LLVM packs three numbers into a discriminator; profiles hold only the first. */
+static uint32_t base_discriminator(uint32_t packed)
+{
+	const uint32_t field = packed >> 1;
+
+	if (packed & 1)
+		return 0;
+	return (field & 0x1f) | (field & 0x20 ? field >> 1 & 0xfe0 : 0);
+}
+
+/* A line before the declaration, or 65536 after it, wraps around as it does in LLVM. */
+static struct location location_in(const struct scope *scope, struct source_line line)
+{
+	return (struct location){(line.number - scope->declared_at) & UINT16_MAX,
+				 scope->by_llvm ? base_discriminator(line.discriminator)
+						: line.discriminator};
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static uint64_t *counted_addresses(const struct tally *tally, size_t *count)
+{
+	const struct map *maps[] = {&tally->costs, &tally->calls};
+	uint64_t *addresses = xcalloc(tally->costs.count + tally->calls.count, sizeof *addresses);
+	size_t all = 0;
+
+	for (size_t m = 0; m < COUNT_OF(maps); m++)
+		for (size_t i = 0; i < maps[m]->count; i++)
+			if (maps[m]->entries[i].value)
+				addresses[all++] = maps[m]->entries[i].a;
+	sort(addresses, all, sizeof *addresses, compare_addresses);
+	*count = 0;
+	for (size_t i = 0; i < all; i++)
+		if (!i || addresses[i] != addresses[*count - 1])
+			addresses[(*count)++] = addresses[i];
+	return addresses;
+}
+
+static void add_spot(struct places *places, struct lines *lines, uint64_t address, uint32_t id)
+{
+	const struct scope *scope = &places->scopes.list[id];
+	struct source_line line = scope->call;
+
+	/* Inlined code that the compiler made up, such as a destructor, stays with its caller. */
+	if (!scope->declared_at)
+		id = scope->parent;
+	else if (!lines_find(lines, address, &line))
+		return;
+	if (id == NONE)
+		return;
+
+	const size_t position = places->by_address.count;
+
+	places->spots[position] = (struct spot){id, location_in(&places->scopes.list[id], line)};
+	*map_at(&places->by_address, address, 0) = position;
+}
+
+void places_find(struct places *places, const struct tally *tally, const struct binary *binary)
+{
+	char *path = binary_find_dwarf(binary);
+	size_t count = 0;
+	uint64_t *addresses = path ? counted_addresses(tally, &count) : NULL;
+
+	if (count)
+		scopes_find(&places->scopes, binary, path, addresses, count);
+
+	struct lines *lines = places->scopes.count ? lines_open(path) : NULL;
+
+	if (lines) {
+		places->spots = xcalloc(count, sizeof *places->spots);
+		places->frames = xcalloc(places->scopes.count, sizeof *places->frames);
+		for (size_t i = 0; i < places->scopes.count; i++)
+			places->frames[i].function = NONE;
+		for (size_t i = 0; i < count; i++)
+			if (places->scopes.innermost[i] != NONE)
+				add_spot(places, lines, addresses[i], places->scopes.innermost[i]);
+	}
+	lines_close(lines);
+	free(addresses);
+	free(path);
+}
+
+/* After an offset, a digit would be read as the start of a count. */
+static name_id inlined_name(struct profile *profile, const char *name)
+{
+	char *text = xasprintf("%s%s", is_digit(*name) ? "_" : "", name);
+	const name_id id = profile_name(profile, text, strlen(text));
+
+	free(text);
+	return id;
+}
+
+static frame_id frame_of(struct places *places, struct profile *profile, frame_id function,
+			 uint32_t id)
+{
+	const struct scope *scope = &places->scopes.list[id];
+	struct scope_frame *known = &places->frames[id];
+
+	if (scope->parent == NONE)
+		return function;
+	if (known->function != function) {
+		known->function = function;
+		known->frame = profile_inlined(
+			profile, frame_of(places, profile, function, scope->parent),
+			location_in(&places->scopes.list[scope->parent], scope->call),
+			inlined_name(profile, names_text(&places->scopes.names, scope->name)));
+	}
+	return known->frame;
+}
+
+struct place places_get(struct places *places, struct profile *profile, frame_id function,
+			uint64_t address)
+{
+	const uint64_t *position =
+		places->by_address.count ? map_find(&places->by_address, address, 0) : NULL;
+
+	if (!position)
+		return (struct place){function, NO_LOCATION};
+
+	const struct spot *spot = &places->spots[*position];
+
+	return (struct place){frame_of(places, profile, function, spot->scope), spot->location};
+}
+
+void places_release(struct places *places)
+{
+	map_release(&places->by_address);
+	scopes_release(&places->scopes);
+	free(places->spots);
+	free(places->frames);
+	*places = (struct places){0};
+}
