@@ -9,27 +9,40 @@ void merge_init(struct merge *merge, enum merge_mode mode, struct names *names)
 	profile_init(&merge->profile, names);
 }
 
+/* Returns the number of runs that the input covers. */
+static uint64_t add_header(struct merge *merge, const struct meta *meta, const struct graph *graph)
+{
+	const uint64_t runs = graph_has_runs(graph) ? meta_runs(meta) : 0;
+
+	merge->inputs++;
+	if (merge->voices++)
+		meta_keep_common(&merge->result.meta, meta);
+	else
+		meta_update(&merge->result.meta, meta);
+	merge->runs = count_add(merge->runs, runs);
+	merge->incomplete |= runs && !meta_complete(meta);
+	return runs;
+}
+
+void merge_add_graph(struct merge *merge, const struct meta *meta, const struct graph *graph,
+		     uint64_t weight)
+{
+	add_header(merge, meta, graph);
+	consensus_add(&merge->consensus, graph, weight, meta_complete(meta));
+}
+
 bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weight,
 	       struct error *error)
 {
-	merge->inputs++;
-	if (!weight)
+	if (!weight) {
+		merge->inputs++;
 		return true;
-	if (merge->voices++)
-		meta_keep_common(&merge->result.meta, &profile->meta);
-	else
-		meta_update(&merge->result.meta, &profile->meta);
+	}
 	graph_flatten(&merge->graph, profile);
-
-	const uint64_t runs = graph_has_runs(&merge->graph) ? meta_runs(&profile->meta) : 0;
-	const bool complete = meta_complete(&profile->meta);
-
-	merge->runs = count_add(merge->runs, runs);
-	merge->incomplete |= runs && !complete;
 	if (merge->mode == MERGE_SUM)
-		return sum_add(&merge->sum, &merge->result, profile, &merge->graph, weight, runs,
-			       error);
-	consensus_add(&merge->consensus, &merge->graph, weight, complete);
+		return sum_add(&merge->sum, &merge->result, profile, &merge->graph, weight,
+			       add_header(merge, &profile->meta, &merge->graph), error);
+	merge_add_graph(merge, &profile->meta, &merge->graph, weight);
 	return true;
 }
 

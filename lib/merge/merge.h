@@ -28,6 +28,9 @@ void merge_init(struct merge *merge, enum merge_mode mode, struct names *names);
 /* The profile has the merge's name table. The weight is in thousandths; the error has no place. */
 bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weight,
 	       struct error *error);
+/* For a consensus: an input that is flat already, and weighs something. */
+void merge_add_graph(struct merge *merge, const struct meta *meta, const struct graph *graph,
+		     uint64_t weight);
 /* Adds each profile in a file, with its own weight. */
 bool merge_add_file(struct merge *merge, const char *path, struct error *error);
 /* Adds the files that a list names, one to a line. */
