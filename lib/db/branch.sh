@@ -1,0 +1,119 @@
+# shellcheck shell=sh
+# Moving a branch, together with the index and files of a work tree that has it checked out.
+
+# Makes the writers on this machine take turns. The kernel drops the lock however they end.
+lock_database() {
+	exec 9<"$git_dir"
+	helper lock <&9
+}
+
+unlock_database() {
+	exec 9<&-
+}
+
+work_tree_of() {
+	git worktree list --porcelain >"$tmp/work-trees"
+	awk -v branch="branch refs/heads/$1" '
+		/^worktree / { path = substr($0, 10) }
+		$0 == branch { print path; exit }' "$tmp/work-trees"
+}
+
+in_work_tree() (
+	unset GIT_DIR GIT_WORK_TREE
+	database=$work_tree
+	git "$@"
+)
+
+# An aborted rebase would put the branch back, without our commit.
+refuse_during_rebase() {
+	for file in "$git_dir"/rebase-*/head-name "$git_dir"/worktrees/*/rebase-*/head-name; do
+		if [ -f "$file" ] && [ "$(cat "$file")" = "refs/heads/$1" ]; then
+			refuse "branch $1 is being rebased; finish or abort that first"
+		fi
+	done
+}
+
+# check_lock FILE: gives a git that is running a second to finish.
+check_lock() {
+	[ ! -e "$1" ] || sleep 1
+	[ ! -e "$1" ] || fail "$1 is in the way; if no git is running, it is stale: remove it"
+}
+
+# is_ours FILE BLOB: whether the file is gone, or is the blob or the start of it.
+is_ours() {
+	[ -e "$1" ] || return 0
+	git cat-file blob "$2" 2>/dev/null | head -c "$(($(wc -c <"$1")))" | cmp -s - "$1"
+}
+
+# undo_checkout OLD NEW: takes back what a checkout that did not finish had written. The files
+# were clean before it, so any with other content has been edited since, and stays.
+undo_checkout() {
+	git diff-tree -r "$1" "$2" >"$tmp/touched"
+	awk -F '[ \t]' '{ print substr($1, 2), $3 substr($0, index($0, "\t")) }' "$tmp/touched" |
+		in_work_tree update-index --index-info
+	while IFS="$TAB" read -r change path; do
+		blob=${change% *}
+		if is_ours "$work_tree/$path" "${blob##* }"; then
+			rm -f "$work_tree/$path"
+			[ "${change##* }" = A ] || in_work_tree checkout-index -u -- "$path"
+		fi
+	done <"$tmp/touched"
+}
+
+# recover_checkout BRANCH: the journal names a move that began, and may not have ended.
+recover_checkout() {
+	[ -e "$journal" ] || return 0
+	if read -r from to <"$journal" && [ "$from" = "$(commit_of "refs/heads/$1")" ] &&
+		[ -n "$(commit_of "$to")" ]; then
+		undo_checkout "$from" "$to"
+	fi
+	rm -f "$journal"
+}
+
+# prepare_branch BRANCH: sets work_tree, and fails unless the branch is free to move.
+prepare_branch() {
+	refuse_during_rebase "$1"
+	check_lock "$git_dir/refs/heads/$1.lock"
+	work_tree=$(work_tree_of "$1")
+	[ -d "$work_tree" ] || work_tree=
+	[ -n "$work_tree" ] || return 0
+	work_git_dir=$(in_work_tree rev-parse --absolute-git-dir)
+	journal=$work_git_dir/profiledb-checkout
+	check_lock "$work_git_dir/index.lock"
+	check_lock "$work_git_dir/HEAD.lock"
+	recover_checkout "$1"
+}
+
+# move_work_tree BRANCH OLD NEW
+move_work_tree() {
+	in_work_tree update-index -q --refresh >/dev/null || :
+	in_work_tree read-tree -n -m -u "$2" "$3" ||
+		refuse "$work_tree: branch $1 is checked out here, and local changes are in the way;" \
+			'commit or stash them'
+	echo "$2 $3" >"$journal"
+	if ! in_work_tree read-tree -m -u "$2" "$3" ||
+		! git update-ref -m "profiledb $command" "refs/heads/$1" "$3" "$2"; then
+		recover_checkout "$1"
+		fail "cannot update branch $1 in $work_tree"
+	fi
+	rm -f "$journal"
+}
+
+# advance BRANCH OLD NEW: with the lock held. Sets advanced, unless the branch has left OLD and
+# the caller has to start again. Not a condition, because set -e would be off within it.
+advance() {
+	advanced=
+	prepare_branch "$1"
+	current=$(commit_of "refs/heads/$1")
+	[ "${current:-$2}" = "$2" ] || return 0
+	trap '' HUP INT TERM
+	if [ -n "$work_tree" ] && [ -n "$current" ]; then
+		move_work_tree "$@"
+	else
+		[ -z "$work_tree" ] || in_work_tree read-tree -m -u "$(empty_tree)" "$3"
+		git update-ref -m "profiledb $command" "refs/heads/$1" "$3" "$current" ||
+			fail "cannot update branch $1"
+	fi
+	watch_signals
+	advanced=yes
+}

@@ -1,0 +1,144 @@
+# shellcheck shell=sh
+# profiledb consensus: deciding what to rebuild, and committing it. The merging is in jobs.sh.
+#
+# Each commit ends with what it was made from, so any clone can carry on from it.
+
+jobs='' job='' rebuild_all=''
+
+consensus_option() {
+	case $1 in
+	-j | --jobs)
+		take_value "$@"
+		case $value in
+		[1-9] | [1-9][0-9] | [1-9][0-9][0-9]) jobs=$value ;;
+		*) usage_error "$1 takes a whole number from 1 to 999, not '$value'" ;;
+		esac
+		;;
+	--all) rebuild_all=yes ;;
+	--plan | --collect) choose_mode "$1" ;;
+	--job) take_value "$@" && choose_mode "$1" && job=$value ;;
+	*) return 1 ;;
+	esac
+}
+
+# provenance TREE: with the tree, so that a commit amended by hand is not believed.
+provenance() {
+	printf 'Submitted: %s\nPolicy: %s\nMerger: %s\nTree: %s\n' \
+		"$submitted" "$policy_object" "$merger" "$1"
+}
+
+# Sets built_from to the commit whose consensus the branch has, if this merger and policy made it.
+find_built_from() {
+	built_from=
+	[ -n "$consensus" ] && [ -z "$rebuild_all" ] || return 0
+	git cat-file commit "$consensus" >"$tmp/last"
+	for record in "$git_dir/profiledb-unchanged" "$tmp/last"; do
+		[ -r "$record" ] || continue
+		candidate=$(tail -n 4 "$record" | sed -n '1s/^Submitted: //p')
+		expected=$(submitted=$candidate && provenance "$old_tree")
+		if [ "$(tail -n 4 "$record")" = "$expected" ]; then
+			built_from=$(commit_of "$candidate")
+			[ -z "$built_from" ] || break
+		fi
+	done
+}
+
+# Writes the binaries to rebuild to $tmp/stale, and lists their files in $tmp/listing.
+find_stale() {
+	load_policy "$submitted"
+	consensus=$(tip consensus)
+	if [ -n "$consensus" ]; then
+		old_tree=$(git rev-parse "$consensus^{tree}")
+	else
+		old_tree=$(empty_tree)
+	fi
+	find_built_from
+	git diff-tree -r "${built_from:-$(empty_tree)}" "$submitted" >"$tmp/diff"
+	prefixes 2 <"$tmp/diff" | sed '/\//!d' >"$tmp/stale"
+	list_under "$submitted" 2 "$tmp/stale" >"$tmp/listing"
+}
+
+# The maintainers' files that linkers need go across as they are.
+top_file_changes() {
+	git ls-tree -l "$submitted" aliases LICENSE >"$tmp/top"
+	[ ! -s "$tmp/top" ] || check_listing "$tmp/top"
+	printf '0 %s\t%s\n' "$old_tree" aliases "$old_tree" LICENSE
+	awk '{ print $1, $3 "\t" $5 }' "$tmp/top"
+}
+
+# Sets tree, from $tmp/results.
+make_consensus_tree() {
+	top_file_changes >"$tmp/changes"
+	awk -F '\t' -v any="$old_tree" '
+		{ print ($1 == "-" ? "0 " any : "100644 " $1) "\t" $2 "/consensus.profdata" }' \
+		"$tmp/results" >"$tmp/additions"
+	git ls-tree -r "$old_tree" >"$tmp/old-files"
+	awk -v any="$old_tree" "$AWK_PREFIX"'
+		FILENAME == ARGV[1] { stale[$0]; next }
+		prefix(2) in stale { print "0 " any substr($0, index($0, "\t")) }' \
+		"$tmp/stale" "$tmp/old-files" >>"$tmp/changes"
+	cat "$tmp/additions" >>"$tmp/changes"
+	tree=$(edit_tree "${built_from:+$old_tree}" <"$tmp/changes")
+}
+
+consensus_message() {
+	git diff-tree -r --name-status "$old_tree" "$tree" >"$tmp/diff"
+	awk "$AWK_PREFIX"'
+		BEGIN { verb["A"] = "add"; verb["M"] = verb["T"] = "update"; verb["D"] = "drop" }
+		{ count[verb[$1]]++; lines[NR] = verb[$1] " " prefix(2) }
+		END {
+			split("add update drop", verbs, " ")
+			for (i = 1; i <= 3; i++)
+				if (verbs[i] in count)
+					summary = summary ", " verbs[i] " " count[verbs[i]]
+			print "Consensus: " (NR == 1 ? lines[1] : substr(summary, 3)) "\n"
+			for (i = 1; NR > 1 && i <= NR; i++)
+				print lines[i] (i == NR ? "\n" : "")
+		}' "$tmp/diff"
+	provenance "$tree"
+}
+
+# With no commit to record it in, a note saves the next run from doing the same work again.
+note_unchanged() {
+	provenance "$tree" >"$tmp/note"
+	(deliver "$tmp/note" "$git_dir/profiledb-unchanged") 2>/dev/null || :
+}
+
+# Sets advanced, unless another run got there first.
+commit_consensus() {
+	make_consensus_tree
+	advanced=yes
+	if [ "$tree" = "$old_tree" ] && [ -n "$consensus" ]; then
+		note_unchanged
+		return
+	fi
+	choose_identity
+	consensus_message >"$tmp/message"
+	new=$(make_commit "$tree" "$consensus" <"$tmp/message")
+	lock_database
+	advance consensus "$consensus" "$new"
+	unlock_database
+}
+
+build_consensus() {
+	advanced=
+	while [ -z "$advanced" ]; do
+		submitted=$(tip submitted)
+		find_stale
+		[ "$built_from" != "$submitted" ] || break
+		run_jobs
+		commit_consensus
+	done
+}
+
+consensus_command() {
+	no_operands "$@"
+	open_database
+	merger=$(helper version)
+	case $mode in
+	--plan) print_plan ;;
+	--job) run_one_job ;;
+	--collect) collect_jobs ;;
+	*) build_consensus ;;
+	esac
+}

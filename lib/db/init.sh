@@ -1,0 +1,43 @@
+# shellcheck shell=sh
+# profiledb init
+
+bare=
+
+init_option() {
+	case $1 in
+	--bare) bare=--bare ;;
+	*) return 1 ;;
+	esac
+}
+
+# A directory that merely lies inside some project's repository does not count.
+is_repository() {
+	[ -e "$database/.git" ] || { [ -f "$database/HEAD" ] && [ -d "$database/objects" ]; }
+}
+
+start_branch() {
+	first=$(tip "$1")
+	[ -z "$first" ] || return 0
+	first=$(git mktree </dev/null)
+	first=$(echo "Start the $1 branch" | make_commit "$first")
+	git update-ref -m 'profiledb init' "refs/heads/$1" "$first" ''
+}
+
+init_command() {
+	no_operands "$@"
+	unset GIT_DIR GIT_WORK_TREE
+	database=$(absolute "$database")
+	mkdir -p "$database"
+	is_repository || git init --quiet --initial-branch=submitted $bare
+	find_repository || fail "$(cat "$tmp/why")"
+	choose_identity
+	lock_database
+	head=$(commit_of HEAD)
+	start_branch submitted
+	start_branch consensus
+	# Clones check out what HEAD names.
+	if [ -z "$head" ] && [ "$(commit_of refs/heads/submitted)" ] &&
+		{ [ ! -e "$database/.git" ] || [ -z "$(git ls-tree submitted)" ]; }; then
+		git symbolic-ref HEAD refs/heads/submitted
+	fi
+}

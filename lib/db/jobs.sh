@@ -1,0 +1,113 @@
+# shellcheck shell=sh
+# Merging binaries, here or on other hosts.
+#
+# A result is a line with a name and PACKAGE-VERSION/BINARY. The name is "-" if there is no
+# consensus, and otherwise that of a file or, once stored, of a git object.
+
+# merge_listing LISTING: writes LISTING.N, and prints results.
+merge_listing() {
+	blobs_for request "$1" | helper merge "$tmp/policy.json" "$1"
+}
+
+# store_results FILE: stores the files and prints the results again, with their objects.
+store_results() {
+	awk -F '\t' '$1 != "-" { print $1 }' "$1" >"$1.files" &&
+		git hash-object -w --no-filters --stdin-paths <"$1.files" >"$1.objects" &&
+		awk -F '\t' -v OFS='\t' '
+			FILENAME == ARGV[1] { objects[FNR] = $0; next }
+			$1 != "-" { $1 = objects[++used] }
+			{ print }' "$1.objects" "$1"
+}
+
+# Deals the binaries out, the largest first, each to the job that has the fewest bytes so far.
+split_listing() {
+	awk "$AWK_PREFIX"'
+		{ bytes[prefix(2)] += $4 + 1000 }
+		END { for (binary in bytes) printf "%.0f\t%s\n", bytes[binary], binary }' \
+		"$tmp/listing" >"$tmp/sizes"
+	sort -rn -o "$tmp/sizes" "$tmp/sizes"
+	awk -v jobs="$jobs" "$AWK_PREFIX"'
+		NR == FNR {
+			least = 1
+			for (i = 2; i <= jobs; i++)
+				if (load[i] < load[least])
+					least = i
+			load[least] += $1
+			job[prefix(2)] = least
+			next
+		}
+		{ file = ARGV[1] ".job" job[prefix(2)] }
+		file != last { close(last); last = file }
+		{ print >>file }' "$tmp/sizes" "$tmp/listing"
+}
+
+# Its results go to standard output as they come, for the count of progress.
+run_job() {
+	stage merge_listing "$1" | tee "$1.results" && store_results "$1.results" >"$1.stored"
+}
+
+# Rebuilds what $tmp/listing has, and writes $tmp/results.
+run_jobs() {
+	: >"$tmp/results"
+	[ -s "$tmp/listing" ] || return 0
+	[ -n "$jobs" ] || jobs=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+	split_listing
+	set -- "$tmp"/sizes.job*
+	{
+		for part; do stage run_job "$part" & done
+		wait
+	} | progress Merging "$(wc -l <"$tmp/sizes")" >/dev/null
+	check_stages
+	for part; do cat "$part.stored" >>"$tmp/results"; done
+	rm -f "$tmp"/sizes.job*
+}
+
+# A job is COMMIT:PACKAGE-VERSION/BINARY, which means the same in every clone.
+print_plan() {
+	find_stale
+	prefixes 2 <"$tmp/listing" | sed "s/^/$submitted:/" >"$tmp/plan"
+	deliver "$tmp/plan" -
+}
+
+run_one_job() {
+	case $job in
+	?*:?*/?*) printf '%s\n' "${job#*:}" >"$tmp/stale" ;;
+	*) usage_error "--job takes COMMIT:PACKAGE-VERSION/BINARY, not '$job'" ;;
+	esac
+	submitted=$(commit_of "${job%%:*}")
+	[ -n "$submitted" ] || refuse "${job%%:*}: no such commit in $database; fetch it first"
+	load_policy "$submitted"
+	list_under "$submitted" 2 "$tmp/stale" >"$tmp/listing"
+	[ -s "$tmp/listing" ] || refuse "$job: no such binary"
+	merge_listing "$tmp/listing" >"$tmp/results"
+	check_stages
+	IFS="$TAB" read -r file binary <"$tmp/results"
+	if [ "$file" = - ]; then
+		printf '# profiledb-job: none %s %s:%s\n' "$merger" "$submitted" "$binary"
+	else
+		printf '# profiledb-job: profile %s %s:%s\n' "$merger" "$submitted" "$binary"
+		cat "$file"
+	fi >"$tmp/output"
+	deliver "$tmp/output" -
+}
+
+collect_jobs() {
+	helper unpack "$tmp/collected" >"$tmp/unpacked"
+	planned=$(sed -n "1s/.*$TAB//p" "$tmp/unpacked")
+	if [ -n "$planned" ]; then
+		git merge-base --is-ancestor "$planned" "$submitted" ||
+			refuse "the results are for $planned, which is not on the submitted branch"
+		submitted=$planned
+	fi
+	find_stale
+	prefixes 2 <"$tmp/listing" >"$tmp/planned"
+	awk -F '\t' '
+		FILENAME == ARGV[1] { results[$2] = $0; next }
+		$0 in results { print results[$0]; next }
+		{ print "missing\t" $0 }' "$tmp/unpacked" "$tmp/planned" >"$tmp/matched"
+	missing=$(sed -n "/^missing$TAB/{s///p;q;}" "$tmp/matched")
+	[ -z "$missing" ] || refuse "$missing: no result came for it, so nothing was committed"
+	store_results "$tmp/matched" >"$tmp/results"
+	commit_consensus
+	[ -n "$advanced" ] || fail 'the consensus branch moved meanwhile; start again'
+}

@@ -1,0 +1,39 @@
+# shellcheck shell=sh
+# profiledb list
+
+list_option() {
+	return 1
+}
+
+# describe_submissions LISTING: path, weight, architecture and submitter.
+describe_submissions() {
+	blobs_for request-metadata "$1" | helper list "$tmp/policy.json" "$1"
+	check_stages
+}
+
+# matching PATTERNS <LISTING
+matching() {
+	awk "$AWK_PREFIX"'
+		NR == FNR { sub("/+$", ""); wanted[$0]; next }
+		{
+			package = bare = prefix(1)
+			sub("-[^-]*$", "", bare)
+			binary = substr(prefix(2), length(package) + 1)
+		}
+		package in wanted || bare in wanted || (package binary) in wanted ||
+		(bare binary) in wanted || prefix(3) in wanted' "$1" -
+}
+
+list_command() {
+	open_database
+	load_policy "$submitted"
+	git ls-tree -r -l "$submitted" >"$tmp/listing"
+	if [ $# -gt 0 ]; then
+		printf '%s\n' "$@" >"$tmp/patterns"
+		mv "$tmp/listing" "$tmp/everything"
+		matching "$tmp/patterns" <"$tmp/everything" >"$tmp/listing"
+		[ -s "$tmp/listing" ] || refuse "no submission matches $*"
+	fi
+	describe_submissions "$tmp/listing" >"$tmp/list"
+	deliver "$tmp/list" -
+}

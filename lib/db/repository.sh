@@ -1,0 +1,88 @@
+# shellcheck shell=sh
+# Finding the repository, and making objects in it. Nothing here moves a branch.
+
+# Paths are names and never patterns, and history is what was really committed.
+export GIT_LITERAL_PATHSPECS=1 GIT_NO_REPLACE_OBJECTS=1
+unset GIT_INDEX_FILE GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS
+
+git() {
+	command git -C "$database" -c core.quotePath=false "$@"
+}
+
+# Sets git_dir, and moves database to the top, where git's paths start. False if there is none.
+find_repository() {
+	database=$(absolute "$database")
+	git rev-parse --path-format=absolute --git-common-dir --show-cdup \
+		>"$tmp/found" 2>"$tmp/why" || return
+	{
+		IFS= read -r git_dir
+		IFS= read -r up || :
+	} <"$tmp/found"
+	database=$database${up:+/$up}
+}
+
+# Sets submitted to that branch's commit.
+open_database() {
+	find_repository || {
+		grep -qi 'not a git repository' "$tmp/why" || cat "$tmp/why" >&2
+		refuse "$database: not a database; make one with profiledb init, or name one with -C"
+	}
+	submitted=$(tip submitted)
+	[ -n "$submitted" ] ||
+		refuse "$database: not a database, as it has no branch 'submitted'; see profiledb init"
+}
+
+# commit_of REVISION: prints nothing if there is no such commit.
+commit_of() {
+	git rev-parse --quiet --verify --end-of-options "$1^{commit}" || [ $? -eq 1 ]
+}
+
+# tip BRANCH: a fresh clone has only its origin's.
+tip() {
+	git rev-parse --quiet --verify "refs/heads/$1" || commit_of "refs/remotes/origin/$1"
+}
+
+empty_tree() {
+	git hash-object -t tree /dev/null
+}
+
+# Makes database an empty repository that can read the objects of the real one, if there is one,
+# and is subject to none of its settings.
+use_scratch_repository() {
+	object_format=sha1
+	[ -z "${git_dir-}" ] || object_format=$(git rev-parse --show-object-format)
+	unset GIT_DIR GIT_WORK_TREE
+	database=$tmp/scratch
+	mkdir "$database"
+	git init --quiet --bare --template= --object-format="$object_format"
+	[ -z "${git_dir-}" ] || printf '%s\n' "$git_dir/objects" >"$database/objects/info/alternates"
+	git_dir=$database
+}
+
+# Left to itself, git would publish the login name, the host's name and the time zone.
+choose_identity() {
+	export TZ=UTC0
+	if ! git -c user.useConfigOnly=true var GIT_AUTHOR_IDENT >"$tmp/author" 2>/dev/null; then
+		echo 'Anonymous <anonymous@invalid>' >"$tmp/author"
+	fi
+	IFS='<>' read -r GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL _ <"$tmp/author"
+	GIT_AUTHOR_NAME=${GIT_AUTHOR_NAME% }
+	export GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL
+	export GIT_COMMITTER_NAME="$GIT_AUTHOR_NAME" GIT_COMMITTER_EMAIL="$GIT_AUTHOR_EMAIL"
+}
+
+# edit_tree [BASE] <CHANGES: prints the new tree. Changes are as update-index --index-info reads.
+edit_tree() (
+	export GIT_INDEX_FILE="$tmp/index"
+	rm -f "$GIT_INDEX_FILE"
+	set -- "${1:---empty}" -c core.splitIndex=false -c core.fsmonitor= -c core.ignoreCase=false \
+		-c core.sparseCheckout=false
+	base=$1
+	shift
+	git "$@" read-tree "$base" && git "$@" update-index --index-info && git "$@" write-tree
+)
+
+# make_commit TREE [PARENT] <MESSAGE
+make_commit() {
+	git commit-tree ${2:+-p "$2"} "$1"
+}

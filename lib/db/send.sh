@@ -1,0 +1,97 @@
+# shellcheck shell=sh
+# Submitting to somebody else's database, by a push or by mail. No local branch moves.
+
+MOST_PUSHES=200 MOST_LOCKED_PUSHES=10
+
+# Whether a database is at hand. The sources of the program that was profiled are not one.
+find_database() {
+	submitted=
+	if find_repository; then submitted=$(tip submitted); fi
+	[ -n "$submitted" ] || git_dir=
+}
+
+# Sets submitted to the remote's commit. Several of us may be fetching into one repository.
+fetch_remote() {
+	fetched=refs/profiledb/${tmp##*.}
+	git fetch --quiet --no-tags --no-write-fetch-head --no-auto-gc --refmap= ${shallow:+"$shallow"} \
+		--end-of-options "$destination" "+refs/heads/submitted:$fetched" </dev/null ||
+		fail "$destination: cannot fetch its submitted branch"
+	submitted=$(commit_of "$fetched")
+	git update-ref -d "$fetched"
+}
+
+open_remote() {
+	find_database
+	shallow=
+	if [ -z "$submitted" ]; then
+		use_scratch_repository
+		shallow=--depth=1
+	fi
+	if [ -e "$destination" ] && ! git config "remote.$destination.url" >/dev/null; then
+		destination=$(absolute "$destination")
+	fi
+	fetch_remote
+}
+
+# A random wait that grows with the tries, so that a crowd does not collide again.
+back_off() {
+	pause=$(od -An -N2 -tu2 /dev/urandom | awk -v tries="$1" '
+		{ printf "%.2f", $1 / 65536 * (tries < 8 ? tries : 8) / 4 }')
+	sleep "$pause" 2>/dev/null || sleep 1
+}
+
+push_submissions() {
+	lock_database
+	tries=0 locked=0
+	while :; do
+		tries=$((tries + 1)) base=$submitted
+		commit_submissions "$base"
+		if git push --quiet --no-follow-tags --end-of-options "$destination" \
+			"$new:refs/heads/submitted" </dev/null 2>"$tmp/refusal"; then
+			cat "$tmp/refusal" >&2
+			return
+		fi
+		! grep -q 'hook declined' "$tmp/refusal" || break
+		back_off "$tries"
+		fetch_remote
+		# The answer can get lost after the push has worked.
+		! git merge-base --is-ancestor "$new" "$submitted" || return 0
+		if [ "$submitted" = "$base" ]; then
+			locked=$((locked + 1))
+			if ! grep -q '\.lock' "$tmp/refusal" || [ "$locked" -ge "$MOST_LOCKED_PUSHES" ]; then
+				break
+			fi
+		fi
+		[ "$tries" -lt "$MOST_PUSHES" ] || break
+	done
+	printable <"$tmp/refusal" >&2
+	advice='without the right to push, use --patch or --bundle'
+	! grep -q 'hook declined' "$tmp/refusal" || refuse "$destination refused the push; $advice"
+	fail "$destination: cannot push; $advice"
+}
+
+# The receiver has origin's commits, and may lack the local ones. A patch needs no database.
+open_upstream() {
+	if [ "$mode" = --bundle ]; then open_database; else find_database; fi
+	[ -n "$submitted" ] || use_scratch_repository
+	upstream=$(commit_of refs/remotes/origin/submitted)
+	submitted=${upstream:-$submitted}
+}
+
+# deliver FILE TARGET: whole or not at all.
+deliver() {
+	helper copy "$2" <"$1"
+}
+
+mail_submissions() {
+	[ -z "$submitted" ] || use_scratch_repository
+	commit_submissions "$submitted"
+	if [ "$mode" = --patch ]; then
+		git format-patch --stdout --no-signature --no-renames --src-prefix=a/ --dst-prefix=b/ \
+			--root -1 "$new" >"$tmp/mail"
+	else
+		git update-ref refs/heads/submitted "$new"
+		git bundle create --quiet "$tmp/mail" "$submitted..submitted"
+	fi
+	deliver "$tmp/mail" "$destination"
+}
