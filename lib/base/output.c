@@ -105,12 +105,17 @@ static FILE *open_temporary(struct output *output, mode_t mode)
 	return stream;
 }
 
+bool output_is_standard(const char *path)
+{
+	return !path || equal(path, "-") || equal(path, "/dev/stdout");
+}
+
 bool output_open(struct output *output, const char *path, struct error *error)
 {
 	struct stat status;
 
 	*output = (struct output){.name = path};
-	if (!path || equal(path, "-") || equal(path, "/dev/stdout"))
+	if (output_is_standard(path))
 		*output = (struct output){.stream = stdout, .name = "standard output"};
 	else if (stat(path, &status) != 0)
 		output->stream = open_temporary(output, new_file_mode());

@@ -16,6 +16,7 @@ struct output {
 	struct sigaction old_size_action;
 };
 
+bool output_is_standard(const char *path);
 /*
  * NULL and "-" are standard output. A regular file is replaced through a temporary one, behind
  * any symbolic links; a device or pipe is written directly. Terminating signals wait while a

@@ -49,13 +49,20 @@ static uint64_t call_target(const struct binary *binary, uint64_t next)
 	return 0;
 }
 
+const struct symbol *function_called_at(const struct binary *binary, uint64_t site)
+{
+	const uint64_t target = call_target(binary, site + 1);
+	const struct symbol *function = target ? binary_function_at(binary, target) : NULL;
+
+	return function && function->address == target ? function : NULL;
+}
+
 static uint32_t direct_callee(const struct binary *binary, struct place *site)
 {
 	if (!site->decoded) {
-		const uint64_t target = call_target(binary, site->address + 1);
-		const struct symbol *function = target ? binary_function_at(binary, target) : NULL;
+		const struct symbol *function = function_called_at(binary, site->address);
 
-		if (function && function->address == target)
+		if (function)
 			site->direct_callee = (uint32_t)(function - binary->functions);
 		site->decoded = true;
 	}

@@ -18,6 +18,8 @@ void count_presence(struct spot spot);
  * edge once, however deep it recurses, so each needs a stamp of its own that is not 0.
  */
 void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t stamp);
+/* The function that a direct call names, given the call's last byte; or NULL. */
+const struct symbol *function_called_at(const struct binary *binary, uint64_t site);
 /* A taken branch, which is a call if it goes to the start of a function. */
 void count_branch(struct spot from, struct spot to, uint64_t weight);
 

@@ -53,6 +53,15 @@ struct module *module_cache_get(struct module_cache *cache, const char *path, co
 	return cache->modules[*position - 1];
 }
 
+struct module *module_cache_borrow(struct module_cache *cache, const struct binary *binary)
+{
+	struct module *module = add_module(cache, intern(cache, binary->path), NONE);
+
+	module->binary = *binary;
+	module->counted = module->tried = module->opened = module->borrowed = true;
+	return module;
+}
+
 struct module_share *module_cache_shares(const struct module_cache *cache, size_t *count)
 {
 	struct module_share *shares = xcalloc(cache->count, sizeof *shares);
@@ -92,7 +101,8 @@ void module_cache_release(struct module_cache *cache)
 
 		reset_counts(module);
 		rule_source_release(&module->rules);
-		binary_release(&module->binary);
+		if (!module->borrowed)
+			binary_release(&module->binary);
 		error_release(&module->failure);
 		free(module->places);
 		free(module->stamps);

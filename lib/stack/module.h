@@ -33,7 +33,7 @@ struct module {
 	struct tally tally;
 
 	/* For lib/stack. */
-	bool tried, opened;
+	bool tried, opened, borrowed;
 	struct error failure;
 	struct binary binary;
 	struct rule_source rules;
@@ -60,6 +60,8 @@ void module_cache_expect(struct module_cache *cache, const char *path, const cha
 /* Finds or adds a module, without opening it. The build-id and the identity may be NULL. */
 struct module *module_cache_get(struct module_cache *cache, const char *path, const char *build_id,
 				const struct file_identity *identity);
+/* Adds a counted module for a binary that the caller has opened, and keeps until the end. */
+struct module *module_cache_borrow(struct module_cache *cache, const struct binary *binary);
 /* The modules that samples have touched, for tally/modules.h. The caller frees the array. */
 struct module_share *module_cache_shares(const struct module_cache *cache, size_t *count);
 /* Zeroes every count. */
