@@ -1,0 +1,145 @@
+/* Profile an unmodified program. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/cli.h"
+#include "base/number.h"
+#include "base/output.h"
+#include "record/command.h"
+#include "record/results.h"
+
+enum {
+	KEY_DURATION = CLI_LONG_ONLY,
+	KEY_BREAKPOINTS,
+	KEY_NO_BREAKPOINTS,
+	KEY_NO_SAMPLES,
+	KEY_NO_LINES,
+};
+
+enum {
+	DEFAULT_FREQUENCY = 1000,
+	HIGHEST_FREQUENCY = 50000,
+};
+
+static const struct cli_option option_table[] = {
+	{'b', "binary", "NAME", "profile this program or library; may repeat with -d"},
+	{'d', "directory", "DIR", "write a profile of each binary into DIR"},
+	{'p', "pid", "PID", "sample a running process"},
+	{KEY_DURATION, "duration", "SECONDS", "stop recording after this long"},
+	{'F', "frequency", "N", "take N samples in a second of CPU time"},
+	{KEY_BREAKPOINTS, "breakpoints", NULL, "set breakpoints even with -p"},
+	{KEY_NO_BREAKPOINTS, "no-breakpoints", NULL, "only sample"},
+	{KEY_NO_SAMPLES, "no-samples", NULL, "only find the functions that run"},
+	{KEY_NO_LINES, "no-lines", NULL, "skip source lines and inlined frames, for speed"},
+	CLI_OUTPUT_OPTION,
+	{0},
+};
+
+static const struct cli cli = {
+	.name = "prof-record",
+	.usage = "[-o FILE | -d DIR] [--binary NAME]... {-- COMMAND... | -p PID}",
+	.summary = "Profile an unmodified program: every function that runs, and where time goes.",
+	.options = option_table,
+	.operands_end_options = true,
+};
+
+struct options {
+	struct recording_plan plan;
+	struct destination destination;
+	const char **binaries;
+	int breakpoints_key;
+};
+
+static uint64_t parse_duration(void)
+{
+	const char *text = optarg;
+	uint64_t milliseconds;
+
+	if (!scan_fixed(&text, 3, &milliseconds) || *text || !milliseconds ||
+	    milliseconds > INT64_MAX)
+		cli_usage_error(&cli, "--duration takes seconds above 0, not '%s'", optarg);
+	return milliseconds;
+}
+
+static void take_option(struct options *options, int key)
+{
+	struct recording_plan *plan = &options->plan;
+
+	switch (key) {
+	case 'b':
+		options->binaries[plan->binary_count++] = optarg;
+		break;
+	case 'd':
+		options->destination.directory = optarg;
+		break;
+	case 'p':
+		plan->process = (pid_t)cli_number(&cli, "pid", 1, INT_MAX);
+		break;
+	case KEY_DURATION:
+		plan->milliseconds = parse_duration();
+		break;
+	case 'F':
+		plan->frequency = cli_number(&cli, "frequency", 1, HIGHEST_FREQUENCY);
+		break;
+	case KEY_BREAKPOINTS:
+	case KEY_NO_BREAKPOINTS:
+		options->breakpoints_key = key;
+		break;
+	case KEY_NO_SAMPLES:
+		plan->samples = false;
+		break;
+	case KEY_NO_LINES:
+		options->destination.lines = false;
+		break;
+	case 'o':
+		options->destination.file = optarg;
+		break;
+	}
+}
+
+static void parse_options(struct options *options, int argc, char **argv)
+{
+	struct recording_plan *plan = &options->plan;
+	const struct destination *destination = &options->destination;
+
+	plan->binaries = options->binaries = xcalloc((size_t)argc, sizeof *options->binaries);
+	for (int key; (key = cli_next(&cli, argc, argv)) != -1;)
+		take_option(options, key);
+	plan->command = optind < argc ? argv + optind : NULL;
+	plan->breakpoints = options->breakpoints_key ? options->breakpoints_key == KEY_BREAKPOINTS
+						     : !plan->process;
+	plan->every_module = destination->directory;
+	plan->divert_output = !destination->directory && output_is_standard(destination->file);
+
+	if (!plan->command == !plan->process)
+		cli_usage_error(&cli, "give either a command or -p");
+	if (destination->directory && destination->file)
+		cli_usage_error(&cli, "-o and -d exclude each other");
+	if (plan->binary_count > 1 && !destination->directory)
+		cli_usage_error(&cli, "a profile is of one binary; several need -d");
+	if (!plan->samples && !plan->breakpoints)
+		cli_usage_error(&cli, "with neither samples nor breakpoints, nothing is recorded");
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {.plan = {.samples = true, .frequency = DEFAULT_FREQUENCY},
+				  .destination.lines = true};
+	struct recording recording = {0};
+	struct error error = {0};
+
+	parse_options(&options, argc, argv);
+	if (destination_check(&options.destination, &error) &&
+	    recording_run(&recording, &options.plan, &error))
+		results_save(&recording, &options.destination, &error);
+
+	const int command_status = recording.status;
+
+	recording_release(&recording);
+	free(options.binaries);
+
+	const int own_status = cli_finish(&error);
+
+	return command_status ? command_imitate(command_status) : own_status;
+}

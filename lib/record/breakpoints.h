@@ -1,0 +1,73 @@
+/*
+ * The breakpoints in one process. Each is removed when it is first hit, so nothing is ever
+ * single-stepped. Which of them are still in memory is not kept, because a fork copies memory
+ * at a moment that the tracer cannot know; lifting one twice is harmless.
+ *
+ * Alerts are breakpoints on the few library functions whose system calls the tracer must see.
+ */
+#ifndef RECORD_BREAKPOINTS_H
+#define RECORD_BREAKPOINTS_H
+
+#include "record/run.h"
+
+enum alert {
+	ALERT_NONE,
+	ALERT_CALL,   /* a system call of interest is next */
+	ALERT_LOADER, /* libraries are being loaded or unloaded */
+};
+
+/* A file's code in memory. */
+struct image {
+	struct target *target;
+	struct visit *visit; /* NULL unless its functions have breakpoints */
+	uint64_t start, end, bias;
+	uint64_t offset, inode; /* of the mapping */
+	bool alerts;		/* it has been searched for functions that get one */
+};
+
+struct alert_site {
+	uint64_t address;
+	enum alert kind;
+	bool armed;
+};
+
+struct breakpoints {
+	int memory; /* the mem file, or -1 */
+	struct run *run;
+	struct image *images; /* by address */
+	struct alert_site *alerts;
+	size_t image_count, alert_count, alert_capacity;
+	uint64_t vdso;
+	bool late;	/* code may have run before the next scan */
+	bool pristine;	/* nothing has run since the exec */
+	bool withdrawn; /* all are removed, and none will be planted */
+};
+
+struct hit {
+	const struct image *image;
+	uint64_t address;
+	size_t function; /* NONE for a mere alert */
+	struct alert_site *alert;
+	bool fresh; /* this run has not been here before */
+};
+
+/* For a process at the start of a run, or found in the middle of one. */
+void breakpoints_init(struct breakpoints *breakpoints, pid_t process, bool late);
+void breakpoints_fork(struct breakpoints *child, pid_t process, const struct breakpoints *parent);
+void breakpoints_release(struct breakpoints *breakpoints);
+
+/* Follows the mappings of the thread's process, and plants in new ones that are wanted. */
+void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targets *targets);
+/* Forgets the images that lay wholly in memory that was just unmapped or replaced. */
+void breakpoints_unmap(struct breakpoints *breakpoints, uint64_t start, uint64_t length);
+void breakpoints_arm_alerts(struct breakpoints *breakpoints);
+/* Restores the code for good. Threads that have already trapped are still recognised. */
+void breakpoints_withdraw(struct breakpoints *breakpoints);
+
+/* Whether a breakpoint is or was at the address. The hit lasts until the next change. */
+bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct hit *hit);
+/* Restores the instruction, and notes that the function ran. */
+bool breakpoints_lift(struct breakpoints *breakpoints, const struct hit *hit,
+		      uint64_t return_address);
+
+#endif

@@ -1,0 +1,34 @@
+/* Starting the command, and standing in for it towards whoever started us. */
+#ifndef RECORD_COMMAND_H
+#define RECORD_COMMAND_H
+
+#include <sys/types.h>
+
+#include "base/diag.h"
+
+/* As shells report them. */
+enum {
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+struct command {
+	pid_t id;
+	int gate;
+};
+
+/* The file that execvp would run, for the caller to free; or NULL. */
+char *command_find(const char *name);
+/* Where the loader would look for a library of that name, likewise. */
+char *command_find_library(const char *name);
+
+/* Forks a child that waits to be prepared. divert sends its standard output to standard error. */
+bool command_fork(struct command *command, char *const *arguments, bool divert,
+		  struct error *error);
+void command_start(struct command *command);
+void command_cancel(struct command *command);
+
+/* The exit status for a wait status. If that tells of a signal, we die of the same one. */
+int command_imitate(int status);
+
+#endif

@@ -1,0 +1,50 @@
+/* What /proc says of a process or thread. One that has gone has nothing to say. */
+#ifndef RECORD_PROCFS_H
+#define RECORD_PROCFS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct code_range {
+	uint64_t start, end, offset, inode;
+	char *path; /* empty for anonymous memory */
+	bool shared, deleted;
+};
+
+struct code_ranges {
+	struct code_range *ranges;
+	size_t count, capacity;
+};
+
+/* Sets path, which the caller frees, and deleted from the kernel's name for a mapping. */
+void code_range_set_path(struct code_range *range, const char *path);
+/* The executable mappings, by address. On failure nothing is left to release. */
+bool procfs_code(pid_t thread, struct code_ranges *code);
+void code_ranges_release(struct code_ranges *code);
+/* A path that leads to the mapped file from here, for the caller to free; or NULL. */
+char *procfs_mapped_file(pid_t thread, const struct code_range *range);
+
+/* The caller frees the array. */
+pid_t *procfs_threads(pid_t process, size_t *count);
+int procfs_open(pid_t thread, const char *name, int flags);
+/* Whether a set in the status file, such as "SigPnd", holds the signal. */
+bool procfs_has_signal(pid_t thread, const char *set, int signal);
+/* The process that a thread belongs to, or 0. */
+pid_t procfs_process(pid_t thread);
+/* The path of its program, for the caller to free; or NULL, with errno set. */
+char *procfs_program(pid_t process);
+/* The letter that ps shows; 'Z' too if the thread has gone. */
+char procfs_state(pid_t thread);
+
+static inline bool procfs_is_dead(pid_t thread)
+{
+	const char state = procfs_state(thread);
+
+	return state == 'Z' || state == 'X';
+}
+
+/* A first thread can end before the others do. */
+bool procfs_has_ended(pid_t process);
+
+#endif

@@ -1,0 +1,272 @@
+#include "record/recording.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/sniff.h"
+#include "base/text.h"
+#include "record/command.h"
+#include "record/relay.h"
+#include "record/syscalls.h"
+
+static bool is_elf(const char *path)
+{
+	struct error error = {0};
+	struct input *input = input_open(path, &error);
+	const bool elf = input && sniff_is(input, KIND_ELF);
+
+	input_close(input);
+	error_release(&error);
+	return elf;
+}
+
+static bool find_command(struct recording *recording, const char *name, struct error *error)
+{
+	char *path = command_find(name);
+	struct stat file;
+
+	recording->program = path ? realpath(path, NULL) : NULL;
+	free(path);
+	if (!recording->program) {
+		recording->status = W_EXITCODE(EXIT_NOT_FOUND, 0);
+		return fail(error, "%s: command not found", name);
+	}
+	if (stat(recording->program, &file) != 0 || !S_ISREG(file.st_mode) ||
+	    access(recording->program, X_OK) != 0) {
+		recording->status = W_EXITCODE(EXIT_CANNOT_RUN, 0);
+		return fail(error, "%s: not an executable file", name);
+	}
+	return !program_is_privileged(recording->program) ||
+	       fail(error, "%s runs with privileges of its own, so only root can record it", name);
+}
+
+static bool find_process(struct recording *recording, pid_t process, struct error *error)
+{
+	if (procfs_process(process) != process)
+		return fail(error, "there is no process %d", process);
+	return (recording->program = procfs_program(process)) ||
+	       fail_errno(error, "cannot examine process %d", process);
+}
+
+/* The file that a basename will probably turn out to mean, for the caller to free; or NULL. */
+static char *guess_file(const struct recording *recording, const char *name)
+{
+	if (equal(base_name(recording->program), name))
+		return xstrdup(recording->program);
+	return strstr(name, ".so") ? command_find_library(name) : command_find(name);
+}
+
+static bool foresee(struct recording *recording, const char *name, struct error *error)
+{
+	if (strchr(name, '/'))
+		return targets_require(&recording->targets, name, error);
+
+	char *guess = guess_file(recording, name), *real = guess ? realpath(guess, NULL) : NULL;
+	bool ok = true;
+
+	if (real && equal(real, recording->program) && is_elf(real))
+		ok = targets_require(&recording->targets, real, error);
+	else if (real && is_elf(real))
+		targets_foresee(&recording->targets, real);
+	free(real);
+	free(guess);
+	return ok;
+}
+
+static bool choose_targets(struct recording *recording, const struct recording_plan *plan,
+			   struct error *error)
+{
+	struct targets *targets = &recording->targets;
+
+	targets->names = plan->binaries;
+	targets->name_count = plan->binary_count;
+	for (size_t i = 0; i < plan->binary_count && plan->command; i++)
+		if (!foresee(recording, plan->binaries[i], error))
+			return false;
+	if (!plan->binary_count && plan->every_module) {
+		targets->scope = SCOPE_ALL;
+	} else if (!plan->binary_count && plan->command && !is_elf(recording->program)) {
+		targets->scope = SCOPE_PROGRAMS;
+	} else if (!plan->binary_count) {
+		recording->default_name = recording->program;
+		targets->names = &recording->default_name;
+		targets->name_count = 1;
+		if (plan->command && !targets_require(targets, recording->program, error))
+			return fail(error, "%s; --binary names another program to profile",
+				    error->message);
+	}
+	return plan->command || targets_require_mapped(targets, plan->process, error);
+}
+
+/* Each traced process takes a descriptor, and each sampled thread one for every processor. */
+static void allow_more_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static const char *sampling_obstacle(int cause)
+{
+	return cause == EACCES || cause == EPERM
+		       ? "forbidden; sysctl kernel.perf_event_paranoid=2 may allow them"
+		       : strerror(cause);
+}
+
+static bool start_halves(struct recording *recording, const struct recording_plan *plan,
+			 pid_t process, struct error *error)
+{
+	int sampling_cause = 0, tracing_cause = 0;
+
+	allow_more_files();
+	recording->tracer.targets = recording->samples.targets = &recording->targets;
+	if (plan->samples && !(recording->sampled = samples_start(&recording->samples, process,
+								  !plan->command, plan->frequency)))
+		sampling_cause = errno;
+	if (plan->breakpoints &&
+	    !(recording->traced = (plan->command ? tracer_seize_child
+						 : tracer_attach)(&recording->tracer, process)))
+		tracing_cause = errno;
+
+	if (!recording->traced && !recording->sampled)
+		return fail_system(error, "cannot record: perf events: %s; ptrace: %s",
+				   plan->samples ? sampling_obstacle(sampling_cause) : "turned off",
+				   plan->breakpoints ? strerror(tracing_cause) : "turned off");
+	if (plan->samples && !recording->sampled)
+		diag_warn("the profile will show what ran but not where the time went (perf "
+			  "events: %s)",
+			  sampling_obstacle(sampling_cause));
+	if (plan->breakpoints && !recording->traced)
+		diag_warn("the profile will lack the functions that no sample hits (ptrace: %s)",
+			  strerror(tracing_cause));
+	return true;
+}
+
+static uint64_t now_in_milliseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+struct watch {
+	struct recording *recording;
+	struct relay relay;
+	pid_t process;
+	uint64_t deadline; /* or 0 */
+	bool command_runs, recording_over;
+};
+
+static void end_recording(struct watch *watch)
+{
+	if (watch->recording_over)
+		return;
+	watch->recording_over = true;
+	tracer_leave(&watch->recording->tracer);
+	samples_stop(&watch->recording->samples);
+}
+
+static void on_status(struct watch *watch, pid_t thread, int status)
+{
+	struct tracer *tracer = &watch->recording->tracer;
+	const struct task *task = tasks_find(&tracer->tasks, thread);
+	const bool is_command = watch->command_runs && thread == watch->process;
+
+	if (is_command || (task && task->process && task->process->id == watch->relay.command))
+		relay_observe(&watch->relay, status, task);
+	if (task || !is_command || status >> 16)
+		tracer_handle(tracer, thread, status);
+	if (is_command && !WIFSTOPPED(status)) {
+		watch->recording->status = status;
+		watch->command_runs = false;
+		watch->relay.command = 0;
+		end_recording(watch);
+	}
+}
+
+static void on_tick(struct watch *watch, bool attached)
+{
+	samples_read(&watch->recording->samples);
+	tracer_tick(&watch->recording->tracer);
+	if ((watch->deadline && now_in_milliseconds() >= watch->deadline) ||
+	    (attached && (watch->relay.interrupted || procfs_has_ended(watch->process))))
+		end_recording(watch);
+}
+
+static void follow(struct watch *watch, bool attached)
+{
+	const struct tasks *tasks = &watch->recording->tracer.tasks;
+
+	while (watch->command_runs || !watch->recording_over || tasks->count) {
+		int status;
+		const pid_t thread = waitpid(-1, &status, __WALL | WUNTRACED);
+
+		if (thread > 0)
+			on_status(watch, thread, status);
+		else if (errno == ECHILD)
+			pause();
+		if (relay_tick(&watch->relay))
+			on_tick(watch, attached);
+	}
+}
+
+static bool record(struct recording *recording, const struct recording_plan *plan,
+		   struct error *error)
+{
+	const bool attached = !plan->command;
+	struct command command = {0};
+
+	if (!attached && !command_fork(&command, plan->command, plan->divert_output, error))
+		return false;
+
+	struct watch watch = {.recording = recording,
+			      .process = attached ? plan->process : command.id,
+			      .command_runs = !attached};
+
+	relay_start(&watch.relay, command.id);
+
+	const bool started = start_halves(recording, plan, watch.process, error);
+
+	if (!attached)
+		(started ? command_start : command_cancel)(&command);
+	if (plan->milliseconds)
+		watch.deadline = now_in_milliseconds() + plan->milliseconds;
+	if (started)
+		follow(&watch, attached);
+	relay_stop();
+	return started;
+}
+
+bool recording_run(struct recording *recording, const struct recording_plan *plan,
+		   struct error *error)
+{
+	if (!(plan->command ? find_command(recording, plan->command[0], error)
+			    : find_process(recording, plan->process, error)) ||
+	    !choose_targets(recording, plan, error) || !record(recording, plan, error))
+		return false;
+
+	const struct sampler *sampler = &recording->samples.sampler;
+
+	if (sampler->lost > sampler->samples / 10)
+		diag_warn("%" PRIu64 " samples were lost and %" PRIu64 " kept; lower --frequency",
+			  sampler->lost, sampler->samples);
+	return true;
+}
+
+void recording_release(struct recording *recording)
+{
+	tasks_release(&recording->tracer.tasks);
+	samples_release(&recording->samples);
+	targets_release(&recording->targets);
+	free(recording->program);
+}

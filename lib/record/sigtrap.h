@@ -1,0 +1,27 @@
+/*
+ * Keeping SIGTRAP as the program set it. When a thread hits a breakpoint with the signal blocked
+ * or ignored, the kernel unblocks it and resets its action before the tracer hears anything. So
+ * the tracer remembers both, and puts them back.
+ *
+ * Each function takes a stopped thread. Those that return a signal mean it for the resumption.
+ */
+#ifndef RECORD_SIGTRAP_H
+#define RECORD_SIGTRAP_H
+
+#include <signal.h>
+
+#include "record/tasks.h"
+
+/* At any stop but a trap's. */
+void sigtrap_note_mask(struct task *task);
+/* After an exec, or at the first stop of a process that was attached to. */
+void sigtrap_note_action(struct task *task);
+
+/* Whether the thread had the signal blocked, just before the SIGTRAP that it stopped for. */
+bool sigtrap_was_blocked(struct task *task);
+/* After a breakpoint. pending: one of the program's own signals came in place of the trap's. */
+int sigtrap_undo(struct task *task, bool blocked, bool pending);
+/* Before one of the program's own. */
+int sigtrap_deliver(struct task *task, const siginfo_t *info);
+
+#endif

@@ -1,0 +1,164 @@
+#include "record/summary.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "binary/package.h"
+#include "calls/calls.h"
+#include "profile/symbol.h"
+#include "stack/count.h"
+
+uint64_t target_activity(const struct target *target)
+{
+	const struct module *module = target->module;
+	uint64_t activity = module ? count_add(module->cost, module->on_stack) : 0;
+
+	for (size_t i = 0; target->wanted && i < target->binary.function_count; i++)
+		activity = count_add(activity, target->coverage[i].runs);
+	return activity;
+}
+
+struct edges {
+	const struct binary *binary;
+	struct tally *tally;
+	struct map pairs; /* the addresses of a caller and a callee that have an edge */
+};
+
+static void add_edge(struct edges *edges, uint64_t site, const struct symbol *caller,
+		     const struct symbol *callee, uint64_t count)
+{
+	uint64_t *known = map_at(&edges->pairs, caller->address, callee->address);
+
+	if (!*known)
+		tally_call(edges->tally, site, callee->address, count);
+	*known = true;
+}
+
+static void note_sampled_edges(struct edges *edges)
+{
+	for (size_t i = 0; i < edges->tally->calls.count; i++) {
+		const struct map_entry *call = &edges->tally->calls.entries[i];
+		const struct symbol *caller = binary_function_at(edges->binary, call->a);
+
+		if (caller)
+			*map_at(&edges->pairs, caller->address, call->b) = true;
+	}
+}
+
+/* A function that was jumped to returns to the caller of the one that jumped. */
+static void add_first_call(struct edges *edges, struct calls *calls, uint64_t site,
+			   const struct symbol *callee)
+{
+	const struct symbol *caller = binary_function_at(edges->binary, site);
+	const struct symbol *named = function_called_at(edges->binary, site);
+
+	/* A cold part is entered with anything on top of the stack. */
+	if (!caller || symbol_is_cold_part(callee->name) || symbol_is_plt_stub(callee))
+		return;
+	if (!named || named == callee || symbol_is_plt_stub(named)) {
+		add_edge(edges, site, caller, callee, 1);
+		return;
+	}
+	site = named->address;
+	for (size_t i = calls_find(calls, named); i--;)
+		if (calls->found[i].callee == callee)
+			site = calls->found[i].site;
+	add_edge(edges, site, named, callee, 1);
+}
+
+static void add_static_calls(struct edges *edges, struct calls *calls, const struct symbol *caller)
+{
+	for (size_t i = 0, count = calls_find(calls, caller); i < count; i++)
+		add_edge(edges, calls->found[i].site, caller, calls->found[i].callee, 0);
+}
+
+/* For each function, whether either half saw it run. The caller frees the array. */
+static bool *find_active(const struct target *target)
+{
+	const struct module *module = target->module;
+	bool *active = xcalloc(target->binary.function_count, sizeof *active);
+
+	for (size_t i = 0; i < target->binary.function_count; i++)
+		active[i] = target->coverage[i].runs;
+	for (size_t i = 0; module && i < module->place_count; i++)
+		if (module->places[i].seen && module->places[i].function != NONE)
+			active[module->places[i].function] = true;
+	return active;
+}
+
+/* Sampled edges come first, then those of first calls, and last the ones that only exist. */
+static void add_edges(const struct target *target, struct tally *tally)
+{
+	const struct binary *binary = &target->binary;
+	struct edges edges = {.binary = binary, .tally = tally};
+	bool *active = find_active(target);
+	struct calls calls;
+
+	calls_init(&calls, binary);
+	note_sampled_edges(&edges);
+	for (size_t i = 0; i < target->first_calls.count; i++) {
+		const struct map_entry *call = &target->first_calls.entries[i];
+
+		add_first_call(&edges, &calls, call->a, binary_function_at(binary, call->b));
+	}
+	for (size_t i = 0; i < binary->function_count; i++)
+		if (active[i])
+			add_static_calls(&edges, &calls, &binary->functions[i]);
+	calls_release(&calls);
+	map_release(&edges.pairs);
+	free(active);
+}
+
+/* Of statics that share a name, the one that ran most speaks for all; then the earliest. */
+static void add_coverage(const struct target *target, struct profile *profile)
+{
+	for (size_t i = 0; i < target->binary.function_count; i++) {
+		const struct coverage *coverage = &target->coverage[i];
+
+		if (!coverage->runs || symbol_is_plt_stub(&target->binary.functions[i]))
+			continue;
+
+		const frame_id frame = profile_function(profile, target->binary.functions[i].name);
+		struct facts *facts = &profile->frames[frame].facts;
+		const uint32_t ran = (uint32_t)count_scale(coverage->runs, SHARE_ONE, target->runs);
+		const uint32_t first = (uint32_t)count_scale(coverage->places, 1, coverage->runs);
+
+		if (facts->ran == NONE || ran > facts->ran ||
+		    (ran == facts->ran && first < facts->first)) {
+			facts->ran = ran;
+			facts->first = first;
+		}
+	}
+}
+
+static void describe(const struct target *target, struct profile *profile)
+{
+	const bool sampled = target->module;
+
+	profile_set_origin(profile, "prof-record", sampled ? "cpu-clock" : NULL,
+			   sampled ? "cpu-clock" : "first-calls");
+	binary_describe(&target->binary, PACKAGE_IF_INSTALLED, &profile->meta);
+	meta_set_count(&profile->meta, "runs", target->runs ? target->runs : target->sampled_runs);
+	if (target->runs && !target->partial && target->binary.symbol_source != SYMBOLS_DYNAMIC)
+		meta_set(&profile->meta, "complete", "true");
+}
+
+bool target_to_profile(struct target *target, bool lines, struct profile *profile,
+		       struct error *error)
+{
+	struct module *module = target->module;
+	struct tally unsampled = {0};
+
+	if (target_was_overwritten(target))
+		return fail(error, "%s was overwritten during the recording", target->path);
+	add_coverage(target, profile);
+	add_edges(target, module ? &module->tally : &unsampled);
+	if (module)
+		module_to_profile(module, lines, profile);
+	else
+		tally_to_profile(&unsampled, &target->binary, lines, profile);
+	tally_release(&unsampled);
+	describe(target, profile);
+	return true;
+}

@@ -1,0 +1,66 @@
+/* The programs and libraries that a recording meets, and which of them it is about. */
+#ifndef RECORD_TARGETS_H
+#define RECORD_TARGETS_H
+
+#include <sys/stat.h>
+
+#include "binary/binary.h"
+#include "record/procfs.h"
+#include "tally/tally.h"
+
+/* What the breakpoints found of one function. */
+struct coverage {
+	uint64_t runs;	 /* that entered it */
+	uint64_t places; /* the sum over those of its place in first-call order, in millionths */
+};
+
+struct target {
+	char *path;
+	struct stat file;
+	struct binary binary; /* zeroed until it is needed */
+	bool wanted;	      /* then the binary is open, and has functions */
+	bool unreadable, mapped;
+
+	uint64_t runs;		   /* that had breakpoints in it */
+	bool partial;		   /* some of its code ran without them */
+	struct coverage *coverage; /* for each of binary.functions */
+	struct map first_calls;	   /* site, function's address */
+
+	struct module *module; /* its samples, if it is wanted; or NULL */
+	uint64_t sampled_runs;
+};
+
+enum target_scope {
+	SCOPE_NAMED,	/* those that the names match */
+	SCOPE_PROGRAMS, /* every program that has symbols */
+	SCOPE_ALL,	/* and every library that has */
+};
+
+struct targets {
+	enum target_scope scope;
+	const char *const *names; /* borrowed: basenames and paths */
+	size_t name_count;
+	struct target **all;
+	size_t count, capacity;
+	struct names paths;
+	struct map by_file;    /* from an inode and a path to a position in all, plus 1 */
+	struct names stripped; /* basenames of those passed over for want of symbols */
+};
+
+/* Opens a named file before anything runs. Fails if it cannot be profiled. */
+bool targets_require(struct targets *targets, const char *path, struct error *error);
+/* Warns before anything runs if the file that a basename probably means has no symbols. */
+void targets_foresee(struct targets *targets, const char *path);
+/* Opens the files that a running process has mapped. Fails if none can be profiled. */
+bool targets_require_mapped(struct targets *targets, pid_t process, struct error *error);
+/* The file behind a mapping of the thread, or NULL. */
+struct target *targets_find(struct targets *targets, pid_t thread, const struct code_range *range);
+/* Whether a name given to --binary means the target. */
+bool target_is_named(const struct target *target, const char *name);
+/* Opens the binary of a target that is not wanted. False if it cannot be read. */
+bool target_open(struct target *target);
+/* Whether the open file has changed, so that its symbols can no longer be read. */
+bool target_was_overwritten(const struct target *target);
+void targets_release(struct targets *targets);
+
+#endif

@@ -1,0 +1,56 @@
+/* The threads and processes under the tracer. */
+#ifndef RECORD_TASKS_H
+#define RECORD_TASKS_H
+
+#include "record/breakpoints.h"
+
+/* The kernel's struct sigaction on the machines that have breakpoints. */
+struct kernel_action {
+	uint64_t handler, flags, restorer, mask;
+};
+
+struct process {
+	pid_t id;
+	struct task *threads;
+	struct breakpoints breakpoints;
+	struct kernel_action trap_action; /* for SIGTRAP, as the program believes it to be */
+	bool scanned;			  /* its first stop has been seen */
+	bool watched; /* a thread has run unseen, so the alerts must stay armed */
+};
+
+struct task {
+	pid_t id;
+	struct process *process; /* NULL until its parent reports it */
+	struct task *next, *previous;
+	int early_status; /* of a stop that came before that report */
+	unsigned early_ticks;
+
+	unsigned credit; /* system calls that it will still stop for */
+	bool in_call, leaving;
+	uint64_t call, arguments[4];
+	struct kernel_action new_action; /* that the current call sets */
+	unsigned restarts;
+
+	uint64_t mask;	 /* the blocked signals, when they were last seen */
+	bool mask_stale; /* it has made system calls unseen since */
+};
+
+/* Starts zeroed. */
+struct tasks {
+	struct task **slots; /* NULL where one has gone */
+	size_t slot_count, slot_capacity, count;
+	struct map by_id; /* to a slot */
+};
+
+struct task *tasks_find(const struct tasks *tasks, pid_t id);
+/* Finds it, or makes it without a process. */
+struct task *tasks_get(struct tasks *tasks, pid_t id);
+void task_join(struct task *task, struct process *process);
+/* Frees it, and its process with the last thread. */
+void tasks_remove(struct tasks *tasks, struct task *task);
+void tasks_release(struct tasks *tasks);
+
+/* Waits for the thread's next stop, and leaves it to be collected. False if it died. */
+bool task_await_stop(const struct task *task);
+
+#endif

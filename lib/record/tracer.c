@@ -1,0 +1,311 @@
+#include "record/tracer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "record/cpu.h"
+#include "record/sigtrap.h"
+#include "record/syscalls.h"
+
+enum {
+	OPTIONS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+		  PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD,
+	SYSTEM_CALL_STOP = SIGTRAP | 0x80,
+	/* After so many, a task's parent is taken to have been killed before it could report. */
+	ORPHAN_TICKS = 50,
+	/* A restart begins a timeout afresh, so a stream of signals must not always get one. */
+	MOST_RESTARTS = 16,
+};
+
+static struct process *new_process(pid_t id, bool late)
+{
+	struct process *process = xcalloc(1, sizeof *process);
+
+	process->id = id;
+	breakpoints_init(&process->breakpoints, id, late);
+	return process;
+}
+
+static bool seize(pid_t thread, long options)
+{
+	errno = ENOSYS;
+	return cpu.machine != EM_NONE && ptrace(PTRACE_SEIZE, thread, 0, options) == 0;
+}
+
+bool tracer_seize_child(struct tracer *tracer, pid_t child)
+{
+	if (!seize(child, OPTIONS | PTRACE_O_EXITKILL))
+		return false;
+
+	/* Until the exec it is a copy of this program, and of no interest. */
+	struct process *process = new_process(child, false);
+
+	process->scanned = true;
+	task_join(tasks_get(&tracer->tasks, child), process);
+	return true;
+}
+
+bool tracer_attach(struct tracer *tracer, pid_t id)
+{
+	struct process *process = NULL;
+	int cause = ESRCH;
+
+	/* A thread that is not yet seized may start another. */
+	for (bool found = true; found;) {
+		size_t count;
+		pid_t *threads = procfs_threads(id, &count);
+
+		found = false;
+		for (size_t i = 0; i < count; i++) {
+			if (!seize(threads[i], OPTIONS)) {
+				cause = errno;
+				continue;
+			}
+			process = process ? process : new_process(threads[i], true);
+			process->id = id;
+			task_join(tasks_get(&tracer->tasks, threads[i]), process);
+			ptrace(PTRACE_INTERRUPT, threads[i], 0, 0);
+			found = true;
+		}
+		free(threads);
+	}
+	errno = cause;
+	return process;
+}
+
+static void first_stop(struct tracer *tracer, struct task *task)
+{
+	struct process *process = task->process;
+
+	process->scanned = true;
+	process->breakpoints.withdrawn |= tracer->leaving;
+	breakpoints_scan(&process->breakpoints, task->id, tracer->targets);
+	sigtrap_note_action(task);
+}
+
+/* A trap that was raised but not yet reported would kill a thread that had been let go. */
+static bool has_trap_queued(const struct task *task)
+{
+	return procfs_has_signal(task->id, "SigPnd", SIGTRAP) &&
+	       !procfs_has_signal(task->id, "SigBlk", SIGTRAP);
+}
+
+/* False if the task was killed, or was let go and freed. */
+static bool resume(struct tracer *tracer, struct task *task, int signal)
+{
+	struct process *process = task->process;
+	const bool leaving = tracer->leaving || task->leaving;
+
+	if (leaving && !has_trap_queued(task)) {
+		if (ptrace(PTRACE_DETACH, task->id, 0, (long)signal) == 0)
+			tasks_remove(&tracer->tasks, task);
+		return false;
+	}
+
+	const bool seen = task->credit || task->in_call;
+
+	if (!seen && !process->watched && process->breakpoints.image_count) {
+		process->watched = true;
+		breakpoints_arm_alerts(&process->breakpoints);
+	}
+	task->mask_stale |= !seen;
+	/* A handler runs with a mask of its own, which the next stop will show. */
+	if (signal)
+		ptrace(PTRACE_INTERRUPT, task->id, 0, 0);
+	return ptrace(seen ? PTRACE_SYSCALL : PTRACE_CONT, task->id, 0, (long)signal) == 0;
+}
+
+/* A tracer's stops, and signals that would have been ignored, interrupt calls like epoll_wait. */
+static void restart_call(struct task *task)
+{
+	struct registers registers;
+
+	if (registers_read(&registers, task->id) && registers_restart_call(&registers) &&
+	    ++task->restarts % MOST_RESTARTS)
+		registers_write(&registers, task->id);
+}
+
+static void on_alert(struct tracer *tracer, struct task *task, enum alert kind)
+{
+	task_grant(task, kind == ALERT_LOADER ? CREDIT_THREAD : CREDIT_CALL);
+	if (kind == ALERT_LOADER)
+		breakpoints_scan(&task->process->breakpoints, task->id, tracer->targets);
+}
+
+static int on_trap(struct tracer *tracer, struct task *task)
+{
+	struct breakpoints *breakpoints = &task->process->breakpoints;
+	struct registers registers;
+	struct hit hit;
+	siginfo_t info;
+
+	if (ptrace(PTRACE_GETSIGINFO, task->id, 0, &info) != 0 ||
+	    !registers_read(&registers, task->id))
+		return SIGTRAP;
+
+	const bool blocked = sigtrap_was_blocked(task), trapped = info.si_code == cpu.trap_code;
+
+	/* A SIGTRAP that was already queued absorbs the breakpoint's. */
+	if (!breakpoints_find(breakpoints, registers_pc(&registers) - cpu.trap_advance, &hit) ||
+	    !(trapped || blocked || (hit.fresh && cpu.trap_advance))) {
+		task_grant(task, CREDIT_THREAD);
+		return sigtrap_deliver(task, &info);
+	}
+	if (!breakpoints_lift(breakpoints, &hit,
+			      registers_return_address(&registers, breakpoints->memory)))
+		return SIGTRAP;
+	registers_set_pc(&registers, hit.address);
+	registers_write(&registers, task->id);
+	if (hit.alert)
+		on_alert(tracer, task, hit.alert->kind);
+	return sigtrap_undo(task, blocked, !trapped);
+}
+
+static void on_system_call(struct tracer *tracer, struct task *task)
+{
+	syscalls_observe(task, tracer->targets);
+	if (task->process->watched)
+		breakpoints_arm_alerts(&task->process->breakpoints);
+}
+
+static pid_t event_thread(const struct task *task)
+{
+	unsigned long thread = 0;
+
+	ptrace(PTRACE_GETEVENTMSG, task->id, 0, &thread);
+	return (pid_t)thread;
+}
+
+/* Every other thread has gone, and the one that called exec has taken the leader's number. */
+static struct task *on_exec(struct tracer *tracer, struct task *task)
+{
+	const pid_t id = task->id;
+	struct task *caller = tasks_find(&tracer->tasks, event_thread(task));
+
+	if (caller && caller != task)
+		tasks_remove(&tracer->tasks, caller);
+	tasks_remove(&tracer->tasks, task);
+	task = tasks_get(&tracer->tasks, id);
+	task_join(task, new_process(id, false));
+	task_grant(task, CREDIT_PROGRAM);
+	sigtrap_note_mask(task);
+	first_stop(tracer, task);
+	return task;
+}
+
+static struct process *forked_process(const struct process *parent, pid_t id)
+{
+	struct process *process = xmalloc(sizeof *process);
+
+	*process = *parent;
+	process->id = id;
+	process->threads = NULL;
+	breakpoints_fork(&process->breakpoints, id, &parent->breakpoints);
+	return process;
+}
+
+/* Returns the new task if its first stop is waiting to be handled. */
+static struct task *on_clone(struct tracer *tracer, const struct task *parent)
+{
+	const pid_t id = event_thread(parent);
+	siginfo_t info;
+
+	/* It may have been killed and collected already. */
+	if (!id || waitid(P_PID, (id_t)id, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
+		return NULL;
+
+	struct task *child = tasks_get(&tracer->tasks, id);
+	struct process *process = parent->process;
+
+	if (child->process)
+		return NULL;
+	task_join(child, tgkill(process->id, id, 0) == 0 || errno == EPERM
+				 ? process
+				 : forked_process(process, id));
+	task_grant(child, CREDIT_THREAD);
+	return child->early_status ? child : NULL;
+}
+
+static void on_event_stop(struct tracer *tracer, struct task *task, int signal)
+{
+	sigtrap_note_mask(task);
+	if (signal == SIGTRAP)
+		restart_call(task);
+	if (!task->process->scanned)
+		first_stop(tracer, task);
+	else if (signal != SIGTRAP && !tracer->leaving &&
+		 ptrace(PTRACE_LISTEN, task->id, 0, 0) == 0)
+		return;
+	resume(tracer, task, 0);
+}
+
+static void on_signal(struct tracer *tracer, struct task *task, int signal)
+{
+	if (signal == SYSTEM_CALL_STOP) {
+		on_system_call(tracer, task);
+		signal = 0;
+	} else if (signal == SIGTRAP) {
+		signal = on_trap(tracer, task);
+	} else {
+		task_grant(task, CREDIT_HANDLER);
+		restart_call(task);
+	}
+	/* Other threads wait until the kernel has chosen the handler: see sigtrap_deliver. */
+	if (resume(tracer, task, signal) && signal == SIGTRAP)
+		task_await_stop(task);
+}
+
+void tracer_handle(struct tracer *tracer, pid_t thread, int status)
+{
+	struct task *task = tasks_get(&tracer->tasks, thread), *child;
+	const int event = status >> 16;
+
+	if (!WIFSTOPPED(status)) {
+		tasks_remove(&tracer->tasks, task);
+	} else if (event == PTRACE_EVENT_EXEC) {
+		resume(tracer, on_exec(tracer, task), 0);
+	} else if (!task->process) {
+		task->early_status = status;
+	} else if (event == PTRACE_EVENT_STOP) {
+		on_event_stop(tracer, task, WSTOPSIG(status));
+	} else if (!event) {
+		on_signal(tracer, task, WSTOPSIG(status));
+	} else {
+		if ((child = on_clone(tracer, task)))
+			on_event_stop(tracer, child, WSTOPSIG(child->early_status));
+		resume(tracer, task, 0);
+	}
+}
+
+void tracer_tick(struct tracer *tracer)
+{
+	for (size_t i = 0; i < tracer->tasks.slot_count; i++) {
+		struct task *task = tracer->tasks.slots[i];
+
+		if (task && !task->process && ++task->early_ticks > ORPHAN_TICKS) {
+			task_join(task, new_process(task->id, true));
+			on_event_stop(tracer, task, WSTOPSIG(task->early_status));
+		} else if (task && tracer->leaving && procfs_is_dead(task->id)) {
+			tasks_remove(&tracer->tasks, task);
+		}
+	}
+}
+
+void tracer_leave(struct tracer *tracer)
+{
+	tracer->leaving = true;
+	for (size_t i = 0; i < tracer->tasks.slot_count; i++) {
+		struct task *task = tracer->tasks.slots[i];
+
+		if (!task || !task->process)
+			continue;
+		if (ptrace(PTRACE_INTERRUPT, task->id, 0, 0) != 0)
+			tasks_remove(&tracer->tasks, task);
+		else if (!task->process->breakpoints.withdrawn)
+			breakpoints_withdraw(&task->process->breakpoints);
+	}
+}

@@ -1,0 +1,26 @@
+/* Following a tree of processes under ptrace, to find every function that they enter. */
+#ifndef RECORD_TRACER_H
+#define RECORD_TRACER_H
+
+#include "record/tasks.h"
+
+/* Starts zeroed but for targets. */
+struct tracer {
+	struct targets *targets;
+	struct tasks tasks;
+	bool leaving;
+};
+
+/* A child that has yet to exec, and that dies with the tracer. These set errno on failure. */
+bool tracer_seize_child(struct tracer *tracer, pid_t child);
+/* Every thread of a running process. */
+bool tracer_attach(struct tracer *tracer, pid_t process);
+
+/* Takes what waitpid said of a traced thread, and lets the thread go on. */
+void tracer_handle(struct tracer *tracer, pid_t thread, int status);
+/* To be called some tens of times a second, for the threads whose fate nobody reports. */
+void tracer_tick(struct tracer *tracer);
+/* Removes the breakpoints. Each thread is let go at its next stop, until tasks.count is 0. */
+void tracer_leave(struct tracer *tracer);
+
+#endif
