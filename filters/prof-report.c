@@ -1,0 +1,176 @@
+/* Show a profile to a person, alone or against another profile or a binary. */
+#include "base/cli.h"
+#include "binary/debug.h"
+#include "profile/read.h"
+#include "report/compare.h"
+#include "report/summary.h"
+#include "report/verdict.h"
+
+enum {
+	DEFAULT_TOP = 15,
+	DEFAULT_THRESHOLD = 90,
+	DEFAULT_PAGE_SIZE = 4096,
+	NAME_WIDTH = 64,
+};
+
+enum {
+	OPTION_SVG = CLI_LONG_ONLY,
+	OPTION_THRESHOLD,
+	OPTION_PAGE_SIZE
+};
+
+static const struct cli_option option_table[] = {
+	{'f', "function", "NAME", "show one function, its callers and its callees"},
+	{'c', "compare", "PROFILE", "show how alike the two profiles are"},
+	{'l', "layout", "ELF", "check that the binary is ordered; exit 1 if it is not"},
+	{OPTION_SVG, "svg", "FILE", "with --layout: draw a map of its pages"},
+	{OPTION_THRESHOLD, "threshold", "PERCENT", "with --layout: how much must be in order (90)"},
+	{OPTION_PAGE_SIZE, "page-size", "BYTES", "with --layout: the size of a page (4096)"},
+	{'n', "top", "N", "show at most N functions in a list (15); 0 for all"},
+	{'w', "wide", NULL, "do not shorten names"},
+	{'j', "json", NULL, "write JSON"},
+	CLI_OUTPUT_OPTION,
+	{0},
+};
+
+static const struct cli cli = {
+	.name = "prof-report",
+	.usage =
+		"[--function NAME | --compare PROFILE | --layout ELF [--svg FILE]] [--json] [FILE]",
+	.summary = "Show what is in a profile, how it differs from another, or whether a binary "
+		   "follows it.",
+	.options = option_table,
+};
+
+struct options {
+	int mode;	     /* the key of the option that chose it, or 0 */
+	const char *subject; /* that option's argument */
+	const char *svg, *input, *output;
+	uint64_t page_size;
+	unsigned threshold;
+};
+
+static void parse_layout_option(struct options *options, int key)
+{
+	if (key == OPTION_SVG)
+		options->svg = optarg;
+	else if (key == OPTION_THRESHOLD)
+		options->threshold = (unsigned)cli_number(&cli, "threshold", 0, 100);
+	else
+		options->page_size = cli_number(&cli, "page-size", 16, 1 << 30);
+	if (options->page_size & (options->page_size - 1))
+		cli_usage_error(&cli, "--page-size takes a power of two, not %s", optarg);
+}
+
+static void parse_options(struct options *options, struct sheet *sheet, int argc, char **argv)
+{
+	bool needs_layout = false;
+
+	for (int key; (key = cli_next(&cli, argc, argv)) != -1;) {
+		switch (key) {
+		case 'c':
+		case 'f':
+		case 'l':
+			if (options->mode)
+				cli_usage_error(
+					&cli,
+					"give only one of --function, --compare and --layout");
+			options->mode = key;
+			options->subject = optarg;
+			break;
+		case 'n':
+			sheet->row_limit = (size_t)cli_number(&cli, "top", 0, UINT32_MAX);
+			break;
+		case 'w':
+			sheet->name_width = 0;
+			break;
+		case 'j':
+			sheet->as_json = true;
+			break;
+		case 'o':
+			options->output = optarg;
+			break;
+		default:
+			parse_layout_option(options, key);
+			needs_layout = true;
+		}
+	}
+	if (needs_layout && options->mode != 'l')
+		cli_usage_error(&cli, "--svg, --threshold and --page-size go with --layout");
+	if (!sheet->row_limit)
+		sheet->row_limit = SIZE_MAX;
+	options->input = cli_last_operand(&cli, argc, argv);
+}
+
+static void check_layout(struct sheet *sheet, const struct profile *profile,
+			 const struct options *options, struct error *error)
+{
+	struct verdict verdict;
+	struct binary binary;
+
+	if (!binary_open_with_symbols(&binary, options->subject, error))
+		return;
+	verdict_init(&verdict, profile, &binary, options->threshold, options->page_size);
+	report_verdict(sheet, &verdict);
+	if ((!options->svg || verdict_save_map(&verdict, options->svg, error)) &&
+	    sheet_save(sheet, options->output, error) && verdict.cause)
+		error_set(error, STATUS_BAD_INPUT, "%s is not ordered; likely cause: %s",
+			  binary.path, verdict.cause->explanation);
+	verdict_release(&verdict);
+	binary_release(&binary);
+}
+
+static bool compare(struct sheet *sheet, const struct heat *heat, const char *path,
+		    struct error *error)
+{
+	struct profile profile;
+	struct heat other;
+
+	profile_init(&profile, heat->profile->names);
+
+	const bool ok = profile_load(&profile, path, error);
+
+	if (ok) {
+		heat_init(&other, &profile);
+		report_comparison(sheet, heat, &other);
+		heat_release(&other);
+	}
+	profile_release(&profile);
+	return ok;
+}
+
+static void show(struct sheet *sheet, const struct profile *profile, const struct options *options,
+		 struct error *error)
+{
+	struct heat heat;
+	node_id function;
+
+	heat_init(&heat, profile);
+	if (!options->mode)
+		report_summary(sheet, &heat);
+	else if (options->mode == 'c')
+		compare(sheet, &heat, options->subject, error);
+	else if ((function = heat_find(&heat, options->subject, error)) != NONE)
+		report_function(sheet, &heat, function);
+	if (!error->status)
+		sheet_save(sheet, options->output, error);
+	heat_release(&heat);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {.page_size = DEFAULT_PAGE_SIZE, .threshold = DEFAULT_THRESHOLD};
+	struct sheet sheet = {.name_width = NAME_WIDTH, .row_limit = DEFAULT_TOP};
+	struct error error = {0};
+	struct names names = {0};
+	struct profile profile;
+
+	parse_options(&options, &sheet, argc, argv);
+	profile_init(&profile, &names);
+	if (profile_load(&profile, options.input, &error))
+		(options.mode == 'l' ? check_layout : show)(&sheet, &profile, &options, &error);
+	sheet_release(&sheet);
+	profile_release(&profile);
+	names_release(&names);
+	return cli_finish(&error);
+}

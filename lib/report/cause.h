@@ -1,0 +1,16 @@
+/* Whether a binary is ordered, and if not, the likeliest reason. */
+#ifndef REPORT_CAUSE_H
+#define REPORT_CAUSE_H
+
+#include "report/placement.h"
+
+struct cause {
+	const char *key; /* for programs */
+	const char *explanation, *remedy;
+};
+
+/* NULL if at least that percentage of the functions is in order. */
+const struct cause *cause_of_disorder(const struct placement *placement,
+				      const struct binary *binary, unsigned threshold);
+
+#endif

@@ -1,0 +1,11 @@
+/* How alike two profiles are, whatever their units. */
+#ifndef REPORT_COMPARE_H
+#define REPORT_COMPARE_H
+
+#include "report/heat.h"
+#include "report/sheet.h"
+
+/* The two share one table of names. */
+void report_comparison(struct sheet *sheet, const struct heat *this, const struct heat *other);
+
+#endif

@@ -1,0 +1,159 @@
+/* A sketch in Graphviz's language. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "report/label.h"
+#include "report/sketch.h"
+
+enum {
+	LINE_BYTES = 28,
+	/* Graphviz refuses a quoted string of 16 KiB, and an escape takes up to five bytes. */
+	PIECE_BYTES = 2048,
+};
+
+/* The text is printable. Graphviz would expand \N and &lt; in it. */
+static void write_escaped(const char *text, size_t length, FILE *stream)
+{
+	for (size_t i = 0; i < length; i++) {
+		if (text[i] == '"' || text[i] == '\\')
+			fputc('\\', stream);
+		fputc(text[i], stream);
+		if (text[i] == '&')
+			fputs("amp;", stream);
+		if ((i + 1) % PIECE_BYTES == 0)
+			fputs("\" + \"", stream);
+	}
+}
+
+static void write_string(const char *text, FILE *stream)
+{
+	write_escaped(text, strlen(text), stream);
+}
+
+/* Where a long name's second line starts: after the scope nearest to its middle. 0 for none. */
+static size_t break_of(const char *name)
+{
+	const size_t length = strlen(name), end = strcspn(name + 1, "(");
+	size_t best = 0;
+
+	for (size_t at = 2; at <= end && length > LINE_BYTES; at++)
+		if (after_prefix(name + at - 2, "::") && (!best || at + best < length))
+			best = at;
+	return best;
+}
+
+static void write_name(const char *symbol, size_t width, FILE *stream)
+{
+	char *name = label_function(symbol, width);
+	const size_t first_line = break_of(name);
+
+	write_escaped(name, first_line, stream);
+	fputs(first_line ? "\\n\" + \"" : "", stream);
+	write_string(name + first_line, stream);
+	free(name);
+}
+
+/* From pale yellow to orange, light enough for black text. */
+static void write_fill(double heat, FILE *stream)
+{
+	fprintf(stream, ", fillcolor=\"#ff%02x%02x\"", (unsigned)(248 - 105 * heat),
+		(unsigned)(225 - 150 * heat));
+}
+
+static void write_node(const struct sketch *sketch, node_id id, size_t name_width, FILE *stream)
+{
+	const struct heat *heat = sketch->heat;
+	const struct node *node = &heat->graph.nodes[id];
+	const char *symbol = graph_name(&heat->graph, id);
+	struct buffer text = {0};
+
+	fprintf(stream, "\tn%u [label=\"", id);
+	write_name(symbol, name_width, stream);
+	if (node->cost) {
+		label_share(&text, (double)node->cost / heat->cost);
+		fprintf(stream, "\\n%s", text.text);
+	}
+	buffer_reset(&text);
+	buffer_add_printable(&text, symbol);
+	fputs("\", tooltip=\"", stream);
+	write_string(text.text, stream);
+	fputc('"', stream);
+	if (node->cost)
+		write_fill((double)node->cost / (double)heat->graph.nodes[heat->hottest[0]].cost,
+			   stream);
+	fputs("];\n", stream);
+	buffer_release(&text);
+}
+
+static void write_arrow(const struct arrow *arrow, uint64_t busiest, FILE *stream)
+{
+	const double weight = sqrt(share_of((double)arrow->count, (double)busiest));
+
+	fprintf(stream, "\tn%u -> n%u [penwidth=%.1f", arrow->caller, arrow->callee,
+		1 + 3 * weight);
+	if (arrow->skipped)
+		fprintf(stream, ", label=\"via %zu\"", arrow->skipped);
+	if (arrow->skipped || !arrow->count)
+		fprintf(stream, ", style=%s", arrow->count ? "dashed" : "dotted");
+	if (!arrow->leading)
+		fputs(", color=\"#b8bec6\", constraint=false", stream);
+	fputs("];\n", stream);
+}
+
+static void write_title(const struct sketch *sketch, FILE *stream)
+{
+	const struct heat *heat = sketch->heat;
+	char *binary = meta_get_string(&heat->profile->meta, "binary");
+	struct buffer text = {0};
+	size_t shown = 0;
+	double cost = 0;
+
+	for (node_id node = 0; node < heat->graph.node_count; node++) {
+		shown += sketch->shown[node];
+		cost += sketch->shown[node] ? (double)heat->graph.nodes[node].cost : 0;
+	}
+	if (binary) {
+		buffer_add_printable(&text, binary);
+		buffer_add_string(&text, ": ");
+	}
+	label_count(&text, shown);
+	buffer_add_string(&text, " of ");
+	label_count(&text, heat->graph.node_count);
+	buffer_add_string(&text, " functions");
+	if (heat->cost > 0) {
+		buffer_add_string(&text, ", with ");
+		label_share(&text, cost / heat->cost);
+		buffer_add_string(&text, " of the cost");
+	}
+	fputs("\tlabel=\"", stream);
+	write_string(text.text, stream);
+	fputs("\";\n", stream);
+	buffer_release(&text);
+	free(binary);
+}
+
+void sketch_write_dot(const struct sketch *sketch, size_t name_width, FILE *stream)
+{
+	const struct heat *heat = sketch->heat;
+	uint64_t busiest = 0;
+
+	fputs("digraph profile {\n"
+	      "\tgraph [rankdir=LR, nodesep=0.16, ranksep=0.25, pad=0.2, labelloc=t, labeljust=l,\n"
+	      "\t\tfontname=Helvetica, fontsize=16];\n"
+	      "\tnode [shape=box, style=\"filled,rounded\", height=0.3, margin=\"0.1,0.05\",\n"
+	      "\t\tcolor=\"#8a929c\", fillcolor=\"#f1f3f5\", fontname=Helvetica, fontsize=10];\n"
+	      "\tedge [color=\"#4a5560\", arrowsize=0.6, fontcolor=\"#4a5560\",\n"
+	      "\t\tfontname=Helvetica, fontsize=9];\n",
+	      stream);
+	write_title(sketch, stream);
+	for (size_t i = 0; i < heat->graph.node_count; i++)
+		if (sketch->shown[heat->hottest[i]])
+			write_node(sketch, heat->hottest[i], name_width, stream);
+	for (size_t i = 0; i < sketch->arrow_count; i++)
+		if (sketch->arrows[i].count > busiest)
+			busiest = sketch->arrows[i].count;
+	for (size_t i = 0; i < sketch->arrow_count; i++)
+		write_arrow(&sketch->arrows[i], busiest, stream);
+	fputs("}\n", stream);
+}

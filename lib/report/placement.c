@@ -1,0 +1,273 @@
+#include "report/placement.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "calls/calls.h"
+#include "profile/symbol.h"
+
+/* What is known of one of the binary's functions. */
+struct standing {
+	uint32_t place;	    /* the first in the order that names it, or NONE */
+	uint32_t strangers; /* so far: functions that nothing would have put among the listed */
+	bool runtime;
+	bool folded; /* it has names that may belong to another's section */
+};
+
+/* A name of the graph that one of the binary's functions bears. */
+struct bearer {
+	node_id node;
+	uint32_t function;
+};
+
+/* A member of a rising sequence. */
+struct link {
+	uint32_t function, previous;
+};
+
+struct judge {
+	struct placement *placement;
+	const struct binary *binary;
+	struct standing *standings;
+	struct bearer *bearers;
+	size_t bearer_count;
+	struct link *links; /* the candidates, by place and then by falling address */
+	size_t link_count;
+};
+
+bool symbol_is_runtime(const char *name)
+{
+	static const char *const prefixes[] = {"__", "_GLOBAL__", "_IO_", "_dl_", "_nl_"};
+	static const char *const names[] = {
+		"_fini",
+		"_init",
+		"_start",
+		"atexit",
+		"call_weak_fn",
+		"deregister_tm_clones",
+		"frame_dummy",
+		"init_have_lse_atomics",
+		"register_tm_clones",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (after_prefix(name, prefixes[i]))
+			return true;
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (equal(name, names[i]))
+			return true;
+	return false;
+}
+
+/* As C1 and C2 do, whose section every linker finds. */
+static bool differ_in_one_byte(const char *a, const char *b)
+{
+	while (*a && *a == *b)
+		a++, b++;
+	return *a && *b && equal(a + 1, b + 1);
+}
+
+static void add_bearer(struct judge *judge, const char *name, uint32_t function)
+{
+	const struct graph *graph = &judge->placement->order.graph;
+	const node_id node = graph_find(graph, name);
+	node_id *widest = &judge->placement->nodes[function];
+
+	if (node == NONE)
+		return;
+	judge->bearers[judge->bearer_count++] = (struct bearer){node, function};
+	if (*widest == NONE || graph->nodes[node].facts.ran > graph->nodes[*widest].facts.ran)
+		*widest = node;
+}
+
+static void read_symbols(struct judge *judge)
+{
+	const struct binary *binary = judge->binary;
+
+	for (size_t i = 0; i < binary->function_count; i++)
+		judge->standings[i].place = judge->placement->nodes[i] = NONE;
+	for (size_t i = 0; i < binary->symbol_count; i++) {
+		const struct symbol *symbol = &binary->symbols[i];
+		const struct symbol *function = binary_function_at(binary, symbol->address);
+
+		if (!function || function->address != symbol->address)
+			continue;
+
+		struct standing *standing = &judge->standings[function - binary->functions];
+
+		standing->runtime |= symbol_is_runtime(symbol->name) || symbol_is_plt_stub(symbol);
+		standing->folded |= symbol->name != function->name &&
+				    !(after_prefix(symbol->name, "_Z") &&
+				      differ_in_one_byte(symbol->name, function->name));
+		add_bearer(judge, symbol->name, (uint32_t)(function - binary->functions));
+	}
+}
+
+static size_t node_of_bearer(const void *bearers, size_t bearer)
+{
+	return ((const struct bearer *)bearers)[bearer].node;
+}
+
+/* Same-named statics are all candidates for one place. */
+static void claim_places(struct judge *judge)
+{
+	const struct order *order = &judge->placement->order;
+	struct groups by_node;
+
+	groups_init(&by_node, order->graph.node_count, judge->bearer_count, node_of_bearer,
+		    judge->bearers);
+	for (uint32_t place = 0; place < order->count; place++) {
+		const struct group group = groups_get(&by_node, order->functions[place]);
+		enum fate *fate = &judge->placement->fates[place];
+
+		*fate = group.count ? FATE_EXCUSED : FATE_ABSENT;
+		for (size_t i = group.count; i-- > 0;) {
+			const uint32_t function = judge->bearers[group.members[i]].function;
+			struct standing *standing = &judge->standings[function];
+
+			if (standing->place != NONE || standing->runtime)
+				continue;
+			standing->place = place;
+			judge->links[judge->link_count++].function = function;
+			*fate = FATE_ASTRAY;
+		}
+	}
+	groups_release(&by_node);
+}
+
+/* A listed name brings its clones along, whether or not they are listed. */
+static void count_strangers(struct judge *judge)
+{
+	const struct order *order = &judge->placement->order;
+	struct names stems = {0};
+	uint32_t strangers = 0, last = NONE;
+
+	for (size_t place = 0; place < order->count; place++)
+		names_intern(&stems, order_name(order, place),
+			     symbol_stem_length(order_name(order, place)));
+	for (size_t i = 0; i < judge->binary->function_count; i++) {
+		const char *name = judge->binary->functions[i].name;
+		struct standing *standing = &judge->standings[i];
+
+		if (standing->place != NONE) {
+			judge->placement->together += last == strangers;
+			last = strangers;
+		} else if (!standing->runtime) {
+			strangers += names_find(&stems, name, symbol_stem_length(name)) == NONE;
+		}
+		standing->strangers = strangers;
+	}
+	names_release(&stems);
+}
+
+/* Patience sorting. Returns the last link of the longest rising sequence, or NONE. */
+static uint32_t longest_rise(struct link *links, size_t count)
+{
+	uint32_t *ends = xcalloc(count, sizeof *ends); /* of the best sequence of each length */
+	size_t length = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		size_t low = 0, high = length;
+
+		while (low < high) {
+			const size_t middle = low + (high - low) / 2;
+
+			if (links[ends[middle]].function < links[i].function)
+				low = middle + 1;
+			else
+				high = middle;
+		}
+		links[i].previous = low ? ends[low - 1] : NONE;
+		ends[low] = i;
+		length += low == length;
+	}
+
+	const uint32_t last = length ? ends[length - 1] : NONE;
+
+	free(ends);
+	return last;
+}
+
+/* Returns the last function that is in order. */
+static uint32_t mark_in_order(struct judge *judge)
+{
+	uint32_t last = NONE;
+
+	for (uint32_t at = longest_rise(judge->links, judge->link_count); at != NONE;) {
+		const struct link link = judge->links[at];
+		const struct standing *standing = &judge->standings[link.function];
+
+		at = link.previous;
+		if (at != NONE &&
+		    judge->standings[judge->links[at].function].strangers != standing->strangers)
+			continue;
+		judge->placement->fates[standing->place] = FATE_IN_ORDER;
+		if (last == NONE)
+			last = link.function;
+	}
+	return last;
+}
+
+/* Plain .text opens with the start files. */
+static size_t first_of_start_files(const struct binary *binary)
+{
+	for (size_t i = 0; i < binary->function_count; i++)
+		if (equal(binary->functions[i].name, "_start") ||
+		    equal(binary->functions[i].name, "deregister_tm_clones"))
+			return i;
+	return 0;
+}
+
+/*
+ * GNU ld and gold keep .text.unlikely and its like between the ordered code and the start files,
+ * and find a section only by the name of the function that it was made for.
+ */
+static void excuse_immovables(struct judge *judge, uint32_t last_in_order)
+{
+	const size_t start_files = first_of_start_files(judge->binary);
+	const bool has_block = judge->placement->together > 0;
+
+	for (size_t i = 0; i < judge->link_count; i++) {
+		const uint32_t function = judge->links[i].function;
+		const struct standing *standing = &judge->standings[function];
+		enum fate *fate = &judge->placement->fates[standing->place];
+
+		if (*fate == FATE_ASTRAY && has_block &&
+		    (standing->folded || (function > last_in_order && function < start_files)))
+			*fate = FATE_EXCUSED;
+	}
+}
+
+void placement_init(struct placement *placement, const struct profile *profile,
+		    const struct binary *binary, bool matched)
+{
+	struct judge judge = {
+		.placement = placement,
+		.binary = binary,
+		.standings = xcalloc(binary->function_count, sizeof *judge.standings),
+		.bearers = xcalloc(binary->symbol_count, sizeof *judge.bearers),
+		.links = xcalloc(binary->function_count, sizeof *judge.links),
+	};
+
+	*placement = (struct placement){0};
+	order_init(&placement->order, profile, matched ? binary : NULL);
+	placement->fates = xcalloc(placement->order.count, sizeof *placement->fates);
+	placement->nodes = xcalloc(binary->function_count, sizeof *placement->nodes);
+	read_symbols(&judge);
+	claim_places(&judge);
+	count_strangers(&judge);
+	excuse_immovables(&judge, mark_in_order(&judge));
+	for (size_t place = 0; place < placement->order.count; place++)
+		placement->counts[placement->fates[place]]++;
+	free(judge.standings);
+	free(judge.bearers);
+	free(judge.links);
+}
+
+void placement_release(struct placement *placement)
+{
+	order_release(&placement->order);
+	free(placement->fates);
+	free(placement->nodes);
+}

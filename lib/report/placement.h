@@ -1,0 +1,42 @@
+/* How far the functions of a linked binary follow an order. */
+#ifndef REPORT_PLACEMENT_H
+#define REPORT_PLACEMENT_H
+
+#include "order/order.h"
+
+/* What became of a name in the order. */
+enum fate {
+	FATE_ABSENT,
+	FATE_EXCUSED, /* an alias of an earlier name, or code that no order can move */
+	FATE_ASTRAY,
+	FATE_IN_ORDER,
+	FATES
+};
+
+/*
+ * The longest sequence of listed functions at rising addresses is found. Its first member is in
+ * order, and so is each that follows the one before with no stranger between them.
+ */
+struct placement {
+	struct order order;
+	enum fate *fates; /* for each place in the order */
+	size_t counts[FATES];
+	size_t together; /* listed functions that follow another one directly, in whatever order */
+	/* For each of the binary's functions, the node that most runs need among its names. */
+	node_id *nodes;
+};
+
+/* The order is the profile's own, or else the one matched to the binary. */
+void placement_init(struct placement *placement, const struct profile *profile,
+		    const struct binary *binary, bool matched);
+void placement_release(struct placement *placement);
+
+static inline size_t placement_judged(const struct placement *placement)
+{
+	return placement->counts[FATE_IN_ORDER] + placement->counts[FATE_ASTRAY];
+}
+
+/* Whether a name is of start-up or library code, which is built without function sections. */
+bool symbol_is_runtime(const char *name);
+
+#endif
