@@ -8,8 +8,7 @@
 #include "base/sniff.h"
 #include "base/text.h"
 #include "callgrind/header.h"
-
-#define BELOW_MAIN "(below main)"
+#include "callgrind/names.h"
 
 /* Each kind of name has its own numbers for compression. */
 enum name_kind {
@@ -32,20 +31,11 @@ struct reader {
 
 #define reader_fail(reader, ...) input_fail((reader)->input, (reader)->error, __VA_ARGS__)
 
-/* Recursion levels and callers follow a quote: fib'2'main. Rust's lifetimes have one too. */
-static size_t without_context(const char *name)
-{
-	const char *at = name;
-
-	while (*(at = strchrnul(at, '\'')) && (at == name || strchr("<& ", at[-1])))
-		at++;
-	return (size_t)(at - name);
-}
-
 static name_id intern(struct ledger *ledger, enum name_kind kind, const char *text)
 {
-	return kind == NAME_OF_MODULE ? names_intern(&ledger->modules, text, strlen(text))
-				      : names_intern(&ledger->names, text, without_context(text));
+	return kind == NAME_OF_MODULE
+		       ? names_intern(&ledger->modules, text, strlen(text))
+		       : names_intern(&ledger->names, text, callgrind_name_length(text));
 }
 
 /* "(12) name" gives the name a number, and "(12)" uses it. */
@@ -269,27 +259,6 @@ static bool saw_start(const struct ledger *ledger)
 	return false;
 }
 
-/* Valgrind gives this one name to _start, and to the C library's function that calls main. */
-static void name_below_main(struct ledger *ledger)
-{
-	const char *starter = "__libc_start_main";
-
-	for (name_id name = 0; name < ledger->names.count; name++)
-		if (after_prefix(names_text(&ledger->names, name), "__libc_start_main"))
-			starter = "__libc_start_call_main";
-	for (size_t i = 0; i < ledger->function_count; i++) {
-		struct ledger_function *function = &ledger->functions[i];
-
-		if (!equal(names_text(&ledger->names, function->name), BELOW_MAIN))
-			continue;
-
-		const char *module = base_name(names_text(&ledger->modules, function->module));
-		const bool in_libc = after_prefix(module, "libc.") || after_prefix(module, "libc-");
-
-		function->name = intern(ledger, NAME_OF_FUNCTION, in_libc ? starter : "_start");
-	}
-}
-
 static void release_addresses(struct callgrind *run)
 {
 	for (size_t i = 0; i < run->address_count; i++) {
@@ -324,7 +293,7 @@ static bool finish(struct reader *reader)
 		release_addresses(run);
 	run->event = xstrdup(events->chosen);
 	run->complete = header_covers_run(&reader->header) && saw_start(&run->ledger);
-	name_below_main(&run->ledger);
+	callgrind_name_below_main(&run->ledger);
 	ledger_close(&run->ledger);
 	return true;
 }

@@ -5,7 +5,6 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "tally/remangle.h"
 
 uint32_t ledger_function(struct ledger *ledger, name_id module, name_id name)
 {
@@ -84,14 +83,29 @@ name_id ledger_module_of(const struct ledger *ledger, const struct module_share 
 	return (name_id)((const struct name *)share->module - ledger->modules.entries);
 }
 
+/* The share of UNKNOWN_MODULE, if no other could be meant. */
+static const struct module_share *only_choice(const struct ledger *ledger, const char *wanted)
+{
+	const struct module_share *unknown = NULL;
+
+	for (size_t i = 0; i < ledger->share_count; i++) {
+		const char *path = ledger->shares[i].path;
+
+		if (equal(path, UNKNOWN_MODULE))
+			unknown = &ledger->shares[i];
+		else if (module_is_orderable(path) || (wanted && module_matches(path, wanted)))
+			return NULL;
+	}
+	return unknown;
+}
+
 name_id ledger_choose(struct ledger *ledger, const char *wanted, const char *input,
 		      struct error *error)
 {
-	const struct module_share *share =
-		ledger->share_count == 1 && equal(ledger->shares->path, UNKNOWN_MODULE)
-			? ledger->shares
-			: modules_choose(ledger->shares, ledger->share_count, wanted, input, error);
+	const struct module_share *share = only_choice(ledger, wanted);
 
+	if (!share)
+		share = modules_choose(ledger->shares, ledger->share_count, wanted, input, error);
 	return share ? ledger_module_of(ledger, share) : NONE;
 }
 
@@ -140,4 +154,16 @@ void ledger_to_profile(const struct ledger *ledger, name_id module, struct profi
 		if (function->ran)
 			profile->frames[frame].facts.ran = SHARE_ONE;
 	}
+}
+
+bool ledger_convert(struct ledger *ledger, struct naming naming, struct profile *profile,
+		    struct error *error)
+{
+	const name_id module = ledger_choose(ledger, naming.binary, naming.input, error);
+
+	if (module == NONE)
+		return false;
+	naming.module = ledger_path(ledger, module);
+	ledger_to_profile(ledger, module, profile);
+	return profile_finish_names(profile, &naming, error);
 }

@@ -8,6 +8,7 @@
 #include "base/groups.h"
 #include "base/map.h"
 #include "tally/modules.h"
+#include "tally/remangle.h"
 
 /* The path of the module of functions whose input names none. */
 #define UNKNOWN_MODULE "???"
@@ -37,7 +38,7 @@ uint32_t ledger_function(struct ledger *ledger, name_id module, name_id name);
 void ledger_close(struct ledger *ledger);
 void ledger_release(struct ledger *ledger);
 
-/* As modules_choose; but an input that names no module has just one. NONE on failure. */
+/* As modules_choose; but UNKNOWN_MODULE is taken where no binary is named. NONE on failure. */
 name_id ledger_choose(struct ledger *ledger, const char *wanted, const char *input,
 		      struct error *error);
 name_id ledger_module_of(const struct ledger *ledger, const struct module_share *share);
@@ -46,5 +47,8 @@ const char *ledger_path(const struct ledger *ledger, name_id module);
 
 /* Adds one module's functions and the calls among them. Calls from outside count in HEAD. */
 void ledger_to_profile(const struct ledger *ledger, name_id module, struct profile *profile);
+/* Chooses the module, which it sets in naming, and makes its finished profile. */
+bool ledger_convert(struct ledger *ledger, struct naming naming, struct profile *profile,
+		    struct error *error);
 
 #endif

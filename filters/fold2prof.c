@@ -1,0 +1,9 @@
+/* Convert folded stacks. */
+#include "fold/fold.h"
+#include "tally/converter.h"
+
+int main(int argc, char **argv)
+{
+	return converter_main("fold2prof", "Make a profile from folded stacks.", fold_read, argc,
+			      argv);
+}

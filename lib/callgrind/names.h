@@ -1,0 +1,15 @@
+/* What callgrind does to function names, which gprof2dot passes on. */
+#ifndef CALLGRIND_NAMES_H
+#define CALLGRIND_NAMES_H
+
+#include "tally/ledger.h"
+
+/* Valgrind's one name for _start and for the C library's function that calls main. */
+#define BELOW_MAIN "(below main)"
+
+/* The length without the recursion level and callers that follow a quote: fib'2'main. */
+size_t callgrind_name_length(const char *name);
+/* Gives each BELOW_MAIN its real name. No function may be added afterwards. */
+void callgrind_name_below_main(struct ledger *ledger);
+
+#endif

@@ -1,0 +1,8 @@
+/* DOT graphs, in every dialect. */
+#include "dot/dot.h"
+#include "converter.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	return fuzz_converter(dot_read, data, size);
+}

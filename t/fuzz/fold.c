@@ -1,0 +1,16 @@
+/* Folded stacks, and the spellings of their names. */
+#include "fold/fold.h"
+#include "base/alloc.h"
+#include "converter.h"
+#include "tally/spelling.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *name = xstrndup((const char *)data, size);
+
+	/* Not mangled, so that our own code is tried and not libiberty. */
+	if (*name != '_')
+		spelling_fits(name, name);
+	free(name);
+	return fuzz_converter(fold_read, data, size);
+}
