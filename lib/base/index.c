@@ -30,6 +30,21 @@ uint32_t hash_pair(uint64_t a, uint64_t b)
 	return (uint32_t)XXH3_64bits_withSeed(pair, sizeof pair, key);
 }
 
+void index_prefetch(const struct index *index, uint32_t *hashes, size_t count, const void *array,
+		    size_t element_size)
+{
+	for (size_t i = 0; i < count && index->slots; i++)
+		__builtin_prefetch(&index->slots[index_probe(index, hashes[i]).slot]);
+	for (size_t i = 0; i < count; i++) {
+		struct probe probe = index_probe(index, hashes[i]);
+
+		if (index_next(index, &probe, &hashes[i]))
+			__builtin_prefetch((const char *)array + hashes[i] * element_size);
+		else
+			hashes[i] = NONE;
+	}
+}
+
 static void place(struct index *index, struct slot slot)
 {
 	size_t at = slot.hash & (index->size - 1);

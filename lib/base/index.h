@@ -56,6 +56,30 @@ static inline bool index_next(const struct index *index, struct probe *probe, ui
 	return false;
 }
 
+/* Enough lookups to overlap their waits for memory, and few enough to stay in the first cache. */
+enum {
+	PREFETCH_BATCH = 64
+};
+
+/*
+ * Starts loading the slots and the elements of the array that probes for these hashes will read.
+ * A large merge otherwise spends most of its time on one cache miss after another. Leaves in
+ * place of each hash its likely position, or NONE.
+ */
+void index_prefetch(const struct index *index, uint32_t *hashes, size_t count, const void *array,
+		    size_t element_size);
+
+/* How many steps ahead a loop asks for the elements that it will come to. */
+enum {
+	PREFETCH_DISTANCE = 12
+};
+
+/* Starts loading an object of up to 128 bytes. */
+#define PREFETCH(object)                                                                           \
+	(__builtin_prefetch(object),                                                               \
+	 __builtin_prefetch((const char *)(object) + sizeof *(object) / 2),                        \
+	 __builtin_prefetch((const char *)((object) + 1) - 1))
+
 /* The probe has run to its end. Returns the position. */
 uint32_t index_insert(struct index *index, const struct probe *probe, size_t position);
 void index_reset(struct index *index);

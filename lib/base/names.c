@@ -66,6 +66,25 @@ name_id names_intern(struct names *names, const char *text, size_t length)
 	return index_insert(&names->index, &probe, names->count++);
 }
 
+void names_prefetch(const struct names *names, const struct name *texts, size_t count)
+{
+	uint32_t found[PREFETCH_BATCH] = {0};
+
+	for (size_t i = 0; i < count; i++)
+		found[i] = hash_bytes(texts[i].text, texts[i].length);
+	index_prefetch(&names->index, found, count, names->entries, sizeof *names->entries);
+	for (size_t i = 0; i < count; i++) {
+		if (found[i] == NONE)
+			continue;
+
+		const struct name *name = &names->entries[found[i]];
+
+		__builtin_prefetch(name->text);
+		__builtin_prefetch(name->text + name->length / 2);
+		__builtin_prefetch(name->text + name->length);
+	}
+}
+
 void names_release(struct names *names)
 {
 	for (struct name_block *block = names->blocks, *next; block; block = next) {

@@ -21,6 +21,8 @@ struct names {
 name_id names_intern(struct names *names, const char *text, size_t length);
 /* NONE if absent. */
 name_id names_find(const struct names *names, const char *text, size_t length);
+/* Makes finding up to PREFETCH_BATCH texts quicker, if that comes soon. */
+void names_prefetch(const struct names *names, const struct name *texts, size_t count);
 void names_release(struct names *names);
 
 static inline const char *names_text(const struct names *names, name_id name)

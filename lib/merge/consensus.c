@@ -49,14 +49,15 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 	if (!wide_is_zero(total))
 		consensus->cost_weight = count_add(consensus->cost_weight, weight);
 	GROW(consensus->places, consensus->place_capacity, input->node_count);
+	for (size_t i = 0; i < input->node_count; i++)
+		consensus->places[i] = place_of(consensus, input->nodes[i].name);
 	for (size_t i = 0; i < input->node_count; i++) {
 		const struct node *node = &input->nodes[i];
-
-		consensus->places[i] = place_of(consensus, node->name);
-
 		struct consensus_function *function = &consensus->functions[consensus->places[i]];
 		struct fact_means *facts = &function->facts;
 
+		if (i + PREFETCH_DISTANCE < input->node_count)
+			PREFETCH(&consensus->functions[consensus->places[i + PREFETCH_DISTANCE]]);
 		if (node->cost)
 			function->cost =
 				wide_add(function->cost, weighted_share(node->cost, total, weight));
@@ -70,6 +71,22 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 	}
 }
 
+static void prefetch_edges(const struct consensus *consensus, const struct graph *input,
+			   size_t from)
+{
+	uint32_t hashes[PREFETCH_BATCH];
+	size_t count = 0;
+
+	for (; count < PREFETCH_BATCH && from + count < input->edge_count; count++) {
+		const struct edge *edge = &input->edges[from + count];
+
+		hashes[count] =
+			hash_pair(consensus->places[edge->caller], consensus->places[edge->callee]);
+	}
+	index_prefetch(&consensus->edge_index, hashes, count, consensus->edges,
+		       sizeof *consensus->edges);
+}
+
 static void add_edges(struct consensus *consensus, const struct graph *input, uint64_t weight)
 {
 	struct wide total = {0, 0};
@@ -79,6 +96,9 @@ static void add_edges(struct consensus *consensus, const struct graph *input, ui
 	if (!wide_is_zero(total))
 		consensus->edge_weight = count_add(consensus->edge_weight, weight);
 	for (size_t i = 0; i < input->edge_count; i++) {
+		if (i % PREFETCH_BATCH == 0)
+			prefetch_edges(consensus, input, i);
+
 		const struct edge *edge = &input->edges[i];
 		struct consensus_edge *sum = edge_of(consensus, consensus->places[edge->caller],
 						     consensus->places[edge->callee]);

@@ -4,10 +4,9 @@
 
 #include "base/alloc.h"
 
-static void add_weighted(uint64_t *total, uint64_t count, uint64_t weight)
+static uint64_t weighted(uint64_t count, uint64_t weight)
 {
-	*total = count_add(*total,
-			   weight == WEIGHT_ONE ? count : count_scale(count, weight, WEIGHT_ONE));
+	return weight == WEIGHT_ONE ? count : count_scale(count, weight, WEIGHT_ONE);
 }
 
 static bool has_contexts(const struct profile *profile)
@@ -19,8 +18,7 @@ static bool has_contexts(const struct profile *profile)
 	return true;
 }
 
-static bool add_frames(struct sum *sum, struct profile *result, const struct profile *input,
-		       uint64_t weight, struct error *error)
+static void place_frames(struct sum *sum, struct profile *result, const struct profile *input)
 {
 	GROW(sum->places, sum->place_capacity, input->frame_count);
 	for (size_t i = 0; i < input->frame_count; i++) {
@@ -30,16 +28,25 @@ static bool add_frames(struct sum *sum, struct profile *result, const struct pro
 					 ? profile_frame(result, from->name)
 					 : profile_inlined(result, sum->places[from->parent],
 							   from->site, from->name);
+	}
+}
 
+static bool add_frames(const struct sum *sum, struct profile *result, const struct profile *input,
+		       uint64_t weight, struct error *error)
+{
+	for (size_t i = 0; i < input->frame_count; i++) {
+		const struct frame *from = &input->frames[i];
 		struct frame *to = &result->frames[sum->places[i]];
 
+		if (i + PREFETCH_DISTANCE < input->frame_count)
+			PREFETCH(&result->frames[sum->places[i + PREFETCH_DISTANCE]]);
 		if (from->checksum && to->checksum && from->checksum != to->checksum)
 			return fail(error,
 				    "%.200s has another !CFGChecksum than in an earlier input, "
 				    "so they are of different builds; merge without --sum",
 				    names_text(input->names, from->name));
-		add_weighted(&to->total, from->total, weight);
-		add_weighted(&to->head, from->head, weight);
+		to->total = count_add(to->total, weighted(from->total, weight));
+		to->head = count_add(to->head, weighted(from->head, weight));
 		to->checksum |= from->checksum;
 		to->has_checksum |= from->has_checksum;
 		to->attributes |= from->attributes;
@@ -48,18 +55,45 @@ static bool add_frames(struct sum *sum, struct profile *result, const struct pro
 	return true;
 }
 
+static void add_records(const struct sum *sum, struct profile *result, const struct profile *input,
+			uint64_t weight)
+{
+	struct record batch[PREFETCH_BATCH];
+	size_t count = 0;
+
+	for (size_t i = 0; i < input->record_count; i++) {
+		batch[count] = input->records[i];
+		batch[count].frame = sum->places[batch[count].frame];
+		batch[count].count = weighted(batch[count].count, weight);
+		if (++count == PREFETCH_BATCH || i + 1 == input->record_count) {
+			profile_add_records(result, batch, count);
+			count = 0;
+		}
+	}
+}
+
+static struct fact_means *facts_of(struct sum *sum, name_id name)
+{
+	if (by_name_get(&sum->by_name, name) == NONE) {
+		GROW(sum->facts, sum->fact_capacity, sum->fact_count + 1);
+		sum->facts[sum->fact_count] = (struct fact_means){0};
+		by_name_set(&sum->by_name, name, sum->fact_count++);
+	}
+	return &sum->facts[by_name_get(&sum->by_name, name)];
+}
+
 static void add_facts(struct sum *sum, const struct graph *graph, uint64_t runs)
 {
 	for (size_t i = 0; i < graph->node_count; i++) {
-		const struct node *node = &graph->nodes[i];
+		if (i + PREFETCH_DISTANCE < graph->node_count) {
+			const struct fact_means *ahead =
+				facts_of(sum, graph->nodes[i + PREFETCH_DISTANCE].name);
 
-		if (by_name_get(&sum->by_name, node->name) == NONE) {
-			GROW(sum->facts, sum->fact_capacity, sum->fact_count + 1);
-			sum->facts[sum->fact_count] = (struct fact_means){0};
-			by_name_set(&sum->by_name, node->name, sum->fact_count++);
+			PREFETCH(ahead);
 		}
 
-		struct fact_means *facts = &sum->facts[by_name_get(&sum->by_name, node->name)];
+		const struct node *node = &graph->nodes[i];
+		struct fact_means *facts = facts_of(sum, node->name);
 
 		fact_means_add(facts, graph, node, 1);
 		mean_add(&facts->ran, node->facts.ran, runs);
@@ -77,14 +111,10 @@ bool sum_add(struct sum *sum, struct profile *result, const struct profile *inpu
 	if (result->frame_count && has_contexts(result) != has_contexts(input))
 		return fail(error, "context-sensitive and plain profiles cannot be added up; "
 				   "merge without --sum");
+	place_frames(sum, result, input);
 	if (!add_frames(sum, result, input, weight, error))
 		return false;
-	for (size_t i = 0; i < input->record_count; i++) {
-		struct record record = input->records[i];
-
-		record.frame = sum->places[record.frame];
-		add_weighted(&profile_record(result, record)->count, record.count, weight);
-	}
+	add_records(sum, result, input, weight);
 	add_facts(sum, graph, runs);
 	return true;
 }

@@ -81,22 +81,65 @@ frame_id profile_inlined(struct profile *profile, frame_id parent, struct locati
 	return index_insert(index, &probe, append_frame(profile, callee, parent, site));
 }
 
+static uint32_t hash_record(const struct record *record)
+{
+	return hash_site(record->frame, record->location, record->target);
+}
+
+/* NULL, with the probe at its end, if the index lacks it. */
+static struct record *find_record(struct profile *profile, const struct record *key,
+				  struct probe *probe)
+{
+	*probe = index_probe(&profile->record_index, hash_record(key));
+	for (uint32_t at; index_next(&profile->record_index, probe, &at);) {
+		struct record *record = &profile->records[at];
+
+		if (record->frame == key->frame && record->target == key->target &&
+		    record->kind == key->kind && same_location(record->location, key->location))
+			return record;
+	}
+	return NULL;
+}
+
+void profile_append_record(struct profile *profile, struct record record)
+{
+	GROW(profile->records, profile->record_capacity, profile->record_count + 1);
+	profile->records[profile->record_count++] = record;
+}
+
 struct record *profile_record(struct profile *profile, struct record key)
 {
 	struct index *index = &profile->record_index;
-	struct probe probe = index_probe(index, hash_site(key.frame, key.location, key.target));
+	struct probe probe;
 
-	for (uint32_t at; index_next(index, &probe, &at);) {
-		struct record *record = &profile->records[at];
-
-		if (record->frame == key.frame && record->target == key.target &&
-		    record->kind == key.kind && same_location(record->location, key.location))
-			return record;
+	while (index->count < profile->record_count) {
+		find_record(profile, &profile->records[index->count], &probe);
+		index_insert(index, &probe, index->count);
 	}
+
+	struct record *record = find_record(profile, &key, &probe);
+
+	if (record)
+		return record;
 	key.count = 0;
-	GROW(profile->records, profile->record_capacity, profile->record_count + 1);
-	profile->records[profile->record_count] = key;
-	return &profile->records[index_insert(index, &probe, profile->record_count++)];
+	profile_append_record(profile, key);
+	return &profile->records[index_insert(index, &probe, index->count)];
+}
+
+void profile_add_records(struct profile *profile, const struct record *records, size_t count)
+{
+	uint32_t hashes[PREFETCH_BATCH];
+
+	for (size_t i = 0; i < count; i++)
+		hashes[i] = hash_record(&records[i]);
+	if (count > 1)
+		index_prefetch(&profile->record_index, hashes, count, profile->records,
+			       sizeof *records);
+	for (size_t i = 0; i < count; i++) {
+		struct record *record = profile_record(profile, records[i]);
+
+		record->count = count_add(record->count, records[i].count);
+	}
 }
 
 frame_id profile_outermost(const struct profile *profile, frame_id frame)

@@ -70,7 +70,8 @@ struct profile {
 	struct record *records;
 	size_t frame_count, frame_capacity, record_count, record_capacity;
 	struct by_name functions;
-	struct index inlined_index, record_index;
+	struct index inlined_index;
+	struct index record_index; /* catches up with the records when it is needed */
 };
 
 void profile_init(struct profile *profile, struct names *names);
@@ -83,6 +84,11 @@ frame_id profile_frame(struct profile *profile, name_id function);
 frame_id profile_inlined(struct profile *profile, frame_id parent, struct location site,
 			 name_id callee);
 struct record *profile_record(struct profile *profile, struct record key);
+
+/* Quicker, for a record that is known to be new. */
+void profile_append_record(struct profile *profile, struct record record);
+/* Adds the counts of up to PREFETCH_BATCH records, quicker than one by one. */
+void profile_add_records(struct profile *profile, const struct record *records, size_t count);
 
 /* The function that a frame is, or is inlined into. */
 frame_id profile_outermost(const struct profile *profile, frame_id frame);

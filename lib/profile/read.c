@@ -13,7 +13,8 @@
 #define KEY_PREFIX "# profiledb."
 
 enum {
-	LARGEST_OFFSET = 65535
+	LARGEST_OFFSET = 65535,
+	PREFETCH_BYTES = 8192
 };
 
 struct target {
@@ -21,13 +22,21 @@ struct target {
 	uint64_t count;
 };
 
+/* A function or inlined frame whose lines are being read. */
+struct open_frame {
+	frame_id frame;
+	uint64_t unused_from; /* it has no record at this offset and discriminator or later */
+};
+
 struct reader {
 	struct profile *profile;
 	struct input *input;
 	struct error *error;
-	frame_id stack[LIMIT_NESTING + 1]; /* the function, then the inlined frames that are open */
+	struct open_frame stack[LIMIT_NESTING + 1];
 	size_t depth;
 	bool versioned, ended;
+	bool new_line;	     /* no earlier line was for the same place */
+	uint64_t prefetched; /* the offset up to which names were */
 	/* One line's targets, and the names among them. */
 	struct target *targets;
 	size_t target_count, target_capacity;
@@ -54,6 +63,14 @@ static name_id intern(struct reader *reader, const char *text, const char *end)
 	return names_intern(reader->profile->names, text, (size_t)(end - text));
 }
 
+/* The profile had so many frames before this one was looked up. */
+static struct frame *open_frame(struct reader *reader, frame_id frame, size_t frames_before)
+{
+	reader->stack[reader->depth++] =
+		(struct open_frame){frame, frame < frames_before ? UINT64_MAX : 0};
+	return &reader->profile->frames[frame];
+}
+
 static bool read_header(struct reader *reader, struct line line)
 {
 	const char *end = line.text + line.length;
@@ -64,10 +81,11 @@ static bool read_header(struct reader *reader, struct line line)
 	if (!take_count(line.text, &end, &head) || !take_count(line.text, &end, &total))
 		return refuse(reader, "expected NAME:TOTAL:HEAD with 64-bit whole numbers: %.80s",
 			      line.text);
-	reader->stack[0] = profile_frame(reader->profile, intern(reader, line.text, end));
-	reader->depth = 1;
+	reader->depth = 0;
 
-	struct frame *function = &reader->profile->frames[reader->stack[0]];
+	const size_t frames = reader->profile->frame_count;
+	struct frame *function = open_frame(
+		reader, profile_frame(reader->profile, intern(reader, line.text, end)), frames);
 
 	function->total = count_add(function->total, total);
 	function->head = count_add(function->head, head);
@@ -103,9 +121,21 @@ static bool scan_targets(struct reader *reader, const char *at, const char *line
 
 static void add_record(struct reader *reader, struct record addition)
 {
-	struct record *record = profile_record(reader->profile, addition);
+	if (reader->new_line)
+		profile_append_record(reader->profile, addition);
+	else
+		profile_add_records(reader->profile, &addition, 1);
+}
 
-	record->count = count_add(record->count, addition.count);
+/* Writers put lines in order, and then none needs looking up. */
+static void note_location(struct reader *reader, struct location location)
+{
+	struct open_frame *open = &reader->stack[reader->depth - 1];
+	const uint64_t key = (uint64_t)location.offset << 32 | location.discriminator;
+
+	reader->new_line = key >= open->unused_from && key != UINT64_MAX;
+	if (reader->new_line)
+		open->unused_from = key + 1;
 }
 
 /* Of two mentions on one line the last counts, as it does for LLVM. */
@@ -134,12 +164,13 @@ static bool read_inlined(struct reader *reader, struct location site, const char
 	if (reader->depth > LIMIT_NESTING)
 		return refuse(reader, "frames nest deeper than the limit of %d", LIMIT_NESTING);
 
-	const frame_id inlined = profile_inlined(reader->profile, reader->stack[reader->depth - 1],
-						 site, intern(reader, text, end));
-	struct frame *frame = &reader->profile->frames[inlined];
+	const size_t frames = reader->profile->frame_count;
+	const frame_id inlined =
+		profile_inlined(reader->profile, reader->stack[reader->depth - 1].frame, site,
+				intern(reader, text, end));
+	struct frame *frame = open_frame(reader, inlined, frames);
 
 	frame->total = count_add(frame->total, total);
-	reader->stack[reader->depth++] = inlined;
 	return true;
 }
 
@@ -197,7 +228,7 @@ static bool read_body(struct reader *reader, struct line line)
 	if ((size_t)(at - line.text) < reader->depth)
 		reader->depth = (size_t)(at - line.text);
 
-	struct record record = {.frame = reader->stack[reader->depth - 1], .target = NONE};
+	struct record record = {.frame = reader->stack[reader->depth - 1].frame, .target = NONE};
 	const char *start = at;
 
 	if (*at == '!')
@@ -208,13 +239,15 @@ static bool read_body(struct reader *reader, struct line line)
 			      "65535: %.80s",
 			      start);
 	at = skip_blanks(at);
-	if (!is_digit(*at)) {
-		const char *vtables = after_prefix(at, "vtables ");
 
-		record.kind = RECORD_VTABLE;
-		return vtables ? read_targets(reader, record, vtables, end)
-			       : read_inlined(reader, record.location, at, end);
-	}
+	const char *vtables = *at == 'v' ? after_prefix(at, "vtables ") : NULL;
+
+	if (!vtables && !is_digit(*at))
+		return read_inlined(reader, record.location, at, end);
+	note_location(reader, record.location);
+	record.kind = RECORD_VTABLE;
+	if (vtables)
+		return read_targets(reader, record, vtables, end);
 	if (!scan_decimal(&at, &record.count) || (*at && *at != ' '))
 		return refuse(reader, "the count is not a 64-bit whole number: %.80s", start);
 	record.kind = RECORD_COST;
@@ -275,7 +308,7 @@ static bool read_fields(struct reader *reader, const char *text)
 	const char *fault = "a #= line before any function";
 
 	if (reader->depth) {
-		struct facts *known = &reader->profile->frames[reader->stack[0]].facts;
+		struct facts *known = &reader->profile->frames[reader->stack[0].frame].facts;
 		struct facts facts = *known;
 
 		if (!(fault = fields_parse(&facts, reader->profile->names, text)))
@@ -298,12 +331,42 @@ static bool read_line(struct reader *reader, struct line line)
 	return !(rest = after_prefix(line.text, KEY_PREFIX)) || read_key(reader, rest);
 }
 
+/* Any word with a colon may be a name. A wrong guess only wastes a load. */
+static void prefetch_names(struct reader *reader)
+{
+	struct name names[PREFETCH_BATCH];
+	size_t count = 0, available;
+	const char *start = (const char *)input_peek(reader->input, 0, &available), *at = start;
+	const char *end = start + (available < PREFETCH_BYTES ? available : PREFETCH_BYTES);
+
+	for (const char *colon;
+	     count < PREFETCH_BATCH && (colon = memchr(at, ':', (size_t)(end - at)));) {
+		const char *newline = memrchr(at, '\n', (size_t)(colon - at));
+		const char *name = newline ? newline + 1 : at;
+
+		if (*name != ' ' && colon > name)
+			names[count++] = (struct name){name, (size_t)(colon - name)};
+		for (at = colon + 1; at < end && (is_digit(*at) || *at == ':' || *at == ' ');)
+			at++;
+	}
+	names_prefetch(reader->profile->names, names, count);
+	reader->prefetched =
+		input_offset(reader->input) + (size_t)((count < PREFETCH_BATCH ? end : at) - start);
+}
+
+static bool next_line(struct reader *reader, struct line *line)
+{
+	if (input_offset(reader->input) >= reader->prefetched)
+		prefetch_names(reader);
+	return input_line(reader->input, line);
+}
+
 bool profile_read_next(struct profile *profile, struct input *input, struct error *error)
 {
 	struct reader reader = {.profile = profile, .input = input, .error = error};
 	bool ok = input_offset(input) || sniff_expect(input, KIND_PROFILE, error);
 
-	for (struct line line; ok && !reader.ended && input_line(input, &line);)
+	for (struct line line; ok && !reader.ended && next_line(&reader, &line);)
 		ok = read_line(&reader, line);
 	free(reader.targets);
 	by_name_release(&reader.on_line);
