@@ -1,0 +1,102 @@
+/* Give any linker --profile and --profiledb. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "link/hook.h"
+#include "link/link.h"
+#include "link/lookup.h"
+
+enum mode {
+	MODE_LINK = SETTING_END,
+	MODE_FLAGS,
+	MODE_LOOKUP,
+};
+
+static const struct cli_option option_table[] = {
+	SETTING_OPTIONS,
+	{MODE_FLAGS, "flags", NULL, "print the flags that hook it into COMPILER"},
+	{MODE_LOOKUP, "lookup", NULL, "print the profile that a link of OUTPUT would use"},
+	{0},
+};
+
+static const struct cli cli = {
+	.name = "prof-ld",
+	.usage = "[OPTION...] LINKER ARGUMENT... | --flags [COMPILER] | --lookup [OUTPUT]",
+	.summary = "Run a linker so that it orders functions by a profile from a database.",
+	.options = option_table,
+	.operands_end_options = true,
+};
+
+static enum mode parse_options(struct settings *settings, int argc, char **argv)
+{
+	enum mode mode = MODE_LINK;
+	struct error error = {0};
+
+	for (int key; (key = cli_next(&cli, argc, argv)) != -1;) {
+		if (key >= SETTING_END && mode != MODE_LINK)
+			cli_usage_error(&cli, "give only one of --flags and --lookup");
+		if (key >= SETTING_END)
+			mode = (enum mode)key;
+		else if (!settings_set(settings, (enum setting)key, optarg, &error))
+			cli_usage_error(&cli, "%s", error.message);
+	}
+	return mode;
+}
+
+static void print_flags(char *const *operands, struct error *error)
+{
+	struct words compiler = {0};
+
+	for (; *operands; operands++)
+		words_split(&compiler, *operands, " \t");
+	if (!compiler.count)
+		words_split(&compiler, getenv("CC"), " \t");
+	if (!compiler.count)
+		words_add(&compiler, "cc");
+
+	char *flags = hook_flags(&compiler, error);
+
+	if (flags)
+		puts(flags);
+	free(flags);
+	words_release(&compiler);
+}
+
+static void print_choice(const struct settings *settings, const char *output, struct error *error)
+{
+	struct choice choice = {0};
+
+	if (!settings->profile)
+		cli_usage_error(&cli, "--lookup needs --profile");
+	if (lookup_profile(&choice, settings, output ? output : "a.out", error))
+		puts(choice.name);
+	choice_release(&choice);
+}
+
+int main(int argc, char **argv)
+{
+	struct settings settings = {0};
+	struct error error = {0};
+	const char *called = base_name(argv[0]);
+
+	/* Through a link called ld or ld.NAME, every argument is the linker's. */
+	if (equal(called, "ld") || after_prefix(called, "ld.")) {
+		diag_set_program(cli.name);
+		argv[0] += called - argv[0];
+		return link_command(&settings, argv);
+	}
+	switch (parse_options(&settings, argc, argv)) {
+	case MODE_LINK:
+		if (optind == argc)
+			cli_usage_error(&cli, "no linker is named");
+		return link_command(&settings, argv + optind);
+	case MODE_FLAGS:
+		print_flags(argv + optind, &error);
+		break;
+	case MODE_LOOKUP:
+		print_choice(&settings, cli_last_operand(&cli, argc, argv), &error);
+		break;
+	}
+	return cli_finish(&error);
+}

@@ -1,0 +1,31 @@
+/* The tree of consensus profiles, as files or as a branch in a git repository. */
+#ifndef LINK_DATABASE_H
+#define LINK_DATABASE_H
+
+#include "base/buffer.h"
+#include "base/input.h"
+#include "link/words.h"
+
+#define CONSENSUS_FILE "consensus.profdata"
+
+struct database {
+	char *root;
+	char *git_option, *commit; /* NULL for plain files */
+	struct words top;	   /* the names at the top of the tree, sorted */
+	struct buffer blob;
+};
+
+/* Release it even after a failure. */
+bool database_open(struct database *database, const char *root, struct error *error);
+/* Harmless on a zeroed one. */
+void database_release(struct database *database);
+
+/* Adds, sorted, the binaries that have a profile in one PACKAGE-VERSION. */
+void database_binaries(const struct database *database, const char *release,
+		       struct words *binaries);
+/* What messages call a file of the tree: its path, unless it is in git. The caller frees it. */
+char *database_name(const struct database *database, const char *path);
+/* Close each input before asking for the next. */
+struct input *database_read(struct database *database, const char *path, struct error *error);
+
+#endif

@@ -1,0 +1,14 @@
+/* The make rules that --dependency-file writes. */
+#ifndef LINK_DEPFILE_H
+#define LINK_DEPFILE_H
+
+#include "base/diag.h"
+
+/*
+ * Names the source wherever a file in the scratch directory is named. That file is about to
+ * vanish, which would make the output out of date for ever.
+ */
+bool depfile_replace(const char *path, const char *scratch, const char *source,
+		     struct error *error);
+
+#endif

@@ -1,0 +1,61 @@
+#include "link/hook.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/capture.h"
+#include "config.h"
+#include "link/files.h"
+
+#define SPECS_FILE "gcc.specs"
+
+char *hook_data_path(const char *name)
+{
+	char *programs = program_directory(OWN_PROGRAM);
+	char *beside = programs ? xasprintf("%s/../share/profiledb", programs) : NULL;
+	char *found = beside && directory_has(beside, SPECS_FILE) ? realpath(beside, NULL) : NULL;
+	char *path = xasprintf("%s/%s", found ? found : PROFILEDB_DATADIR "/profiledb", name);
+
+	free(found);
+	free(beside);
+	free(programs);
+	return path;
+}
+
+static bool answers(const struct words *compiler, const char *question, const char *sign)
+{
+	struct words command = {0};
+	struct buffer answer = {0};
+
+	words_append(&command, compiler);
+	words_add(&command, question);
+
+	const bool found =
+		capture((const char *const *)command.items, &answer) && strstr(answer.text, sign);
+
+	buffer_release(&answer);
+	words_release(&command);
+	return found;
+}
+
+static char *flag_for(const char *option, const char *name)
+{
+	char *path = hook_data_path(name);
+	char *flag = xasprintf("%s%s", option, path);
+
+	free(path);
+	return flag;
+}
+
+char *hook_flags(const struct words *compiler, struct error *error)
+{
+	if (answers(compiler, "-dumpspecs", "*linker:"))
+		return flag_for("-specs=", SPECS_FILE);
+	/* The file holds just a -B, which libtool would drop if it saw it. */
+	if (answers(compiler, "--version", "clang"))
+		return flag_for("@", "clang.flags");
+	error_set(error, STATUS_BAD_INPUT, "%s: cannot be run, or is neither gcc nor clang",
+		  compiler->items[0]);
+	return NULL;
+}

@@ -1,0 +1,14 @@
+/* The installed files that put prof-ld between a compiler and its linker. */
+#ifndef LINK_HOOK_H
+#define LINK_HOOK_H
+
+#include "base/diag.h"
+#include "link/words.h"
+
+/* A file of share/profiledb, in the tree that this program runs from. The caller frees it. */
+char *hook_data_path(const char *name);
+
+/* The flags for the compiler that this command runs, for the caller to free. */
+char *hook_flags(const struct words *compiler, struct error *error);
+
+#endif

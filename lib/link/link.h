@@ -1,0 +1,13 @@
+/* Standing in for a linker. */
+#ifndef LINK_LINK_H
+#define LINK_LINK_H
+
+#include "link/settings.h"
+
+/*
+ * Runs the linker of this name with the arguments, which may hold further settings. command[0]
+ * is the name, and may be overwritten. Returns the exit status, having printed any message.
+ */
+int link_command(const struct settings *settings, char **command);
+
+#endif

@@ -1,0 +1,176 @@
+#include "link/lookup.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "link/files.h"
+#include "link/hook.h"
+#include "link/naming.h"
+#include "link/version.h"
+
+#define ALIASES_FILE "aliases"
+
+/* The version of PACKAGE-VERSION if it is of that package; else NULL. */
+static const char *version_of(const char *release, const char *package)
+{
+	const char *rest = after_prefix(release, package);
+
+	return rest && *rest == '-' && !strchr(rest + 1, '-') ? rest + 1 : NULL;
+}
+
+static int newest_first(const void *left, const void *right)
+{
+	const char *a = *(char *const *)left, *b = *(char *const *)right;
+	const int order = version_compare(strrchr(b, '-') + 1, strrchr(a, '-') + 1);
+
+	return order ? order : strcmp(b, a);
+}
+
+/* limit may be NULL. */
+static void list_releases(const struct database *database, const char *package, const char *limit,
+			  struct words *releases)
+{
+	for (size_t i = 0; i < database->top.count; i++) {
+		const char *version = version_of(database->top.items[i], package);
+
+		if (version && (!limit || version_compare(version, limit) <= 0))
+			words_add(releases, database->top.items[i]);
+	}
+	sort(releases->items, releases->count, sizeof *releases->items, newest_first);
+}
+
+static bool read_aliases(struct database *database, const char *package, const char *output,
+			 struct words *aliases, struct error *error)
+{
+	if (!words_has(&database->top, ALIASES_FILE))
+		return true;
+
+	struct input *input = database_read(database, ALIASES_FILE, error);
+
+	if (!input)
+		return false;
+
+	const bool ok = naming_read_aliases(input, package, output, aliases, error);
+
+	input_close(input);
+	return ok;
+}
+
+/* Of equally good ones, the first. */
+static const char *choose_binary(struct choice *choice, const struct words *binaries,
+				 const struct words *aliases, const char *output)
+{
+	const char *linked = choice->inferred ? base_name(output) : output;
+	enum likeness best = UNLIKE;
+	const char *chosen = NULL;
+
+	if (!choice->inferred && words_has(binaries, linked))
+		return linked;
+	for (size_t i = 0; i < aliases->count; i++)
+		if (words_has(binaries, aliases->items[i]))
+			return aliases->items[i];
+	for (size_t i = 0; choice->inferred && i < binaries->count; i++) {
+		const enum likeness likeness = naming_likeness(linked, binaries->items[i]);
+
+		if (likeness > best) {
+			best = likeness;
+			chosen = binaries->items[i];
+		}
+	}
+	choice->guessed = chosen && best < ALIKE_AS_BUILT;
+	return chosen;
+}
+
+/* Tries one package's releases, up to a version that may be NULL. Finding none is no failure. */
+static bool search(struct choice *choice, const char *package, const char *limit,
+		   const char *output, struct error *error)
+{
+	struct words releases = {0}, aliases = {0};
+
+	list_releases(&choice->database, package, limit, &releases);
+
+	const bool ok = !releases.count ||
+			read_aliases(&choice->database, package, output, &aliases, error);
+
+	for (size_t i = 0; ok && !choice->name && i < releases.count; i++) {
+		const char *release = releases.items[i];
+		struct words binaries = {0};
+
+		database_binaries(&choice->database, release, &binaries);
+
+		const char *binary = choose_binary(choice, &binaries, &aliases, output);
+
+		if (binary) {
+			choice->name = xasprintf("%s/%s", release, binary);
+			choice->path = xasprintf("%s/" CONSENSUS_FILE, choice->name);
+			choice->older = limit && !equal(release, choice->wanted);
+		}
+		words_release(&binaries);
+	}
+	words_release(&aliases);
+	words_release(&releases);
+	return ok;
+}
+
+/* gcc-12 may be version 12 of gcc, or the package gcc-12; util-linux is no version of util. */
+static bool search_readings(struct choice *choice, const char *output, struct error *error)
+{
+	const char *wanted = choice->wanted, *hyphen = strrchr(wanted, '-');
+	const bool exists = words_has(&choice->database.top, wanted);
+
+	if (!exists && !search(choice, wanted, NULL, output, error))
+		return false;
+	if (choice->name || !hyphen || !(exists || is_digit(hyphen[1])))
+		return true;
+
+	char *package = xstrndup(wanted, (size_t)(hyphen - wanted));
+	const bool ok = search(choice, package, hyphen + 1, output, error);
+
+	free(package);
+	return ok;
+}
+
+static bool open_database(struct database *database, const char *given, struct error *error)
+{
+	const char *variable = getenv("PROFILEDB");
+
+	if (given || (variable && *variable))
+		return database_open(database, given ? given : variable, error);
+
+	char *standard = hook_data_path("db");
+	const bool ok = database_open(database, standard, error);
+
+	free(standard);
+	return ok;
+}
+
+bool lookup_profile(struct choice *choice, const struct settings *settings, const char *output,
+		    struct error *error)
+{
+	const char *slash = strchrnul(settings->profile, '/');
+
+	choice->wanted = xstrndup(settings->profile, (size_t)(slash - settings->profile));
+	choice->inferred = !*slash || !slash[1];
+	if (!open_database(&choice->database, settings->database, error))
+		return false;
+
+	char *linked = choice->inferred ? absolute_path(output) : xstrdup(slash + 1);
+
+	if (search_readings(choice, linked, error) && !choice->name) {
+		choice->absent = true;
+		error_set(error, STATUS_BAD_INPUT, "%s has no profile for %s/%s",
+			  choice->database.root, choice->wanted,
+			  choice->inferred ? base_name(linked) : linked);
+	}
+	free(linked);
+	return choice->name != NULL;
+}
+
+void choice_release(struct choice *choice)
+{
+	database_release(&choice->database);
+	free(choice->wanted);
+	free(choice->name);
+	free(choice->path);
+}

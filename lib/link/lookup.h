@@ -1,0 +1,24 @@
+/* Choosing the profile for a link, as prof-ld(1) specifies under LOOKUP. */
+#ifndef LINK_LOOKUP_H
+#define LINK_LOOKUP_H
+
+#include "link/database.h"
+#include "link/settings.h"
+
+/* Starts zeroed. */
+struct choice {
+	struct database database;
+	char *wanted;  /* PACKAGE[-VERSION], as asked for */
+	char *name;    /* PACKAGE-VERSION/BINARY */
+	char *path;    /* of the profile, within the database */
+	bool inferred; /* the binary's name came from the output's */
+	bool guessed;  /* and only resembles it */
+	bool older;    /* it is for an earlier version than was asked for */
+	bool absent;   /* after a failure: nothing is wrong but that there is no such profile */
+};
+
+bool lookup_profile(struct choice *choice, const struct settings *settings, const char *output,
+		    struct error *error);
+void choice_release(struct choice *choice);
+
+#endif

@@ -1,0 +1,203 @@
+#include "link/survey.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "link/files.h"
+#include "profile/symbol.h"
+
+enum {
+	ENOUGH_MOVABLE = 100,
+	/* Assembly and foreign libraries are stuck in any link, so this many must be for each. */
+	STUCK_PER_MOVABLE = 10,
+};
+
+struct scan {
+	struct object_survey *survey;
+	const struct graph *graph;
+	const char *path;
+	bool by_symbol;
+};
+
+static bool is_among(const char *name, const char *const *names)
+{
+	while (*names && !equal(name, *names))
+		names++;
+	return *names != NULL;
+}
+
+/* The C runtime's start files put these into every program or library. */
+static bool is_start_code(const char *name)
+{
+	static const char *const names[] = {"_start",
+					    "_init",
+					    "_fini",
+					    "call_weak_fn",
+					    "frame_dummy",
+					    "register_tm_clones",
+					    "deregister_tm_clones",
+					    "__do_global_dtors_aux",
+					    NULL};
+
+	return is_among(name, names);
+}
+
+static bool is_shared_section(const char *name)
+{
+	static const char *const names[] = {".text",	     ".text.hot",      ".text.exit",
+					    ".text.startup", ".text.unlikely", NULL};
+
+	return is_among(name, names);
+}
+
+static bool is_settled(const struct object_survey *survey)
+{
+	return survey->deferred || survey->movable >= ENOUGH_MOVABLE;
+}
+
+static void count_function(const struct scan *scan, Elf *elf, size_t section_names,
+			   const GElf_Sym *symbol)
+{
+	struct object_survey *survey = scan->survey;
+	GElf_Shdr header;
+
+	/* Inline functions have sections of their own whatever the flags, and so tell nothing. */
+	if (!gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &header) ||
+	    (header.sh_flags & SHF_GROUP))
+		return;
+
+	const char *section = elf_strptr(elf, section_names, header.sh_name);
+	const bool alone = symbol->st_size == header.sh_size;
+
+	if (section && (!is_shared_section(section) || (scan->by_symbol && alone)))
+		survey->movable++;
+	else if (survey->stuck++ == 0)
+		survey->example = xstrdup(scan->path);
+}
+
+static void scan_symbols(const struct scan *scan, Elf *elf, size_t section_names, Elf_Scn *table,
+			 size_t strings)
+{
+	Elf_Data *data = elf_getdata(table, NULL);
+	GElf_Sym symbol;
+
+	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
+		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF ||
+		    symbol.st_shndx >= SHN_LORESERVE)
+			continue;
+
+		const char *name = elf_strptr(elf, strings, symbol.st_name);
+
+		if (!name || graph_find(scan->graph, name) == NONE || is_start_code(name))
+			continue;
+		scan->survey->telling = scan->survey->telling || !equal(name, "main");
+		count_function(scan, elf, section_names, &symbol);
+	}
+}
+
+static bool is_bitcode(Elf *elf)
+{
+	size_t size;
+	const char *bytes = elf_rawfile(elf, &size);
+
+	return bytes && size >= 4 && memcmp(bytes, "BC\xc0\xde", 4) == 0;
+}
+
+static void scan_object(const struct scan *scan, Elf *elf)
+{
+	size_t section_names;
+	GElf_Ehdr file;
+	GElf_Shdr header;
+
+	if (elf_kind(elf) == ELF_K_NONE && is_bitcode(elf))
+		scan->survey->deferred = true;
+	if (!gelf_getehdr(elf, &file) || file.e_type != ET_REL ||
+	    elf_getshdrstrndx(elf, &section_names) != 0)
+		return;
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+		const char *name = elf_strptr(elf, section_names, header.sh_name);
+
+		if (name && (after_prefix(name, ".gnu.lto_") || equal(name, ".llvm.lto")))
+			scan->survey->deferred = true;
+		if (header.sh_type == SHT_SYMTAB)
+			scan_symbols(scan, elf, section_names, section, header.sh_link);
+	}
+}
+
+static void scan_archive(const struct scan *scan, int descriptor, Elf *archive)
+{
+	Elf_Cmd command = ELF_C_READ_MMAP;
+
+	for (Elf *member;
+	     !is_settled(scan->survey) && (member = elf_begin(descriptor, command, archive));) {
+		scan_object(scan, member);
+		command = elf_next(member);
+		elf_end(member);
+	}
+}
+
+/* What cannot be read is the linker's to complain of. */
+static void scan_file(const struct scan *scan)
+{
+	const int descriptor =
+		is_regular_file(scan->path) ? open(scan->path, O_RDONLY | O_CLOEXEC) : -1;
+
+	if (descriptor < 0)
+		return;
+
+	Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+
+	if (elf_kind(elf) == ELF_K_AR)
+		scan_archive(scan, descriptor, elf);
+	else if (elf)
+		scan_object(scan, elf);
+	elf_end(elf);
+	close(descriptor);
+}
+
+void survey_objects(struct object_survey *survey, const struct words *files,
+		    const struct graph *graph, bool by_symbol)
+{
+	elf_version(EV_CURRENT);
+	for (size_t i = 0; i < files->count && !is_settled(survey); i++)
+		scan_file(&(struct scan){survey, graph, files->items[i], by_symbol});
+}
+
+bool survey_lacks_function_sections(const struct object_survey *survey)
+{
+	return !is_settled(survey) && survey->stuck > survey->movable * STUCK_PER_MOVABLE;
+}
+
+static bool is_telling(const struct graph *graph, node_id node)
+{
+	const char *name = graph_name(graph, node);
+
+	return graph->nodes[node].facts.ran && !is_start_code(name) && !equal(name, "main") &&
+	       symbol_is_linkable(name) && !symbol_is_cold_part(name);
+}
+
+struct coverage survey_result(const struct binary *result, const struct graph *graph)
+{
+	bool *present = xcalloc(graph->node_count, sizeof *present);
+	struct coverage coverage = {0};
+
+	for (size_t i = 0; i < result->symbol_count; i++) {
+		const node_id node = graph_find(graph, result->symbols[i].name);
+
+		if (node != NONE)
+			present[node] = true;
+	}
+	for (node_id node = 0; node < graph->node_count; node++) {
+		if (is_telling(graph, node)) {
+			coverage.total++;
+			coverage.present += present[node];
+			coverage.related += present[node];
+		}
+	}
+	free(present);
+	return coverage;
+}

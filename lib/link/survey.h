@@ -1,0 +1,35 @@
+/* How much of a profile is in a link's objects, and in its result. */
+#ifndef LINK_SURVEY_H
+#define LINK_SURVEY_H
+
+#include "binary/binary.h"
+#include "link/words.h"
+#include "profile/graph.h"
+
+/* Starts zeroed. */
+struct object_survey {
+	size_t movable; /* the profile's functions that have a section to themselves */
+	size_t stuck;	/* and those that do not */
+	bool telling;	/* one of them is not main */
+	bool deferred;	/* under LTO some of the code is yet to be generated */
+	char *example;	/* a file with a stuck function, for the caller to free; or NULL */
+};
+
+/*
+ * Looks into objects and archives, but only until it is plain that an order will have effect.
+ * by_symbol says that the linker finds sections by the symbols in them, and not by name.
+ */
+void survey_objects(struct object_survey *survey, const struct words *files,
+		    const struct graph *graph, bool by_symbol);
+bool survey_lacks_function_sections(const struct object_survey *survey);
+
+/* Of the functions that ran, leaving aside those that every program has. */
+struct coverage {
+	size_t total;
+	size_t present; /* by their exact names */
+	size_t related; /* or but for a suffix or hash that the compiler added */
+};
+
+struct coverage survey_result(const struct binary *result, const struct graph *graph);
+
+#endif

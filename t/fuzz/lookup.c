@@ -1,0 +1,42 @@
+/* What a lookup reads: aliases, and the first three words as versions and as names of binaries. */
+#include <string.h>
+
+#include "base/alloc.h"
+#include "fuzz.h"
+#include "link/naming.h"
+#include "link/version.h"
+
+static int order(const char *a, const char *b)
+{
+	const int result = version_compare(a, b);
+
+	return COMPARE(result, 0);
+}
+
+static void check_versions(const char *a, const char *b, const char *c)
+{
+	if (order(a, a) != 0 || order(a, b) != -order(b, a) ||
+	    (order(a, b) == order(b, c) && order(a, c) != order(a, b)))
+		abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct input *input = input_from_memory("aliases", data, size);
+	char *text = strndup((const char *)data, size);
+	struct words words = {0}, binaries = {0};
+	struct error error = {0};
+
+	words_split(&words, text, " \n");
+	if (words.count >= 3) {
+		check_versions(words.items[0], words.items[1], words.items[2]);
+		naming_likeness(words.items[1], words.items[2]);
+	}
+	naming_read_aliases(input, "binutils", "/build/gold/ld-new", &binaries, &error);
+	words_release(&binaries);
+	words_release(&words);
+	error_release(&error);
+	input_close(input);
+	free(text);
+	return 0;
+}

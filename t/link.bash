@@ -1,0 +1,63 @@
+# What the tests of prof-ld and of the packaging share.
+# shellcheck disable=SC2034,SC2154 # the variables are for the tests; the others come from bats.
+SOURCES=$ROOT/t/programs/link
+APP='app_first app_second app_third app_last'
+SHAPE='shape_first shape_second shape_last'
+
+# chain FUNCTION...: a profile in which each calls the next, and so the order is as given.
+chain() {
+	while [ $# -gt 0 ]; do
+		printf '%s:1000:100\n 0: 1000%s\n' "$1" "${2:+ $2:100}"
+		shift
+	done
+}
+
+# provide DATABASE PACKAGE-VERSION/BINARY FUNCTION...
+provide() {
+	mkdir -p "$1/$2"
+	chain "${@:3}" >"$1/$2/consensus.profdata"
+}
+
+# provide_shapes DATABASE: profiles of the test program and its library.
+provide_shapes() {
+	# shellcheck disable=SC2086
+	provide "$1" shapes-1.0/app $APP && provide "$1" shapes-1.0/libshape.so.1 $SHAPE
+}
+
+# app_is_ordered BINARY, shape_is_ordered BINARY
+app_is_ordered() {
+	# shellcheck disable=SC2086
+	in_order "$1" $APP
+}
+
+shape_is_ordered() {
+	# shellcheck disable=SC2086
+	in_order "$1" $SHAPE
+}
+
+# quietly COMMAND...: it succeeds without a word on standard error.
+quietly() {
+	run --separate-stderr "$@"
+	if [ "$status" -ne 0 ] || [ -n "$stderr" ]; then
+		printf 'wanted silent success; got %s:\n%s\n' "$status" "$stderr" >&2
+		return 1
+	fi
+}
+
+# says TEXT COMMAND...: it succeeds with one line on standard error, which holds TEXT.
+says() {
+	local text=$1
+	shift
+	run --separate-stderr "$@"
+	if [ "$status" -ne 0 ] || [ "${#stderr_lines[@]}" -ne 1 ] || [[ $stderr != *"$text"* ]]; then
+		printf 'wanted success and "%s"; got %s:\n%s\n' "$text" "$status" "$stderr" >&2
+		return 1
+	fi
+}
+
+# commit_all DIRECTORY BRANCH: makes it a repository with its files on that branch.
+commit_all() {
+	git -C "$1" init -q -b "$2"
+	git -C "$1" add -A
+	git -C "$1" -c user.name=test -c user.email=test@example.org commit -q -m "$2"
+}

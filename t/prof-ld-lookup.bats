@@ -1,0 +1,183 @@
+# Which profile prof-ld chooses.
+load helper
+load link
+
+# offer PACKAGE-VERSION/BINARY...
+offer() {
+	local name
+	for name; do
+		provide db "$name" f
+	done
+}
+
+# chooses PROFILE OUTPUT PACKAGE-VERSION/BINARY
+chooses() {
+	quietly prof-ld --profiledb="${DB:-db}" --profile="$1" --lookup -- "$2"
+	[ "$output" = "$3" ] || {
+		echo "$1 and $2 gave $output, not $3" >&2
+		return 1
+	}
+}
+
+# finds_none PROFILE OUTPUT
+finds_none() {
+	refuses 1 'has no profile for' prof-ld --profiledb="${DB:-db}" --profile="$1" --lookup "$2"
+}
+
+@test "the version asked for, or the nearest older one that has the binary" {
+	offer gcc-9/cc1plus gcc-14/cc1plus gcc-14/cc1 gcc-15/cc1plus gcc-17/cc1plus gcc-17/lto1
+	chooses gcc-15 cc1plus gcc-15/cc1plus
+	chooses gcc-16 cc1plus gcc-15/cc1plus
+	chooses gcc-13 cc1plus gcc-9/cc1plus
+	chooses gcc-15 cc1 gcc-14/cc1
+	chooses gcc-16/cc1 anything gcc-14/cc1
+	finds_none gcc-16 lto1
+	finds_none gcc-8 cc1plus
+}
+
+@test "a bare package means its newest version that has the binary" {
+	offer gcc-9/cc1 gcc-14/cc1 gcc-15/cc1plus
+	chooses gcc cc1plus gcc-15/cc1plus
+	chooses gcc/cc1 a.out gcc-14/cc1
+}
+
+@test "hyphens and digits in a package's name are not a version" {
+	offer gcc-11/cc1 gcc-12-12.2.0/cc1 util-2/mount git-lfs-3/git lua5.4-5.4.4/lua5.4 'g++-1~rc1/['
+	chooses gcc-12 cc1 gcc-12-12.2.0/cc1
+	chooses gcc-12-12.3.0 cc1 gcc-12-12.2.0/cc1
+	chooses gcc cc1 gcc-11/cc1
+	chooses lua5.4 lua lua5.4-5.4.4/lua5.4
+	chooses g++-1 '[' 'g++-1~rc1/['
+	finds_none util-linux mount
+	finds_none git git
+}
+
+@test "versions are ordered as dpkg orders them" {
+	need dpkg
+	versions='0.9 1~~ 1~rc1 1 1a 1+git 1.0 1.0.1 1.9 1.010 1.11 9 99999999999999999999998 99999999999999999999999'
+	previous=
+	for version in $versions; do
+		[ -z "$previous" ] || dpkg --compare-versions "$previous" lt "$version"
+		[ -z "$previous" ] || chooses "p-$version" x "p-$previous/x"
+		offer "p-$version/x"
+		chooses p x "p-$version/x"
+		previous=$version
+	done
+	rm -r db/p-1
+	chooses p-1 x p-1~rc1/x
+}
+
+@test "installed names are inferred from the names of links" {
+	while read -r linked installed; do
+		rm -rf db
+		offer "p-1/$installed" p-1/another p-1/libanother.so.1
+		chooses p "$linked" "p-1/$installed"
+	done <<-'EOF'
+		.libs/libfoo.so.1.2.3 libfoo.so.1.2.3
+		.libs/libfoo.so.1.2.3 libfoo.so.1
+		.libs/libfoo.so.1.2.3T libfoo.so.1.2.3
+		libfoo.so.2.0.0 libfoo.so.1.2.3
+		libfoo.so libfoo.so.1.2.3
+		.libs/libbfd-2.41.so libbfd-2.40-system.so
+		libpython3.12.so.1.0 libpython3.11.so.1.0
+		libstdc++.so.6.0.33 libstdc++.so.6.0.30
+		.libs/lt-prog prog
+		prog-4.5 prog
+		clang-19 clang-14
+		python python3.11
+		.libs/ld-new x86_64-linux-gnu-ld.bfd
+		as-new arm-linux-gnueabihf-as
+		objdump x86_64-redhat-linux-objdump
+		cpp x86_64-linux-gnu-cpp-12
+		vim vim.basic
+	EOF
+}
+
+@test "names that merely look alike are told apart" {
+	offer p-1/{cc1,base32,libfoo.so.1,libbar-extra.so.1,vim,mod.so}
+	for linked in cc cc1plus base64 libfoo libfoobar.so.1 libbar.so.1 vim.test vimdiff mod; do
+		finds_none p $linked
+	done
+	finds_none p/libfoo.so.1.2 a.out
+}
+
+@test "the closest name wins" {
+	offer p-1/{libpcre2-16.so.0,libpcre2-8.so.0,vim,vim.basic,x86_64-linux-gnu-as,as.old}
+	chooses p libpcre2-8.so.0.11.2 p-1/libpcre2-8.so.0
+	chooses p vim p-1/vim
+	chooses p as p-1/x86_64-linux-gnu-as
+}
+
+@test "aliases cover the rest, and come first" {
+	offer gcc-15/{gcc,xgcc} binutils-2.40/{ld.bfd,ld.gold} other-1/{gcc,libz.so.1}
+	printf '\357\273\277# PACKAGE LINK-NAME BINARY\r\n\r\n' >db/aliases
+	cat >>db/aliases <<-'EOF'
+		gcc xgcc absent
+		gcc	xgcc	gcc  # the driver
+		binutils gold/ld-new ld.gold
+		* libzng.so libz.so.1
+	EOF
+	chooses gcc-16 xgcc gcc-15/gcc
+	chooses gcc-16 .libs/lt-xgcc gcc-15/gcc
+	chooses gcc/xgcc a.out gcc-15/xgcc
+	chooses binutils gold/ld-new binutils-2.40/ld.gold
+	chooses binutils marigold/ld-new binutils-2.40/ld.bfd
+	chooses other libzng.so.2.1 other-1/libz.so.1
+	finds_none other xgcc
+	mkdir gold
+	cd gold
+	DB=../db chooses binutils ld-new binutils-2.40/ld.gold
+}
+
+@test "a bad line of aliases is named" {
+	offer p-1/x
+	printf '# fine\np x\n' >db/aliases
+	refuses 1 'db/aliases:2: expected PACKAGE LINK-NAME BINARY' \
+		prof-ld --profiledb=db --profile=p --lookup x
+}
+
+@test "a name cannot lead out of the database" {
+	offer p-1/x
+	provide . outside-1/x f
+	finds_none ../outside-1/x x
+	finds_none p-1/../../outside-1/x x
+}
+
+@test "the database may be a repository, bare or not, or a clone of one" {
+	offer p-1/x 'p-2/é y'
+	echo 'p z x' >db/aliases
+	commit_all db consensus
+	git -C db checkout -q --orphan submitted
+	git -C db rm -qrf .
+	mkdir -p db/p-3/x/uuid
+	echo '{}' >db/p-3/x/uuid/metadata.json
+	git -C db add .
+	git -C db -c user.name=test -c user.email=test@example.org commit -q -m submitted
+	git clone -q --bare db bare.git
+	git clone -q db clone
+	for DB in db db/.git bare.git clone; do
+		chooses p-3 z p-1/x
+		GIT_DIR=/no/such/place chooses p 'é y' 'p-2/é y'
+		finds_none q x
+	done
+	git -C bare.git branch -qD consensus
+	refuses 1 'bare.git: git finds no consensus branch' prof-ld --profiledb=bare.git --profile=p --lookup x
+}
+
+@test "a checkout gives what is checked out, not the tip of its branch" {
+	offer p-1/x
+	commit_all db consensus
+	offer p-2/x q-1/x
+	commit_all db consensus 2>/dev/null
+	git -C db checkout -q HEAD^
+	chooses p x p-1/x
+	finds_none q x
+}
+
+@test "--profiledb comes before PROFILEDB" {
+	offer p-1/x
+	provide other p-2/x f
+	export PROFILEDB=other
+	chooses p x p-1/x
+	[ "$(prof-ld --profile=p --lookup x)" = p-2/x ]
+}
