@@ -3,6 +3,7 @@
 #define BASE_ALLOC_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/diag.h"
 
@@ -38,5 +39,10 @@ void sort_with(void *array, size_t count, size_t size,
 	       int (*compare)(const void *, const void *, void *), void *context);
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int compare_uint64(const void *a, const void *b)
+{
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
 
 #endif

@@ -211,10 +211,12 @@ const struct symbol *binary_function_at(const struct binary *binary, uint64_t ad
 		return NULL;
 
 	const struct symbol *function = binary_function_from(binary, address);
+	const size_t position = (size_t)(function - binary->functions);
 
-	return function < binary->functions + binary->function_count && function->address <= address
-		       ? function
-		       : NULL;
+	if (position < binary->function_count && function->address <= address)
+		return function;
+	function = position ? &binary->functions[binary->outermost[position - 1]] : NULL;
+	return function && address - function->address < function->size ? function : NULL;
 }
 
 bool binary_has_code_at(const struct binary *binary, uint64_t address)

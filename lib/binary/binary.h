@@ -50,8 +50,12 @@ struct binary {
 	/* One symbol for each address, without the labels that lie inside a function. */
 	struct symbol *functions;
 	size_t function_count;
+	uint32_t *outermost; /* for each function, which of those up to it ends last */
 	struct names symbol_names;
 };
+
+/* ARM's and RISC-V's markers of code and data, and an assembler's own labels. */
+bool symbol_is_marker(const char *name);
 
 /* Reads the file's own symbols too. On failure nothing is left to release. */
 bool binary_open(struct binary *binary, const char *path, struct error *error);
@@ -78,9 +82,9 @@ static inline uint64_t binary_code_address(const struct binary *binary, uint64_t
 				     binary->header.e_machine == EM_MIPS);
 }
 
-/* The function that holds the address, or NULL. */
+/* The function that holds the address, or NULL. Assembly code can have one inside another. */
 const struct symbol *binary_function_at(const struct binary *binary, uint64_t address);
-/* That function or else the next one; after the last, the end of the array. */
+/* The last function to start at or before the address if it holds it, or else the one after. */
 const struct symbol *binary_function_from(const struct binary *binary, uint64_t address);
 /* Whether an executable segment holds the address. */
 bool binary_has_code_at(const struct binary *binary, uint64_t address);

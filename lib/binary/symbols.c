@@ -7,8 +7,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* ARM's and RISC-V's markers of code and data, and an assembler's own labels. */
-static bool is_marker(const char *name)
+bool symbol_is_marker(const char *name)
 {
 	return (name[0] == '$' && name[1] && strchr("adtx", name[1]) &&
 		(!name[2] || name[2] == '.' || after_prefix(name, "$xrv"))) ||
@@ -20,7 +19,7 @@ void symbols_add(struct binary *binary, const char *name, const GElf_Sym *symbol
 	const unsigned char type = GELF_ST_TYPE(symbol->st_info);
 
 	if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) || !name || !*name ||
-	    symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS || is_marker(name))
+	    symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS || symbol_is_marker(name))
 		return;
 
 	const char *version = strchr(name + 1, '@');
@@ -107,6 +106,20 @@ static void add_function(struct binary *binary, const struct symbol *symbol, uin
 		function->size = section_end - symbol->address;
 }
 
+static void find_outermost(struct binary *binary)
+{
+	const struct symbol *functions = binary->functions;
+	size_t last = 0;
+
+	binary->outermost = xcalloc(binary->function_count, sizeof *binary->outermost);
+	for (size_t i = 0; i < binary->function_count; i++) {
+		if (functions[i].address + functions[i].size >=
+		    functions[last].address + functions[last].size)
+			last = i;
+		binary->outermost[i] = (uint32_t)last;
+	}
+}
+
 void symbols_finish(struct binary *binary)
 {
 	size_t section_count, section = 0, kept = 0;
@@ -125,6 +138,7 @@ void symbols_finish(struct binary *binary)
 		add_function(binary, &symbol, sections[section].end);
 	}
 	binary->symbol_count = kept;
+	find_outermost(binary);
 	free(sections);
 }
 
@@ -166,7 +180,9 @@ void symbols_release(struct binary *binary)
 {
 	free(binary->symbols);
 	free(binary->functions);
+	free(binary->outermost);
 	names_release(&binary->symbol_names);
 	binary->symbols = binary->functions = NULL;
+	binary->outermost = NULL;
 	binary->symbol_count = binary->symbol_capacity = binary->function_count = 0;
 }

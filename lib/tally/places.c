@@ -34,11 +34,6 @@ static struct location location_in(const struct scope *scope, struct source_line
 						: line.discriminator};
 }
 
-static int compare_addresses(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static uint64_t *counted_addresses(const struct tally *tally, size_t *count)
 {
 	const struct map *maps[] = {&tally->costs, &tally->calls};
@@ -49,7 +44,7 @@ static uint64_t *counted_addresses(const struct tally *tally, size_t *count)
 		for (size_t i = 0; i < maps[m]->count; i++)
 			if (maps[m]->entries[i].value)
 				addresses[all++] = maps[m]->entries[i].a;
-	sort(addresses, all, sizeof *addresses, compare_addresses);
+	sort(addresses, all, sizeof *addresses, compare_uint64);
 	*count = 0;
 	for (size_t i = 0; i < all; i++)
 		if (!i || addresses[i] != addresses[*count - 1])

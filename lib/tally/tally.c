@@ -45,42 +45,38 @@ static void add_cost(struct builder *builder, uint64_t address, uint64_t count)
 	profile_add_cost(builder->profile, place.frame, place.location, count);
 }
 
-/* An entry that makes no edge. A jump to a cold part is no call, but shows that the part ran. */
-static void add_entry(struct builder *builder, const struct symbol *callee, uint64_t count)
+void profile_add_entries(struct profile *profile, frame_id caller, struct location site,
+			 name_id callee, uint64_t count)
 {
-	if (!count)
-		return;
+	const bool cold_part = symbol_is_cold_part(names_text(profile->names, callee));
 
-	const frame_id id = frame_of(builder, callee);
-	struct frame *frame = &builder->profile->frames[id];
+	if (caller != NONE && !cold_part) {
+		profile_add_call(profile, caller, site, callee, count);
+	} else if (count) {
+		const frame_id id = profile_frame(profile, callee);
+		struct frame *frame = &profile->frames[id];
 
-	if (!symbol_is_cold_part(callee->name))
-		frame->head = count_add(frame->head, count);
-	else if (frame->facts.ran == NONE)
-		frame->facts.ran = SHARE_ONE;
+		if (!cold_part)
+			frame->head = count_add(frame->head, count);
+		else if (frame->facts.ran == NONE)
+			frame->facts.ran = SHARE_ONE;
+	}
 }
 
 static void add_call(struct builder *builder, uint64_t site, uint64_t target, uint64_t count)
 {
 	const struct symbol *caller = binary_function_at(builder->binary, site);
 	const struct symbol *callee = binary_function_at(builder->binary, target);
+	struct place place = {NONE, NO_LOCATION};
 
-	if (!caller || !callee)
+	if (caller && callee)
+		place = places_get(&builder->places, builder->profile, frame_of(builder, caller),
+				   site);
+	else
 		builder->misses.calls = count_add(builder->misses.calls, count);
-	if (!callee)
-		return;
-
-	const frame_id function = caller ? frame_of(builder, caller) : NONE;
-
-	if (!caller || symbol_is_cold_part(callee->name)) {
-		add_entry(builder, callee, count);
-		return;
-	}
-
-	const struct place place = places_get(&builder->places, builder->profile, function, site);
-
-	profile_add_call(builder->profile, place.frame, place.location, name_of(builder, callee),
-			 count);
+	if (callee)
+		profile_add_entries(builder->profile, place.frame, place.location,
+				    name_of(builder, callee), count);
 }
 
 struct tally_misses tally_to_profile(const struct tally *tally, const struct binary *binary,
