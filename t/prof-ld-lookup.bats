@@ -114,19 +114,27 @@ finds_none() {
 	cat >>db/aliases <<-'EOF'
 		gcc xgcc absent
 		gcc	xgcc	gcc  # the driver
-		binutils gold/ld-new ld.gold
+		binutils linker ld.bfd
+		binutils linker ld.gold
 		* libzng.so libz.so.1
 	EOF
 	chooses gcc-16 xgcc gcc-15/gcc
 	chooses gcc-16 .libs/lt-xgcc gcc-15/gcc
 	chooses gcc/xgcc a.out gcc-15/xgcc
-	chooses binutils gold/ld-new binutils-2.40/ld.gold
-	chooses binutils marigold/ld-new binutils-2.40/ld.bfd
+	chooses binutils gold/linker binutils-2.40/ld.gold
+	chooses binutils ld/linker binutils-2.40/ld.bfd
 	chooses other libzng.so.2.1 other-1/libz.so.1
 	finds_none other xgcc
-	mkdir gold
-	cd gold
-	DB=../db chooses binutils ld-new binutils-2.40/ld.gold
+}
+
+@test "the directory of a link tells variants apart" {
+	offer binutils-2.40/x86_64-linux-gnu-ld.{bfd,gold} vim-9/vim.{basic,nox,tiny}
+	chooses binutils ld/.libs/ld-new binutils-2.40/x86_64-linux-gnu-ld.bfd
+	chooses binutils gold/.libs/ld-new binutils-2.40/x86_64-linux-gnu-ld.gold
+	chooses vim src/vim vim-9/vim.basic
+	mkdir vim-nox
+	cd vim-nox
+	DB=../db chooses vim vim vim-9/vim.nox
 }
 
 @test "a bad line of aliases is named" {

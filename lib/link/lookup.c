@@ -40,7 +40,7 @@ static void list_releases(const struct database *database, const char *package, 
 	sort(releases->items, releases->count, sizeof *releases->items, newest_first);
 }
 
-static bool read_aliases(struct database *database, const char *package, const char *output,
+static bool read_aliases(struct database *database, const char *package, const char *linked,
 			 struct words *aliases, struct error *error)
 {
 	if (!words_has(&database->top, ALIASES_FILE))
@@ -51,31 +51,49 @@ static bool read_aliases(struct database *database, const char *package, const c
 	if (!input)
 		return false;
 
-	const bool ok = naming_read_aliases(input, package, output, aliases, error);
+	const bool ok = naming_read_aliases(input, package, linked, aliases, error);
 
 	input_close(input);
 	return ok;
 }
 
-/* Of equally good ones, the first. */
+/* Of equally good names, the first wins unless the directory tells them apart. */
+static bool is_preferred(const char *name, const char *rival, const char *output)
+{
+	return !rival || (naming_is_variant_of_directory(output, name) &&
+			  !naming_is_variant_of_directory(output, rival));
+}
+
+static const char *choose_alias(const struct words *binaries, const struct words *aliases,
+				const char *output)
+{
+	const char *chosen = NULL;
+
+	for (size_t i = 0; i < aliases->count; i++)
+		if (words_has(binaries, aliases->items[i]) &&
+		    is_preferred(aliases->items[i], chosen, output))
+			chosen = aliases->items[i];
+	return chosen;
+}
+
 static const char *choose_binary(struct choice *choice, const struct words *binaries,
 				 const struct words *aliases, const char *output)
 {
-	const char *linked = choice->inferred ? base_name(output) : output;
+	const char *chosen = choose_alias(binaries, aliases, output);
 	enum likeness best = UNLIKE;
-	const char *chosen = NULL;
 
-	if (!choice->inferred && words_has(binaries, linked))
-		return linked;
-	for (size_t i = 0; i < aliases->count; i++)
-		if (words_has(binaries, aliases->items[i]))
-			return aliases->items[i];
-	for (size_t i = 0; choice->inferred && i < binaries->count; i++) {
-		const enum likeness likeness = naming_likeness(linked, binaries->items[i]);
+	if (!choice->inferred)
+		return words_has(binaries, output) ? output : chosen;
+	if (chosen)
+		return chosen;
+	for (size_t i = 0; i < binaries->count; i++) {
+		const char *name = binaries->items[i];
+		const enum likeness likeness = naming_likeness(base_name(output), name);
 
-		if (likeness > best) {
+		if (likeness > best ||
+		    (chosen && likeness == best && is_preferred(name, chosen, output))) {
 			best = likeness;
-			chosen = binaries->items[i];
+			chosen = name;
 		}
 	}
 	choice->guessed = chosen && best < ALIKE_AS_BUILT;
@@ -90,8 +108,8 @@ static bool search(struct choice *choice, const char *package, const char *limit
 
 	list_releases(&choice->database, package, limit, &releases);
 
-	const bool ok = !releases.count ||
-			read_aliases(&choice->database, package, output, &aliases, error);
+	const bool ok = !releases.count || read_aliases(&choice->database, package,
+							base_name(output), &aliases, error);
 
 	for (size_t i = 0; ok && !choice->name && i < releases.count; i++) {
 		const char *release = releases.items[i];

@@ -122,18 +122,23 @@ enum likeness naming_likeness(const char *linked, const char *installed)
 	return likeness;
 }
 
-/* A link name with directories, such as gold/ld-new, must be the end of the path. */
-static bool is_link_name(const char *name, const char *output)
+bool naming_is_variant_of_directory(const char *output, const char *installed)
 {
-	if (!strchr(name, '/'))
-		return naming_likeness(base_name(output), name) >= ALIKE_AS_BUILT;
+	const char *dot = strrchr(installed, '.');
+	char *directory = xstrndup(output, (size_t)(base_name(output) - output));
+	char *variant = xasprintf("%s/", dot ? dot + 1 : "");
 
-	const size_t before = strlen(output) - strlen(name);
+	if (ends_with(directory, "/.libs/"))
+		directory[strlen(directory) - strlen(".libs/")] = '\0';
 
-	return ends_with(output, name) && (before == 0 || output[before - 1] == '/');
+	const bool same = dot && !is_digit(dot[1]) && ends_with(directory, variant);
+
+	free(variant);
+	free(directory);
+	return same;
 }
 
-bool naming_read_aliases(struct input *input, const char *package, const char *output,
+bool naming_read_aliases(struct input *input, const char *package, const char *linked,
 			 struct words *binaries, struct error *error)
 {
 	for (struct line line; input_line(input, &line);) {
@@ -145,7 +150,7 @@ bool naming_read_aliases(struct input *input, const char *package, const char *o
 			count++;
 		if (count == 3 &&
 		    (equal(fields.items[0], package) || equal(fields.items[0], "*")) &&
-		    is_link_name(fields.items[1], output))
+		    naming_likeness(linked, fields.items[1]) >= ALIKE_AS_BUILT)
 			words_add(binaries, fields.items[2]);
 		words_release(&fields);
 		if (count != 0 && count != 3)

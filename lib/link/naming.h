@@ -17,11 +17,11 @@ enum likeness {
 
 enum likeness naming_likeness(const char *linked, const char *installed);
 
-/*
- * Reads an aliases file, and adds in its order the binaries that it gives for an output of
- * the package. The output is a path, absolute if possible.
- */
-bool naming_read_aliases(struct input *input, const char *package, const char *output,
+/* Whether the output's directory speaks for this one: gold/ld-new for ld.gold, not ld.bfd. */
+bool naming_is_variant_of_directory(const char *output, const char *installed);
+
+/* Reads an aliases file, and adds in its order the binaries that it gives for a link name. */
+bool naming_read_aliases(struct input *input, const char *package, const char *linked,
 			 struct words *binaries, struct error *error);
 
 #endif

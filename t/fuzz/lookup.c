@@ -31,8 +31,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (words.count >= 3) {
 		check_versions(words.items[0], words.items[1], words.items[2]);
 		naming_likeness(words.items[1], words.items[2]);
+		naming_is_variant_of_directory(words.items[1], words.items[2]);
 	}
-	naming_read_aliases(input, "binutils", "/build/gold/ld-new", &binaries, &error);
+	naming_read_aliases(input, "binutils", "ld-new", &binaries, &error);
 	words_release(&binaries);
 	words_release(&words);
 	error_release(&error);
