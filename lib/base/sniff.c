@@ -19,12 +19,14 @@ struct signature {
 	const char *what, *remedy;
 };
 
-#define LLVM_BINARY(first)                                                                         \
-	{                                                                                          \
-		KIND_LLVM_BINARY, first "\xd0\xb1\xf4\xc9\x94\xa8\x53", NULL,                      \
-			"an LLVM binary sample profile",                                           \
-			"convert it with llvm-profdata merge --sample --text FILE -o -"            \
-	}
+#define PROFILE "already a profile", "prof-report, prof-merge and prof-order read it"
+#define LLVM_MAGIC "\xd0\xb1\xf4\xc9\x94\xa8\x53"
+#define LLVM_BINARY                                                                                \
+	"an LLVM binary sample profile",                                                           \
+		"convert it with llvm-profdata merge --sample --text FILE -o -"
+#define INSTRUMENTED                                                                               \
+	"an LLVM instrumentation profile", "record the program with prof-record instead"
+#define PPROF "a pprof profile", "pipe pprof -dot into dot2prof"
 
 /* The surer signatures come first. */
 static const struct signature signatures[] = {
@@ -35,31 +37,44 @@ static const struct signature signatures[] = {
 	 "prof-record profiles a program, and elf2prof reads its static call graph"},
 	{KIND_ELF, "!<arch>\n", NULL, "an archive of objects", "use elf2prof"},
 	{KIND_ELF, "!<thin>\n", NULL, "an archive of objects", "use elf2prof"},
-	LLVM_BINARY("\xff\xe5"),
-	LLVM_BINARY("\x84\xe4"),
-	{KIND_FOREIGN, "\377lprofi\201", NULL, "an LLVM instrumentation profile",
-	 "record the program with prof-record instead"},
+	{KIND_LLVM_BINARY, "\xff\xe5" LLVM_MAGIC, NULL, LLVM_BINARY},
+	{KIND_LLVM_BINARY, "\x84\xe4" LLVM_MAGIC, NULL, LLVM_BINARY},
+	{KIND_LLVM_BINARY, "\x82\xe4" LLVM_MAGIC, NULL, LLVM_BINARY},
+	{KIND_FOREIGN, "\377lprofi\201", NULL, INSTRUMENTED},
+	{KIND_FOREIGN, "\201rforpl\377", NULL, INSTRUMENTED},
+	{KIND_FOREIGN, "\n\4\10\1\20\2", NULL, PPROF},
 	{KIND_FOREIGN, "\3757zXZ", NULL, "compressed with xz", "pipe it through xz -dc"},
 	{KIND_FOREIGN, "BZh91AY", NULL, "compressed with bzip2", "pipe it through bzip2 -dc"},
-	{KIND_PROFILE, "# profiledb.format:", NULL, "already a profile",
-	 "prof-report, prof-merge and prof-order read it"},
+	{KIND_PROFILE, "# profiledb.format:", NULL, PROFILE},
 	{KIND_CALLGRIND, "# callgrind format", NULL, "callgrind output", "use callgrind2prof"},
-	{KIND_PROFILE, NULL, "^[^ \n][^\n]*:[0-9]+:[0-9]+\n", "already a profile",
-	 "prof-report, prof-merge and prof-order read it"},
+
+	{KIND_PROFILE, NULL, "^[^ \n][^\n]*:[0-9]+:[0-9]+\n( +[0-9!]|[^\n]*:[0-9]+:[0-9]+\n|$)",
+	 PROFILE},
 	{KIND_GMON, NULL, "^gmon\n$", "gmon.out", "use gmon2prof"},
-	{KIND_DOT, NULL, "(^|\n)[ \t]*(strict +)?(di)?graph([ \t][^\n;]*)?\n?[{]", "a DOT graph",
-	 "use dot2prof"},
-	{KIND_CALLGRIND, NULL, "(^|\n)(creator: callgrind|events: +[A-Za-z]|positions: +[il])",
+	/* Go's runtime puts the time first. */
+	{KIND_FOREIGN, NULL, "^H[^\n]{8,10}\n\4\10\1\20\2", PPROF},
+	{KIND_DOT, NULL,
+	 "(^|\n)[ \t]*(strict +)?(di)?graph([ \t]+(\"[^\n]*\"|[^ \t\n;{]+))?[ \t\n]*[{]",
+	 "a DOT graph", "use dot2prof"},
+	{KIND_CALLGRIND, NULL,
+	 "(^|\n)(creator: +(callgrind|xdebug)|events: +[a-z]|positions: +[il]|desc: I1 cache)",
 	 "callgrind output", "use callgrind2prof"},
 	{KIND_PERF_SCRIPT, NULL,
 	 "(^|\n|: )[ \t]*[0-9a-f]+ [^\n]* \\([/[][^\n]*\\)\n| [0-9]+\\.[0-9]{6,9}: |"
-	 "(^|\n)\t +[0-9a-f]+ ",
+	 "(^|\n)\t +[0-9a-f]+ [^-[]",
 	 "perf script text", "use perf2prof"},
-	{KIND_FOREIGN, NULL, "^Flat profile:\n", "gprof's report",
-	 "give gmon.out itself to gmon2prof"},
-	{KIND_ADDRESSES, NULL, "^([ \t]*(0x)?[0-9a-fA-F]{4,16}([ \t,]+(0x)?[0-9a-fA-F]+){0,2}\n)+$",
+	{KIND_FOREIGN, NULL, "(^|\n) +[0-9.]+% [^\n]* \\[[.k]\\] ", "perf's report",
+	 "give perf.data itself to perf2prof"},
+	{KIND_FOREIGN, NULL, "^(Flat profile:\n|[ \t]*Call graph[^\n]*\ngranularity)",
+	 "gprof's report", "give gmon.out itself to gmon2prof"},
+	{KIND_FOREIGN, NULL, "^-+\nProfile data file", "callgrind_annotate's report",
+	 "give callgrind.out itself to callgrind2prof"},
+	{KIND_ADDRESSES, NULL,
+	 "^([ \t]*(0x[0-9a-f]+|[0-9][0-9a-f]{3,15}|[0-9a-f]{8,16})([ "
+	 "\t,]+(0x)?[0-9a-f]+){0,2}\n)+$",
 	 "a list of addresses", "use pc2prof"},
-	{KIND_FOLDED, NULL, "^([^ \n][^\n]*[ \t][0-9.]+\n)+$", "folded stacks", "use fold2prof"},
+	{KIND_FOLDED, NULL, "^([^ \n]([^\n]*[^:\n])?[ \t][0-9.]+\n)+$", "folded stacks",
+	 "use fold2prof"},
 };
 
 /* The first lines that say something, the long ones without their middles. */
@@ -75,6 +90,9 @@ static char *excerpt(const char *at, size_t available)
 
 		while (end < limit && *end != '\n' && *end != '\r')
 			end++;
+		/* Of a line that goes on, only the start is known. */
+		if (end == limit && *limit && end - start > LINE_END_BYTES && !lines)
+			memcpy(to, start, LINE_END_BYTES);
 		if (end == limit && *limit)
 			break;
 		at = end + 1;
@@ -97,7 +115,7 @@ static bool text_matches(const char *pattern, const char *start, size_t availabl
 {
 	regex_t compiled;
 
-	if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+	if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
 		out_of_memory();
 
 	char *text = excerpt(start, available);
@@ -108,6 +126,7 @@ static bool text_matches(const char *pattern, const char *start, size_t availabl
 	return found;
 }
 
+/* A magic number settles it, but text may look like several kinds. */
 static const struct signature *recognise(struct input *input, unsigned kinds)
 {
 	size_t available;
@@ -116,10 +135,10 @@ static const struct signature *recognise(struct input *input, unsigned kinds)
 	for (size_t i = 0; i < COUNT_OF(signatures); i++) {
 		const struct signature *signature = &signatures[i];
 
-		if (!(signature->kind & kinds))
-			continue;
-		if (signature->magic ? after_prefix(start, signature->magic) != NULL
-				     : text_matches(signature->pattern, start, available))
+		if (signature->magic && after_prefix(start, signature->magic))
+			return signature->kind & kinds ? signature : NULL;
+		if (signature->pattern && (signature->kind & kinds) &&
+		    text_matches(signature->pattern, start, available))
 			return signature;
 	}
 	return NULL;
