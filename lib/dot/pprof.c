@@ -167,7 +167,7 @@ static void add_functions(struct reading *reading, struct entry *entries)
 		/* [libc.so.6] and <unknown> stand for code without symbols. */
 		reading_add_function(reading, i,
 				     *name.text == '[' || equal(name.text, "<unknown>")
-					     ? "[unknown]"
+					     ? FOREIGN_MODULE
 					     : binary_in_legend(graph),
 				     name.text, name.length);
 	}

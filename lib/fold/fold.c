@@ -19,7 +19,7 @@ struct folder {
 	name_id unnamed;	/* the module of frames that name none */
 	name_id foreign;	/* and of those that no link could order */
 	unsigned decimals;
-	uint64_t stacks, paired_stacks, total;
+	uint64_t stacks, paired_stacks;
 };
 
 /* The letter of a final mark such as _[k], or 0. */
@@ -96,7 +96,6 @@ static void add_stack(struct folder *folder, char *stack, uint64_t count)
 	uint64_t *cost = &folder->ledger.functions[caller].cost;
 
 	*cost = count_add(*cost, count);
-	folder->total = count_add(folder->total, count);
 }
 
 static void scale_up(uint64_t *count)
@@ -110,7 +109,6 @@ static void start_fractions(struct folder *folder)
 		scale_up(&folder->ledger.functions[i].cost);
 	for (size_t i = 0; i < folder->ledger.calls.count; i++)
 		scale_up(&folder->ledger.calls.entries[i].value);
-	scale_up(&folder->total);
 	folder->decimals = FRACTION_DECIMALS;
 }
 
@@ -161,15 +159,10 @@ static bool read_line(struct folder *folder, struct line line, const struct inpu
 
 static bool check_usable(const struct folder *folder, const char *input, struct error *error)
 {
-	uint64_t foreign_cost = 0;
 	bool has_native = false;
 
-	for (size_t i = 0; i < folder->ledger.function_count; i++) {
-		if (folder->ledger.functions[i].module == folder->foreign)
-			foreign_cost = folder->ledger.functions[i].cost;
-		else
-			has_native = true;
-	}
+	for (size_t i = 0; i < folder->ledger.function_count; i++)
+		has_native |= folder->ledger.functions[i].module != folder->foreign;
 	if (folder->stacks > 1 && folder->paired_stacks == folder->stacks)
 		return fail(error,
 			    "%s: every stack has two counts, as in a differential flame "
@@ -177,11 +170,9 @@ static bool check_usable(const struct folder *folder, const char *input, struct 
 			    input);
 	if (!has_native)
 		return fail(error, "%s: read %" PRIu64 " stacks, %s", input, folder->stacks,
-			    folder->total ? "all in the kernel, JIT code or [unknown]"
-					  : "and none with a count above 0");
-	if (foreign_cost)
-		diag_warn("%s: dropped %.1f%% of the cost, in the kernel, JIT code or [unknown]",
-			  input, 100 * (double)foreign_cost / (double)folder->total);
+			    folder->ledger.function_count
+				    ? "all in the kernel, JIT code or [unknown]"
+				    : "and none with a count above 0");
 	return true;
 }
 
@@ -193,10 +184,11 @@ bool fold_read(struct profile *profile, struct input *input, const char *binary,
 				      "--no-demangle does"};
 	struct folder folder = {0};
 	struct names *modules = &folder.ledger.modules;
-	bool ok = sniff_expect(input, KIND_FOLDED, error);
+	/* Addresses with counts would pass for stacks of one frame. */
+	bool ok = sniff_expect(input, sniff_is(input, KIND_ADDRESSES) ? 0 : KIND_FOLDED, error);
 
 	folder.unnamed = names_intern(modules, UNKNOWN_MODULE, strlen(UNKNOWN_MODULE));
-	folder.foreign = names_intern(modules, "[unknown]", strlen("[unknown]"));
+	folder.foreign = names_intern(modules, FOREIGN_MODULE, strlen(FOREIGN_MODULE));
 	for (struct line line; ok && input_line(input, &line);)
 		ok = !line.length || *line.text == '#' || read_line(&folder, line, input, error);
 	ok = ok && input_ok(input, error) && check_usable(&folder, naming.input, error);

@@ -30,7 +30,7 @@ static size_t module_of_callee(const void *ledger, size_t call)
 				  (size_t)((const struct ledger *)ledger)->calls.entries[call].b);
 }
 
-/* Where nothing has a cost, the calls into a module say how busy it is. */
+/* Where nothing has a cost, the calls that a module makes say how busy it is. */
 static void weigh_modules(const struct ledger *ledger, uint64_t *costs)
 {
 	bool has_costs = false;
@@ -42,7 +42,7 @@ static void weigh_modules(const struct ledger *ledger, uint64_t *costs)
 		has_costs |= function->cost != 0;
 	}
 	for (size_t i = 0; !has_costs && i < ledger->calls.count; i++) {
-		uint64_t *cost = &costs[module_of_callee(ledger, i)];
+		uint64_t *cost = &costs[ledger->functions[ledger->calls.entries[i].a].module];
 
 		*cost = count_add(*cost, ledger->calls.entries[i].value);
 	}
@@ -156,6 +156,22 @@ void ledger_to_profile(const struct ledger *ledger, name_id module, struct profi
 	}
 }
 
+static void warn_of_foreign_cost(const struct ledger *ledger, const char *input)
+{
+	double total = 0, foreign = 0;
+
+	for (size_t i = 0; i < ledger->function_count; i++) {
+		const struct ledger_function *function = &ledger->functions[i];
+
+		total += (double)function->cost;
+		if (equal(names_text(&ledger->modules, function->module), FOREIGN_MODULE))
+			foreign += (double)function->cost;
+	}
+	if (foreign > 0)
+		diag_warn("%s: dropped %.1f%% of the cost, in the kernel, JIT or unknown code",
+			  input, 100 * foreign / total);
+}
+
 bool ledger_convert(struct ledger *ledger, struct naming naming, struct profile *profile,
 		    struct error *error)
 {
@@ -163,6 +179,7 @@ bool ledger_convert(struct ledger *ledger, struct naming naming, struct profile 
 
 	if (module == NONE)
 		return false;
+	warn_of_foreign_cost(ledger, naming.input);
 	naming.module = ledger_path(ledger, module);
 	ledger_to_profile(ledger, module, profile);
 	return profile_finish_names(profile, &naming, error);

@@ -12,6 +12,8 @@
 
 /* The path of the module of functions whose input names none. */
 #define UNKNOWN_MODULE "???"
+/* And of code that no link could order: the kernel's, a JIT's, or what has no name. */
+#define FOREIGN_MODULE "[unknown]"
 
 struct ledger_function {
 	name_id module, name;
