@@ -112,6 +112,19 @@ void binary_find_symbols(struct binary *binary, const char *root)
 		search_symbols(binary, root, true);
 }
 
+bool binary_has_every_symbol(const struct binary *binary)
+{
+	GElf_Shdr header;
+
+	if (binary->symbol_source == SYMBOLS_DYNAMIC)
+		return false;
+	for (size_t i = 0; i < binary->symbol_count; i++)
+		if (binary->symbols[i].local)
+			return true;
+	/* The start-up code that fills this array is static, so strip -x has been here. */
+	return !binary_section(binary, ".init_array", &header);
+}
+
 char *binary_find_dwarf(const struct binary *binary)
 {
 	GElf_Shdr header;
@@ -145,7 +158,7 @@ bool binary_open_with_symbols(struct binary *binary, const char *path, struct er
 	if (binary->header.e_type == ET_REL) {
 		error_set(error, STATUS_BAD_INPUT, "%s: an object file, not a linked program",
 			  path);
-	} else if (binary->symbol_source != SYMBOLS_DYNAMIC && binary->function_count) {
+	} else if (binary_has_every_symbol(binary) && binary->function_count) {
 		return true;
 	} else {
 		char *advice = package_debug_advice(binary);

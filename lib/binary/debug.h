@@ -11,6 +11,9 @@
  */
 void binary_find_symbols(struct binary *binary, const char *root);
 
+/* False if it is still stripped, wholly or of its static functions. */
+bool binary_has_every_symbol(const struct binary *binary);
+
 /*
  * The file with the binary's DWARF, for the caller to free: itself, the debug file that its
  * symbols came from, or the one that its .gnu_debuglink names. NULL if there is none.

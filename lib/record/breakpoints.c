@@ -22,14 +22,18 @@ static const struct {
 	{"pthread_sigmask", ALERT_CALL},   {"sigaction", ALERT_CALL}, {"sigprocmask", ALERT_CALL},
 };
 
-void breakpoints_init(struct breakpoints *breakpoints, pid_t process, bool late)
+struct breakpoints *breakpoints_new(pid_t process, bool late)
 {
+	struct breakpoints *breakpoints = xmalloc(sizeof *breakpoints);
+
 	*breakpoints = (struct breakpoints){
+		.holders = 1,
 		.memory = procfs_open(process, "mem", O_RDWR),
 		.run = run_new(),
 		.late = late,
 		.pristine = !late,
 	};
+	return breakpoints;
 }
 
 static void *copy_of(const void *array, size_t count, size_t size)
@@ -39,25 +43,39 @@ static void *copy_of(const void *array, size_t count, size_t size)
 	return count ? memcpy(copy, array, count * size) : copy;
 }
 
-void breakpoints_fork(struct breakpoints *child, pid_t process, const struct breakpoints *parent)
+struct breakpoints *breakpoints_fork(struct breakpoints *parent, pid_t child, bool shared)
 {
-	*child = *parent;
-	child->memory = procfs_open(process, "mem", O_RDWR);
-	child->run = run_hold(parent->run);
-	child->images = copy_of(parent->images, parent->image_count, sizeof *parent->images);
-	child->alerts = copy_of(parent->alerts, parent->alert_count, sizeof *parent->alerts);
-	child->alert_capacity = child->alert_count;
+	if (shared) {
+		parent->holders++;
+		return parent;
+	}
+
+	struct breakpoints *copy = copy_of(parent, 1, sizeof *parent);
+
+	copy->holders = 1;
+	copy->memory = procfs_open(child, "mem", O_RDWR);
+	copy->run = run_hold(parent->run);
+	copy->images = copy_of(parent->images, parent->image_count, sizeof *parent->images);
+	copy->alerts = copy_of(parent->alerts, parent->alert_count, sizeof *parent->alerts);
+	copy->alert_capacity = copy->alert_count;
+	/* Another thread may have armed these, or withdrawn all, since memory was copied. */
+	for (size_t i = 0; i < copy->alert_count; i++)
+		copy->alerts[i].armed = false;
 	if (parent->withdrawn)
-		breakpoints_withdraw(child);
+		breakpoints_withdraw(copy);
+	return copy;
 }
 
-void breakpoints_release(struct breakpoints *breakpoints)
+void breakpoints_drop(struct breakpoints *breakpoints)
 {
+	if (--breakpoints->holders)
+		return;
 	if (breakpoints->memory >= 0)
 		close(breakpoints->memory);
 	run_drop(breakpoints->run);
 	free(breakpoints->images);
 	free(breakpoints->alerts);
+	free(breakpoints);
 }
 
 static bool store(const struct breakpoints *breakpoints, uint64_t address, const void *bytes,

@@ -1,5 +1,5 @@
 /*
- * The breakpoints in one process. Each is removed when it is first hit, so nothing is ever
+ * The breakpoints in one address space. Each is removed when it is first hit, so nothing is
  * single-stepped. Which of them are still in memory is not kept, because a fork copies memory
  * at a moment that the tracer cannot know; lifting one twice is harmless.
  *
@@ -32,7 +32,8 @@ struct alert_site {
 };
 
 struct breakpoints {
-	int memory; /* the mem file, or -1 */
+	size_t holders; /* processes: after vfork, two share their memory */
+	int memory;	/* the mem file, or -1 */
 	struct run *run;
 	struct image *images; /* by address */
 	struct alert_site *alerts;
@@ -40,6 +41,7 @@ struct breakpoints {
 	uint64_t vdso;
 	bool late;	/* code may have run before the next scan */
 	bool pristine;	/* nothing has run since the exec */
+	bool watched;	/* a thread has run unseen, so the alerts must stay armed */
 	bool withdrawn; /* all are removed, and none will be planted */
 };
 
@@ -52,9 +54,10 @@ struct hit {
 };
 
 /* For a process at the start of a run, or found in the middle of one. */
-void breakpoints_init(struct breakpoints *breakpoints, pid_t process, bool late);
-void breakpoints_fork(struct breakpoints *child, pid_t process, const struct breakpoints *parent);
-void breakpoints_release(struct breakpoints *breakpoints);
+struct breakpoints *breakpoints_new(pid_t process, bool late);
+/* For a child with a copy of the parent's memory, or else with the same. */
+struct breakpoints *breakpoints_fork(struct breakpoints *parent, pid_t child, bool shared);
+void breakpoints_drop(struct breakpoints *breakpoints);
 
 /* Follows the mappings of the thread's process, and plants in new ones that are wanted. */
 void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targets *targets);

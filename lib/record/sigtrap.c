@@ -43,8 +43,8 @@ static uint64_t system_call_address(const struct process *process)
 					    cpu.system_call.size)
 				   : NULL;
 
-	return found && process->breakpoints.vdso
-		       ? process->breakpoints.vdso + (uint64_t)(found - (const char *)header)
+	return found && process->breakpoints->vdso
+		       ? process->breakpoints->vdso + (uint64_t)(found - (const char *)header)
 		       : 0;
 }
 
@@ -69,7 +69,7 @@ static bool call_sigaction(const struct task *task, bool set, int signal)
 {
 	struct process *process = task->process;
 	const uint64_t pc = system_call_address(process), mask = read_mask(task);
-	const int memory = process->breakpoints.memory;
+	const int memory = process->breakpoints->memory;
 	const size_t size = sizeof process->trap_action;
 	struct registers saved, call;
 

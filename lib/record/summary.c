@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "binary/debug.h"
 #include "binary/package.h"
 #include "calls/calls.h"
 #include "profile/symbol.h"
@@ -140,7 +141,7 @@ static void describe(const struct target *target, struct profile *profile)
 			   sampled ? "cpu-clock" : "first-calls");
 	binary_describe(&target->binary, PACKAGE_IF_INSTALLED, &profile->meta);
 	meta_set_count(&profile->meta, "runs", target->runs ? target->runs : target->sampled_runs);
-	if (target->runs && !target->partial && target->binary.symbol_source != SYMBOLS_DYNAMIC)
+	if (target->runs && !target->partial && binary_has_every_symbol(&target->binary))
 		meta_set(&profile->meta, "complete", "true");
 }
 

@@ -33,7 +33,7 @@ static bool executes_privileged(const struct task *task)
 {
 	char name[PATH_MAX] = {0};
 
-	if (pread(task->process->breakpoints.memory, name, sizeof name - 1,
+	if (pread(task->process->breakpoints->memory, name, sizeof name - 1,
 		  (off_t)task->arguments[0]) <= 0)
 		return false;
 
@@ -52,7 +52,7 @@ static bool sets_trap_action(const struct task *task)
 
 static void enter(struct task *task)
 {
-	struct breakpoints *breakpoints = &task->process->breakpoints;
+	struct breakpoints *breakpoints = task->process->breakpoints;
 
 	/* The call may overwrite the new action with the old. */
 	if (sets_trap_action(task) && pread(breakpoints->memory, &task->new_action,
@@ -68,7 +68,7 @@ static void enter(struct task *task)
 
 static void succeed(struct task *task, uint64_t result, struct targets *targets)
 {
-	struct breakpoints *breakpoints = &task->process->breakpoints;
+	struct breakpoints *breakpoints = task->process->breakpoints;
 	const uint64_t *arguments = task->arguments;
 	const uint64_t page = (uint64_t)getpagesize();
 

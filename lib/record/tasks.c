@@ -63,7 +63,7 @@ void tasks_remove(struct tasks *tasks, struct task *task)
 		if (task->next)
 			task->next->previous = task->previous;
 		if (!process->threads) {
-			breakpoints_release(&process->breakpoints);
+			breakpoints_drop(process->breakpoints);
 			free(process);
 		}
 	}

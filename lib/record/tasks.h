@@ -12,10 +12,9 @@ struct kernel_action {
 struct process {
 	pid_t id;
 	struct task *threads;
-	struct breakpoints breakpoints;
+	struct breakpoints *breakpoints;
 	struct kernel_action trap_action; /* for SIGTRAP, as the program believes it to be */
 	bool scanned;			  /* its first stop has been seen */
-	bool watched; /* a thread has run unseen, so the alerts must stay armed */
 };
 
 struct task {

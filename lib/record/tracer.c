@@ -1,8 +1,10 @@
 #include "record/tracer.h"
 
 #include <errno.h>
+#include <linux/kcmp.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,7 +28,7 @@ static struct process *new_process(pid_t id, bool late)
 	struct process *process = xcalloc(1, sizeof *process);
 
 	process->id = id;
-	breakpoints_init(&process->breakpoints, id, late);
+	process->breakpoints = breakpoints_new(id, late);
 	return process;
 }
 
@@ -82,8 +84,8 @@ static void first_stop(struct tracer *tracer, struct task *task)
 	struct process *process = task->process;
 
 	process->scanned = true;
-	process->breakpoints.withdrawn |= tracer->leaving;
-	breakpoints_scan(&process->breakpoints, task->id, tracer->targets);
+	process->breakpoints->withdrawn |= tracer->leaving;
+	breakpoints_scan(process->breakpoints, task->id, tracer->targets);
 	sigtrap_note_action(task);
 }
 
@@ -108,9 +110,9 @@ static bool resume(struct tracer *tracer, struct task *task, int signal)
 
 	const bool seen = task->credit || task->in_call;
 
-	if (!seen && !process->watched && process->breakpoints.image_count) {
-		process->watched = true;
-		breakpoints_arm_alerts(&process->breakpoints);
+	if (!seen && !process->breakpoints->watched && process->breakpoints->image_count) {
+		process->breakpoints->watched = true;
+		breakpoints_arm_alerts(process->breakpoints);
 	}
 	task->mask_stale |= !seen;
 	/* A handler runs with a mask of its own, which the next stop will show. */
@@ -133,12 +135,12 @@ static void on_alert(struct tracer *tracer, struct task *task, enum alert kind)
 {
 	task_grant(task, kind == ALERT_LOADER ? CREDIT_THREAD : CREDIT_CALL);
 	if (kind == ALERT_LOADER)
-		breakpoints_scan(&task->process->breakpoints, task->id, tracer->targets);
+		breakpoints_scan(task->process->breakpoints, task->id, tracer->targets);
 }
 
 static int on_trap(struct tracer *tracer, struct task *task)
 {
-	struct breakpoints *breakpoints = &task->process->breakpoints;
+	struct breakpoints *breakpoints = task->process->breakpoints;
 	struct registers registers;
 	struct hit hit;
 	siginfo_t info;
@@ -168,8 +170,8 @@ static int on_trap(struct tracer *tracer, struct task *task)
 static void on_system_call(struct tracer *tracer, struct task *task)
 {
 	syscalls_observe(task, tracer->targets);
-	if (task->process->watched)
-		breakpoints_arm_alerts(&task->process->breakpoints);
+	if (task->process->breakpoints->watched)
+		breakpoints_arm_alerts(task->process->breakpoints);
 }
 
 static pid_t event_thread(const struct task *task)
@@ -197,19 +199,27 @@ static struct task *on_exec(struct tracer *tracer, struct task *task)
 	return task;
 }
 
-static struct process *forked_process(const struct process *parent, pid_t id)
+/* Not every kernel has kcmp. Apart from vfork, only unusual calls of clone need it. */
+static bool share_memory(const struct task *parent, pid_t child, int event)
+{
+	const long order = syscall(SYS_kcmp, parent->id, child, KCMP_VM, 0, 0);
+
+	return order < 0 ? event == PTRACE_EVENT_VFORK : order == 0;
+}
+
+static struct process *forked_process(const struct process *parent, pid_t id, bool shared)
 {
 	struct process *process = xmalloc(sizeof *process);
 
 	*process = *parent;
 	process->id = id;
 	process->threads = NULL;
-	breakpoints_fork(&process->breakpoints, id, &parent->breakpoints);
+	process->breakpoints = breakpoints_fork(parent->breakpoints, id, shared);
 	return process;
 }
 
 /* Returns the new task if its first stop is waiting to be handled. */
-static struct task *on_clone(struct tracer *tracer, const struct task *parent)
+static struct task *on_clone(struct tracer *tracer, const struct task *parent, int event)
 {
 	const pid_t id = event_thread(parent);
 	siginfo_t info;
@@ -225,7 +235,7 @@ static struct task *on_clone(struct tracer *tracer, const struct task *parent)
 		return NULL;
 	task_join(child, tgkill(process->id, id, 0) == 0 || errno == EPERM
 				 ? process
-				 : forked_process(process, id));
+				 : forked_process(process, id, share_memory(parent, id, event)));
 	task_grant(child, CREDIT_THREAD);
 	return child->early_status ? child : NULL;
 }
@@ -275,7 +285,7 @@ void tracer_handle(struct tracer *tracer, pid_t thread, int status)
 	} else if (!event) {
 		on_signal(tracer, task, WSTOPSIG(status));
 	} else {
-		if ((child = on_clone(tracer, task)))
+		if ((child = on_clone(tracer, task, event)))
 			on_event_stop(tracer, child, WSTOPSIG(child->early_status));
 		resume(tracer, task, 0);
 	}
@@ -305,7 +315,7 @@ void tracer_leave(struct tracer *tracer)
 			continue;
 		if (ptrace(PTRACE_INTERRUPT, task->id, 0, 0) != 0)
 			tasks_remove(&tracer->tasks, task);
-		else if (!task->process->breakpoints.withdrawn)
-			breakpoints_withdraw(&task->process->breakpoints);
+		else if (!task->process->breakpoints->withdrawn)
+			breakpoints_withdraw(task->process->breakpoints);
 	}
 }

@@ -1,0 +1,277 @@
+/* Ordinary things that programs do. */
+#include "record.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <spawn.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+FUNCTION(early)
+FUNCTION(late)
+FUNCTION(never)
+FUNCTION(jumped_to)
+FUNCTION(in_child)
+FUNCTION(in_vfork)
+FUNCTION(in_thread)
+FUNCTION(after_leader)
+TIMES_256(FUNCTION, raced)
+
+APART void jumper(void)
+{
+	jumped_to();
+}
+
+APART void calls(void)
+{
+	early();
+	if (sink == 12345)
+		never();
+	jumper();
+	late();
+	puts("called");
+}
+
+APART void hot_leaf(void)
+{
+	for (int i = 0; i < 1000000; i++)
+		sink += i;
+}
+
+APART void hot_middle(void)
+{
+	hot_leaf();
+	sink++;
+}
+
+APART void burn(void)
+{
+	for (const clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
+		hot_middle();
+}
+
+static void *serve_thread(void *unused)
+{
+	while (!exists("go")) {
+		hot_middle();
+		usleep(1000);
+	}
+	return unused;
+}
+
+APART void serve(void)
+{
+	announce("ready");
+	in_threads(serve_thread);
+}
+
+static pthread_barrier_t barrier;
+
+static void *race_thread(void *unused)
+{
+	static void (*const functions[])(void) = {TIMES_256(LISTED, raced)};
+
+	for (int i = 0; i < 256; i++) {
+		if (i % 8 == 0)
+			pthread_barrier_wait(&barrier);
+		functions[i]();
+	}
+	printf("%lu\n", sink);
+	return unused;
+}
+
+APART void race(void)
+{
+	pthread_barrier_init(&barrier, NULL, 4);
+	in_threads(race_thread);
+}
+
+APART void forks(void)
+{
+	if (fork() == 0) {
+		in_child();
+		late();
+		_exit(3);
+	}
+	report_child();
+	late();
+	if (vfork() == 0) {
+		in_vfork();
+		_exit(4);
+	}
+	report_child();
+	in_vfork();
+}
+
+static void *fork_thread(void *unused)
+{
+	static void (*const functions[])(void) = {TIMES_256(LISTED, raced)};
+
+	for (int i = 0; i < 256; i++) {
+		int status = 0;
+		const pid_t child = i % 32 ? -1 : fork();
+
+		for (int j = 0; child == 0; j++)
+			j < 256 ? functions[j]() : _exit(0);
+		if (child > 0 && (waitpid(child, &status, 0) != child || status))
+			printf("child: %#x\n", status);
+		functions[i]();
+	}
+	return unused;
+}
+
+APART void forks_in_threads(void)
+{
+	in_threads(fork_thread);
+}
+
+static char *again[] = {"/proc/self/exe", "calls", NULL};
+
+APART void spawns(void)
+{
+	posix_spawn(NULL, again[0], NULL, NULL, again, environ);
+	report_child();
+}
+
+static void *exec_thread(void *unused)
+{
+	in_thread();
+	execv(again[0], again);
+	return unused;
+}
+
+APART void execs_in_thread(void)
+{
+	in_threads(exec_thread);
+}
+
+static void *survivor(void *leader)
+{
+	pthread_join((pthread_t)leader, NULL);
+	after_leader();
+	exit(5);
+}
+
+APART void leader_exits(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, survivor, (void *)pthread_self());
+	pthread_exit(NULL);
+}
+
+/* The child carries on with the remaining acts. */
+APART void daemonises(void)
+{
+	if (fork())
+		_exit(0);
+	freopen("daemon.out", "w", stdout);
+}
+
+APART void finishes(void)
+{
+	fflush(stdout);
+	announce("done");
+}
+
+static void use_plugin(const char *path, const char *function)
+{
+	void *plugin = dlopen(path, RTLD_NOW);
+
+	((void (*)(void))dlsym(plugin, function))();
+	dlclose(plugin);
+}
+
+APART void loads(void)
+{
+	use_plugin("libplugin.so", "plugin_first");
+	make_system_calls();
+	use_plugin("libother.so", "plugin_unused");
+	make_system_calls();
+	use_plugin("libplugin.so", "plugin_first");
+	use_plugin("libplugin.so", "plugin_second");
+}
+
+APART void hides(void)
+{
+	prctl(PR_SET_DUMPABLE, 0);
+}
+
+APART void identifies(void)
+{
+	printf("%s\n", geteuid() == getuid() ? "plain" : "privileged");
+}
+
+APART void runs_setuid(void)
+{
+	system("./setuid identifies");
+}
+
+/* Natively a SIGCHLD that is ignored does not end the wait. */
+APART void polls(void)
+{
+	struct epoll_event event = {.events = EPOLLIN};
+	const int set = epoll_create1(0);
+	int ends[2];
+
+	pipe(ends);
+	epoll_ctl(set, EPOLL_CTL_ADD, ends[0], &event);
+	if (fork() == 0) {
+		announce("ready");
+		await("go");
+		kill(getppid(), SIGCHLD);
+		usleep(50000);
+		_exit(write(ends[1], "", 1) != 1);
+	}
+	printf("events: %d\n", epoll_wait(set, &event, 1, -1));
+	report_child();
+}
+
+/* A table with a bare label, one that is an object, and one inside a function. */
+__asm__(".text\n"
+	".globl bare_table, typed_table, inner_table\n"
+	".balign 8\n"
+	"bare_table: .long 0x11111111\n"
+	".type typed_table, %object\n"
+	"typed_table: .long 0x22222222\n"
+	".size typed_table, 4\n"
+	".type holder, %function\n"
+	"holder: ret\n"
+	".balign 4\n"
+	"inner_table: .long 0x33333333\n"
+	".size holder, . - holder\n");
+
+APART void reads_text(void)
+{
+	extern const unsigned bare_table, typed_table, inner_table;
+
+	printf("%x %x %x\n", bare_table, typed_table, inner_table);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct act acts[] = {
+		ACT(burn),
+		ACT(calls),
+		ACT(daemonises),
+		ACT(execs_in_thread),
+		ACT(finishes),
+		ACT(forks),
+		ACT(forks_in_threads),
+		ACT(hides),
+		ACT(identifies),
+		ACT(leader_exits),
+		ACT(loads),
+		ACT(polls),
+		ACT(race),
+		ACT(reads_text),
+		ACT(runs_setuid),
+		ACT(serve),
+		ACT(spawns),
+		ACT(abort),
+		{0},
+	};
+
+	return argc > 1 ? perform(acts, argv + 1) : 2;
+}
