@@ -69,26 +69,22 @@ static uint32_t direct_callee(const struct binary *binary, struct place *site)
 	return site->direct_callee;
 }
 
-/* The position of an edge in tally.calls. */
+bool spot_ends_call(struct spot spot)
+{
+	struct place *place = place_of(spot);
+
+	return place && direct_callee(&spot.module->binary, place) != NONE;
+}
+
 static uint32_t find_call(struct module *module, uint64_t site, uint32_t callee)
 {
-	struct map *calls = &module->tally.calls;
-	const size_t known = calls->count;
-	const char *value = (char *)map_at(calls, site, module->binary.functions[callee].address);
-
-	GROW(module->stamps, module->stamp_capacity, calls->count);
-	if (calls->count > known)
-		module->stamps[known] = 0;
-	return (uint32_t)((size_t)(value - (char *)calls->entries) / sizeof *calls->entries);
+	return stamps_find(&module->stamps, &module->tally.calls, site,
+			   module->binary.functions[callee].address);
 }
 
 static void add_once(struct module *module, uint32_t call, uint64_t weight, uint64_t stamp)
 {
-	uint64_t *count = &module->tally.calls.entries[call].value;
-
-	if (module->stamps[call] != stamp)
-		*count = count_add(*count, weight);
-	module->stamps[call] = stamp;
+	stamps_add(&module->stamps, &module->tally.calls, call, weight, stamp);
 }
 
 /*

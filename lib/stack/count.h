@@ -10,12 +10,15 @@ struct spot {
 	uint32_t place; /* NONE if the module has none for it, or nobody asked */
 };
 
+/* Whether it is the last byte of a direct call to a function. */
+bool spot_ends_call(struct spot spot);
+
 void count_cost(struct spot spot, uint64_t weight);
 /* Notes that the function there ran, even if it gets no count. */
 void count_presence(struct spot spot);
 /*
- * One step of a stack; the site is the last byte of the call, or else any. A stack adds to an
- * edge once, however deep it recurses, so each needs a stamp of its own that is not 0.
+ * One step of a stack; the site is the last byte of the call, or else any. For the stamp,
+ * see stack/stamps.h.
  */
 void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t stamp);
 /* The function that a direct call names, given the call's last byte; or NULL. */

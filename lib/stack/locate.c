@@ -17,8 +17,7 @@ struct search {
 	struct error *error; /* why the first file that was there would not do */
 };
 
-/* perf pads a short id with zeros, and cuts a long one. */
-static bool same_build(const char *recorded, const char *actual)
+bool is_same_build(const char *recorded, const char *actual)
 {
 	const char *rest = actual ? after_prefix(recorded, actual) : NULL;
 
@@ -56,7 +55,7 @@ static bool was_replaced(const char *path, const struct file_identity *identity)
 static bool check_build(const struct module *module, const struct binary *binary,
 			struct error *error)
 {
-	if (module->build_id && !same_build(module->build_id, binary->build_id))
+	if (module->build_id && !is_same_build(module->build_id, binary->build_id))
 		return fail(error,
 			    "%s has been rebuilt since the recording: its build-id is %s, not %s",
 			    binary->path, binary->build_id ? binary->build_id : "missing",

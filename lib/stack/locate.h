@@ -10,4 +10,7 @@
  */
 bool locate_binary(const struct module *module, struct binary *binary, struct error *error);
 
+/* perf pads a short build-id with zeros, and cuts a long one. The actual one may be NULL. */
+bool is_same_build(const char *recorded, const char *actual);
+
 #endif

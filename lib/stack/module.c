@@ -13,11 +13,26 @@ static name_id intern(struct module_cache *cache, const char *text)
 	return names_intern(&cache->names, text, strlen(text));
 }
 
+static bool is_wanted(const struct module_cache *cache, const struct module *module)
+{
+	return !cache->wanted || module_matches(module->path, cache->wanted) ||
+	       (module->build_id && is_same_build(module->build_id, cache->wanted_build_id));
+}
+
+/* In a pipe, the build-id can follow the mapping. */
 void module_cache_expect(struct module_cache *cache, const char *path, const char *build_id)
 {
 	const name_id key = intern(cache, path);
+	const uint64_t *position = map_find(&cache->by_key, key, NONE);
+	struct module *earlier = position ? cache->modules[*position - 1] : NULL;
 
 	by_name_set(&cache->build_ids, key, intern(cache, build_id));
+	if (earlier && !earlier->tried && !earlier->build_id) {
+		const uint64_t same = *position;
+
+		earlier->build_id = xstrdup(build_id);
+		*map_at(&cache->by_key, key, intern(cache, build_id)) = same;
+	}
 }
 
 static struct module *add_module(struct module_cache *cache, name_id path, name_id build_id)
@@ -25,10 +40,10 @@ static struct module *add_module(struct module_cache *cache, name_id path, name_
 	struct module *module = xcalloc(1, sizeof *module);
 
 	module->cache = cache;
+	module->number = (uint32_t)cache->count;
 	module->path = names_text(&cache->names, path);
 	module->build_id = build_id == NONE ? NULL : xstrdup(names_text(&cache->names, build_id));
-	module->counted = module_is_orderable(module->path) &&
-			  (!cache->wanted || module_matches(module->path, cache->wanted));
+	module->counted = module_is_orderable(module->path) && is_wanted(cache, module);
 	GROW(cache->modules, cache->capacity, cache->count + 1);
 	return cache->modules[cache->count++] = module;
 }
@@ -82,10 +97,8 @@ static void reset_counts(struct module *module)
 	module->cost = module->samples = 0;
 	module->on_stack = false;
 	tally_release(&module->tally);
-	module->tally = (struct tally){0};
 	module->place_count = 0;
 	index_release(&module->place_index);
-	module->place_index = (struct index){0};
 }
 
 void module_cache_reset(struct module_cache *cache)
@@ -105,7 +118,7 @@ void module_cache_release(struct module_cache *cache)
 			binary_release(&module->binary);
 		error_release(&module->failure);
 		free(module->places);
-		free(module->stamps);
+		free(module->stamps.last);
 		free(module->build_id);
 		free(module);
 	}

@@ -4,6 +4,7 @@
 
 #include "stack/event.h"
 #include "stack/rule.h"
+#include "stack/stamps.h"
 #include "tally/modules.h"
 #include "tally/tally.h"
 
@@ -24,6 +25,7 @@ struct place {
 
 struct module {
 	const struct module_cache *cache;
+	uint32_t number;  /* its position in the cache */
 	const char *path; /* as recorded */
 	char *build_id;	  /* as recorded, in hex; or NULL */
 	struct file_identity identity;
@@ -40,14 +42,14 @@ struct module {
 	struct place *places;
 	size_t place_count, place_capacity;
 	struct index place_index;
-	uint64_t *stamps; /* for each entry of tally.calls, the last stack that added to it */
-	size_t stamp_capacity;
+	struct stamps stamps; /* of tally.calls */
 };
 
 /* Starts zeroed, but for the options. It must not move once it has a module. */
 struct module_cache {
-	const char *symfs;  /* a directory to seek files under; or NULL */
-	const char *wanted; /* the argument of --binary; NULL counts every module */
+	const char *symfs;	     /* a directory to seek files under; or NULL */
+	const char *wanted;	     /* the argument of --binary; NULL counts every module */
+	const char *wanted_build_id; /* a module with this one is wanted under any name; or NULL */
 	struct module **modules;
 	size_t count, capacity;
 	struct names names;
@@ -55,7 +57,7 @@ struct module_cache {
 	struct map by_key;
 };
 
-/* Says which build a path was, for the modules that come later and do not say so themselves. */
+/* Says which build a path was, for the modules that do not say so themselves. */
 void module_cache_expect(struct module_cache *cache, const char *path, const char *build_id);
 /* Finds or adds a module, without opening it. The build-id and the identity may be NULL. */
 struct module *module_cache_get(struct module_cache *cache, const char *path, const char *build_id,

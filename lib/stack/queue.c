@@ -74,16 +74,26 @@ static void remove_oldest(struct queue *queue)
 	heap[at] = last;
 }
 
+void queue_drop_samples(struct queue *queue)
+{
+	queue->first_sample = queue->arrivals;
+}
+
 const struct event *queue_take(struct queue *queue)
 {
-	free(queue->taken);
-	queue->taken = NULL;
-	if (!queue->count || (queue->heap->time > queue->due && queue->bytes <= LIMIT_QUEUE_BYTES))
-		return NULL;
-	queue->taken = queue->heap->event;
-	queue->bytes -= sizeof *queue->taken + queue->taken->size;
-	remove_oldest(queue);
-	return queue->taken;
+	while (queue->count &&
+	       (queue->heap->time <= queue->due || queue->bytes > LIMIT_QUEUE_BYTES)) {
+		const struct queued oldest = *queue->heap;
+
+		free(queue->taken);
+		queue->taken = oldest.event;
+		queue->bytes -= sizeof *oldest.event + oldest.event->size;
+		remove_oldest(queue);
+		if (oldest.event->type != PERF_RECORD_SAMPLE ||
+		    oldest.arrival >= queue->first_sample)
+			return oldest.event;
+	}
+	return NULL;
 }
 
 void queue_release(struct queue *queue)

@@ -17,7 +17,7 @@ enum {
 struct queue {
 	struct queued *heap;
 	size_t count, capacity, bytes;
-	uint64_t arrivals;
+	uint64_t arrivals, first_sample; /* samples that arrived before this one are dropped */
 	uint64_t newest, newest_of_round;
 	uint64_t due; /* events up to this time may leave */
 	struct event *taken;
@@ -28,6 +28,8 @@ void queue_push(struct queue *queue, const struct event *event);
 void queue_end_round(struct queue *queue);
 /* Lets everything that has been pushed leave. */
 void queue_end(struct queue *queue);
+/* The samples that are waiting will never leave; the other events will. */
+void queue_drop_samples(struct queue *queue);
 /* The oldest event that may leave, or NULL. It lasts until the next call. */
 const struct event *queue_take(struct queue *queue);
 void queue_release(struct queue *queue);

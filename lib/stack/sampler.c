@@ -217,6 +217,7 @@ void sampler_end(struct sampler *sampler)
 
 void sampler_reset(struct sampler *sampler)
 {
+	queue_drop_samples(&sampler->queue);
 	module_cache_reset(&sampler->modules);
 	sampler->samples = sampler->with_stack = sampler->with_branches = sampler->not_unwound = 0;
 }

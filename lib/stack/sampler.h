@@ -41,7 +41,7 @@ void sampler_end_round(struct sampler *sampler);
 /* Applies all that is waiting. */
 void sampler_end(struct sampler *sampler);
 
-/* Forgets the samples applied so far, and keeps the processes. */
+/* Forgets the samples so far, and keeps the processes. */
 void sampler_reset(struct sampler *sampler);
 void sampler_release(struct sampler *sampler);
 

@@ -1,0 +1,16 @@
+/* The fields brstack, brstackoff and brstacksym of perf script: FROM/TO/P/-/-/CYCLES ... */
+#ifndef PERF_BRSTACK_H
+#define PERF_BRSTACK_H
+
+#include "perf/syntax.h"
+
+struct printed_branch {
+	struct printed_frame from, to;
+};
+
+/* Where a line's branches start; its end if it has none. */
+const char *find_branches(struct slice line);
+/* Takes the next branch from the text, newest first. An end that makes no sense is left empty. */
+bool take_branch(struct slice *text, struct printed_branch *branch);
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * What perf.data says about itself: its events, its processor and its build-ids. A file has
+ * that in sections around the records; a pipe has it in records of perf's own.
+ */
+#ifndef PERF_HEADER_H
+#define PERF_HEADER_H
+
+#include "perf/attrs.h"
+#include "perf/stream.h"
+#include "stack/sampler.h"
+
+enum {
+	PIPE_HEADER_BYTES = 16,
+	LIMIT_SECTION_BYTES = 64 << 20,
+};
+
+/* Starts zeroed, but for the sampler, which gets the processor and the build-ids. */
+struct header {
+	struct sampler *sampler;
+	struct attrs attrs;
+	bool has_siblings; /* the samples are in data.0 and so on, as perf record --threads writes
+			    */
+	bool has_trace;	   /* there is a hardware trace, such as Intel PT */
+};
+
+/* Reads the sections of a seekable file, and leaves the stream at its records. */
+bool header_read_file(struct header *header, struct stream *stream, struct error *error);
+/* Takes in one of perf's own records. False if it is malformed. */
+bool header_add_record(struct header *header, const unsigned char *record, bool swapped);
+void header_release(struct header *header);
+
+#endif

@@ -1,0 +1,32 @@
+/* One sample of perf script text, while its lines are gathered. For perf/script.c. */
+#ifndef PERF_SAMPLE_H
+#define PERF_SAMPLE_H
+
+#include "perf/brstack.h"
+#include "perf/printed.h"
+#include "stack/sampler.h"
+
+/* Starts zeroed, but for where the counts go. Zeroing the two counts starts the next sample. */
+struct text_sample {
+	struct sampler *sampler;
+	struct printed *printed;
+	uint64_t period;
+	uint32_t pid;
+	uint32_t *frames;   /* points, innermost first */
+	uint32_t *branches; /* points: from, to, from, to */
+	size_t frame_count, frame_capacity, branch_count, branch_capacity;
+	struct buffer path;
+	struct module *module; /* of that path, which was the last one */
+};
+
+uint32_t text_sample_point(struct text_sample *sample, const struct printed_frame *frame,
+			   enum origin origin);
+void text_sample_add_frame(struct text_sample *sample, uint32_t point);
+void text_sample_add_branch(struct text_sample *sample, const struct printed_branch *branch);
+/* Notes a mapping for the samples to come, if that is what the text after PERF_RECORD_ is. */
+void text_sample_add_mapping(struct text_sample *sample, const char *text);
+/* It has a frame or a branch. */
+void text_sample_count(struct text_sample *sample);
+void text_sample_release(struct text_sample *sample);
+
+#endif
