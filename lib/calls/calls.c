@@ -99,7 +99,8 @@ static const struct symbol *callee_in_slot(const struct calls *calls, uint64_t s
 /* mold gives each stub a symbol: f$plt or f$pltgot. */
 bool symbol_is_plt_stub(const struct symbol *function)
 {
-	return !function->sized && strstr(function->name, "$plt");
+	return !function->sized && (strstr(function->name, "$plt") ||
+				    equal(function->name, "_PROCEDURE_LINKAGE_TABLE_"));
 }
 
 static const struct symbol *callee_of(const struct calls *calls, const struct branch *branch)

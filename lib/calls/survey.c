@@ -46,23 +46,28 @@ static frame_id *add_functions(struct survey *survey, const struct binary *binar
 	return frames;
 }
 
-static void add_edge(struct profile *profile, frame_id caller, frame_id callee)
-{
-	profile_add_call(profile, caller, NO_LOCATION, profile->frames[callee].name, 0);
-}
-
 static void add_linked(struct survey *survey, const struct binary *binary)
 {
+	struct profile *profile = survey->profile;
 	frame_id *frames = add_functions(survey, binary);
+	/* Each function's latest caller, plus 1: half of all calls repeat an edge. */
+	uint32_t *latest = xcalloc(binary->function_count, sizeof *latest);
 	struct calls calls;
 
 	calls_init(&calls, binary);
-	for (size_t i = 0; i < binary->function_count; i++)
-		for (size_t j = 0, count = calls_find(&calls, &binary->functions[i]); j < count;
-		     j++)
-			add_edge(survey->profile, frames[i],
-				 frames[calls.found[j].callee - binary->functions]);
+	for (uint32_t caller = 0; caller < binary->function_count; caller++) {
+		calls_find(&calls, &binary->functions[caller]);
+		for (size_t i = 0; i < calls.count; i++) {
+			const size_t callee = (size_t)(calls.found[i].callee - binary->functions);
+
+			if (latest[callee] != caller + 1)
+				profile_add_call(profile, frames[caller], NO_LOCATION,
+						 profile->frames[frames[callee]].name, 0);
+			latest[callee] = caller + 1;
+		}
+	}
 	calls_release(&calls);
+	free(latest);
 	free(frames);
 }
 

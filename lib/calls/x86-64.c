@@ -121,14 +121,35 @@ static unsigned irregular_form(const unsigned char **cursor, bool short_address)
 	}
 }
 
-/* With the SIB byte and the displacement. */
-static size_t modrm_length(const unsigned char *modrm)
+/* Of a ModRM byte and what it brings. The byte after it may be a SIB byte. */
+static inline unsigned modrm_length(unsigned modrm, unsigned next)
 {
-	const unsigned mode = *modrm >> 6;
-	const bool sib = mode != 3 && (*modrm & 7) == 4;
-	const unsigned base = modrm[sib] & 7;
+	/* A hex digit for each mode and r/m. */
+	static const uint32_t lengths[4] = {0x11521111, 0x22232222, 0x55565555, 0x11111111};
+	const unsigned no_base = ((modrm & 0xc7) == 4) & ((next & 7) == 5);
 
-	return 1u + sib + (mode == 1) + 4u * ((mode == 2) | ((mode == 0) & (base == 5)));
+	return (lengths[modrm >> 6] >> (modrm & 7) * 4 & 15) + 4 * no_base;
+}
+
+/*
+ * Passes over the commonest instructions, which are no branches and have at most a REX prefix.
+ * Their lengths are too varied to predict, so this computes where decode would choose.
+ */
+static inline size_t skip_plain(struct code code, size_t at)
+{
+	while (at + WINDOW <= code.length) {
+		const unsigned rex = (code.bytes[at] & 0xf0) == 0x40;
+		const unsigned char *opcode = code.bytes + at + rex;
+		const unsigned form = one_byte[*opcode];
+		const unsigned pair = opcode[0] | (unsigned)opcode[1] << 8;
+
+		if ((form & (BRANCH | PREFIX | IRREGULAR)) | (rex & ((*opcode & 0xf8) == 0xb8)) |
+		    (pair == 0x15ff) | (pair == 0x25ff))
+			break;
+		at += rex + 1 + (form & IMMEDIATE) +
+		      (modrm_length(opcode[1], opcode[2]) & -(form / MODRM & 1));
+	}
+	return at;
 }
 
 /* Returns the instruction's length. For a branch it sets the operand's size, else that is 0. */
@@ -157,7 +178,7 @@ static inline size_t decode(const unsigned char *start, struct branch *branch, s
 	branch->through_slot = opcode == 0xff && (*at == 0x15 || *at == 0x25);
 	branch->is_call = opcode == 0xe8 || (opcode == 0xff && *at == 0x15);
 	*size = form & BRANCH ? immediate : branch->through_slot ? 4 : 0;
-	return (size_t)(at - start) + (form & MODRM ? modrm_length(at) : 0) + immediate;
+	return (size_t)(at - start) + (form & MODRM ? modrm_length(at[0], at[1]) : 0) + immediate;
 }
 
 /* Moves *at past the next branch, if the code has one more. */
@@ -165,7 +186,7 @@ static inline bool next_branch(struct code code, size_t *at, struct branch *bran
 {
 	unsigned char padded[WINDOW];
 
-	for (size_t length, size; *at < code.length;) {
+	for (size_t length, size; (*at = skip_plain(code, *at)) < code.length;) {
 		const unsigned char *start = code.bytes + *at;
 
 		if (code.length - *at < WINDOW) {
