@@ -31,15 +31,20 @@ static void write_string(const char *text, FILE *stream)
 	write_escaped(text, strlen(text), stream);
 }
 
-/* Where a long name's second line starts: after the scope nearest to its middle. 0 for none. */
+/* Where a long name's second line starts: at the scope or parameters nearest to its middle. */
 static size_t break_of(const char *name)
 {
-	const size_t length = strlen(name), end = strcspn(name + 1, "(");
+	const size_t length = strlen(name);
 	size_t best = 0;
 
-	for (size_t at = 2; at <= end && length > LINE_BYTES; at++)
-		if (after_prefix(name + at - 2, "::") && (!best || at + best < length))
+	for (size_t at = 2; at < length && length > LINE_BYTES; at++) {
+		const bool parameters = name[at] == '(' && name[at + 1] != ')';
+
+		if ((parameters || after_prefix(name + at - 2, "::")) && at + best < length)
 			best = at;
+		if (parameters)
+			break;
+	}
 	return best;
 }
 
@@ -101,6 +106,20 @@ static void write_arrow(const struct arrow *arrow, uint64_t busiest, FILE *strea
 	fputs("];\n", stream);
 }
 
+static void write_key(const struct sketch *sketch, FILE *stream)
+{
+	bool skips = false, unseen = false;
+
+	for (size_t i = 0; i < sketch->arrow_count; i++) {
+		skips |= sketch->arrows[i].skipped > 0;
+		unseen |= !sketch->arrows[i].count;
+	}
+	if (skips)
+		fputs("via N: through N functions that are not drawn\\l", stream);
+	if (unseen)
+		fputs("dotted: a call in the code that was not seen\\l", stream);
+}
+
 static void write_title(const struct sketch *sketch, FILE *stream)
 {
 	const struct heat *heat = sketch->heat;
@@ -128,6 +147,8 @@ static void write_title(const struct sketch *sketch, FILE *stream)
 	}
 	fputs("\tlabel=\"", stream);
 	write_string(text.text, stream);
+	fputs("\\l", stream);
+	write_key(sketch, stream);
 	fputs("\";\n", stream);
 	buffer_release(&text);
 	free(binary);
@@ -140,7 +161,7 @@ void sketch_write_dot(const struct sketch *sketch, size_t name_width, FILE *stre
 
 	fputs("digraph profile {\n"
 	      "\tgraph [rankdir=LR, nodesep=0.16, ranksep=0.25, pad=0.2, labelloc=t, labeljust=l,\n"
-	      "\t\tfontname=Helvetica, fontsize=16];\n"
+	      "\t\tfontname=Helvetica, fontsize=12];\n"
 	      "\tnode [shape=box, style=\"filled,rounded\", height=0.3, margin=\"0.1,0.05\",\n"
 	      "\t\tcolor=\"#8a929c\", fillcolor=\"#f1f3f5\", fontname=Helvetica, fontsize=10];\n"
 	      "\tedge [color=\"#4a5560\", arrowsize=0.6, fontcolor=\"#4a5560\",\n"

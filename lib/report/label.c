@@ -73,10 +73,20 @@ static void drop_template_arguments(struct buffer *label)
 }
 
 /* The end of a qualified name says the most. */
+static void drop_outer_scopes(struct buffer *label, size_t width)
+{
+	char *text = buffer_detach(label);
+	const char *rest = skip_characters(text, label_width(text) - (width - strlen(ELLIPSIS)));
+	const char *scope = strstr(rest, "::");
+
+	buffer_printf(label, "%s%s", scope ? ELLIPSIS : "", scope ? scope : text);
+	free(text);
+}
+
 static void drop_middle(struct buffer *label, size_t width)
 {
 	char *text = buffer_detach(label);
-	const size_t kept = width - strlen(ELLIPSIS), head = kept / 3;
+	const size_t kept = width - strlen(ELLIPSIS), head = kept / 2;
 
 	buffer_add(label, text, (size_t)(skip_characters(text, head) - text));
 	buffer_add_string(label, ELLIPSIS);
@@ -93,6 +103,8 @@ char *label_function(const char *symbol, size_t width)
 		spell(&label, symbol, DEMANGLE_NAME);
 	if (width && label_width(label.text) > width)
 		drop_template_arguments(&label);
+	if (width && label_width(label.text) > width)
+		drop_outer_scopes(&label, width);
 	if (width && label_width(label.text) > width)
 		drop_middle(&label, width);
 	return buffer_detach(&label);

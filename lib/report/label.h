@@ -8,7 +8,7 @@
 
 /*
  * The demangled name, for the caller to free. Past the width it loses its parameters, then its
- * template arguments, then its middle. Width 0 keeps all.
+ * template arguments, then its outer scopes, then its middle. Width 0 keeps all.
  */
 char *label_function(const char *symbol, size_t width);
 

@@ -219,24 +219,39 @@ static size_t first_of_start_files(const struct binary *binary)
 	return 0;
 }
 
+static void count_fates(struct placement *placement)
+{
+	memset(placement->counts, 0, sizeof placement->counts);
+	for (size_t place = 0; place < placement->order.count; place++)
+		placement->counts[placement->fates[place]]++;
+}
+
 /*
  * GNU ld and gold keep .text.unlikely and its like between the ordered code and the start files,
- * and find a section only by the name of the function that it was made for.
+ * and find a section only by the name of the function that it was made for. Code in some other
+ * order looks the same, so such functions are excused only if they are few.
  */
 static void excuse_immovables(struct judge *judge, uint32_t last_in_order)
 {
+	struct placement *placement = judge->placement;
 	const size_t start_files = first_of_start_files(judge->binary);
-	const bool has_block = judge->placement->together > 0;
+	uint32_t *places = xcalloc(judge->link_count, sizeof *places);
+	size_t count = 0;
 
 	for (size_t i = 0; i < judge->link_count; i++) {
 		const uint32_t function = judge->links[i].function;
 		const struct standing *standing = &judge->standings[function];
-		enum fate *fate = &judge->placement->fates[standing->place];
 
-		if (*fate == FATE_ASTRAY && has_block &&
+		if (placement->fates[standing->place] == FATE_ASTRAY &&
 		    (standing->folded || (function > last_in_order && function < start_files)))
-			*fate = FATE_EXCUSED;
+			places[count++] = standing->place;
 	}
+	count_fates(placement);
+	if (count * 3 <= placement->counts[FATE_IN_ORDER])
+		while (count)
+			placement->fates[places[--count]] = FATE_EXCUSED;
+	count_fates(placement);
+	free(places);
 }
 
 void placement_init(struct placement *placement, const struct profile *profile,
@@ -258,8 +273,6 @@ void placement_init(struct placement *placement, const struct profile *profile,
 	claim_places(&judge);
 	count_strangers(&judge);
 	excuse_immovables(&judge, mark_in_order(&judge));
-	for (size_t place = 0; place < placement->order.count; place++)
-		placement->counts[placement->fates[place]]++;
 	free(judge.standings);
 	free(judge.bearers);
 	free(judge.links);

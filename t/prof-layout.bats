@@ -1,0 +1,175 @@
+#!/usr/bin/env bats
+# prof-report --layout, on binaries that real linkers ordered or did not.
+load helper
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	local source=$ROOT/t/programs/scattered.c
+	echo 'extern int sink; __attribute__((used)) static void namesake(void) { sink++; }' >other.c
+	cc -O2 -fno-ipa-icf -ffunction-sections -c "$source" other.c
+	cc -O2 -g -ffunction-sections -c -o described.o "$source"
+	cc -O2 -g -c -o whole.o "$source"
+	# Every run needs the even ones; a quarter of the runs need the rest.
+	for n in $(seq 10 29); do
+		printf 'used%d:%d:1\n#= ran=%s\n' "$n" $((n * 7 % 20 + 1)) $((n % 2 ? 25 : 100))e-2
+	done >plain.profdata
+	{
+		cat plain.profdata
+		printf '%s:5:1\n' main _start frame_dummy _init rare nickname twin_b namesake gone
+	} >awkward.profdata
+	cc -o unordered scattered.o
+	FIXTURES=$PWD
+	export FIXTURES
+}
+
+# link_ordered LINKER PROFILE ARGUMENT...: links ./program, with $CC if that is set.
+link_ordered() {
+	local linker=$1 profile=$2 flags
+	shift 2
+	case $linker in
+	bfd) flags=(ld-script '-Wl,-T,order') ;;
+	gold) flags=(gold '-Wl,--section-ordering-file,order') ;;
+	lld) flags=(symbols '-Wl,--symbol-ordering-file,order,--no-warn-symbol-ordering') ;;
+	esac
+	prof-order --format "${flags[0]}" ${MATCHED:+--binary "$MATCHED"} -o order "$profile"
+	"${CC:-cc}" -fuse-ld="$linker" "${flags[1]}" -o program "$@"
+}
+
+# judged STATUS BINARY PROFILE [OPTION...]: leaves the JSON in ./report.
+judged() {
+	local status=0
+	prof-report --json --layout "${@:2}" >report || status=$?
+	jq -c . report
+	[ "$status" = "$1" ]
+}
+
+says() {
+	[ "$(jq -cr "$1" report)" = "$2" ]
+}
+
+@test "an unordered binary fails the check, with the report and a cause" {
+	run -1 --separate-stderr prof-report --layout "$FIXTURES/unordered" "$FIXTURES/plain.profdata"
+	[[ $output =~ ordered\ +no.*functions\ in\ order\ +1\ of\ 20\ .*likely\ cause ]]
+	# shellcheck disable=SC2154
+	[[ $stderr == *'unordered is not ordered; likely cause: the linker was not given this order'* ]]
+}
+
+@test "pages are counted as nm's addresses and sizes give them" {
+	for size in 4096 65536; do
+		judged 1 "$FIXTURES/unordered" "$FIXTURES/plain.profdata" --page-size $size
+		nm -S -t d "$FIXTURES/unordered" | awk -v page=$size '$4 ~ /^used..$/ {
+			bytes += $2; seen[int($1 / page)]; seen[int(($1 + $2 - 1) / page)] }
+			END { for (each in seen) n++; printf "[%d,%d,1]\n", bytes, n }' >expected
+		says '.pages[2] | [.bytes, .touched, .fewest]' "$(cat expected)"
+	done
+	judged 1 "$FIXTURES/unordered" "$FIXTURES/plain.profdata"
+	says '.pages[0].touched | . >= 10 and . < 15' true
+}
+
+@test "each linker's order passes, and touches hardly more pages than it must" {
+	need ld.gold ld.lld
+	for linker in bfd gold lld; do
+		link_ordered $linker "$FIXTURES/plain.profdata" "$FIXTURES/scattered.o"
+		judged 0 program "$FIXTURES/plain.profdata" --threshold 100
+		says .layout.in_order '{"count":20,"of":20,"share":1}'
+		says '.pages[2].touched <= 2 and .layout.cause == null' true
+	done
+}
+
+@test "aliases, statics, clones, unlikely code, start files and folding do not spoil a pass" {
+	need ld.gold ld.lld
+	for way in bfd gold lld 'gold -Wl,--icf=all' 'lld -Wl,--icf=all' 'bfd -static'; do
+		read -r linker flag <<<"$way"
+		link_ordered "$linker" "$FIXTURES/awkward.profdata" "$FIXTURES"/{scattered,other}.o ${flag:+"$flag"}
+		judged 0 program "$FIXTURES/awkward.profdata" --threshold 100
+		says '.layout.in_order.count >= 22' true
+		says '.match.functions | [.count, .of]' '[28,29]'
+	done
+}
+
+@test "an aarch64 binary is judged too" {
+	need aarch64-linux-gnu-gcc
+	aarch64-linux-gnu-gcc -O2 -ffunction-sections -c "$ROOT/t/programs/scattered.c"
+	CC=aarch64-linux-gnu-gcc link_ordered bfd "$FIXTURES/awkward.profdata" scattered.o
+	judged 0 program "$FIXTURES/awkward.profdata" --threshold 100
+	aarch64-linux-gnu-gcc -o program scattered.o
+	judged 1 program "$FIXTURES/awkward.profdata"
+}
+
+@test "functions in the right order but far apart are not ordered" {
+	cc -O0 -ffunction-sections -o program "$ROOT/t/programs/scattered.c"
+	printf 'used1%d:%d:1\n' 0 9 1 8 2 7 3 6 >profile
+	prof-order profile | diff - <(text_symbols program | grep -x "used1[0-3]")
+	judged 1 program profile
+}
+
+@test "debug information tells missing function sections from a missing order" {
+	need ld.lld
+	for linker in bfd lld; do
+		link_ordered $linker "$FIXTURES/plain.profdata" "$FIXTURES/whole.o"
+		judged 1 program "$FIXTURES/plain.profdata"
+		says .layout.cause no-function-sections
+	done
+	cc -o program "$FIXTURES/described.o"
+	judged 1 program "$FIXTURES/plain.profdata"
+	says .layout.cause no-order
+	judged 1 "$FIXTURES/unordered" "$FIXTURES/plain.profdata"
+	says .layout.cause no-order-or-sections
+}
+
+@test "mold is named as the cause" {
+	need mold
+	cc -fuse-ld=mold -o program "$FIXTURES/scattered.o"
+	judged 1 program "$FIXTURES/plain.profdata"
+	says .layout.cause mold
+}
+
+@test "another profile's order, and a part of the order, are told apart" {
+	for n in $(seq 10 29); do echo "used$n:$n:1"; done >other
+	link_ordered bfd other "$FIXTURES/scattered.o"
+	judged 1 program "$FIXTURES/plain.profdata"
+	says .layout.cause other-order
+	grep -A 1 --no-group-separator -E '^used.[02468]' "$FIXTURES/plain.profdata" >half
+	link_ordered bfd half "$FIXTURES/scattered.o"
+	judged 1 program "$FIXTURES/plain.profdata"
+	says '[.layout.cause, .layout.in_order.count, .astray[0].place]' '["partial",10,11]'
+	judged 0 program "$FIXTURES/plain.profdata" --threshold 50
+}
+
+@test "the reverse of the order is no pass" {
+	for n in $(seq 10 29); do echo "used$n:$n:1"; done >rising
+	for n in $(seq 10 29); do echo "used$n:$((40 - n)):1"; done >falling
+	link_ordered bfd rising "$FIXTURES/scattered.o"
+	judged 1 program falling
+	says '.layout.in_order | [.count, .of]' '[1,20]'
+}
+
+@test "sharing main with another program, or being stripped, is no pass" {
+	printf '%s:5:1\n' main parse lex _start >profile
+	judged 1 "$FIXTURES/unordered" profile
+	says .layout.cause other-program
+	cc -s -Wl,--export-dynamic-symbol=main -o program "$FIXTURES/scattered.o"
+	judged 1 program "$FIXTURES/plain.profdata"
+	says .layout.cause stripped
+	refuses 1 'an object file, not a linked program' prof-report --layout "$FIXTURES/whole.o" profile
+}
+
+@test "the page map has a square for each page, and names stay text in it" {
+	need xmllint
+	name='<script>&"x'$'\033\377'
+	objcopy --redefine-sym used10='<b>&amp;' "$FIXTURES/unordered" "$name"
+	sed 's/^used10:/<b>\&amp;:/' "$FIXTURES/plain.profdata" >profile
+	judged 1 "$name" profile --svg map.svg
+	xmllint --xpath 'string(//*[local-name()="text"][1])' map.svg >title
+	[ "$(cat title)" = '<script>&"x\x1b\xff: not ordered' ]
+	xmllint --xpath 'string(/)' map.svg | grep -q 'used: <b>&amp;$'
+	says '.pages[2].touched' "$(xmllint --xpath 'count(//*[local-name()="title"])' map.svg)"
+	says '.layout.pages - .pages[2].touched' "$(grep -c '^<rect [^>]*#eceef1"/>$' map.svg)"
+}
+
+@test "the layout's options are checked" {
+	refuses 2 'go with --layout' prof-report --svg map.svg "$FIXTURES/plain.profdata"
+	refuses 2 'power of two' prof-report --layout x --page-size 5000
+	refuses 2 'only one of' prof-report --layout x --compare y
+	refuses 3 /dev/full prof-report --layout "$FIXTURES/unordered" --svg /dev/full "$FIXTURES/plain.profdata"
+}
