@@ -236,18 +236,11 @@ bool recording_to_profile(struct recording *recording, struct module *module,
 	return true;
 }
 
-static int compare_paths(const void *first, const void *second)
-{
-	const struct module_share *a = first, *b = second;
-
-	return a->cost != b->cost ? COMPARE(b->cost, a->cost) : strcmp(a->path, b->path);
-}
-
 bool recording_save_all(struct recording *recording, const char *directory, struct error *error)
 {
 	struct names taken = {0};
 
-	sort(recording->shares, recording->share_count, sizeof *recording->shares, compare_paths);
+	modules_sort(recording->shares, recording->share_count);
 	for (size_t i = 0; i < recording->share_count && !error->status; i++) {
 		struct module *module = recording->shares[i].module;
 		struct error fault = {0};

@@ -171,7 +171,7 @@ static void count_chain(struct text_sample *sample)
 		const uint32_t site = sample->frames[i], callee = sample->frames[i - 1];
 		struct module *module = module_of(sample, site);
 
-		module->on_stack = true;
+		module->sightings++;
 		if (!module->counted)
 			continue;
 		/* What the kernel interrupted is no return address. */
@@ -191,7 +191,8 @@ static void count_branches(struct text_sample *sample)
 	for (size_t i = 0; i < sample->branch_count; i += 2) {
 		const uint32_t from = sample->branches[i], to = sample->branches[i + 1];
 
-		module_of(sample, from)->on_stack = module_of(sample, to)->on_stack = true;
+		module_of(sample, from)->sightings++;
+		module_of(sample, to)->sightings++;
 		if (module_of(sample, from)->counted || module_of(sample, to)->counted)
 			map_add(&sample->printed->branches, from, to, sample->period);
 	}

@@ -188,7 +188,7 @@ bool results_save(struct recording *recording, const struct destination *destina
 		const uint64_t activity = target_activity(target);
 
 		if (activity)
-			shares[count++] = (struct module_share){target->path, activity, target};
+			shares[count++] = (struct module_share){target->path, activity, target, 0};
 	}
 
 	bool ok = true;

@@ -13,7 +13,7 @@
 uint64_t target_activity(const struct target *target)
 {
 	const struct module *module = target->module;
-	uint64_t activity = module ? count_add(module->cost, module->on_stack) : 0;
+	uint64_t activity = module ? count_add(module->cost, module->sightings > 0) : 0;
 
 	for (size_t i = 0; target->wanted && i < target->binary.function_count; i++)
 		activity = count_add(activity, target->coverage[i].runs);

@@ -24,7 +24,7 @@ void count_presence(struct spot spot)
 {
 	struct place *place = place_of(spot);
 
-	spot.module->on_stack = true;
+	spot.module->sightings++;
 	if (place)
 		place->seen = true;
 }

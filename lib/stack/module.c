@@ -85,9 +85,9 @@ struct module_share *module_cache_shares(const struct module_cache *cache, size_
 	for (size_t i = 0; i < cache->count; i++) {
 		struct module *module = cache->modules[i];
 
-		if (module->samples || module->on_stack)
-			shares[(*count)++] =
-				(struct module_share){module->path, module->cost, module};
+		if (module->samples || module->sightings)
+			shares[(*count)++] = (struct module_share){module->path, module->cost,
+								   module, module->sightings};
 	}
 	return shares;
 }
@@ -95,7 +95,7 @@ struct module_share *module_cache_shares(const struct module_cache *cache, size_
 static void reset_counts(struct module *module)
 {
 	module->cost = module->samples = 0;
-	module->on_stack = false;
+	module->sightings = 0;
 	tally_release(&module->tally);
 	module->place_count = 0;
 	index_release(&module->place_index);

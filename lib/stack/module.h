@@ -29,8 +29,8 @@ struct module {
 	const char *path; /* as recorded */
 	char *build_id;	  /* as recorded, in hex; or NULL */
 	struct file_identity identity;
-	bool counted;  /* it may be asked for, so its addresses are tallied */
-	bool on_stack; /* as a caller, or at one end of a branch */
+	bool counted;	    /* it may be asked for, so its addresses are tallied */
+	uint64_t sightings; /* as a caller, or at one end of a branch */
 	uint64_t cost, samples;
 	struct tally tally;
 

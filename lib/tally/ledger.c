@@ -62,7 +62,7 @@ void ledger_close(struct ledger *ledger)
 		if (groups_get(&ledger->module_functions, module).count)
 			ledger->shares[ledger->share_count++] = (struct module_share){
 				names_text(&ledger->modules, module), costs[module],
-				&ledger->modules.entries[module]};
+				&ledger->modules.entries[module], 0};
 	free(costs);
 }
 

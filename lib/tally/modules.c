@@ -57,7 +57,10 @@ static int compare_shares(const void *first, const void *second)
 {
 	const struct module_share *a = first, *b = second;
 
-	return a->cost != b->cost ? COMPARE(b->cost, a->cost) : strcmp(a->path, b->path);
+	if (a->cost != b->cost)
+		return COMPARE(b->cost, a->cost);
+	return a->sightings != b->sightings ? COMPARE(b->sightings, a->sightings)
+					    : strcmp(a->path, b->path);
 }
 
 void modules_sort(struct module_share *shares, size_t count)

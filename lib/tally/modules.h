@@ -10,7 +10,8 @@
 struct module_share {
 	const char *path; /* or just a name, if the input has no more */
 	uint64_t cost;
-	void *module; /* the converter's own */
+	void *module;	    /* the converter's own */
+	uint64_t sightings; /* on stacks, to break ties; or 0 */
 };
 
 /* False for the kernel, [vdso], [unknown] and JIT code, none of which a link could order. */
