@@ -28,7 +28,7 @@ static const struct cli cli = {
 };
 
 struct options {
-	struct recording_options recording;
+	struct perf_options recording;
 	const char *directory, *input, *output;
 };
 
@@ -64,7 +64,7 @@ static void parse_options(struct options *options, int argc, char **argv)
 	options->input = cli_last_operand(&cli, argc, argv);
 }
 
-static bool list(struct recording *recording, const char *path, struct error *error)
+static bool list(struct perf_recording *recording, const char *path, struct error *error)
 {
 	struct output output;
 
@@ -74,15 +74,15 @@ static bool list(struct recording *recording, const char *path, struct error *er
 	return output_commit(&output, error);
 }
 
-static bool convert(struct recording *recording, const char *path, struct error *error)
+static bool convert(struct perf_recording *recording, const char *path, struct error *error)
 {
-	struct module *module = recording_choose(recording, error);
+	struct module *module = perf_choose(recording, error);
 	struct names names = {0};
 	struct profile profile;
 
 	profile_init(&profile, &names);
 
-	const bool ok = module && recording_to_profile(recording, module, &profile, error) &&
+	const bool ok = module && perf_to_profile(recording, module, &profile, error) &&
 			profile_save(&profile, path, error);
 
 	profile_release(&profile);
@@ -97,16 +97,16 @@ int main(int argc, char **argv)
 
 	parse_options(&options, argc, argv);
 
-	struct recording recording = {.options = options.recording};
+	struct perf_recording recording = {.options = options.recording};
 
-	if (recording_load(&recording, options.input, &error)) {
+	if (perf_load(&recording, options.input, &error)) {
 		if (options.recording.shares_only)
 			list(&recording, options.output, &error);
 		else if (options.directory)
-			recording_save_all(&recording, options.directory, &error);
+			perf_save_all(&recording, options.directory, &error);
 		else
 			convert(&recording, options.output, &error);
 	}
-	recording_release(&recording);
+	perf_release(&recording);
 	return cli_finish(&error);
 }

@@ -16,7 +16,7 @@ enum {
 };
 
 struct reader {
-	struct header header;
+	struct data_header header;
 	struct sampler *sampler;
 	struct event_choice *choice;
 	struct map totals; /* each counter's last value, by id */
@@ -67,7 +67,7 @@ static bool add_record(struct reader *reader, const unsigned char *record, bool 
 	if (type == RECORD_FINISHED_ROUND && !reader->header.has_siblings)
 		sampler_end_round(reader->sampler);
 	if (type >= RECORD_ATTR)
-		return header_add_record(&reader->header, record, swapped);
+		return data_header_add_record(&reader->header, record, swapped);
 
 	struct attr *attr = attrs_of_record(&reader->header.attrs, record);
 
@@ -207,7 +207,7 @@ static bool read_header(struct reader *reader, struct stream *stream, struct err
 	if (input_seekable_fd(stream->input) < 0 &&
 	    !(stream->input = seekable_copy(stream->input, error)))
 		return false;
-	return header_read_file(&reader->header, stream, error);
+	return data_header_read_file(&reader->header, stream, error);
 }
 
 static bool check_samples(const struct reader *reader, const char *name, struct error *error)
@@ -242,7 +242,7 @@ bool data_read(struct input *input, struct sampler *sampler, struct event_choice
 	if (stream.input != input)
 		input_close(stream.input);
 	stream_release(&stream);
-	header_release(&reader.header);
+	data_header_release(&reader.header);
 	map_release(&reader.totals);
 	return !error->status;
 }

@@ -40,7 +40,7 @@ static const char *take_counted_string(struct cursor *cursor)
 	return cursor_string(&part);
 }
 
-static bool read_build_id(struct header *header, struct cursor *cursor)
+static bool read_build_id(struct data_header *header, struct cursor *cursor)
 {
 	const unsigned char *start = cursor_take(cursor, 1, RECORD_HEADER_BYTES);
 
@@ -92,7 +92,7 @@ static bool needs_content(uint64_t feature)
 	       feature == FEATURE_EVENT_NAMES;
 }
 
-static bool read_feature(struct header *header, uint64_t feature, struct cursor *cursor)
+static bool read_feature(struct data_header *header, uint64_t feature, struct cursor *cursor)
 {
 	const char *name;
 
@@ -124,7 +124,7 @@ static void read_update(struct attrs *attrs, struct cursor *cursor)
 		attr_rename(attr, name);
 }
 
-bool header_add_record(struct header *header, const unsigned char *record, bool swapped)
+bool data_header_add_record(struct data_header *header, const unsigned char *record, bool swapped)
 {
 	struct cursor cursor = {record, RECORD_HEADER_BYTES, load_u16(record + 6, swapped), swapped,
 				false};
@@ -153,7 +153,7 @@ struct section {
 };
 
 struct file {
-	struct header *header;
+	struct data_header *header;
 	struct stream *stream;
 	uint64_t size;
 	uint64_t loaded; /* in all, since sections can overlap */
@@ -304,7 +304,7 @@ static bool read_sections(struct file *file, struct cursor *start)
 	       fail_at(file, data.offset, "the recording is cut short");
 }
 
-bool header_read_file(struct header *header, struct stream *stream, struct error *error)
+bool data_header_read_file(struct data_header *header, struct stream *stream, struct error *error)
 {
 	struct stat status;
 	struct cursor start;
@@ -320,7 +320,7 @@ bool header_read_file(struct header *header, struct stream *stream, struct error
 	return ok;
 }
 
-void header_release(struct header *header)
+void data_header_release(struct data_header *header)
 {
 	attrs_release(&header->attrs);
 }

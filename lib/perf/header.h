@@ -15,7 +15,7 @@ enum {
 };
 
 /* Starts zeroed, but for the sampler, which gets the processor and the build-ids. */
-struct header {
+struct data_header {
 	struct sampler *sampler;
 	struct attrs attrs;
 	bool has_siblings; /* the samples are in data.0 and so on, as perf record --threads writes
@@ -24,9 +24,9 @@ struct header {
 };
 
 /* Reads the sections of a seekable file, and leaves the stream at its records. */
-bool header_read_file(struct header *header, struct stream *stream, struct error *error);
+bool data_header_read_file(struct data_header *header, struct stream *stream, struct error *error);
 /* Takes in one of perf's own records. False if it is malformed. */
-bool header_add_record(struct header *header, const unsigned char *record, bool swapped);
-void header_release(struct header *header);
+bool data_header_add_record(struct data_header *header, const unsigned char *record, bool swapped);
+void data_header_release(struct data_header *header);
 
 #endif

@@ -47,7 +47,7 @@ static char *build_id_of(const char *path)
 	return build_id;
 }
 
-static bool read_samples(struct recording *recording, struct input *input, struct error *error)
+static bool read_samples(struct perf_recording *recording, struct input *input, struct error *error)
 {
 	struct sampler *sampler = &recording->sampler;
 
@@ -64,7 +64,7 @@ static bool read_samples(struct recording *recording, struct input *input, struc
 	return true;
 }
 
-static void warn_of_losses(const struct recording *recording)
+static void warn_of_losses(const struct perf_recording *recording)
 {
 	const struct sampler *sampler = &recording->sampler;
 
@@ -77,9 +77,9 @@ static void warn_of_losses(const struct recording *recording)
 			  recording->name, sampler->not_unwound, sampler->samples);
 }
 
-bool recording_load(struct recording *recording, const char *path, struct error *error)
+bool perf_load(struct perf_recording *recording, const char *path, struct error *error)
 {
-	const struct recording_options *options = &recording->options;
+	const struct perf_options *options = &recording->options;
 	struct module_cache *modules = &recording->sampler.modules;
 	struct input *input = open_recording(path, error);
 
@@ -101,7 +101,7 @@ bool recording_load(struct recording *recording, const char *path, struct error 
 	return ok;
 }
 
-struct module *recording_choose(struct recording *recording, struct error *error)
+struct module *perf_choose(struct perf_recording *recording, struct error *error)
 {
 	const char *wanted = recording->options.binary;
 
@@ -123,9 +123,9 @@ struct module *recording_choose(struct recording *recording, struct error *error
 }
 
 /* Text is taken at its word unless the user says where the files are. */
-static bool needs_file(const struct recording *recording, const struct module *module)
+static bool needs_file(const struct perf_recording *recording, const struct module *module)
 {
-	const struct recording_options *options = &recording->options;
+	const struct perf_options *options = &recording->options;
 
 	return !recording->is_text || options->symfs ||
 	       naming_has_file(&(struct naming){.binary = options->binary, .module = module->path});
@@ -145,7 +145,7 @@ static char *why_nameless(const struct module *module)
 	return reason;
 }
 
-static bool check_dropped(const struct recording *recording, const struct module *module,
+static bool check_dropped(const struct perf_recording *recording, const struct module *module,
 			  const struct profile *profile, uint64_t dropped, struct error *error)
 {
 	const double percent = dropped ? 100 * (double)dropped / (double)module->cost : 0;
@@ -167,7 +167,7 @@ static bool check_dropped(const struct recording *recording, const struct module
 	return profile->frame_count;
 }
 
-static bool from_addresses(const struct recording *recording, const struct module *module,
+static bool from_addresses(const struct perf_recording *recording, const struct module *module,
 			   uint64_t unplaced, struct profile *profile, struct error *error)
 {
 	const struct tally_misses misses =
@@ -176,7 +176,7 @@ static bool from_addresses(const struct recording *recording, const struct modul
 	return check_dropped(recording, module, profile, count_add(unplaced, misses.cost), error);
 }
 
-static bool from_names(const struct recording *recording, const struct module *module,
+static bool from_names(const struct perf_recording *recording, const struct module *module,
 		       struct profile *profile, struct error *error)
 {
 	const struct naming naming = {
@@ -199,7 +199,7 @@ static bool from_names(const struct recording *recording, const struct module *m
 }
 
 /* A cache has the file under another name, and that is not the one to publish or ask about. */
-static void describe(const struct recording *recording, const struct module *module,
+static void describe(const struct perf_recording *recording, const struct module *module,
 		     struct meta *meta)
 {
 	if (module->opened) {
@@ -215,8 +215,8 @@ static const char *kind_of_edges(const struct sampler *sampler)
 	return sampler->with_branches ? "branches" : sampler->with_stack ? "samples" : NULL;
 }
 
-bool recording_to_profile(struct recording *recording, struct module *module,
-			  struct profile *profile, struct error *error)
+bool perf_to_profile(struct perf_recording *recording, struct module *module,
+		     struct profile *profile, struct error *error)
 {
 	uint64_t unplaced = 0;
 
@@ -236,7 +236,7 @@ bool recording_to_profile(struct recording *recording, struct module *module,
 	return true;
 }
 
-bool recording_save_all(struct recording *recording, const char *directory, struct error *error)
+bool perf_save_all(struct perf_recording *recording, const char *directory, struct error *error)
 {
 	struct names taken = {0};
 
@@ -250,7 +250,7 @@ bool recording_save_all(struct recording *recording, const char *directory, stru
 		if (!module->counted)
 			continue;
 		profile_init(&profile, &names);
-		if (recording_to_profile(recording, module, &profile, &fault))
+		if (perf_to_profile(recording, module, &profile, &fault))
 			module_save(&profile, directory, &taken, error);
 		else
 			diag_warn("%s", fault.message);
@@ -266,7 +266,7 @@ bool recording_save_all(struct recording *recording, const char *directory, stru
 	return !error->status;
 }
 
-void recording_release(struct recording *recording)
+void perf_release(struct perf_recording *recording)
 {
 	by_module_release(&recording->text);
 	printed_release(&recording->printed);

@@ -7,15 +7,15 @@
 #include "perf/resolve.h"
 #include "stack/sampler.h"
 
-struct recording_options {
+struct perf_options {
 	const char *binary, *event, *symfs; /* the arguments of those options, or NULL */
 	bool no_lines;
 	bool shares_only; /* no profile will be asked for */
 };
 
 /* Starts zeroed, but for the options. It must not move. */
-struct recording {
-	struct recording_options options;
+struct perf_recording {
+	struct perf_options options;
 	struct module_share *shares;
 	size_t share_count;
 
@@ -28,14 +28,14 @@ struct recording {
 };
 
 /* The path is a file, the directory of perf record --threads, or standard input. */
-bool recording_load(struct recording *recording, const char *path, struct error *error);
+bool perf_load(struct perf_recording *recording, const char *path, struct error *error);
 /* The module that --binary means, or the busiest. */
-struct module *recording_choose(struct recording *recording, struct error *error);
+struct module *perf_choose(struct perf_recording *recording, struct error *error);
 /* Into an empty profile, once for each module. */
-bool recording_to_profile(struct recording *recording, struct module *module,
-			  struct profile *profile, struct error *error);
+bool perf_to_profile(struct perf_recording *recording, struct module *module,
+		     struct profile *profile, struct error *error);
 /* Saves a profile of each module that can have one, warning of the rest. Fails if none can. */
-bool recording_save_all(struct recording *recording, const char *directory, struct error *error);
-void recording_release(struct recording *recording);
+bool perf_save_all(struct perf_recording *recording, const char *directory, struct error *error);
+void perf_release(struct perf_recording *recording);
 
 #endif
