@@ -1,0 +1,24 @@
+# Orders a Debian package's functions by the profiles in profiledb-data. In debian/rules:
+#
+#	include /usr/share/profiledb/profiledb.mk
+#
+# Put it after any setting of CC or DEB_*FLAGS_MAINT_APPEND, and before dpkg's buildflags.mk or
+# default.mk. DEB_BUILD_OPTIONS=noprofiledb turns it off. See profiledb-packaging(7).
+
+# The name that "profiledb submit" gives to profiles of this package.
+ifndef PROFILEDB_PROFILE
+PROFILEDB_PROFILE := $(shell dpkg-parsechangelog -S Source)-$(shell dpkg-parsechangelog -S Version | \
+	sed -E 's/-[^-]*$$//; s/^[^:]*://; s/.*\+really//; \
+		s/[+~.](dfsg|ds|repack)([^A-Za-z].*)?$$//; s/[-:]/_/g')
+endif
+
+ifeq ($(filter noprofiledb,$(DEB_BUILD_OPTIONS)),)
+profiledb_ldflags := $(or $(shell prof-ld --flags $(CC)),$(error prof-ld cannot hook into $(CC))) \
+	$(foreach option,--profile=$(PROFILEDB_PROFILE) $(PROFILEDB_OPTIONS),-Wl,$(option))
+
+# dh runs debian/rules again for each override, and the flags may then be in the environment.
+profiledb_append = $(eval export $(1) += $(filter-out $($(1)),$(2)))
+$(call profiledb_append,DEB_CFLAGS_MAINT_APPEND,-ffunction-sections)
+$(call profiledb_append,DEB_CXXFLAGS_MAINT_APPEND,-ffunction-sections)
+$(call profiledb_append,DEB_LDFLAGS_MAINT_APPEND,$(profiledb_ldflags))
+endif

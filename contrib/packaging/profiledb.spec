@@ -1,0 +1,87 @@
+%bcond_without check
+
+Name:           profiledb
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Record, share and merge profiles that order functions at link time
+License:        GPL-3.0-or-later
+Source0:        profiledb-%{version}.tar.gz
+
+BuildRequires:  binutils-devel
+BuildRequires:  elfutils-devel
+BuildRequires:  elfutils-libelf-devel
+BuildRequires:  gcc
+BuildRequires:  jansson-devel
+BuildRequires:  libzstd-devel
+BuildRequires:  make
+BuildRequires:  xxhash-devel
+BuildRequires:  zlib-devel
+%if %{with check}
+BuildRequires:  bats
+BuildRequires:  git-core
+%endif
+Requires:       git-core
+Recommends:     %{name}-ld = %{version}-%{release}
+
+%global directories PREFIX=%{_prefix} BINDIR=%{_bindir} DATADIR=%{_datadir} LIBEXECDIR=%{_libexecdir} MANDIR=%{_mandir}
+
+%description
+Tools that profile unmodified programs, convert the output of other profilers,
+keep the results in a git repository and merge them into a consensus, from
+which a linker can place the functions that run together side by side.
+
+%package ld
+Summary:        Order functions at link time, with any linker
+Recommends:     profiledb-data
+
+%description ld
+prof-ld gives GNU ld, gold and lld the option --profile=PACKAGE-VERSION. With
+the RPM macros it is all that the build of another package needs.
+
+%prep
+%autosetup
+
+%build
+%set_build_flags
+%make_build %{directories}
+
+%install
+%make_install %{directories}
+install -D -m 644 contrib/packaging/macros.profiledb %{buildroot}%{_rpmmacrodir}/macros.profiledb
+rm %{buildroot}%{_datadir}/profiledb/profiledb.mk
+
+# The other tests need cross compilers, several linkers and the right to use perf events.
+%check
+%if %{with check}
+make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
+%endif
+
+%files
+%license COPYING
+%doc README
+%{_bindir}/*
+%exclude %{_bindir}/prof-ld
+%dir %{_libexecdir}/profiledb
+%{_libexecdir}/profiledb/profiledb-helper
+%dir %{_datadir}/profiledb
+%{_datadir}/profiledb/server
+%{_datadir}/bash-completion
+%{_mandir}/man*/*
+%exclude %{_mandir}/man1/prof-ld.1*
+%exclude %{_mandir}/man7/profiledb-packaging.7*
+
+%files ld
+%license COPYING
+%{_bindir}/prof-ld
+%dir %{_libexecdir}/profiledb
+%{_libexecdir}/profiledb/ld*
+%dir %{_datadir}/profiledb
+%{_datadir}/profiledb/clang.flags
+%{_datadir}/profiledb/gcc.specs
+%{_rpmmacrodir}/macros.profiledb
+%{_mandir}/man1/prof-ld.1*
+%{_mandir}/man7/profiledb-packaging.7*
+
+%changelog
+* Fri Dec 25 2026 profiledb maintainers <profiledb@example.org> - 0.1.0-1
+- First package.

@@ -1,0 +1,195 @@
+# Installation, the packaging in contrib, and the recipes of profiledb-packaging(7).
+load helper
+load link
+
+PACKAGING=$ROOT/contrib/packaging
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.org
+	export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.org
+	provide_shapes plain
+	profiledb -C db init >/dev/null
+	for name in shapes-1.0/app shapes-1.0/libshape.so.1; do
+		profiledb -C db submit --as $name plain/$name/consensus.profdata >/dev/null
+	done
+	profiledb -C db consensus >/dev/null
+	SNAPSHOT=$(realpath "$(profiledb -C db dist -o "$PWD")")
+	tar xf "$SNAPSHOT"
+	export SNAPSHOT PROFILES=${SNAPSHOT%.tar.gz}
+}
+
+# recipe TEXT: the display of the manual that holds it.
+recipe() {
+	awk -v text="$1" '
+		/^\.Ed/ && index(block, text) { printf "%s", block; found = 1; exit }
+		{ block = block $0 "\n" }
+		/^\.Bd/ { block = "" }
+		END { exit !found }' "$ROOT/man/profiledb-packaging.7" | sed 's/\\e/\\/g; s/^\$ //'
+}
+
+# debian_package VERSION RULES-TEXT: the test program, as a source package in this directory.
+debian_package() {
+	need dh dpkg-buildflags
+	mkdir -p debian
+	cp "$SOURCES"/*.[ch] .
+	cp "$SOURCES/plain.mk" Makefile
+	printf 'shapes (%s) unstable; urgency=low\n\n  * Test.\n\n -- T <t@example.org>  %s\n' \
+		"$1" "$(date -R)" >debian/changelog
+	printf 'Source: shapes\nBuild-Depends: debhelper-compat (= 13)\n\nPackage: shapes\nArchitecture: any\n' \
+		>debian/control
+	printf '#!/usr/bin/make -f\n%s\ninclude %s\n%%:\n\tdh $@\noverride_dh_auto_build:\n\tdh_auto_build\n' \
+		"$2" "$PACKAGING/profiledb.mk" >debian/rules
+	printf 'flags:\n\t@dpkg-buildflags --get LDFLAGS\n' >>debian/rules
+	chmod +x debian/rules
+}
+
+# rpm_build ARGUMENT...: with our macros, in this directory.
+rpm_build() {
+	need rpmbuild
+	HOME=$PWD rpmbuild --quiet --load "$PACKAGING/macros.profiledb" --define "_topdir $PWD/rpm" \
+		--define "_tmppath $PWD" --nodeps "$@"
+}
+
+@test "an installed prof-ld names only its own prefix, and finds the database there" {
+	need clang
+	prefix=$PWD/opt
+	make -s -C "$ROOT" install-hooks install-packaging PREFIX="$prefix" DESTDIR="$PWD/stage"
+	install -D "$(command -v prof-ld)" "stage$prefix/bin/prof-ld"
+	mv "stage$prefix" "$prefix"
+	run ! grep -r -e "$PWD/stage" -e "$ROOT/" opt/share
+	cp -R "$PROFILES" opt/share/profiledb/db
+	[ "$(opt/bin/prof-ld --flags gcc)" = "-specs=$prefix/share/profiledb/gcc.specs" ]
+	for compiler in gcc clang; do
+		quietly $compiler "$(opt/bin/prof-ld --flags $compiler)" -ffunction-sections \
+			-Wl,--profile=shapes -o app "$SOURCES"/{app,shape}.c
+		app_is_ordered app
+	done
+	make -s -C "$ROOT" uninstall-hooks PREFIX="$prefix" 2>/dev/null
+	[ "$(find opt ! -type d ! -path '*/db/*')" = opt/bin/prof-ld ]
+}
+
+@test "prof-ld needs neither libdw nor libbfd" {
+	readelf -d "$(command -v prof-ld)" >needed
+	grep -q libelf needed
+	run ! grep -E 'libdw|libbfd' needed
+	run ! grep -qa bfd_openr "$(command -v prof-ld)"
+}
+
+@test "one line in debian/rules orders a package, with gcc and clang" {
+	need clang
+	export PROFILEDB=$PROFILES
+	for compiler in gcc clang; do
+		mkdir "$BATS_TEST_TMPDIR/$compiler"
+		cd "$BATS_TEST_TMPDIR/$compiler"
+		debian_package 1:1.0+dfsg-2 "export CC = $compiler"
+		quietly debian/rules build
+		app_is_ordered app
+		shape_is_ordered libshape.so.1.2.3
+	done
+}
+
+@test "debian/rules asks for the name that submissions get" {
+	for version in 1.0 2:1.0-1 1.0+dfsg1-3+b1 1.0~rc1+ds-1 2.0+really1.0-1 1.0-beta-2 1.0+dsp-1; do
+		debian_package $version ''
+		path=$(chain f | prof-meta --set binary=app \
+			--set "packaging={\"type\":\"deb\",\"name\":\"shapes\",\"version\":\"$version\"}" |
+			profiledb -C "$BATS_FILE_TMPDIR/db" submit --dry-run | grep -o "shapes-[^/]*/app/" | head -n 1)
+		[[ "$(debian/rules flags) " == *" -Wl,--profile=${path%%/*} "* ]]
+	done
+}
+
+@test "debian/rules keeps the maintainer's flags, takes options, and can be turned off" {
+	debian_package 1.0-1 'export DEB_LDFLAGS_MAINT_APPEND = -Wl,-O1
+PROFILEDB_PROFILE = other-2
+PROFILEDB_OPTIONS = --profile-strict'
+	[[ $(debian/rules flags) == *'-Wl,-O1 -specs='*' -Wl,--profile=other-2 -Wl,--profile-strict' ]]
+	[[ $(DEB_BUILD_OPTIONS=noprofiledb debian/rules flags) == *-Wl,-O1 ]]
+}
+
+@test "one line in a spec file orders a package, with gcc and clang" {
+	need clang
+	cat >shapes.spec <<-EOF
+		%global profiledb_options --profile-strict --profiledb=$PROFILES
+		Name: shapes
+		Version: 1.0
+		Release: 1
+		Summary: A test
+		License: GPL-3.0-or-later
+		%description
+		%build
+		%profiledb_order
+		cp '$SOURCES'/* .
+		make -B -f plain.mk
+	EOF
+	for compiler in gcc clang; do
+		CC=$compiler rpm_build -bc shapes.spec
+		app_is_ordered "$(find rpm -name app)"
+		shape_is_ordered "$(find rpm -name libshape.so.1.2.3)"
+	done
+	rpm_build -bc --without profiledb shapes.spec
+	run ! app_is_ordered "$(find rpm -name app)"
+}
+
+@test "a snapshot becomes a Debian package that prof-ld can use" {
+	need dh dpkg-buildpackage
+	tar xf "$SNAPSHOT"
+	cd profiledb-data-*
+	version=$(cat version)
+	cp -R "$PACKAGING/debian-data" debian
+	debian/rules prepare
+	dpkg-buildpackage -b --no-sign --no-pre-clean --no-check-builddeps
+	dpkg-deb -x "../profiledb-data_$version-1_all.deb" root
+	cmp LICENSE root/usr/share/doc/profiledb-data/copyright
+	diff -r -x LICENSE "$PROFILES" root/usr/share/profiledb/db
+	[ "$(prof-ld --profiledb=root/usr/share/profiledb/db --profile=shapes --lookup app)" = shapes-1.0/app ]
+}
+
+@test "a snapshot becomes an RPM package for every architecture" {
+	need rpm2archive
+	version=$(cat "$PROFILES/version")
+	rpm_build -bb --define "_sourcedir ${SNAPSHOT%/*}" --define "snapshot $version" \
+		"$PACKAGING/profiledb-data.spec"
+	rpm2archive - <rpm/RPMS/noarch/"profiledb-data-$version"-1*.noarch.rpm | tar xz
+	diff -r -x LICENSE "$PROFILES" usr/share/profiledb/db
+	cmp "$PROFILES/LICENSE" usr/share/licenses/profiledb-data*/LICENSE
+}
+
+@test "the packaging has the version of the tools" {
+	version=$(prof-ld --version)
+	grep -qx "Version: *${version##* }" "$PACKAGING/profiledb.spec"
+	head -n 1 "$PACKAGING/debian/changelog" | grep -qF "(${version##* }-"
+}
+
+@test "the manual's recipes order a build that resets its flags" {
+	cp "$SOURCES"/*.[ch] .
+	printf 'CFLAGS = -O2\nLDFLAGS = -lm\n' | cat - "$SOURCES/plain.mk" >Makefile
+	# shellcheck disable=SC2086
+	provide db app-1.0/app $APP
+	export PROFILEDB=$PWD/db
+	quietly sh -ec "$(recipe 'make CC=')"
+	app_is_ordered app
+
+	mkdir early
+	recipe 'exec /usr/bin/gcc' >early/gcc
+	chmod +x early/gcc
+	rm app app.o
+	PATH=$PWD/early:$PATH quietly make CC=gcc
+	app_is_ordered app
+}
+
+@test "the manual's recipe takes our flags out of installed files" {
+	need clang
+	mkdir destdir
+	cat >destdir/shape.pc <<-EOF
+		Libs: -Wl,-z,now $(prof-ld --flags gcc) --profile=g++-1~rc1/app -lshape
+		Libs.private: $(prof-ld --flags clang) -Wl,--profiledb=/a/b,--profile=c -Wl,--profile-strict -lm
+	EOF
+	echo "echo '-lshape $(prof-ld --flags gcc) -Wl,--profile=shapes-1.0'" >destdir/shape-config
+	sh -ec "$(recipe 'find destdir')"
+	holds destdir/shape.pc <<-'EOF'
+		Libs: -Wl,-z,now -lshape
+		Libs.private: -lm
+	EOF
+	[ "$(sh destdir/shape-config)" = -lshape ]
+}
