@@ -1,4 +1,5 @@
 # Installation, the packaging in contrib, and the recipes of profiledb-packaging(7).
+# shellcheck disable=SC2030,SC2031 # each test has a subshell, and means to.
 load helper
 load link
 

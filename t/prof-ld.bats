@@ -356,6 +356,12 @@ spy() {
 	[ "$(count_links --profile=shapes-1.0)" -eq 2 ]
 }
 
+@test "a link that reads a pipe is made only once" {
+	echo '{ global: main; local: *; };' |
+		link --profile=shapes --profile-match=always -Wl,--version-script=/dev/stdin
+	app_is_ordered app
+}
+
 @test "a second link doubles no message, and leaves what a single one would" {
 	mkdir maps
 	run --separate-stderr link --profile=shapes --profile-match=always -s \

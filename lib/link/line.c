@@ -176,6 +176,9 @@ static size_t add_item(struct link_line *line, char *const *words)
 	const bool in_trial = note_item(line, &item, words[0]);
 
 	for (size_t i = 0; i < item.length; i++) {
+		if (strstr(words[i], "/dev/stdin") || strstr(words[i], "/dev/fd/") ||
+		    strstr(words[i], "/proc/self/fd/"))
+			line->reads_pipe = true;
 		words_add(&line->arguments, words[i]);
 		if (in_trial)
 			words_add(&line->trial, words[i]);

@@ -15,6 +15,7 @@ struct link_line {
 	const char *dependency_file; /* or NULL */
 	const char *own_layout;	     /* a linker script or order file; or NULL */
 	const char *use_ld;	     /* collect2's -fuse-ld=NAME; or NULL */
+	bool reads_pipe;	     /* which would have nothing left for a second link */
 	bool relocatable, query, strips, has_libraries;
 };
 

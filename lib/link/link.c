@@ -160,7 +160,8 @@ static int stand_in(struct link *link, char *linker, char **command, struct erro
 		error_set_errno(error, "cannot run %s", linker);
 		return STATUS_SYSTEM;
 	}
-	runner_init(&link->runner, linker, link->line.given.files > 0);
+	link->runner =
+		(struct runner){.linker = linker, .use_response_file = link->line.given.files > 0};
 
 	const bool ok = perform(link);
 	const int status = runner_finish(&link->runner);

@@ -166,6 +166,8 @@ bool link_ordered(struct link *link, struct error *error)
 	if (link->line.own_layout)
 		return fail(error, "the link has its own script or order, %s",
 			    link->line.own_layout);
+	if (link->line.reads_pipe)
+		link->settings.match = MATCH_NEVER;
 	profile_init(&attempt.profile, &names);
 
 	const bool ok = linker_format(link->runner.linker, &link->line, &attempt.format, error) &&

@@ -32,11 +32,13 @@ static sigset_t awaited_signals(void)
 	return set;
 }
 
-void runner_init(struct runner *runner, const char *linker, bool use_response_file)
+static void hold_signals(struct runner *runner)
 {
 	sigset_t blocked = awaited_signals();
 
-	*runner = (struct runner){.linker = linker, .use_response_file = use_response_file};
+	if (runner->holds_signals)
+		return;
+	runner->holds_signals = true;
 	signal(SIGCHLD, SIG_DFL);
 	sigaddset(&blocked, SIGPIPE);
 	sigaddset(&blocked, SIGXFSZ);
@@ -62,6 +64,7 @@ bool runner_open(struct runner *runner, struct error *error)
 {
 	const char *const parents[] = {getenv("TMPDIR"), P_tmpdir, "."};
 
+	hold_signals(runner);
 	for (size_t i = 0; !runner->directory && i < COUNT_OF(parents); i++)
 		runner->directory = make_directory(parents[i]);
 	if (!runner->directory)
@@ -108,7 +111,7 @@ static bool write_response_file(struct runner *runner, const struct words *argum
 	return ok;
 }
 
-static void hold(posix_spawn_file_actions_t *actions, int descriptor, const char *path)
+static void redirect(posix_spawn_file_actions_t *actions, int descriptor, const char *path)
 {
 	if (posix_spawn_file_actions_addopen(actions, descriptor, path,
 					     O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR))
@@ -127,8 +130,8 @@ static int spawn(const struct runner *runner, char *const *command, enum message
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	posix_spawnattr_setsigmask(&attributes, &runner->old_mask);
 	if (messages == MESSAGES_HELD) {
-		hold(&actions, STDOUT_FILENO, runner->paths[SCRATCH_STDOUT]);
-		hold(&actions, STDERR_FILENO, runner->paths[SCRATCH_STDERR]);
+		redirect(&actions, STDOUT_FILENO, runner->paths[SCRATCH_STDOUT]);
+		redirect(&actions, STDERR_FILENO, runner->paths[SCRATCH_STDERR]);
 	}
 
 	const int result = posix_spawn(child, command[0], &actions, &attributes, command, environ);
@@ -159,6 +162,7 @@ bool runner_run(struct runner *runner, const struct words *arguments, enum messa
 
 	if (runner->signal)
 		return false;
+	hold_signals(runner);
 	words_add(&command, runner->linker);
 	if (runner->use_response_file && write_response_file(runner, arguments))
 		words_take(&command, xasprintf("@%s", runner->paths[SCRATCH_RESPONSE]));
@@ -211,7 +215,8 @@ int runner_finish(struct runner *runner)
 	for (size_t i = 0; i < SCRATCH_COUNT; i++)
 		free(runner->paths[i]);
 	free(runner->directory);
-	sigprocmask(SIG_SETMASK, &runner->old_mask, NULL);
+	if (runner->holds_signals)
+		sigprocmask(SIG_SETMASK, &runner->old_mask, NULL);
 	if (!fatal)
 		return WEXITSTATUS(status);
 	/* Our core would replace the linker's. */

@@ -1,6 +1,6 @@
 /*
- * Running the real linker, with scratch files that outlive no signal but SIGKILL. Between
- * runner_init and runner_finish, a terminating signal is passed on to the linker and kept.
+ * Running the real linker, with scratch files that outlive no signal but SIGKILL. From its
+ * first use until runner_finish, a terminating signal is passed on to the linker and kept.
  */
 #ifndef LINK_RUNNER_H
 #define LINK_RUNNER_H
@@ -20,11 +20,13 @@ enum scratch_file {
 	SCRATCH_COUNT
 };
 
+/* Starts zeroed but for the first two members. */
 struct runner {
 	const char *linker;
 	bool use_response_file;
 	char *directory; /* NULL until it is open */
 	char *paths[SCRATCH_COUNT];
+	bool holds_signals;
 	sigset_t old_mask;
 	int signal; /* that told us to stop; or 0 */
 	int status; /* of the last run, as from waitpid */
@@ -34,8 +36,6 @@ enum messages {
 	MESSAGES_SHOWN,
 	MESSAGES_HELD, /* until runner_show_messages; needs an open runner */
 };
-
-void runner_init(struct runner *runner, const char *linker, bool use_response_file);
 
 /* Makes the scratch directory if need be, and so the paths, which need no quoting in make. */
 bool runner_open(struct runner *runner, struct error *error);
