@@ -50,6 +50,8 @@ static bool holds(const asection *section, uint64_t address)
 
 bool lines_find(struct lines *lines, uint64_t address, struct source_line *line)
 {
+	/* Given NULL in place of this, libbfd does not decompress sections. */
+	static asymbol *no_symbols[] = {NULL};
 	const char *file = NULL, *function = NULL;
 	unsigned number = 0, discriminator = 0;
 
@@ -58,7 +60,7 @@ bool lines_find(struct lines *lines, uint64_t address, struct source_line *line)
 		     lines->section && !holds(lines->section, address);)
 			lines->section = lines->section->next;
 	if (!lines->section ||
-	    !bfd_find_nearest_line_discriminator(lines->file, lines->section, NULL,
+	    !bfd_find_nearest_line_discriminator(lines->file, lines->section, no_symbols,
 						 address - lines->section->vma, &file, &function,
 						 &number, &discriminator))
 		return false;

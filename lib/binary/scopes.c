@@ -39,14 +39,25 @@ static size_t first_from(const struct walk *walk, uint64_t address)
 	return low;
 }
 
+/* GNU ld leaves what it discards at address 0, from where it may reach over real code. */
+static bool is_discarded(const struct walk *walk, uint64_t start, uint64_t end)
+{
+	if (start || binary_function_at(walk->binary, 0))
+		return false;
+	if (end > walk->scopes->discarded_end)
+		walk->scopes->discarded_end = end;
+	return true;
+}
+
 static bool holds_any(const struct walk *walk, Dwarf_Die *unit)
 {
 	Dwarf_Addr base, start, end;
+	bool any = false;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
-		if (first_from(walk, start) < first_from(walk, end))
-			return true;
-	return false;
+		any |= !is_discarded(walk, start, end) &&
+		       first_from(walk, start) < first_from(walk, end);
+	return any;
 }
 
 /* Moves the entry's addresses from the parent to the next scope. False if it has none. */
@@ -57,8 +68,7 @@ static bool claim_addresses(const struct walk *walk, Dwarf_Die *entry, uint32_t 
 	bool claimed = false;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
-		/* What the linker discarded is left at address 0, and may reach real code. */
-		if (parent == NONE && !binary_function_at(walk->binary, start))
+		if (is_discarded(walk, start, end))
 			continue;
 		for (size_t i = first_from(walk, start);
 		     i < walk->count && walk->addresses[i] < end; i++) {
@@ -107,7 +117,7 @@ static uint32_t add_scope(const struct walk *walk, Dwarf_Die *entry, uint32_t pa
 	}
 	GROW(scopes->list, scopes->capacity, scopes->count + 1);
 	scopes->list[scopes->count++] = scope;
-	return scope.declared_at ? (uint32_t)scopes->count - 1 : NONE;
+	return scope.declared_at || parent != NONE ? (uint32_t)scopes->count - 1 : NONE;
 }
 
 /* Even an entry without code is entered: a lambda's lies within a type within a function. */

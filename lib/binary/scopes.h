@@ -11,7 +11,7 @@
 
 struct scope {
 	uint32_t parent;	 /* NONE unless it is inlined; there are under LIMIT_NESTING */
-	uint32_t declared_at;	 /* the line; 0 if unknown, and then it has no children */
+	uint32_t declared_at;	 /* the line; 0 if unknown: a function then has no children */
 	struct source_line call; /* in the parent */
 	name_id name;		 /* of an inlined one, mangled if the compiler recorded that */
 	bool by_llvm;
@@ -23,6 +23,8 @@ struct scopes {
 	size_t count, capacity;
 	struct names names;
 	uint32_t *innermost; /* for each address; NONE if it has none */
+	/* Below this address the line table may speak of code that the linker discarded. */
+	uint64_t discarded_end;
 };
 
 /* The path is that of the binary's DWARF. The addresses rise. Damaged parts are passed over. */

@@ -55,19 +55,17 @@ static uint64_t *counted_addresses(const struct tally *tally, size_t *count)
 static void add_spot(struct places *places, struct lines *lines, uint64_t address, uint32_t id)
 {
 	const struct scope *scope = &places->scopes.list[id];
-	struct source_line line = scope->call;
+	struct source_line line;
 
-	/* Inlined code that the compiler made up, such as a destructor, stays with its caller. */
-	if (!scope->declared_at)
-		id = scope->parent;
-	else if (!lines_find(lines, address, &line))
-		return;
-	if (id == NONE)
+	/* Inlined code with no declaration, such as gcc's lambdas, counts from line 0 as in LLVM.
+	 */
+	if ((!scope->declared_at && scope->parent == NONE) ||
+	    address < places->scopes.discarded_end || !lines_find(lines, address, &line))
 		return;
 
 	const size_t position = places->by_address.count;
 
-	places->spots[position] = (struct spot){id, location_in(&places->scopes.list[id], line)};
+	places->spots[position] = (struct spot){id, location_in(scope, line)};
 	*map_at(&places->by_address, address, 0) = position;
 }
 

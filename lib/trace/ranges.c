@@ -109,8 +109,9 @@ static struct sums add_piece(struct sums sums, const struct piece *piece)
 
 static uint64_t difference(struct wide after, struct wide before)
 {
-	return after.high - before.high - (after.low < before.low) ? count_saturate()
-								   : after.low - before.low;
+	const bool fits = after.high - before.high == (after.low < before.low);
+
+	return fits ? after.low - before.low : count_saturate();
 }
 
 void ranges_share(struct ranges *ranges)

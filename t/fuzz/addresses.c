@@ -16,7 +16,7 @@ static void convert(const uint8_t *data, size_t size, struct dump_format format)
 	struct profile profile;
 
 	for (size_t i = 0; i < COUNT_OF(functions); i++)
-		ranges_add(&trace.ranges, 0x80 * i, 0x800 << 4 * i,
+		ranges_add(&trace.ranges, 0x80 * i, UINT64_C(0x800) << 4 * i,
 			   names_intern(&trace.ranges.names, functions[i], strlen(functions[i])));
 	ranges_cut(&trace.ranges);
 	profile_init(&profile, &names);

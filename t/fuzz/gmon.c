@@ -50,7 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	binary.header.e_ident[EI_CLASS] = choice & 1 ? ELFCLASS32 : ELFCLASS64;
 	binary.header.e_ident[EI_DATA] = choice & 2 ? ELFDATA2MSB : ELFDATA2LSB;
 	for (uint32_t i = 0; i < FUNCTIONS; i++) {
-		functions[i] = (struct symbol){i * SPACING, SPACING - i % 3, &"abcd.cold"[i % 4]};
+		functions[i] =
+			(struct symbol){i * SPACING, SPACING - i % 3, .name = &"abcd.cold"[i % 4]};
 		outermost[i] = i;
 	}
 	convert(&binary, data, size);
