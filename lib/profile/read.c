@@ -52,7 +52,7 @@ static bool take_count(const char *text, const char **end, uint64_t *count)
 
 	while (digits > text && is_digit(digits[-1]))
 		digits--;
-	if (digits == text || digits[-1] != ':')
+	if (digits == *end || digits == text || digits[-1] != ':')
 		return false;
 	*end = digits - 1;
 	return scan_decimal(&digits, count);
