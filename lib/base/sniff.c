@@ -54,7 +54,7 @@ static const struct signature signatures[] = {
 	/* Go's runtime puts the time first. */
 	{KIND_FOREIGN, NULL, "^H[^\n]{8,10}\n\4\10\1\20\2", PPROF},
 	{KIND_DOT, NULL,
-	 "(^|\n)[ \t]*(strict +)?(di)?graph([ \t]+(\"[^\n]*\"|[^ \t\n;{]+))?[ \t\n]*[{]",
+	 "(^|\n|[*]/)[ \t]*(strict +)?(di)?graph([ \t]+(\"[^\n]*\"|[^ \t\n;{]+))?[ \t\n]*[{]",
 	 "a DOT graph", "use dot2prof"},
 	{KIND_CALLGRIND, NULL,
 	 "(^|\n)(creator: +(callgrind|xdebug)|events: +[a-z]|positions: +[il]|desc: I1 cache)",
@@ -111,18 +111,25 @@ static char *excerpt(const char *at, size_t available)
 	return text;
 }
 
-static bool text_matches(const char *pattern, const char *start, size_t available)
+/* Compiling takes longer than reading a small profile does, so each is done once. */
+static const regex_t *compiled_pattern(size_t signature)
 {
-	regex_t compiled;
+	static regex_t compiled[COUNT_OF(signatures)];
+	static bool ready[COUNT_OF(signatures)];
 
-	if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+	if (!ready[signature] && regcomp(&compiled[signature], signatures[signature].pattern,
+					 REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
 		out_of_memory();
+	ready[signature] = true;
+	return &compiled[signature];
+}
 
+static bool text_matches(const regex_t *pattern, const char *start, size_t available)
+{
 	char *text = excerpt(start, available);
-	const bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+	const bool found = regexec(pattern, text, 0, NULL, 0) == 0;
 
 	free(text);
-	regfree(&compiled);
 	return found;
 }
 
@@ -138,7 +145,7 @@ static const struct signature *recognise(struct input *input, unsigned kinds)
 		if (signature->magic && after_prefix(start, signature->magic))
 			return signature->kind & kinds ? signature : NULL;
 		if (signature->pattern && (signature->kind & kinds) &&
-		    text_matches(signature->pattern, start, available))
+		    text_matches(compiled_pattern(i), start, available))
 			return signature;
 	}
 	return NULL;
