@@ -72,10 +72,10 @@ DATA=$ROOT/t/data/fold
 }
 
 @test "names that the format would misread stay names" {
-	fold2prof -o out.profdata <<<'main;[a] b;#c;d:1 e 1'
+	fold2prof -o out.profdata <<<'main;[a] b;#c;d:1 e;f<T: Ord> 1'
 	llvm_reads out.profdata
 	prof-merge --sum -o again.profdata out.profdata
-	[ "$(grep -c '^[^ #]' again.profdata)" -eq 4 ]
+	[ "$(grep -c '^[^ #]' again.profdata)" -eq 5 ]
 }
 
 @test "counts saturate with one warning" {

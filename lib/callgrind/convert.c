@@ -1,10 +1,7 @@
 #include "callgrind/callgrind.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "binary/debug.h"
 #include "binary/package.h"
@@ -66,19 +63,20 @@ static bool is_build_that_ran(const struct ledger *ledger, const struct map *tar
 	return strays <= targets->count / 100 && inside > targets->count / 2;
 }
 
+static name_id name_of(const struct symbol *function, struct profile *profile)
+{
+	return profile_name(profile, function->name, strlen(function->name));
+}
+
 static void add_entries(const struct map *entries, const struct binary *binary,
 			struct profile *profile)
 {
 	for (size_t i = 0; i < entries->count; i++) {
 		const struct symbol *function = binary_function_at(binary, entries->entries[i].a);
 
-		if (!function)
-			continue;
-
-		const frame_id frame = profile_function(profile, function->name);
-
-		profile->frames[frame].head =
-			count_add(profile->frames[frame].head, entries->entries[i].value);
+		if (function)
+			profile_add_entries(profile, NONE, NO_LOCATION, name_of(function, profile),
+					    entries->entries[i].value);
 	}
 }
 
@@ -92,8 +90,7 @@ static void add_costless(const struct map *costs, const struct binary *binary,
 						: binary_function_at(binary, costs->entries[i].a);
 
 		if (function)
-			profile_mark_as_run(profile, profile_name(profile, function->name,
-								  strlen(function->name)));
+			profile_mark_as_run(profile, name_of(function, profile));
 	}
 }
 

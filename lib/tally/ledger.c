@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "tally/tally.h"
 
 uint32_t ledger_function(struct ledger *ledger, name_id module, name_id name)
 {
@@ -116,25 +117,26 @@ const char *ledger_path(const struct ledger *ledger, name_id module)
 	return equal(path, UNKNOWN_MODULE) ? NULL : path;
 }
 
-static frame_id frame_of(const struct ledger *ledger, size_t function, struct profile *profile)
+static name_id name_of(const struct ledger *ledger, const struct ledger_function *function,
+		       struct profile *profile)
 {
-	return profile_function(profile,
-				names_text(&ledger->names, ledger->functions[function].name));
+	const struct name *name = &ledger->names.entries[function->name];
+
+	return profile_name(profile, name->text, name->length);
 }
 
 static void add_call(const struct ledger *ledger, const struct map_entry *call,
 		     struct profile *profile)
 {
-	const frame_id callee = frame_of(ledger, (size_t)call->b, profile);
+	const struct ledger_function *caller = &ledger->functions[call->a];
+	const struct ledger_function *callee = &ledger->functions[call->b];
+	const name_id target = name_of(ledger, callee, profile);
 
-	if (ledger->functions[call->a].module == ledger->functions[call->b].module) {
-		const frame_id caller = frame_of(ledger, (size_t)call->a, profile);
-
-		profile_add_named_call(profile, profile->frames[caller].name,
-				       profile->frames[callee].name, call->value);
-	} else {
-		profile->frames[callee].head = count_add(profile->frames[callee].head, call->value);
-	}
+	if (caller->module == callee->module)
+		profile_add_named_call(profile, name_of(ledger, caller, profile), target,
+				       call->value);
+	else
+		profile_add_entries(profile, NONE, NO_LOCATION, target, call->value);
 }
 
 void ledger_to_profile(const struct ledger *ledger, name_id module, struct profile *profile)
@@ -146,7 +148,7 @@ void ledger_to_profile(const struct ledger *ledger, name_id module, struct profi
 		add_call(ledger, &ledger->calls.entries[calls.members[i]], profile);
 	for (size_t i = 0; i < functions.count; i++) {
 		const struct ledger_function *function = &ledger->functions[functions.members[i]];
-		const frame_id frame = frame_of(ledger, functions.members[i], profile);
+		const frame_id frame = profile_frame(profile, name_of(ledger, function, profile));
 
 		profile_add_cost(profile, frame, NO_LOCATION, function->cost);
 		if (function->entries > profile->frames[frame].head)

@@ -33,6 +33,17 @@ void profile_mark_as_run(struct profile *profile, name_id function)
 	profile->frames[frame].facts.ran = SHARE_ONE;
 }
 
+void profile_omit_implied_ran(struct profile *profile)
+{
+	for (size_t i = 0; i < profile->frame_count; i++)
+		if (profile->frames[i].total || profile->frames[i].head)
+			profile->frames[i].facts.ran = NONE;
+	for (size_t i = 0; i < profile->record_count; i++)
+		if (profile->records[i].count)
+			profile->frames[profile_outermost(profile, profile->records[i].frame)]
+				.facts.ran = NONE;
+}
+
 void profile_add_named_call(struct profile *profile, name_id caller, name_id callee, uint64_t count)
 {
 	const frame_id frame = profile_frame(profile, caller);
@@ -102,32 +113,6 @@ static uint64_t *copy_edges(const struct renaming *renaming)
 	return entries;
 }
 
-static bool has_counts(const struct graph *graph, node_id node)
-{
-	const struct group calls = groups_get(&graph->calls, node);
-
-	for (size_t i = 0; i < calls.count; i++)
-		if (graph->edges[calls.members[i]].count)
-			return true;
-	return false;
-}
-
-void profile_omit_implied_ran(struct profile *profile)
-{
-	struct graph graph;
-
-	graph_init(&graph, profile);
-	for (node_id node = 0; node < graph.node_count; node++) {
-		const struct node *function = &graph.nodes[node];
-
-		if (function->listed &&
-		    (function->cost || function->head || has_counts(&graph, node)))
-			profile->frames[by_name_get(&profile->functions, function->name)]
-				.facts.ran = NONE;
-	}
-	graph_release(&graph);
-}
-
 static void renaming_finish(struct renaming *renaming)
 {
 	struct profile *profile = renaming->profile;
@@ -140,11 +125,9 @@ static void renaming_finish(struct renaming *renaming)
 		if (name == NONE || !node->facts.ran)
 			continue;
 		profile_mark_as_run(profile, name);
-
-		struct frame *frame = &profile->frames[by_name_get(&profile->functions, name)];
-
-		if (node->head > entries[i] && !is_cold(names_text(profile->names, name)))
-			frame->head = count_add(frame->head, node->head - entries[i]);
+		if (node->head > entries[i])
+			profile_add_entries(profile, NONE, NO_LOCATION, name,
+					    node->head - entries[i]);
 	}
 	profile_omit_implied_ran(profile);
 	free(entries);
