@@ -121,35 +121,14 @@ static unsigned irregular_form(const unsigned char **cursor, bool short_address)
 	}
 }
 
-/* Of a ModRM byte and what it brings. The byte after it may be a SIB byte. */
-static inline unsigned modrm_length(unsigned modrm, unsigned next)
+/* With the SIB byte and the displacement. */
+static size_t modrm_length(const unsigned char *modrm)
 {
-	/* A hex digit for each mode and r/m. */
-	static const uint32_t lengths[4] = {0x11521111, 0x22232222, 0x55565555, 0x11111111};
-	const unsigned no_base = ((modrm & 0xc7) == 4) & ((next & 7) == 5);
+	const unsigned mode = *modrm >> 6;
+	const bool sib = mode != 3 && (*modrm & 7) == 4;
+	const unsigned base = modrm[sib] & 7;
 
-	return (lengths[modrm >> 6] >> (modrm & 7) * 4 & 15) + 4 * no_base;
-}
-
-/*
- * Passes over the commonest instructions, which are no branches and have at most a REX prefix.
- * Their lengths are too varied to predict, so this computes where decode would choose.
- */
-static inline size_t skip_plain(struct code code, size_t at)
-{
-	while (at + WINDOW <= code.length) {
-		const unsigned rex = (code.bytes[at] & 0xf0) == 0x40;
-		const unsigned char *opcode = code.bytes + at + rex;
-		const unsigned form = one_byte[*opcode];
-		const unsigned pair = opcode[0] | (unsigned)opcode[1] << 8;
-
-		if ((form & (BRANCH | PREFIX | IRREGULAR)) | (rex & ((*opcode & 0xf8) == 0xb8)) |
-		    (pair == 0x15ff) | (pair == 0x25ff))
-			break;
-		at += rex + 1 + (form & IMMEDIATE) +
-		      (modrm_length(opcode[1], opcode[2]) & -(form / MODRM & 1));
-	}
-	return at;
+	return 1u + sib + (mode == 1) + (mode == 2 || (mode == 0 && base == 5) ? 4u : 0);
 }
 
 /* Returns the instruction's length. For a branch it sets the operand's size, else that is 0. */
@@ -178,7 +157,45 @@ static inline size_t decode(const unsigned char *start, struct branch *branch, s
 	branch->through_slot = opcode == 0xff && (*at == 0x15 || *at == 0x25);
 	branch->is_call = opcode == 0xe8 || (opcode == 0xff && *at == 0x15);
 	*size = form & BRANCH ? immediate : branch->through_slot ? 4 : 0;
-	return (size_t)(at - start) + (form & MODRM ? modrm_length(at[0], at[1]) : 0) + immediate;
+	return (size_t)(at - start) + (form & MODRM ? modrm_length(at) : 0) + immediate;
+}
+
+/*
+ * By an instruction's first two bytes after any REX prefix: its length, if they settle that and
+ * it is no branch; else 0. Most instructions are such, and looking them up halves the time.
+ */
+static unsigned char plain_lengths[1 << 16];
+
+static void fill_plain_lengths(void)
+{
+	for (unsigned pair = 0; pair < sizeof plain_lengths; pair++) {
+		/* Of what surrounds the two, only REX.W and a SIB byte with no base matter. */
+		const unsigned char bare[WINDOW] = {(uint8_t)pair, (uint8_t)(pair >> 8)};
+		const unsigned char dressed[WINDOW] = {0x48, bare[0], bare[1], 5};
+		struct branch branch;
+		size_t size;
+		const size_t length = decode(bare, &branch, &size);
+
+		if (!size && !(one_byte[bare[0]] & (PREFIX | IRREGULAR)) &&
+		    decode(dressed, &branch, &size) == length + 1)
+			plain_lengths[pair] = (unsigned char)length;
+	}
+}
+
+static inline size_t skip_plain(struct code code, size_t at)
+{
+	while (at + WINDOW <= code.length) {
+		const unsigned char *bytes = code.bytes + at;
+		const size_t bare = plain_lengths[bytes[0] | bytes[1] << 8];
+		/* Prefixes are too common to predict. With one, the length above is 0. */
+		const size_t rex = (bytes[0] & 0xf0) == 0x40;
+		const size_t length = bare | (plain_lengths[bytes[1] | bytes[2] << 8] & -rex);
+
+		if (!length)
+			break;
+		at += rex + length;
+	}
+	return at;
 }
 
 /* Moves *at past the next branch, if the code has one more. */
@@ -211,8 +228,11 @@ static inline bool next_branch(struct code code, size_t *at, struct branch *bran
 
 static void find_branches(struct code code, struct branches *branches)
 {
+	const unsigned char nop = 0x90;
 	struct branch branch;
 
+	if (!plain_lengths[nop])
+		fill_plain_lengths();
 	for (size_t at = 0; next_branch(code, &at, &branch);)
 		branches_add(branches, branch);
 }

@@ -3,7 +3,7 @@
 
 volatile int sink;
 
-#define PAIR(n)                                                                                    \
+#define TRIO(n)                                                                                    \
 	APART void used##n(void)                                                                   \
 	{                                                                                          \
 		sink += n;                                                                         \
@@ -16,16 +16,14 @@ volatile int sink;
 	{                                                                                          \
 		sink -= n;                                                                         \
 	}
-#define TEN(n)                                                                                     \
-	PAIR(n##0)                                                                                 \
-	PAIR(n##1) PAIR(n##2) PAIR(n##3) PAIR(n##4) PAIR(n##5) PAIR(n##6) PAIR(n##7) PAIR(n##8)    \
-		PAIR(n##9)
+#define FIVE(n, a, b, c, d, e) TRIO(n##a) TRIO(n##b) TRIO(n##c) TRIO(n##d) TRIO(n##e)
 
-/* clang-format off */
-TEN(1) TEN(2)
-	/* clang-format on */
+FIVE(1, 0, 1, 2, 3, 4)
+FIVE(1, 5, 6, 7, 8, 9)
+FIVE(2, 0, 1, 2, 3, 4)
+FIVE(2, 5, 6, 7, 8, 9)
 
-	APART __attribute__((cold)) void rare(void)
+APART __attribute__((cold)) void rare(void)
 {
 	sink = 1;
 }
