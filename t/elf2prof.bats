@@ -152,6 +152,16 @@ own_calls() {
 	refuses 1 'cannot open its member directory/first.o' elf2prof directory/thin.a
 }
 
+@test "an edge is written once, whatever namesakes or files repeat it" {
+	echo 'int leaf(void); __attribute__((used)) static int twin(void) { return leaf() + leaf(); }' >twin.c
+	echo 'int leaf(void) { return 1; }' >leaf.c
+	cc -shared -fPIC -nostartfiles -o twins.so twin.c leaf.c twin.c
+	elf2prof -o once twins.so
+	elf2prof -o twice twins.so twins.so
+	[ "$(edges once)" = 'twin leaf' ]
+	[ "$(edges twice)" = 'twin leaf' ]
+}
+
 @test "a linked binary on standard input has the same graph, and no name" {
 	elf2prof -o named "$FIXTURES/library.so"
 	elf2prof -o piped <"$FIXTURES/library.so"

@@ -92,8 +92,9 @@ static struct code code_at(const struct binary *binary, uint64_t address)
 static const struct symbol *callee_in_slot(const struct calls *calls, uint64_t slot)
 {
 	const uint64_t *address = map_find(&calls->slots, slot, 0);
+	const struct symbol *callee = address ? function_starting_at(calls, *address) : NULL;
 
-	return address ? function_starting_at(calls, *address) : NULL;
+	return callee && !symbol_is_plt_stub(callee) ? callee : NULL;
 }
 
 /* mold gives each stub a symbol: f$plt or f$pltgot. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/groups.h"
 #include "base/number.h"
 #include "base/sniff.h"
 #include "base/text.h"
@@ -46,26 +47,40 @@ static frame_id *add_functions(struct survey *survey, const struct binary *binar
 	return frames;
 }
 
+static size_t frame_of(const void *frames, size_t function)
+{
+	return ((const frame_id *)frames)[function];
+}
+
+/* Taking namesakes together shows which edges repeat, and saves hashing a large program's. */
 static void add_linked(struct survey *survey, const struct binary *binary)
 {
 	struct profile *profile = survey->profile;
+	const bool is_first = !profile->record_count;
 	frame_id *frames = add_functions(survey, binary);
-	/* Each function's latest caller, plus 1: half of all calls repeat an edge. */
-	uint32_t *latest = xcalloc(binary->function_count, sizeof *latest);
+	frame_id *latest = xcalloc(profile->frame_count, sizeof *latest); /* caller, plus 1 */
+	struct groups namesakes;
 	struct calls calls;
 
 	calls_init(&calls, binary);
-	for (uint32_t caller = 0; caller < binary->function_count; caller++) {
-		calls_find(&calls, &binary->functions[caller]);
-		for (size_t i = 0; i < calls.count; i++) {
-			const size_t callee = (size_t)(calls.found[i].callee - binary->functions);
+	groups_init(&namesakes, profile->frame_count + 1, binary->function_count, frame_of, frames);
+	for (size_t i = 0; i < binary->function_count; i++) {
+		const frame_id caller = frames[namesakes.members[i]];
 
-			if (latest[callee] != caller + 1)
-				profile_add_call(profile, frames[caller], NO_LOCATION,
-						 profile->frames[frames[callee]].name, 0);
+		calls_find(&calls, &binary->functions[namesakes.members[i]]);
+		for (size_t j = 0; j < calls.count; j++) {
+			const frame_id callee = frames[calls.found[j].callee - binary->functions];
+			const struct record edge = {caller, RECORD_CALL, NO_LOCATION,
+						    profile->frames[callee].name, 0};
+
+			if (!is_first)
+				profile_record(profile, edge);
+			else if (latest[callee] != caller + 1)
+				profile_append_record(profile, edge);
 			latest[callee] = caller + 1;
 		}
 	}
+	groups_release(&namesakes);
 	calls_release(&calls);
 	free(latest);
 	free(frames);

@@ -162,7 +162,7 @@ static inline size_t decode(const unsigned char *start, struct branch *branch, s
 
 /*
  * By an instruction's first two bytes after any REX prefix: its length, if they settle that and
- * it is no branch; else 0. Most instructions are such, and looking them up halves the time.
+ * it is no branch; else 0. Most instructions are such, and looking them up is much faster.
  */
 static unsigned char plain_lengths[1 << 16];
 
@@ -184,7 +184,7 @@ static void fill_plain_lengths(void)
 
 static inline size_t skip_plain(struct code code, size_t at)
 {
-	while (at + WINDOW <= code.length) {
+	while (at + 3 <= code.length) {
 		const unsigned char *bytes = code.bytes + at;
 		const size_t bare = plain_lengths[bytes[0] | bytes[1] << 8];
 		/* Prefixes are too common to predict. With one, the length above is 0. */
