@@ -165,3 +165,21 @@ orders_both_programs() {
 	printf 'z:0:0\n 0: 0 y:0\nmain:0:0\n 0: 0 b:0 c:0 main.cold:0\nb:0:0\n 0: 0 d:0 main:0\n' >in
 	[ "$(prof-order in | xargs)" = 'main b d c z y' ]
 }
+
+@test "within a band a function follows the caller that first called it, and large ones come last" {
+	cat >in <<-'END'
+		main:0:1
+		#= first=0
+		 0: 0 a:1 b:1 large:1
+		a:0:1
+		#= first=0.1
+		 0: 0 late:1 b:0
+		large:0:1
+		#= size=9000 first=0.2
+		b:0:1
+		#= first=0.3
+		late:0:1
+		#= first=0.9
+	END
+	[ "$(prof-order in | xargs)" = 'main a late b large' ]
+}

@@ -4,7 +4,7 @@
 
 #include "profile/graph.h"
 
-/* The graph is sorted, and placed has room for all its nodes. Returns how many it got. */
-size_t layout(const struct graph *graph, node_id *placed);
+/* Those that ran, or all of a static graph, for the caller to free. The graph is sorted. */
+node_id *layout(const struct graph *graph, size_t *count);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "base/alloc.h"
 #include "order/layout.h"
+#include "order/match.h"
+#include "order/walk.h"
 #include "profile/symbol.h"
 
 static void drop_unsafe(struct order *order)
@@ -17,12 +19,35 @@ static void drop_unsafe(struct order *order)
 	order->count = kept;
 }
 
+/* Each new function follows the first of its callers. */
+static void add_guesses(struct order *order, const struct match *match)
+{
+	struct walk walk;
+
+	walk_init(&walk, &order->graph);
+	for (size_t i = 0; i < order->count; i++)
+		walk_from(&walk, order->functions[i]);
+	for (size_t i = 0; i < match->reserve_count; i++)
+		walk_from(&walk, by_name_get(&order->graph.by_name, match->reserve[i]));
+	free(order->functions);
+	order->functions = walk_detach(&walk, &order->count);
+}
+
 void order_init(struct order *order, const struct profile *profile, const struct binary *build)
 {
-	(void)build;
+	struct match match;
+
 	graph_init(&order->graph, profile);
-	order->functions = xcalloc(order->graph.node_count, sizeof *order->functions);
-	order->count = layout(&order->graph, order->functions);
+	if (build) {
+		match_init(&match, &order->graph, build);
+		graph_flatten(&order->graph, &match.profile);
+		graph_sort(&order->graph);
+	}
+	order->functions = layout(&order->graph, &order->count);
+	if (build) {
+		add_guesses(order, &match);
+		match_release(&match);
+	}
 	drop_unsafe(order);
 }
 
