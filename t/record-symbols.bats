@@ -109,7 +109,7 @@ with_debug_data() {
 	prof-record --no-lines -d out --binary ld.bfd --binary "$bfd" -- gcc -fuse-ld=bfd main.o
 	run -9 ./a.out
 	entered out/*ld.bfd.profdata main lang_process
-	entered "out/$bfd.profdata" bfd_elf_final_link elf_link_input_bfd
+	entered "out/$bfd.profdata" bfd_elf_final_link _bfd_final_link_relocate
 	for profile in out/*; do
 		[ "$(key "$profile" packaging.name) $(key "$profile" complete)" = 'binutils true' ]
 	done

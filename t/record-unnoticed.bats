@@ -47,6 +47,11 @@ start_server() {
 	diff -u alone recorded
 }
 
+@test "sharing a processor with the recorder does not show" {
+	unnoticed subject asks_affinity
+	[ "$(head -n 1 recorded)" = "$(nproc)" ]
+}
+
 @test "threads can hit one breakpoint at once" {
 	for _ in 1 2 3; do unnoticed subject race; done
 	[ "$(grep -c '^raced' p)" = 256 ]

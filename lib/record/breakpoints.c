@@ -6,13 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "record/cpu.h"
-
-enum {
-	/* Breakpoints this close go in one write; further apart, a page between may be spared. */
-	PATCH_GAP = 4096,
-	PATCH_BYTES = 256 << 10,
-};
 
 static const struct {
 	const char *name;
@@ -78,131 +71,14 @@ void breakpoints_drop(struct breakpoints *breakpoints)
 	free(breakpoints);
 }
 
-static bool store(const struct breakpoints *breakpoints, uint64_t address, const void *bytes,
-		  size_t length)
-{
-	return pwrite(breakpoints->memory, bytes, length, (off_t)address) == (ssize_t)length;
-}
-
-static bool holds(const struct image *image, uint64_t address)
-{
-	return address >= image->start && address < image->end;
-}
-
-/* The file's instruction at an address in memory; NULL if no breakpoint may replace it. */
-static const unsigned char *original(const struct image *image, uint64_t address)
-{
-	const struct binary *binary = &image->target->binary;
-	const uint64_t offset = address - image->start + image->offset;
-
-	if (!holds(image, address) || address % cpu.trap.size ||
-	    offset + cpu.trap.size > binary->image_size)
-		return NULL;
-
-	const unsigned char *bytes = binary->image + offset;
-
-	/* The program's own trap must reach the program. */
-	return memcmp(bytes, cpu.trap.bytes, cpu.trap.size) != 0 ? bytes : NULL;
-}
-
-/* A bare label in hand-written assembly may well name a table. */
-static const unsigned char *entry_of(const struct image *image, const struct symbol *function)
-{
-	return function->type != STT_NOTYPE ? original(image, function->address + image->bias)
-					    : NULL;
-}
-
-enum patch {
-	PATCH_PLANT_NEW, /* memory is known to match the file, which saves reading it */
-	PATCH_PLANT,
-	PATCH_REMOVE,
-};
-
-static bool patch_group(const struct breakpoints *breakpoints, const struct image *image,
-			const struct symbol *first, const struct symbol *last, enum patch patch,
-			unsigned char *chunk)
-{
-	const uint64_t start = first->address + image->bias;
-	const size_t length = (size_t)(last->address - first->address) + cpu.trap.size;
-
-	if (patch == PATCH_PLANT_NEW)
-		memcpy(chunk, entry_of(image, first), length);
-	else if (pread(breakpoints->memory, chunk, length, (off_t)start) != (ssize_t)length)
-		return false;
-
-	bool changed = false;
-
-	for (const struct symbol *function = first; function <= last; function++) {
-		const unsigned char *entry = entry_of(image, function);
-		unsigned char *at = chunk + (function->address - first->address);
-
-		if (entry && memcmp(at, patch == PATCH_REMOVE ? cpu.trap.bytes : entry,
-				    cpu.trap.size) == 0) {
-			memcpy(at, patch == PATCH_REMOVE ? entry : cpu.trap.bytes, cpu.trap.size);
-			changed = true;
-		}
-	}
-	return !changed || store(breakpoints, start, chunk, length);
-}
-
-static bool patch_image(const struct breakpoints *breakpoints, const struct image *image,
-			enum patch patch)
-{
-	const struct binary *binary = &image->target->binary;
-	const struct symbol *first = NULL, *last = NULL;
-	unsigned char *chunk = xmalloc(PATCH_BYTES + cpu.trap.size);
-	bool ok = true;
-
-	for (size_t i = 0; i < binary->function_count; i++) {
-		const struct symbol *function = &binary->functions[i];
-
-		if (!entry_of(image, function))
-			continue;
-		if (first && (function->address - last->address > PATCH_GAP ||
-			      function->address - first->address > PATCH_BYTES)) {
-			ok &= patch_group(breakpoints, image, first, last, patch, chunk);
-			first = NULL;
-		}
-		first = first ? first : function;
-		last = function;
-	}
-	if (first)
-		ok &= patch_group(breakpoints, image, first, last, patch, chunk);
-	free(chunk);
-	return ok;
-}
-
-static bool is_native(const struct binary *binary)
-{
-	return binary->header.e_machine == cpu.machine && binary_word_size(binary) == 8;
-}
-
-/* A mapping starts at a page boundary, which may lie before its segment. */
-static bool find_bias(struct image *image)
-{
-	const struct binary *binary = &image->target->binary;
-
-	for (size_t i = 0; i < binary->segment_count && is_native(binary); i++) {
-		const struct segment *segment = &binary->segments[i];
-
-		if (segment->executable && image->offset < segment->offset + segment->file_size &&
-		    segment->offset < image->offset + (image->end - image->start)) {
-			image->bias =
-				image->start - image->offset + segment->offset - segment->address;
-			return true;
-		}
-	}
-	return false;
-}
-
 static void plant(struct breakpoints *breakpoints, struct image *image)
 {
 	struct target *target = image->target;
-	bool planted = !breakpoints->withdrawn && find_bias(image);
+	bool planted = !breakpoints->withdrawn && image_locate(image);
 
 	if (planted) {
 		image->visit = run_visit(breakpoints->run, target);
-		planted = patch_image(breakpoints, image,
+		planted = image_patch(image, breakpoints->memory,
 				      breakpoints->pristine ? PATCH_PLANT_NEW : PATCH_PLANT);
 	}
 	target->partial |= !planted || breakpoints->late;
@@ -222,7 +98,7 @@ static void forget_alerts(struct breakpoints *breakpoints, const struct image *i
 	size_t kept = 0;
 
 	for (size_t i = 0; i < breakpoints->alert_count; i++)
-		if (!holds(image, breakpoints->alerts[i].address))
+		if (!image_holds(image, breakpoints->alerts[i].address))
 			breakpoints->alerts[kept++] = breakpoints->alerts[i];
 	breakpoints->alert_count = kept;
 }
@@ -301,7 +177,7 @@ static void find_alerts(struct breakpoints *breakpoints, struct image *image)
 	const struct binary *binary = &image->target->binary;
 
 	image->alerts = true;
-	if (!may_need_alerts(image->target) || !target_open(image->target) || !find_bias(image))
+	if (!may_need_alerts(image->target) || !target_open(image->target) || !image_locate(image))
 		return;
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol *symbol = &binary->symbols[i];
@@ -309,7 +185,7 @@ static void find_alerts(struct breakpoints *breakpoints, struct image *image)
 		for (size_t j = 0; j < COUNT_OF(alert_functions); j++) {
 			if (*symbol->name != *alert_functions[j].name ||
 			    !equal(symbol->name, alert_functions[j].name) ||
-			    !entry_of(image, symbol))
+			    !image_entry(image, symbol))
 				continue;
 
 			const struct alert_site site = {symbol->address + image->bias,
@@ -333,23 +209,16 @@ void breakpoints_arm_alerts(struct breakpoints *breakpoints)
 		struct alert_site *site = &breakpoints->alerts[i];
 
 		if (!site->armed)
-			site->armed =
-				store(breakpoints, site->address, cpu.trap.bytes, cpu.trap.size);
+			site->armed = trap_plant(breakpoints->memory, site->address);
 	}
 }
 
 static const struct image *image_at(const struct breakpoints *breakpoints, uint64_t address)
 {
 	for (size_t i = 0; i < breakpoints->image_count; i++)
-		if (holds(&breakpoints->images[i], address))
+		if (image_holds(&breakpoints->images[i], address))
 			return &breakpoints->images[i];
 	return NULL;
-}
-
-static bool restore(const struct breakpoints *breakpoints, const struct image *image,
-		    uint64_t address)
-{
-	return store(breakpoints, address, original(image, address), cpu.trap.size);
 }
 
 void breakpoints_withdraw(struct breakpoints *breakpoints)
@@ -359,14 +228,14 @@ void breakpoints_withdraw(struct breakpoints *breakpoints)
 		const struct image *image = &breakpoints->images[i];
 
 		if (image->visit) {
-			patch_image(breakpoints, image, PATCH_REMOVE);
+			image_patch(image, breakpoints->memory, PATCH_REMOVE);
 			image->target->partial = true;
 		}
 	}
 	for (size_t i = 0; i < breakpoints->alert_count; i++) {
 		const uint64_t address = breakpoints->alerts[i].address;
 
-		restore(breakpoints, image_at(breakpoints, address), address);
+		image_restore(image_at(breakpoints, address), breakpoints->memory, address);
 	}
 }
 
@@ -388,7 +257,8 @@ bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct 
 	const struct symbol *function =
 		image->visit ? binary_function_at(binary, address - image->bias) : NULL;
 
-	if (function && function->address + image->bias == address && entry_of(image, function)) {
+	if (function && function->address + image->bias == address &&
+	    image_entry(image, function)) {
 		hit->function = (size_t)(function - binary->functions);
 		hit->fresh |= !image->visit->entered[hit->function];
 	}
@@ -405,7 +275,8 @@ bool breakpoints_lift(struct breakpoints *breakpoints, const struct hit *hit,
 			breakpoints->alerts[i].armed = false;
 	if (hit->function != NONE && !image->visit->entered[hit->function])
 		visit_enter(image->visit, hit->function,
-			    holds(image, return_address - 1) ? return_address - 1 - image->bias
-							     : 0);
-	return restore(breakpoints, image, hit->address);
+			    image_holds(image, return_address - 1)
+				    ? return_address - 1 - image->bias
+				    : 0);
+	return image_restore(image, breakpoints->memory, hit->address);
 }

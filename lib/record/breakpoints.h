@@ -8,21 +8,12 @@
 #ifndef RECORD_BREAKPOINTS_H
 #define RECORD_BREAKPOINTS_H
 
-#include "record/run.h"
+#include "record/image.h"
 
 enum alert {
 	ALERT_NONE,
 	ALERT_CALL,   /* a system call of interest is next */
 	ALERT_LOADER, /* libraries are being loaded or unloaded */
-};
-
-/* A file's code in memory. */
-struct image {
-	struct target *target;
-	struct visit *visit; /* NULL unless its functions have breakpoints */
-	uint64_t start, end, bias;
-	uint64_t offset, inode; /* of the mapping */
-	bool alerts;		/* it has been searched for functions that get one */
 };
 
 struct alert_site {

@@ -192,3 +192,18 @@ bool procfs_has_ended(pid_t process)
 {
 	return procfs_is_dead(process) && status_number(process, "Threads", scan_decimal) <= 1;
 }
+
+size_t procfs_processor(pid_t thread)
+{
+	const int wanted_field = 39;
+	char *text = read_file(thread, "stat");
+	const char *at = strrchr(text, ')'); /* ends the second field, which may hold anything */
+	uint64_t processor = 0;
+
+	for (int field = 2; at && field < wanted_field; field++)
+		at = next_word(at);
+	if (at)
+		scan_decimal(&at, &processor);
+	free(text);
+	return (size_t)processor;
+}

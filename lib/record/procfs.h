@@ -34,6 +34,8 @@ bool procfs_has_signal(pid_t thread, const char *set, int signal);
 pid_t procfs_process(pid_t thread);
 /* The path of its program, for the caller to free; or NULL, with errno set. */
 char *procfs_program(pid_t process);
+/* The one that it last ran on. */
+size_t procfs_processor(pid_t thread);
 /* The letter that ps shows; 'Z' too if the thread has gone. */
 char procfs_state(pid_t thread);
 

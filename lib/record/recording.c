@@ -122,21 +122,10 @@ static const char *sampling_obstacle(int cause)
 		       : strerror(cause);
 }
 
-static bool start_halves(struct recording *recording, const struct recording_plan *plan,
-			 pid_t process, struct error *error)
+/* Says what is missing, given why each half could not be started. */
+static bool check_halves(const struct recording *recording, const struct recording_plan *plan,
+			 int sampling_cause, int tracing_cause, struct error *error)
 {
-	int sampling_cause = 0, tracing_cause = 0;
-
-	allow_more_files();
-	recording->tracer.targets = recording->samples.targets = &recording->targets;
-	if (plan->samples && !(recording->sampled = samples_start(&recording->samples, process,
-								  !plan->command, plan->frequency)))
-		sampling_cause = errno;
-	if (plan->breakpoints &&
-	    !(recording->traced = (plan->command ? tracer_seize_child
-						 : tracer_attach)(&recording->tracer, process)))
-		tracing_cause = errno;
-
 	if (!recording->traced && !recording->sampled)
 		return fail_system(error, "cannot record: perf events: %s; ptrace: %s",
 				   plan->samples ? sampling_obstacle(sampling_cause) : "turned off",
@@ -196,17 +185,19 @@ static void on_status(struct watch *watch, pid_t thread, int status)
 
 static void on_tick(struct watch *watch, bool attached)
 {
-	samples_read(&watch->recording->samples);
 	tracer_tick(&watch->recording->tracer);
+	samples_read(&watch->recording->samples);
 	if ((watch->deadline && now_in_milliseconds() >= watch->deadline) ||
 	    (attached && (watch->relay.interrupted || procfs_has_ended(watch->process))))
 		end_recording(watch);
 }
 
-static void follow(struct watch *watch, bool attached)
+static void follow(struct watch *watch, const struct recording_plan *plan)
 {
 	const struct tasks *tasks = &watch->recording->tracer.tasks;
 
+	if (plan->milliseconds)
+		watch->deadline = now_in_milliseconds() + plan->milliseconds;
 	while (watch->command_runs || !watch->recording_over || tasks->count) {
 		int status;
 		const pid_t thread = waitpid(-1, &status, __WALL | WUNTRACED);
@@ -216,35 +207,71 @@ static void follow(struct watch *watch, bool attached)
 		else if (errno == ECHILD)
 			pause();
 		if (relay_tick(&watch->relay))
-			on_tick(watch, attached);
+			on_tick(watch, !plan->command);
 	}
 }
 
-static bool record(struct recording *recording, const struct recording_plan *plan,
-		   struct error *error)
+static int start_sampling(struct recording *recording, const struct recording_plan *plan)
 {
-	const bool attached = !plan->command;
-	struct command command = {0};
+	recording->samples.targets = &recording->targets;
+	recording->sampled =
+		plan->samples && samples_start(&recording->samples, plan->process, plan->frequency);
+	return errno;
+}
 
-	if (!attached && !command_fork(&command, plan->command, plan->divert_output, error))
+static int start_tracing(struct recording *recording, const struct recording_plan *plan,
+			 pid_t process)
+{
+	recording->tracer.targets = &recording->targets;
+	recording->traced =
+		plan->breakpoints &&
+		(plan->command ? tracer_seize_child : tracer_attach)(&recording->tracer, process);
+	return errno;
+}
+
+static bool record_command(struct recording *recording, const struct recording_plan *plan,
+			   struct error *error)
+{
+	const int sampling_cause = start_sampling(recording, plan);
+	struct command command;
+
+	if (!command_fork(&command, plan->command, plan->divert_output, error))
 		return false;
 
-	struct watch watch = {.recording = recording,
-			      .process = attached ? plan->process : command.id,
-			      .command_runs = !attached};
+	struct watch watch = {.recording = recording, .process = command.id, .command_runs = true};
 
+	allow_more_files();
 	relay_start(&watch.relay, command.id);
 
-	const bool started = start_halves(recording, plan, watch.process, error);
+	const int tracing_cause = start_tracing(recording, plan, command.id);
+	const bool ok = check_halves(recording, plan, sampling_cause, tracing_cause, error);
 
-	if (!attached)
-		(started ? command_start : command_cancel)(&command);
-	if (plan->milliseconds)
-		watch.deadline = now_in_milliseconds() + plan->milliseconds;
-	if (started)
-		follow(&watch, attached);
+	if (ok) {
+		command_start(&command);
+		follow(&watch, plan);
+	} else {
+		command_cancel(&command);
+	}
 	relay_stop();
-	return started;
+	return ok;
+}
+
+static bool record_process(struct recording *recording, const struct recording_plan *plan,
+			   struct error *error)
+{
+	struct watch watch = {.recording = recording, .process = plan->process};
+
+	allow_more_files();
+	relay_start(&watch.relay, 0);
+
+	const int sampling_cause = start_sampling(recording, plan);
+	const int tracing_cause = start_tracing(recording, plan, plan->process);
+	const bool ok = check_halves(recording, plan, sampling_cause, tracing_cause, error);
+
+	if (ok)
+		follow(&watch, plan);
+	relay_stop();
+	return ok;
 }
 
 bool recording_run(struct recording *recording, const struct recording_plan *plan,
@@ -252,7 +279,8 @@ bool recording_run(struct recording *recording, const struct recording_plan *pla
 {
 	if (!(plan->command ? find_command(recording, plan->command[0], error)
 			    : find_process(recording, plan->process, error)) ||
-	    !choose_targets(recording, plan, error) || !record(recording, plan, error))
+	    !choose_targets(recording, plan, error) ||
+	    !(plan->command ? record_command : record_process)(recording, plan, error))
 		return false;
 
 	const struct sampler *sampler = &recording->samples.sampler;

@@ -25,7 +25,7 @@ struct ring {
 	size_t size;
 };
 
-static struct perf_event_attr attributes(bool running, uint64_t frequency)
+static struct perf_event_attr attributes(uint64_t frequency)
 {
 	const struct processor *processor = processor_native();
 
@@ -39,8 +39,6 @@ static struct perf_event_attr attributes(bool running, uint64_t frequency)
 					  : PERF_SAMPLE_CALLCHAIN),
 		.sample_regs_user = processor ? processor->sample_mask : 0,
 		.sample_stack_user = processor ? STACK_BYTES : 0,
-		.disabled = !running,
-		.enable_on_exec = !running,
 		.inherit = true,
 		.exclude_kernel = true,
 		.exclude_hv = true,
@@ -177,23 +175,24 @@ static void add_present_mappings(struct samples *samples, pid_t process)
 	code_ranges_release(&code);
 }
 
-bool samples_start(struct samples *samples, pid_t process, bool running, uint64_t frequency)
+bool samples_start(struct samples *samples, pid_t process, uint64_t frequency)
 {
-	struct perf_event_attr attr = attributes(running, frequency);
+	struct perf_event_attr attr = attributes(frequency);
 
+	samples->own_id = getpid();
 	samples->sampler.processor = processor_native();
 	samples->layout = event_layout_of(&attr);
 	samples->ring_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
 	samples->rings = xcalloc(samples->ring_count, sizeof *samples->rings);
 	samples->record = xmalloc(UINT16_MAX);
-	if (!open_events(samples, &attr, process)) {
+	if (!open_events(samples, &attr, process ? process : samples->own_id)) {
 		const int cause = errno;
 
 		close_events(samples);
 		errno = cause;
 		return false;
 	}
-	if (running)
+	if (process)
 		add_present_mappings(samples, process);
 	return true;
 }
@@ -232,6 +231,11 @@ static void apply_due(struct samples *samples)
 	}
 }
 
+static bool is_own(const struct samples *samples, const struct event *event)
+{
+	return event->type != PERF_RECORD_LOST && event->pid == (uint32_t)samples->own_id;
+}
+
 static void read_ring(struct samples *samples, const struct ring *ring)
 {
 	const unsigned char *data = (unsigned char *)ring->control + getpagesize();
@@ -248,7 +252,7 @@ static void read_ring(struct samples *samples, const struct ring *ring)
 			memcpy(samples->record + before_end, data, size - before_end);
 			record = samples->record;
 		}
-		if (event_decode(&event, &samples->layout, record))
+		if (event_decode(&event, &samples->layout, record) && !is_own(samples, &event))
 			queue_push(&samples->queue, &event);
 		tail += size;
 	}

@@ -8,6 +8,7 @@
 /* Starts zeroed but for targets. It must not move. */
 struct samples {
 	struct targets *targets;
+	pid_t own_id;
 	struct sampler sampler;
 	struct event_layout layout;
 	struct queue queue;
@@ -21,10 +22,14 @@ struct samples {
 };
 
 /*
- * Follows a child from its exec, or else a running process from now; and all that they start.
+ * Follows a process, or with 0 the children that we start from now on; and all that they start.
  * Sets errno on failure.
+ *
+ * The children inherit events that are opened on ourselves, and our own samples are dropped. The
+ * kernel then leaves the timer running when it switches between tracer and program; stopping and
+ * starting it would cost as much again as the breakpoint.
  */
-bool samples_start(struct samples *samples, pid_t process, bool running, uint64_t frequency);
+bool samples_start(struct samples *samples, pid_t process, uint64_t frequency);
 /* Counts what the kernel has collected. Its buffers hold some tenths of a second. */
 void samples_read(struct samples *samples);
 /* Ends the sampling, and counts the rest. */

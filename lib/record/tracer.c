@@ -108,7 +108,7 @@ static bool resume(struct tracer *tracer, struct task *task, int signal)
 		return false;
 	}
 
-	const bool seen = task->credit || task->in_call;
+	const bool seen = task->credit || task->in_call || tracer->tether.held;
 
 	if (!seen && !process->breakpoints->watched && process->breakpoints->image_count) {
 		process->breakpoints->watched = true;
@@ -162,6 +162,8 @@ static int on_trap(struct tracer *tracer, struct task *task)
 		return SIGTRAP;
 	registers_set_pc(&registers, hit.address);
 	registers_write(&registers, task->id);
+	if (hit.function != NONE && !tracer->leaving)
+		tether_note_hit(&tracer->tether, task);
 	if (hit.alert)
 		on_alert(tracer, task, hit.alert->kind);
 	return sigtrap_undo(task, blocked, !trapped);
@@ -170,6 +172,8 @@ static int on_trap(struct tracer *tracer, struct task *task)
 static void on_system_call(struct tracer *tracer, struct task *task)
 {
 	syscalls_observe(task, tracer->targets);
+	if (task->in_call)
+		tether_note_call(&tracer->tether, task->call);
 	if (task->process->breakpoints->watched)
 		breakpoints_arm_alerts(task->process->breakpoints);
 }
@@ -274,7 +278,9 @@ void tracer_handle(struct tracer *tracer, pid_t thread, int status)
 	struct task *task = tasks_get(&tracer->tasks, thread), *child;
 	const int event = status >> 16;
 
+	tether_note_stop(&tracer->tether, thread);
 	if (!WIFSTOPPED(status)) {
+		tether_release(&tracer->tether);
 		tasks_remove(&tracer->tasks, task);
 	} else if (event == PTRACE_EVENT_EXEC) {
 		resume(tracer, on_exec(tracer, task), 0);
@@ -293,6 +299,8 @@ void tracer_handle(struct tracer *tracer, pid_t thread, int status)
 
 void tracer_tick(struct tracer *tracer)
 {
+	/* The scheduler gets a chance to find a better processor. */
+	tether_release(&tracer->tether);
 	for (size_t i = 0; i < tracer->tasks.slot_count; i++) {
 		struct task *task = tracer->tasks.slots[i];
 
@@ -308,6 +316,7 @@ void tracer_tick(struct tracer *tracer)
 void tracer_leave(struct tracer *tracer)
 {
 	tracer->leaving = true;
+	tether_release(&tracer->tether);
 	for (size_t i = 0; i < tracer->tasks.slot_count; i++) {
 		struct task *task = tracer->tasks.slots[i];
 

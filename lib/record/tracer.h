@@ -2,12 +2,13 @@
 #ifndef RECORD_TRACER_H
 #define RECORD_TRACER_H
 
-#include "record/tasks.h"
+#include "record/tether.h"
 
 /* Starts zeroed but for targets. */
 struct tracer {
 	struct targets *targets;
 	struct tasks tasks;
+	struct tether tether;
 	bool leaving;
 };
 

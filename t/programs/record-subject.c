@@ -193,6 +193,22 @@ APART void loads(void)
 	use_plugin("libplugin.so", "plugin_second");
 }
 
+/* Between bursts of breakpoints, asks in every way which processors it may use. */
+APART void asks_affinity(void)
+{
+	static void (*const functions[])(void) = {TIMES_256(LISTED, raced)};
+	cpu_set_t set;
+
+	make_system_calls();
+	for (int i = 0; i < 256; i++) {
+		functions[i]();
+		if (i == 64 && sched_getaffinity(0, sizeof set, &set) == 0)
+			printf("%d\n", CPU_COUNT(&set));
+		if (i == 128)
+			system("grep Cpus_allowed: /proc/self/status /proc/$PPID/status -h");
+	}
+}
+
 APART void hides(void)
 {
 	prctl(PR_SET_DUMPABLE, 0);
@@ -270,6 +286,7 @@ int main(int argc, char **argv)
 		ACT(serve),
 		ACT(spawns),
 		ACT(abort),
+		ACT(asks_affinity),
 		{0},
 	};
 

@@ -1,0 +1,175 @@
+#include "record/image.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "record/cpu.h"
+
+enum {
+	/* Breakpoints this close go in one write; further apart, a page between may be spared. */
+	PATCH_GAP = 4096,
+	PATCH_BYTES = 256 << 10,
+	/* The kernel copies each page that is written to, and threads can share that work. */
+	SLICE_FUNCTIONS = 8192,
+	MOST_SLICES = 4,
+};
+
+/* A mapping starts at a page boundary, which may lie before its segment. */
+bool image_locate(struct image *image)
+{
+	const struct binary *binary = &image->target->binary;
+
+	if (binary->header.e_machine != cpu.machine || binary_word_size(binary) != 8)
+		return false;
+	for (size_t i = 0; i < binary->segment_count; i++) {
+		const struct segment *segment = &binary->segments[i];
+
+		if (segment->executable && image->offset < segment->offset + segment->file_size &&
+		    segment->offset < image->offset + (image->end - image->start)) {
+			image->bias =
+				image->start - image->offset + segment->offset - segment->address;
+			return true;
+		}
+	}
+	return false;
+}
+
+static const unsigned char *file_bytes(const struct image *image, uint64_t address)
+{
+	const struct binary *binary = &image->target->binary;
+	const uint64_t offset = address - image->start + image->offset;
+
+	return image_holds(image, address) && offset + cpu.trap.size <= binary->image_size
+		       ? binary->image + offset
+		       : NULL;
+}
+
+const unsigned char *image_entry(const struct image *image, const struct symbol *function)
+{
+	/* A bare label in hand-written assembly may well name a table. */
+	if (function->type == STT_NOTYPE || function->address % cpu.trap.size)
+		return NULL;
+
+	const unsigned char *bytes = file_bytes(image, function->address + image->bias);
+
+	/* The program's own trap must reach the program. */
+	return bytes && memcmp(bytes, cpu.trap.bytes, cpu.trap.size) != 0 ? bytes : NULL;
+}
+
+static bool store(int memory, uint64_t address, const void *bytes, size_t length)
+{
+	return pwrite(memory, bytes, length, (off_t)address) == (ssize_t)length;
+}
+
+bool trap_plant(int memory, uint64_t address)
+{
+	return store(memory, address, cpu.trap.bytes, cpu.trap.size);
+}
+
+bool image_restore(const struct image *image, int memory, uint64_t address)
+{
+	return store(memory, address, file_bytes(image, address), cpu.trap.size);
+}
+
+/* Some consecutive functions to patch. */
+struct slice {
+	const struct image *image;
+	int memory;
+	enum patch patch;
+	const struct symbol *start, *end;
+	pthread_t thread;
+	bool threaded, done;
+};
+
+static bool patch_group(const struct slice *slice, const struct symbol *first,
+			const struct symbol *last, unsigned char *chunk)
+{
+	const uint64_t start = first->address + slice->image->bias;
+	const size_t length = (size_t)(last->address - first->address) + cpu.trap.size;
+	const bool removing = slice->patch == PATCH_REMOVE;
+	bool changed = false;
+
+	if (slice->patch == PATCH_PLANT_NEW)
+		memcpy(chunk, image_entry(slice->image, first), length);
+	else if (pread(slice->memory, chunk, length, (off_t)start) != (ssize_t)length)
+		return false;
+	for (const struct symbol *function = first; function <= last; function++) {
+		const unsigned char *entry = image_entry(slice->image, function);
+		unsigned char *at = chunk + (function->address - first->address);
+
+		if (entry && memcmp(at, removing ? cpu.trap.bytes : entry, cpu.trap.size) == 0) {
+			memcpy(at, removing ? entry : cpu.trap.bytes, cpu.trap.size);
+			changed = true;
+		}
+	}
+	return !changed || store(slice->memory, start, chunk, length);
+}
+
+static void *patch_slice(void *argument)
+{
+	struct slice *slice = argument;
+	const struct symbol *first = NULL, *last = NULL;
+	unsigned char *chunk = xmalloc(PATCH_BYTES + cpu.trap.size);
+
+	slice->done = true;
+	for (const struct symbol *function = slice->start; function < slice->end; function++) {
+		if (!image_entry(slice->image, function))
+			continue;
+		if (first && (function->address - last->address > PATCH_GAP ||
+			      function->address - first->address > PATCH_BYTES)) {
+			slice->done &= patch_group(slice, first, last, chunk);
+			first = NULL;
+		}
+		first = first ? first : function;
+		last = function;
+	}
+	if (first)
+		slice->done &= patch_group(slice, first, last, chunk);
+	free(chunk);
+	return NULL;
+}
+
+static size_t slice_count(size_t functions)
+{
+	size_t count = 1;
+	cpu_set_t usable;
+
+	if (sched_getaffinity(0, sizeof usable, &usable) == 0)
+		while (count < MOST_SLICES && count < (size_t)CPU_COUNT(&usable) &&
+		       count < functions / SLICE_FUNCTIONS)
+			count++;
+	return count;
+}
+
+bool image_patch(const struct image *image, int memory, enum patch patch)
+{
+	const struct symbol *functions = image->target->binary.functions;
+	const size_t total = image->target->binary.function_count, count = slice_count(total);
+	struct slice slices[MOST_SLICES];
+	bool ok = true;
+
+	for (size_t i = 0; i < count; i++) {
+		struct slice *slice = &slices[i];
+
+		*slice = (struct slice){.image = image,
+					.memory = memory,
+					.patch = patch,
+					.start = functions + total * i / count,
+					.end = functions + total * (i + 1) / count};
+		slice->threaded =
+			i && pthread_create(&slice->thread, NULL, patch_slice, slice) == 0;
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (slices[i].threaded)
+			pthread_join(slices[i].thread, NULL);
+		/* Some kernels let only the tracing thread write to code. */
+		if (!slices[i].done)
+			patch_slice(&slices[i]);
+		ok &= slices[i].done;
+	}
+	return ok;
+}
