@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <linux/audit.h>
 #include <signal.h>
+#include <stddef.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -51,9 +52,9 @@ uint64_t registers_sp(const struct registers *registers)
 	return registers->user.rsp;
 }
 
-void registers_set_pc(struct registers *registers, uint64_t pc)
+void registers_rewind(pid_t thread, uint64_t address)
 {
-	registers->user.rip = pc;
+	ptrace(PTRACE_POKEUSER, thread, offsetof(struct user, regs.rip), address);
 }
 
 uint64_t registers_return_address(const struct registers *registers, int memory)
@@ -110,11 +111,6 @@ uint64_t registers_sp(const struct registers *registers)
 	return registers->user.sp;
 }
 
-void registers_set_pc(struct registers *registers, uint64_t pc)
-{
-	registers->user.pc = pc;
-}
-
 uint64_t registers_return_address(const struct registers *registers, int memory)
 {
 	(void)memory;
@@ -152,11 +148,6 @@ uint64_t registers_sp(const struct registers *registers)
 	return registers->user;
 }
 
-void registers_set_pc(struct registers *registers, uint64_t pc)
-{
-	registers->user = pc;
-}
-
 uint64_t registers_return_address(const struct registers *registers, int memory)
 {
 	(void)memory;
@@ -176,4 +167,13 @@ bool registers_restart_call(struct registers *registers)
 	return registers->user;
 }
 
+#endif
+
+#if !defined(__x86_64__)
+/* The trap has left it there. */
+void registers_rewind(pid_t thread, uint64_t address)
+{
+	(void)thread;
+	(void)address;
+}
 #endif

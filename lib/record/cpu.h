@@ -38,7 +38,8 @@ bool registers_write(const struct registers *registers, pid_t thread);
 
 uint64_t registers_pc(const struct registers *registers);
 uint64_t registers_sp(const struct registers *registers);
-void registers_set_pc(struct registers *registers, uint64_t pc);
+/* Puts a thread that has trapped at the address back there. */
+void registers_rewind(pid_t thread, uint64_t address);
 /* Valid at a function's first instruction. memory is the process's mem file. 0 if unknown. */
 uint64_t registers_return_address(const struct registers *registers, int memory);
 /* Prepares for the system call instruction at pc. */

@@ -66,10 +66,8 @@ static bool parse_code_range(const char *line, struct code_range *range)
 	return true;
 }
 
-bool procfs_code(pid_t thread, struct code_ranges *code)
+void code_ranges_parse(struct code_ranges *code, char *text)
 {
-	char *text = read_file(thread, "maps");
-
 	*code = (struct code_ranges){0};
 	for (char *at = text, *line; (line = strsep(&at, "\n"));) {
 		struct code_range range;
@@ -79,6 +77,13 @@ bool procfs_code(pid_t thread, struct code_ranges *code)
 			code->ranges[code->count++] = range;
 		}
 	}
+}
+
+bool procfs_code(pid_t thread, struct code_ranges *code)
+{
+	char *text = read_file(thread, "maps");
+
+	code_ranges_parse(code, text);
 	free(text);
 	return code->count;
 }

@@ -21,6 +21,8 @@ struct code_ranges {
 void code_range_set_path(struct code_range *range, const char *path);
 /* The executable mappings, by address. On failure nothing is left to release. */
 bool procfs_code(pid_t thread, struct code_ranges *code);
+/* The same from the text of a maps file, which it overwrites. */
+void code_ranges_parse(struct code_ranges *code, char *text);
 void code_ranges_release(struct code_ranges *code);
 /* A path that leads to the mapped file from here, for the caller to free; or NULL. */
 char *procfs_mapped_file(pid_t thread, const struct code_range *range);

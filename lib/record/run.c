@@ -65,6 +65,7 @@ void visit_enter(struct visit *visit, size_t function, uint64_t site)
 	visit->entered[function] = true;
 	GROW(visit->order, visit->capacity, visit->count + 1);
 	visit->order[visit->count++] = (uint32_t)function;
+	callees_ask(&target->callees, &target->binary, function);
 	if (site)
 		map_add(&target->first_calls, site, target->binary.functions[function].address, 1);
 }

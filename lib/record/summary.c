@@ -1,12 +1,8 @@
 #include "record/summary.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "base/number.h"
 #include "binary/debug.h"
 #include "binary/package.h"
-#include "calls/calls.h"
 #include "profile/symbol.h"
 #include "stack/count.h"
 
@@ -23,18 +19,9 @@ uint64_t target_activity(const struct target *target)
 struct edges {
 	const struct binary *binary;
 	struct tally *tally;
-	struct map pairs; /* the addresses of a caller and a callee that have an edge */
+	const struct map *static_sites;
+	struct map seen; /* the addresses of each caller and callee that have a count */
 };
-
-static void add_edge(struct edges *edges, uint64_t site, const struct symbol *caller,
-		     const struct symbol *callee, uint64_t count)
-{
-	uint64_t *known = map_at(&edges->pairs, caller->address, callee->address);
-
-	if (!*known)
-		tally_call(edges->tally, site, callee->address, count);
-	*known = true;
-}
 
 static void note_sampled_edges(struct edges *edges)
 {
@@ -43,13 +30,11 @@ static void note_sampled_edges(struct edges *edges)
 		const struct symbol *caller = binary_function_at(edges->binary, call->a);
 
 		if (caller)
-			*map_at(&edges->pairs, caller->address, call->b) = true;
+			*map_at(&edges->seen, caller->address, call->b) = true;
 	}
 }
 
-/* A function that was jumped to returns to the caller of the one that jumped. */
-static void add_first_call(struct edges *edges, struct calls *calls, uint64_t site,
-			   const struct symbol *callee)
+static void add_first_call(struct edges *edges, uint64_t site, const struct symbol *callee)
 {
 	const struct symbol *caller = binary_function_at(edges->binary, site);
 	const struct symbol *named = function_called_at(edges->binary, site);
@@ -57,58 +42,51 @@ static void add_first_call(struct edges *edges, struct calls *calls, uint64_t si
 	/* A cold part is entered with anything on top of the stack. */
 	if (!caller || symbol_is_cold_part(callee->name) || symbol_is_plt_stub(callee))
 		return;
-	if (!named || named == callee || symbol_is_plt_stub(named)) {
-		add_edge(edges, site, caller, callee, 1);
-		return;
+	/* A function that was jumped to returns to the caller of the one that jumped. */
+	if (named && named != callee && !symbol_is_plt_stub(named)) {
+		const uint64_t *jump =
+			map_find(edges->static_sites, named->address, callee->address);
+
+		caller = named;
+		site = jump ? *jump : named->address;
 	}
-	site = named->address;
-	for (size_t i = calls_find(calls, named); i--;)
-		if (calls->found[i].callee == callee)
-			site = calls->found[i].site;
-	add_edge(edges, site, named, callee, 1);
+
+	uint64_t *seen = map_at(&edges->seen, caller->address, callee->address);
+
+	if (!*seen)
+		tally_call(edges->tally, site, callee->address, 1);
+	*seen = true;
 }
 
-static void add_static_calls(struct edges *edges, struct calls *calls, const struct symbol *caller)
-{
-	for (size_t i = 0, count = calls_find(calls, caller); i < count; i++)
-		add_edge(edges, calls->found[i].site, caller, calls->found[i].callee, 0);
-}
-
-/* For each function, whether either half saw it run. The caller frees the array. */
-static bool *find_active(const struct target *target)
+static void find_static_calls(struct target *target)
 {
 	const struct module *module = target->module;
-	bool *active = xcalloc(target->binary.function_count, sizeof *active);
 
-	for (size_t i = 0; i < target->binary.function_count; i++)
-		active[i] = target->coverage[i].runs;
 	for (size_t i = 0; module && i < module->place_count; i++)
 		if (module->places[i].seen && module->places[i].function != NONE)
-			active[module->places[i].function] = true;
-	return active;
+			callees_ask(&target->callees, &target->binary, module->places[i].function);
+	callees_find(&target->callees, SIZE_MAX);
 }
 
 /* Sampled edges come first, then those of first calls, and last the ones that only exist. */
-static void add_edges(const struct target *target, struct tally *tally)
+static void add_edges(struct target *target, struct tally *tally)
 {
-	const struct binary *binary = &target->binary;
-	struct edges edges = {.binary = binary, .tally = tally};
-	bool *active = find_active(target);
-	struct calls calls;
+	struct edges edges = {&target->binary, tally, &target->callees.sites, .seen = {0}};
 
-	calls_init(&calls, binary);
+	find_static_calls(target);
 	note_sampled_edges(&edges);
 	for (size_t i = 0; i < target->first_calls.count; i++) {
 		const struct map_entry *call = &target->first_calls.entries[i];
 
-		add_first_call(&edges, &calls, call->a, binary_function_at(binary, call->b));
+		add_first_call(&edges, call->a, binary_function_at(edges.binary, call->b));
 	}
-	for (size_t i = 0; i < binary->function_count; i++)
-		if (active[i])
-			add_static_calls(&edges, &calls, &binary->functions[i]);
-	calls_release(&calls);
-	map_release(&edges.pairs);
-	free(active);
+	for (size_t i = 0; i < edges.static_sites->count; i++) {
+		const struct map_entry *call = &edges.static_sites->entries[i];
+
+		if (!map_find(&edges.seen, call->a, call->b))
+			tally_call(tally, call->value, call->b, 0);
+	}
+	map_release(&edges.seen);
 }
 
 /* Of statics that share a name, the one that ran most speaks for all; then the earliest. */

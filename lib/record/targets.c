@@ -196,11 +196,24 @@ bool target_open(struct target *target)
 	return !target->unreadable;
 }
 
+void targets_work_ahead(struct targets *targets)
+{
+	size_t functions = 500;
+
+	for (size_t i = 0; i < targets->count; i++) {
+		struct target *target = targets->all[i];
+
+		if (target->callees.waiting_count && !target_was_overwritten(target))
+			functions -= callees_find(&target->callees, functions);
+	}
+}
+
 void targets_release(struct targets *targets)
 {
 	for (size_t i = 0; i < targets->count; i++) {
 		struct target *target = targets->all[i];
 
+		callees_release(&target->callees);
 		binary_release(&target->binary);
 		map_release(&target->first_calls);
 		free(target->coverage);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "binary/binary.h"
+#include "record/callees.h"
 #include "record/procfs.h"
 #include "tally/tally.h"
 
@@ -28,6 +29,7 @@ struct target {
 
 	struct module *module; /* its samples, if it is wanted; or NULL */
 	uint64_t sampled_runs;
+	struct callees callees;
 };
 
 enum target_scope {
@@ -61,6 +63,8 @@ bool target_is_named(const struct target *target, const char *name);
 bool target_open(struct target *target);
 /* Whether the open file has changed, so that its symbols can no longer be read. */
 bool target_was_overwritten(const struct target *target);
+/* Does a millisecond or two of the work that would otherwise follow the run. */
+void targets_work_ahead(struct targets *targets);
 void targets_release(struct targets *targets);
 
 #endif

@@ -160,8 +160,8 @@ static int on_trap(struct tracer *tracer, struct task *task)
 	if (!breakpoints_lift(breakpoints, &hit,
 			      registers_return_address(&registers, breakpoints->memory)))
 		return SIGTRAP;
-	registers_set_pc(&registers, hit.address);
-	registers_write(&registers, task->id);
+	tracer->hits++;
+	registers_rewind(task->id, hit.address);
 	if (hit.function != NONE && !tracer->leaving)
 		tether_note_hit(&tracer->tether, task);
 	if (hit.alert)

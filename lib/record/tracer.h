@@ -9,6 +9,7 @@ struct tracer {
 	struct targets *targets;
 	struct tasks tasks;
 	struct tether tether;
+	uint64_t hits; /* for the owner to read and reset */
 	bool leaving;
 };
 
