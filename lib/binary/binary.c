@@ -189,7 +189,13 @@ void binary_release(struct binary *binary)
 
 const struct symbol *binary_function_from(const struct binary *binary, uint64_t address)
 {
-	size_t low = 0, high = binary->function_count;
+	if (!binary->function_count || address < binary->functions->address)
+		return binary->functions;
+
+	const uint64_t distant = (address - binary->functions->address) >> binary->bucket_shift;
+	const size_t bucket =
+		distant < binary->bucket_count ? (size_t)distant : binary->bucket_count - 1;
+	size_t low = binary->buckets[bucket], high = binary->buckets[bucket + 1];
 
 	while (low < high) {
 		const size_t middle = low + (high - low) / 2;
@@ -202,7 +208,7 @@ const struct symbol *binary_function_from(const struct binary *binary, uint64_t 
 
 	const struct symbol *next = &binary->functions[low];
 
-	return low && address - next[-1].address < next[-1].size ? next - 1 : next;
+	return address - next[-1].address < next[-1].size ? next - 1 : next;
 }
 
 const struct symbol *binary_function_at(const struct binary *binary, uint64_t address)

@@ -51,6 +51,10 @@ struct binary {
 	struct symbol *functions;
 	size_t function_count;
 	uint32_t *outermost; /* for each function, which of those up to it ends last */
+	/* The first function of each 2^bucket_shift bytes: a search of them all is slow. */
+	uint32_t *buckets;
+	size_t bucket_count;
+	unsigned bucket_shift;
 	struct names symbol_names;
 };
 

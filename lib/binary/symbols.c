@@ -120,6 +120,32 @@ static void find_outermost(struct binary *binary)
 	}
 }
 
+static void fill_buckets(struct binary *binary)
+{
+	const struct symbol *functions = binary->functions;
+	const size_t count = binary->function_count;
+	const uint64_t span = functions[count - 1].address - functions->address;
+
+	for (binary->bucket_shift = 0; span >> binary->bucket_shift > count;)
+		binary->bucket_shift++;
+	binary->bucket_count = (size_t)(span >> binary->bucket_shift) + 1;
+	binary->buckets = xcalloc(binary->bucket_count + 1, sizeof *binary->buckets);
+	for (size_t bucket = 0, next = 0; bucket <= binary->bucket_count; bucket++) {
+		while (next < count && (functions[next].address - functions->address) >>
+					       binary->bucket_shift < bucket)
+			next++;
+		binary->buckets[bucket] = (uint32_t)next;
+	}
+}
+
+void symbols_index(struct binary *binary)
+{
+	if (!binary->function_count)
+		return;
+	find_outermost(binary);
+	fill_buckets(binary);
+}
+
 void symbols_finish(struct binary *binary)
 {
 	size_t section_count, section = 0, kept = 0;
@@ -138,7 +164,7 @@ void symbols_finish(struct binary *binary)
 		add_function(binary, &symbol, sections[section].end);
 	}
 	binary->symbol_count = kept;
-	find_outermost(binary);
+	symbols_index(binary);
 	free(sections);
 }
 
@@ -181,8 +207,9 @@ void symbols_release(struct binary *binary)
 	free(binary->symbols);
 	free(binary->functions);
 	free(binary->outermost);
+	free(binary->buckets);
 	names_release(&binary->symbol_names);
 	binary->symbols = binary->functions = NULL;
-	binary->outermost = NULL;
+	binary->outermost = binary->buckets = NULL;
 	binary->symbol_count = binary->symbol_capacity = binary->function_count = 0;
 }

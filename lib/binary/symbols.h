@@ -11,6 +11,8 @@ bool symbols_read(struct binary *binary, Elf_Scn *table);
 void symbols_add(struct binary *binary, const char *name, const GElf_Sym *symbol);
 /* Makes the tables from what was added. */
 void symbols_finish(struct binary *binary);
+/* Its last step, which makes the functions searchable. */
+void symbols_index(struct binary *binary);
 void symbols_release(struct binary *binary);
 
 #endif

@@ -6,6 +6,15 @@
 #include "base/number.h"
 #include "gmon/returns.h"
 
+/* The evidence for a return address. The first adds to any of the others. */
+enum {
+	CALLER_RAN = 1,
+	SOME_CODE = 2,
+	SOME_CALL = 4,
+	CALLS_ONE_THAT_RAN = 6, /* which may have ended in a jump to the callee */
+	CALLS_CALLEE = 8,
+};
+
 struct arcs {
 	const struct binary *binary;
 	/* For each function, the address at which it was counted; 0 if it never was. */
@@ -60,39 +69,57 @@ static unsigned likelihood(const struct arcs *arcs, uint64_t address, enum call_
 {
 	const struct symbol *caller = binary_function_at(arcs->binary, address - 1);
 	const uint64_t prologue_end = counted_at(arcs, caller);
-	unsigned evidence = kind >= CALL_INDIRECT ? 2 : 1;
+	unsigned score = kind >= CALL_INDIRECT ? SOME_CALL : SOME_CODE;
 
 	if (!caller || address <= prologue_end)
 		return 0;
 	if (kind == CALL_DIRECT && target == callee->address)
-		evidence = 4;
-	/* A function that ran may have ended in a jump to the callee. */
+		score = CALLS_CALLEE;
 	else if (kind == CALL_DIRECT && counted_at(arcs, binary_function_at(arcs->binary, target)))
-		evidence = 3;
-	return 2 * evidence + (prologue_end != 0);
+		score = CALLS_ONE_THAT_RAN;
+	return score + (prologue_end ? CALLER_RAN : 0);
+}
+
+/* The likeliest return address in the bucket, or 0. */
+static uint64_t find_return(const struct arcs *arcs, uint64_t from, const struct symbol *callee,
+			    bool after_a_call)
+{
+	uint64_t found = 0, target = 0;
+	unsigned best = 0;
+
+	for (uint64_t i = 0; i < arcs->bucket && best < CALLS_CALLEE + CALLER_RAN; i++) {
+		const enum call_kind kind = call_before(arcs->binary, from + i, &target);
+
+		if (kind == CALL_NONE && after_a_call)
+			continue;
+
+		const unsigned score = likelihood(arcs, from + i, kind, target, callee);
+
+		if (score > best) {
+			best = score;
+			found = from + i;
+		}
+	}
+	return found;
 }
 
 /* A bucket can span two functions and several lines, so the code has to tell which one called. */
-static uint64_t find_site(const struct arcs *arcs, uint64_t from, const struct symbol *callee)
+static uint64_t find_site(const struct arcs *arcs, const struct map_entry *arc,
+			  const struct symbol *callee)
 {
-	uint64_t site = from, target = 0;
-	unsigned best = 0;
+	const uint64_t from = binary_code_address(arcs->binary, arc->a);
+	const struct symbol *caller =
+		callee->address == arc->b ? binary_function_at(arcs->binary, from) : NULL;
 
-	for (int desperate = 0; desperate < 2 && !best; desperate++) {
-		for (uint64_t address = from; address - from < arcs->bucket; address++) {
-			const enum call_kind kind = call_before(arcs->binary, address, &target);
-			const unsigned score =
-				kind != CALL_NONE || desperate
-					? likelihood(arcs, address, kind, target, callee)
-					: 0;
+	/* gprof -s moves both ends to the starts of their functions. */
+	if (caller && caller->address == from)
+		return from;
 
-			if (score > best) {
-				best = score;
-				site = address - 1;
-			}
-		}
-	}
-	return site;
+	uint64_t found = find_return(arcs, from, callee, true);
+
+	if (!found)
+		found = find_return(arcs, from, callee, false);
+	return found ? found - 1 : from;
 }
 
 /* Runtimes differ in how far they round, from two words down to not at all. */
@@ -122,21 +149,12 @@ static void add_counted_arcs(const struct gmon_file *file, const struct binary *
 	}
 	for (size_t i = 0; i < file->arcs.count; i++) {
 		const struct map_entry *arc = &file->arcs.entries[i];
-		const uint64_t from = binary_code_address(binary, arc->a);
 
-		if (!callees[i]) {
-			tally_call(tally, from, arc->b, arc->value);
-			continue;
-		}
-
-		/* gprof -s moves both ends to the starts of their functions. */
-		const struct symbol *summed =
-			callees[i]->address == arc->b ? binary_function_at(binary, from) : NULL;
-
-		tally_call(tally,
-			   summed && summed->address == from ? from
-							     : find_site(&arcs, from, callees[i]),
-			   callees[i]->address, arc->value);
+		if (callees[i])
+			tally_call(tally, find_site(&arcs, arc, callees[i]), callees[i]->address,
+				   arc->value);
+		else
+			tally_call(tally, arc->a, arc->b, arc->value);
 	}
 	free(arcs.counted_at);
 	free(callees);

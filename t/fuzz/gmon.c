@@ -1,6 +1,7 @@
 /* gmon.out, against a made-up binary whose code is the input too. The last byte picks a machine. */
 #include "gmon/gmon.h"
 #include "base/alloc.h"
+#include "binary/symbols.h"
 #include "fuzz.h"
 #include "profile/write.h"
 
@@ -32,8 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const uint16_t machines[] = {EM_X86_64, EM_ARM, EM_AARCH64, EM_PPC, EM_RISCV};
 	const unsigned choice = size ? data[size - 1] : 0;
 	struct segment code = {0, 0, size, FUNCTIONS * SPACING, true};
-	struct symbol functions[FUNCTIONS];
-	uint32_t outermost[FUNCTIONS];
 	struct binary binary = {
 		.path = (char[]){"/nonexistent"},
 		.header = {.e_type = choice & 4 ? ET_EXEC : ET_DYN,
@@ -42,18 +41,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.image_size = size,
 		.segments = &code,
 		.segment_count = 1,
-		.functions = functions,
+		.functions = xcalloc(FUNCTIONS, sizeof(struct symbol)),
 		.function_count = FUNCTIONS,
-		.outermost = outermost,
 	};
 
 	binary.header.e_ident[EI_CLASS] = choice & 1 ? ELFCLASS32 : ELFCLASS64;
 	binary.header.e_ident[EI_DATA] = choice & 2 ? ELFDATA2MSB : ELFDATA2LSB;
-	for (uint32_t i = 0; i < FUNCTIONS; i++) {
-		functions[i] =
+	for (uint32_t i = 0; i < FUNCTIONS; i++)
+		binary.functions[i] =
 			(struct symbol){i * SPACING, SPACING - i % 3, .name = &"abcd.cold"[i % 4]};
-		outermost[i] = i;
-	}
+	symbols_index(&binary);
 	convert(&binary, data, size);
+	symbols_release(&binary);
 	return 0;
 }
