@@ -12,8 +12,8 @@ CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wwrite-strings
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I$(BUILD) $(CPPFLAGS)
-# Fused multiply-adds would let an order differ between machines.
-ALL_CFLAGS = -std=c11 -ffp-contract=off $(WARNINGS) $(CFLAGS)
+# Fused multiply-adds would let an order differ between machines. The demo reorders our objects.
+ALL_CFLAGS = -std=c11 -ffp-contract=off -ffunction-sections $(WARNINGS) $(CFLAGS)
 
 # Distributions forbid depending on the shared libbfd, so take the archive where there is one.
 archive = $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a))
@@ -30,9 +30,8 @@ PAGES := $(sort $(wildcard man/*.[1-8]))
 SUBSTITUTE = sed -e 's|@VERSION@|$(VERSION)|g' -e 's|@BINDIR@|$(BINDIR)|g' \
 	-e 's|@DATADIR@|$(DATADIR)|g' -e 's|@LIBEXECDIR@|$(LIBEXECDIR)|g'
 
-.PHONY: all clean demo deps dist install uninstall
+.PHONY: all clean deps dist install uninstall
 .DELETE_ON_ERROR:
-.SECONDARY:
 .SUFFIXES:
 
 all: $(COMMANDS)
@@ -77,9 +76,6 @@ uninstall:
 
 deps:
 	@contrib/deps $(MAKECMDGOALS)
-
-demo: all
-	@PATH='$(abspath $(BUILD))/bin':"$$PATH" contrib/demo/run
 
 dist:
 	contrib/dist profiledb-$(VERSION)
