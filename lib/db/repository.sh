@@ -5,8 +5,9 @@
 export GIT_LITERAL_PATHSPECS=1 GIT_NO_REPLACE_OBJECTS=1
 unset GIT_INDEX_FILE GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS
 
+# Descriptor 9 is the lock, which must not live on in a daemon that git starts.
 git() {
-	command git -C "$database" -c core.quotePath=false "$@"
+	command git -C "$database" -c core.quotePath=false "$@" 9<&-
 }
 
 # Sets git_dir, and moves database to the top, where git's paths start. False if there is none.

@@ -1,7 +1,7 @@
 # profiledb is one script, put together from its parts, and a private helper that it runs.
 DB_PARTS := $(sort $(wildcard lib/db/*.sh))
 DB_HELPER = profiledb/profiledb-helper
-DB_CONTRIB = pre-receive profiledb-update profiledb-update.service profiledb-update.timer
+DB_CONTRIB := $(notdir $(wildcard contrib/server/*))
 DB_SHARE = $(DATADIR)/profiledb/server
 
 all: $(DB_CONTRIB:%=$(BUILD)/share/profiledb/server/%)

@@ -10,14 +10,12 @@ find_database() {
 	[ -n "$submitted" ] || git_dir=
 }
 
-# Sets submitted to the remote's commit. Several of us may be fetching into one repository.
+# With the lock held: sets submitted to the remote's commit.
 fetch_remote() {
-	fetched=refs/profiledb/${tmp##*.}
-	git fetch --quiet --no-tags --no-write-fetch-head --no-auto-gc --refmap= ${shallow:+"$shallow"} \
-		--end-of-options "$destination" "+refs/heads/submitted:$fetched" </dev/null ||
+	git fetch --quiet --no-tags --no-write-fetch-head --no-auto-gc ${shallow:+"$shallow"} \
+		--end-of-options "$destination" +refs/heads/submitted:refs/profiledb/fetched </dev/null ||
 		fail "$destination: cannot fetch its submitted branch"
-	submitted=$(commit_of "$fetched")
-	git update-ref -d "$fetched"
+	submitted=$(commit_of refs/profiledb/fetched)
 }
 
 open_remote() {
@@ -30,7 +28,9 @@ open_remote() {
 	if [ -e "$destination" ] && ! git config "remote.$destination.url" >/dev/null; then
 		destination=$(absolute "$destination")
 	fi
+	lock_database
 	fetch_remote
+	unlock_database
 }
 
 # A random wait that grows with the tries, so that a crowd does not collide again.
@@ -42,6 +42,7 @@ back_off() {
 
 push_submissions() {
 	lock_database
+	fetch_remote
 	tries=0 locked=0
 	while :; do
 		tries=$((tries + 1)) base=$submitted

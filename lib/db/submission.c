@@ -49,7 +49,7 @@ bool submission_check_weight(const struct meta *meta, const struct policy *polic
 {
 	struct buffer largest = {0};
 
-	if (meta_weight(meta) <= policy->max_weight)
+	if (!meta_get(meta, "weight") || meta_weight(meta) <= policy->max_weight)
 		return true;
 	buffer_add_fixed(&largest, policy->max_weight, WEIGHT_DECIMALS);
 	error_set(error, STATUS_BAD_INPUT, "weight %s is above this database's max_weight of %s",
