@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # Moving a branch, together with the index and files of a work tree that has it checked out.
 
 # Makes the writers on this machine take turns. The kernel drops the lock however they end.

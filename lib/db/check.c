@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "db/layout.h"
 #include "db/submission.h"
+#include "link/naming.h"
 
 void db_request(struct reader *reader, FILE *stream)
 {
@@ -19,27 +20,14 @@ void db_request(struct reader *reader, FILE *stream)
 	}
 }
 
-static size_t count_words(const char *text)
-{
-	size_t count = 0;
-
-	for (; *(text = skip_blanks(text)) && *text != '#'; text += strcspn(text, " \t"))
-		count++;
-	return count;
-}
-
+/* With the linker's own reader, asking about nothing in particular. */
 static bool check_aliases(struct input *input, struct error *error)
 {
-	for (struct line line; input_line(input, &line);) {
-		const size_t words = count_words(line.text);
+	struct words binaries = {0};
+	const bool ok = naming_read_aliases(input, "", "", &binaries, error);
 
-		if (words && (words != 3 || memchr(line.text, '/', strcspn(line.text, "#"))))
-			return input_fail(
-				input, error,
-				"expected PACKAGE LINK-NAME BINARY, without slashes: %.80s",
-				line.text);
-	}
-	return input_ok(input, error);
+	words_release(&binaries);
+	return ok;
 }
 
 static void check_lone_file(struct reader *reader, const struct item *item)

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # profiledb check. Who may push what is in hook.sh.
 
 check_option() {

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # Messages, exit statuses, options and the temporary directory.
 
 # Under set -e the script ends with the status of whatever failed, and git's 1 does not mean bad

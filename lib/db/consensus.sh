@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # profiledb consensus: deciding what to rebuild, and committing it. The merging is in jobs.sh.
 #
 # Each commit ends with what it was made from, so any clone can carry on from it.
@@ -21,10 +21,10 @@ consensus_option() {
 	esac
 }
 
-# provenance TREE: with the tree, so that a commit amended by hand is not believed.
+# provenance SUBMITTED TREE: with the tree, so that a commit amended by hand is not believed.
 provenance() {
 	printf 'Submitted: %s\nPolicy: %s\nMerger: %s\nTree: %s\n' \
-		"$submitted" "$policy_object" "$merger" "$1"
+		"$1" "$policy_object" "$merger" "$2"
 }
 
 # Sets built_from to the commit whose consensus the branch has, if this merger and policy made it.
@@ -35,8 +35,7 @@ find_built_from() {
 	for record in "$git_dir/profiledb-unchanged" "$tmp/last"; do
 		[ -r "$record" ] || continue
 		candidate=$(tail -n 4 "$record" | sed -n '1s/^Submitted: //p')
-		expected=$(submitted=$candidate && provenance "$old_tree")
-		if [ "$(tail -n 4 "$record")" = "$expected" ]; then
+		if [ "$(tail -n 4 "$record")" = "$(provenance "$candidate" "$old_tree")" ]; then
 			built_from=$(commit_of "$candidate")
 			[ -z "$built_from" ] || break
 		fi
@@ -46,7 +45,6 @@ find_built_from() {
 # Writes the binaries to rebuild to $tmp/stale, and lists their files in $tmp/listing.
 find_stale() {
 	load_policy "$submitted"
-	consensus=$(tip consensus)
 	if [ -n "$consensus" ]; then
 		old_tree=$(git rev-parse "$consensus^{tree}")
 	else
@@ -95,12 +93,12 @@ consensus_message() {
 			for (i = 1; NR > 1 && i <= NR; i++)
 				print lines[i] (i == NR ? "\n" : "")
 		}' "$tmp/diff"
-	provenance "$tree"
+	provenance "$submitted" "$tree"
 }
 
 # With no commit to record it in, a note saves the next run from doing the same work again.
 note_unchanged() {
-	provenance "$tree" >"$tmp/note"
+	provenance "$submitted" "$tree" >"$tmp/note"
 	(deliver "$tmp/note" "$git_dir/profiledb-unchanged") 2>/dev/null || :
 }
 
@@ -120,10 +118,16 @@ commit_consensus() {
 	unlock_database
 }
 
+# In this order, or we might replace another run's newer consensus with one of older submissions.
+read_tips() {
+	consensus=$(tip consensus)
+	submitted=$(tip submitted)
+}
+
 build_consensus() {
 	advanced=
 	while [ -z "$advanced" ]; do
-		submitted=$(tip submitted)
+		read_tips
 		find_stale
 		[ "$built_from" != "$submitted" ] || break
 		run_jobs

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # profiledb expire
 
 now=
@@ -101,7 +101,7 @@ expire_command() {
 	while [ -z "$advanced" ]; do
 		submitted=$(tip submitted)
 		find_expired
-		[ -s "$tmp/expired" ] && [ -z "$dry_run" ] || break
+		if [ ! -s "$tmp/expired" ] || [ -n "$dry_run" ]; then break; fi
 		commit_expiry
 	done
 	deliver "$tmp/expired" -

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # profiledb check --pre-receive: what the person pushing may do.
 
 MOST_COMMIT_BYTES=1048576 MOST_CLOCK_SKEW=3600
@@ -38,8 +38,24 @@ check_commits() {
 	done <"$tmp/commits"
 }
 
-# Reads diff-tree -t of each commit. It stops early, as a few trees that name each other over and
-# over can stand for billions of paths.
+# A few trees that name each other over and over can stand for billions of paths, and a recursive
+# diff would hold them all in memory. So the changes are first counted one level at a time.
+check_extent() {
+	nothing=$(empty_tree) most_lines=$((10 * most + 100))
+	cut -d ' ' -f 2 "$tmp/commits" >"$tmp/level"
+	for _ in package binary submission file; do
+		stage git diff-tree --stdin <"$tmp/level" | head -n "$most_lines" >"$tmp/diff"
+		[ "$(wc -l <"$tmp/diff")" -lt "$most_lines" ] ||
+			refuse "more files than max_push_submissions, $most, allows in one push"
+		awk -v nothing="$nothing" '$2 == "040000" { print ($1 == ":040000" ? $3 : nothing), $4 }' \
+			"$tmp/diff" >"$tmp/level"
+	done
+	[ ! -s "$tmp/level" ] ||
+		refuse "$(awk "$AWK_PREFIX"'$2 == "040000" { print prefix(1); exit }' "$tmp/diff"):" \
+			'a directory inside a submission, which holds only two files'
+}
+
+# Reads diff-tree -t of each commit.
 find_trespasses() {
 	awk -v most="$most" "$AWK_PREFIX"'
 		function fault(text) { if (faults++ < 20) print text }
@@ -52,10 +68,8 @@ find_trespasses() {
 		}
 		!/^:/ { end_commit(); commit = $1; changes = 0; next }
 		{ changes++; path = prefix(1000); depth = split(path, parts, "/"); is_tree = $2 == "040000" }
-		is_tree && depth == 3 && $5 == "A" { added++ }
-		added > most || NR > 10 * most + 100 {
-			print "more than max_push_submissions, " most ", in one push"
-			exit cut = 1
+		is_tree && depth == 3 && $5 == "A" && ++added == most + 1 {
+			fault("more than max_push_submissions, " most ", in one push")
 		}
 		is_tree && $5 == "M" && depth <= 2 { next }
 		$5 != "A" || (!is_tree && depth <= 3) {
@@ -63,7 +77,7 @@ find_trespasses() {
 		}
 		$5 == "A" && is_tree { hollow[path] }
 		$5 == "A" && depth > 1 { delete hollow[prefix(depth - 1)] }
-		END { if (!cut) end_commit(); exit 0 }'
+		END { end_commit() }'
 }
 
 # check_additions OLD NEW
@@ -71,6 +85,7 @@ check_additions() {
 	load_policy "$1"
 	most=$(setting max_push_submissions)
 	check_commits "$1" "$2"
+	check_extent
 	cut -d ' ' -f 2 "$tmp/commits" | stage git diff-tree --stdin --always -r -t |
 		find_trespasses >"$tmp/trespasses"
 	if [ -s "$tmp/trespasses" ]; then

@@ -1,11 +1,11 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # profiledb init
 
 bare=
 
 init_option() {
 	case $1 in
-	--bare) bare=--bare ;;
+	--bare) bare=yes ;;
 	*) return 1 ;;
 	esac
 }
@@ -28,7 +28,7 @@ init_command() {
 	unset GIT_DIR GIT_WORK_TREE
 	database=$(absolute "$database")
 	mkdir -p "$database"
-	is_repository || git init --quiet --initial-branch=submitted $bare
+	is_repository || git init --quiet --initial-branch=submitted ${bare:+--bare}
 	find_repository || fail "$(cat "$tmp/why")"
 	choose_identity
 	lock_database

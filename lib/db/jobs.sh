@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # Merging binaries, here or on other hosts.
 #
 # A result is a line with a name and PACKAGE-VERSION/BINARY. The name is "-" if there is no
@@ -64,6 +64,7 @@ run_jobs() {
 
 # A job is COMMIT:PACKAGE-VERSION/BINARY, which means the same in every clone.
 print_plan() {
+	read_tips
 	find_stale
 	prefixes 2 <"$tmp/listing" | sed "s/^/$submitted:/" >"$tmp/plan"
 	deliver "$tmp/plan" -
@@ -93,6 +94,7 @@ run_one_job() {
 
 collect_jobs() {
 	helper unpack "$tmp/collected" >"$tmp/unpacked"
+	read_tips
 	planned=$(sed -n "1s/.*$TAB//p" "$tmp/unpacked")
 	if [ -n "$planned" ]; then
 		git merge-base --is-ancestor "$planned" "$submitted" ||

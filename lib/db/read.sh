@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # Reading a commit of the submitted branch. lib/db/reader.h has the other side.
 
 # load_policy [COMMIT]: writes $tmp/policy.json, and sets policy_object.

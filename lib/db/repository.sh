@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # Finding the repository, and making objects in it. Nothing here moves a branch.
 
 # Paths are names and never patterns, and history is what was really committed.

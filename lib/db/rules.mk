@@ -10,7 +10,7 @@ $(BUILD)/bin/profiledb: filters/profiledb.sh $(DB_PARTS) $(BUILD)/config.h \
 		| $(BUILD)/libexec/$(DB_HELPER)
 	@mkdir -p $(@D)
 	awk '$$1 == "." { while ((getline line <$$2) > 0) print line; next } { print }' $< | \
-		$(SUBSTITUTE) >$@
+		$(SUBSTITUTE) -e '/^# shellcheck shell=/d' >$@
 	chmod +x $@
 
 $(BUILD)/libexec/$(DB_HELPER): $(BUILD)/lib/db/helper/main.o $(BUILD)/libprofiledb.a
@@ -22,9 +22,14 @@ $(BUILD)/share/profiledb/server/%: contrib/server/% $(BUILD)/config.h
 	$(SUBSTITUTE) $< >$@
 	$(if $(suffix $@),,chmod +x $@)
 
-.PHONY: install-db uninstall-db
+.PHONY: install-db lint-db uninstall-db
+lint: lint-db
 install: install-db
 uninstall: uninstall-db
+
+# Only the whole script shows a variable that is never set, or never used.
+lint-db: $(BUILD)/bin/profiledb
+	@shellcheck $<
 
 install-db: all
 	install -D -m 755 $(BUILD)/libexec/$(DB_HELPER) '$(DESTDIR)$(LIBEXECDIR)/$(DB_HELPER)'

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # Submitting to somebody else's database, by a push or by mail. No local branch moves.
 
 MOST_PUSHES=200 MOST_LOCKED_PUSHES=10

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # profiledb submit. Sending a submission elsewhere is in send.sh.
 #
 # $tmp/manifest has a line for each profile: its number in $tmp/new, its path and its source.
@@ -48,7 +48,7 @@ drop_duplicates() {
 	if [ -n "$1" ]; then list_under "$1" 2 "$tmp/binaries"; fi >"$tmp/present"
 	hash_prepared profdata >"$tmp/hashes"
 	paste "$tmp/hashes" "$tmp/manifest" | awk -F '\t' "$AWK_PREFIX"'
-		FILENAME != "-" { split($1, words, " "); known[prefix(2), words[3]] = prefix(3); next }
+		FILENAME == ARGV[1] { split($1, words, " "); known[prefix(2), words[3]] = prefix(3); next }
 		{ split($3, parts, "/"); key = parts[1] "/" parts[2] SUBSEP $1 }
 		key in known { print "duplicate\t" $4 ": an exact duplicate of " known[key]; next }
 		{ known[key] = $4; print substr($0, length($1) + 2) }' "$tmp/present" - >"$tmp/sorted"
