@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/buffer.h"
 #include "db/check.h"
 #include "db/document.h"
 #include "db/prepare.h"
