@@ -87,6 +87,16 @@ says() {
 	done
 }
 
+@test "a static C library is not held against a program" {
+	{
+		cat "$FIXTURES/plain.profdata"
+		printf '%s:5:1\n' malloc _int_malloc sysmalloc exit getenv __libc_start_main
+	} >profile
+	link_ordered bfd profile -static "$FIXTURES/scattered.o"
+	judged 0 program profile --threshold 100
+	says '[.layout.in_order.of, .layout.not_judged]' '[20,6]'
+}
+
 @test "an aarch64 binary is judged too" {
 	need aarch64-linux-gnu-gcc
 	aarch64-linux-gnu-gcc -O2 -ffunction-sections -c "$ROOT/t/programs/scattered.c"

@@ -204,6 +204,12 @@ arrows() {
 	refuses 2 'exclude each other' prof2dot --all --function main "$PARSER"
 }
 
+@test "recursion that is busier than the way into it still hangs from main" {
+	need gvpr
+	printf '%s\n' main:0:1 ' 0: 0 a:1' a:0:1 ' 0: 0 b:8' b:0:1 ' 0: 0 a:9 leaf:5' leaf:9:5 >profile
+	[ "$(arrows --top 1 profile)" = 'main leaf dashed via 2' ]
+}
+
 @test "a huge graph with deep recursion gives a small, connected picture" {
 	need gc ccomps
 	awk 'BEGIN { n = 50000; for (i = 0; i < n; i++)

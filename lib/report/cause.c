@@ -59,9 +59,9 @@ static void see_range(struct sections_seen *seen, const struct placement *placem
 	/* Sound ranges do not overlap, so they never hold more functions than there are. */
 	for (const struct symbol *function = first;
 	     function <= last && seen->visited++ < binary->function_count; function++) {
-		const node_id node = placement->nodes[function - binary->functions];
+		const ptrdiff_t at = function - binary->functions;
 
-		if (node != NONE && !symbol_is_runtime(function->name))
+		if (placement->nodes[at] != NONE && !placement->runtime[at])
 			(*(first == last ? &seen->own : &seen->shared))++;
 	}
 }

@@ -8,6 +8,7 @@
 
 enum {
 	LINE_BYTES = 28,
+	SHORTEST_LINE = 6,
 	/* Graphviz refuses a quoted string of 16 KiB, and an escape takes up to five bytes. */
 	PIECE_BYTES = 2048,
 };
@@ -37,7 +38,7 @@ static size_t break_of(const char *name)
 	const size_t length = strlen(name);
 	size_t best = 0;
 
-	for (size_t at = 2; at < length && length > LINE_BYTES; at++) {
+	for (size_t at = SHORTEST_LINE; at < length && length > LINE_BYTES; at++) {
 		const bool parameters = name[at] == '(' && name[at + 1] != ')';
 
 		if ((parameters || after_prefix(name + at - 2, "::")) && at + best < length)

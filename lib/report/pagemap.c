@@ -189,11 +189,13 @@ static void write_legend(const struct pages *pages, FILE *stream)
 {
 	struct buffer text = {0};
 	uint64_t before = 0;
+	double x = GRID_LEFT;
 
 	for (enum need need = 0; need <= NEEDS; need++) {
-		const double x = GRID_LEFT + (double)need * LEGEND_STEP;
 		const uint64_t touched = pages_footprint(pages, need).touched;
 
+		if (touched == before)
+			continue;
 		write_square(x, LEGEND_BASELINE - 3, 14, 1, shades[need].tint, stream);
 		write_square(x, LEGEND_BASELINE - 3, 14, 0.5, shades[need].ink, stream);
 		buffer_printf(&text, "%s: ", shades[need].words);
@@ -201,6 +203,7 @@ static void write_legend(const struct pages *pages, FILE *stream)
 		buffer_add_string(&text, touched - before == 1 ? " page" : " pages");
 		write_text(x + 20, LEGEND_BASELINE + 9, "", &text, stream);
 		before = touched;
+		x += LEGEND_STEP;
 	}
 	buffer_release(&text);
 }

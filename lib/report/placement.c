@@ -4,15 +4,13 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "calls/calls.h"
 #include "profile/symbol.h"
 
 /* What is known of one of the binary's functions. */
 struct standing {
 	uint32_t place;	    /* the first in the order that names it, or NONE */
 	uint32_t strangers; /* so far: functions that nothing would have put among the listed */
-	bool runtime;
-	bool folded; /* it has names that may belong to another's section */
+	bool folded;	    /* it has names that may belong to another's section */
 };
 
 /* A name of the graph that one of the binary's functions bears. */
@@ -35,30 +33,6 @@ struct judge {
 	struct link *links; /* the candidates, by place and then by falling address */
 	size_t link_count;
 };
-
-bool symbol_is_runtime(const char *name)
-{
-	static const char *const prefixes[] = {"__", "_GLOBAL__", "_IO_", "_dl_", "_nl_"};
-	static const char *const names[] = {
-		"_fini",
-		"_init",
-		"_start",
-		"atexit",
-		"call_weak_fn",
-		"deregister_tm_clones",
-		"frame_dummy",
-		"init_have_lse_atomics",
-		"register_tm_clones",
-	};
-
-	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-		if (after_prefix(name, prefixes[i]))
-			return true;
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (equal(name, names[i]))
-			return true;
-	return false;
-}
 
 /* As C1 and C2 do, whose section every linker finds. */
 static bool differ_in_one_byte(const char *a, const char *b)
@@ -96,7 +70,6 @@ static void read_symbols(struct judge *judge)
 
 		struct standing *standing = &judge->standings[function - binary->functions];
 
-		standing->runtime |= symbol_is_runtime(symbol->name) || symbol_is_plt_stub(symbol);
 		standing->folded |= symbol->name != function->name &&
 				    !(after_prefix(symbol->name, "_Z") &&
 				      differ_in_one_byte(symbol->name, function->name));
@@ -126,7 +99,7 @@ static void claim_places(struct judge *judge)
 			const uint32_t function = judge->bearers[group.members[i]].function;
 			struct standing *standing = &judge->standings[function];
 
-			if (standing->place != NONE || standing->runtime)
+			if (standing->place != NONE || judge->placement->runtime[function])
 				continue;
 			standing->place = place;
 			judge->links[judge->link_count++].function = function;
@@ -153,7 +126,7 @@ static void count_strangers(struct judge *judge)
 		if (standing->place != NONE) {
 			judge->placement->together += last == strangers;
 			last = strangers;
-		} else if (!standing->runtime) {
+		} else if (!judge->placement->runtime[i]) {
 			strangers += names_find(&stems, name, symbol_stem_length(name)) == NONE;
 		}
 		standing->strangers = strangers;
@@ -255,7 +228,7 @@ static void excuse_immovables(struct judge *judge, uint32_t last_in_order)
 }
 
 void placement_init(struct placement *placement, const struct profile *profile,
-		    const struct binary *binary, bool matched)
+		    const struct binary *binary, const bool *runtime, bool matched)
 {
 	struct judge judge = {
 		.placement = placement,
@@ -265,7 +238,7 @@ void placement_init(struct placement *placement, const struct profile *profile,
 		.links = xcalloc(binary->function_count, sizeof *judge.links),
 	};
 
-	*placement = (struct placement){0};
+	*placement = (struct placement){.runtime = runtime};
 	order_init(&placement->order, profile, matched ? binary : NULL);
 	placement->fates = xcalloc(placement->order.count, sizeof *placement->fates);
 	placement->nodes = xcalloc(binary->function_count, sizeof *placement->nodes);

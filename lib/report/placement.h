@@ -24,19 +24,17 @@ struct placement {
 	size_t together; /* listed functions that follow another one directly, in whatever order */
 	/* For each of the binary's functions, the node that most runs need among its names. */
 	node_id *nodes;
+	const bool *runtime; /* borrowed, from runtime_find */
 };
 
 /* The order is the profile's own, or else the one matched to the binary. */
 void placement_init(struct placement *placement, const struct profile *profile,
-		    const struct binary *binary, bool matched);
+		    const struct binary *binary, const bool *runtime, bool matched);
 void placement_release(struct placement *placement);
 
 static inline size_t placement_judged(const struct placement *placement)
 {
 	return placement->counts[FATE_IN_ORDER] + placement->counts[FATE_ASTRAY];
 }
-
-/* Whether a name is of start-up or library code, which is built without function sections. */
-bool symbol_is_runtime(const char *name);
 
 #endif

@@ -31,6 +31,9 @@ struct twig {
 	node_id set;		   /* for telling whether an edge would close a cycle */
 	uint32_t forks;		   /* callees that lead to a hot function */
 	bool on_path;
+	/* If it can call its tree's root, in any number of steps: that root and the first step. */
+	node_id root;
+	const struct edge *way_back;
 };
 
 static node_id set_of(struct twig *twigs, node_id node)
@@ -40,6 +43,61 @@ static node_id set_of(struct twig *twigs, node_id node)
 	return node;
 }
 
+static bool can_join(const struct heat *heat, struct twig *twigs, const struct edge *edge)
+{
+	return (heat->graph.nodes[edge->caller].facts.ran || !heat->ran) &&
+	       set_of(twigs, edge->caller) != set_of(twigs, edge->callee);
+}
+
+static void join(struct twig *twigs, const struct edge *edge)
+{
+	twigs[edge->callee].way_in = edge;
+	twigs[set_of(twigs, edge->callee)].set = set_of(twigs, edge->caller);
+}
+
+/* Breadth first, from every root up through its callers in its own tree. */
+static void find_ways_back(const struct graph *graph, struct twig *twigs)
+{
+	node_id *queue = xcalloc(graph->node_count, sizeof *queue);
+	size_t count = 0;
+
+	for (node_id node = 0; node < graph->node_count; node++)
+		if (!twigs[node].way_in)
+			queue[count++] = twigs[node].root = node;
+	for (size_t next = 0; next < count; next++) {
+		const struct group callers = groups_get(&graph->callers, queue[next]);
+
+		for (size_t i = 0; i < callers.count; i++) {
+			const struct edge *edge = &graph->edges[callers.members[i]];
+			struct twig *caller = &twigs[edge->caller];
+
+			if (caller->root != NONE || !edge->count ||
+			    set_of(twigs, edge->caller) != set_of(twigs, edge->callee))
+				continue;
+			caller->root = twigs[edge->callee].root;
+			caller->way_back = edge;
+			queue[count++] = edge->caller;
+		}
+	}
+	free(queue);
+}
+
+/* Recursion leaves a tree rooted inside a cycle. This turns it to hang from the way in. */
+static void join_cycles(const struct heat *heat, struct twig *twigs, const uint32_t *ranked)
+{
+	find_ways_back(&heat->graph, twigs);
+	for (size_t i = 0; i < heat->graph.edge_count; i++) {
+		const struct edge *edge = &heat->graph.edges[ranked[i]];
+		const node_id root = twigs[edge->callee].root;
+
+		if (root == NONE || twigs[root].way_in || !can_join(heat, twigs, edge))
+			continue;
+		join(twigs, edge);
+		while ((edge = twigs[edge->callee].way_back))
+			twigs[edge->callee].way_in = edge;
+	}
+}
+
 /* Static edges come last, and so join only functions that were not seen being called. */
 static struct twig *grow_trees(const struct heat *heat, const uint32_t *ranked)
 {
@@ -47,18 +105,14 @@ static struct twig *grow_trees(const struct heat *heat, const uint32_t *ranked)
 	struct twig *twigs = xcalloc(graph->node_count, sizeof *twigs);
 
 	for (node_id node = 0; node < graph->node_count; node++)
-		twigs[node].set = node;
+		twigs[node] = (struct twig){.set = node, .root = NONE};
 	for (size_t i = 0; i < graph->edge_count; i++) {
 		const struct edge *edge = &graph->edges[ranked[i]];
-		const node_id above = set_of(twigs, edge->caller);
-		const node_id below = set_of(twigs, edge->callee);
 
-		if (twigs[edge->callee].way_in || above == below ||
-		    (heat->ran && !graph->nodes[edge->caller].facts.ran))
-			continue;
-		twigs[edge->callee].way_in = edge;
-		twigs[below].set = above;
+		if (!twigs[edge->callee].way_in && can_join(heat, twigs, edge))
+			join(twigs, edge);
 	}
+	join_cycles(heat, twigs, ranked);
 	return twigs;
 }
 

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "report/runtime.h"
 
 static bool is_closer(const struct placement *a, const struct placement *b)
 {
@@ -18,10 +19,11 @@ void verdict_init(struct verdict *verdict, const struct profile *profile,
 	*verdict = (struct verdict){
 		.profile = profile,
 		.binary = binary,
+		.runtime = runtime_find(binary),
 		.pages = {binary, &verdict->matched, page_size},
 	};
-	placement_init(&verdict->own, profile, binary, false);
-	placement_init(&verdict->matched, profile, binary, true);
+	placement_init(&verdict->own, profile, binary, verdict->runtime, false);
+	placement_init(&verdict->matched, profile, binary, verdict->runtime, true);
 
 	const struct cause *own = cause_of_disorder(&verdict->own, binary, threshold);
 	const struct cause *matched = cause_of_disorder(&verdict->matched, binary, threshold);
@@ -36,6 +38,7 @@ void verdict_release(struct verdict *verdict)
 {
 	placement_release(&verdict->own);
 	placement_release(&verdict->matched);
+	free(verdict->runtime);
 }
 
 static struct value same_build(const struct verdict *verdict)

@@ -10,6 +10,7 @@
 struct verdict {
 	const struct profile *profile;
 	const struct binary *binary;
+	bool *runtime;
 	struct placement own, matched;
 	const struct placement *followed; /* the one of these that the binary is closer to */
 	const struct cause *cause;	  /* NULL if it is ordered */
