@@ -94,7 +94,19 @@ says() {
 	} >profile
 	link_ordered bfd profile -static "$FIXTURES/scattered.o"
 	judged 0 program profile --threshold 100
-	says '[.layout.in_order.of, .layout.not_judged]' '[20,6]'
+	says '[.layout.in_order.of, .match.functions.count]' '[20,26]'
+}
+
+@test "a binary passes by the order that was matched to it, or by the profile's own" {
+	need ld.lld
+	sed -E 's/^(used1.):/\1.llvm.123:/' "$FIXTURES/plain.profdata" >old
+	MATCHED=$FIXTURES/unordered link_ordered lld old "$FIXTURES/scattered.o"
+	judged 0 program old --threshold 100
+	says '[.match.functions.count, .layout.in_order.count >= 20]' '[10,true]'
+	link_ordered lld old "$FIXTURES/scattered.o"
+	judged 0 program old --threshold 100
+	says .layout.in_order.count 10
+	judged 1 "$FIXTURES/unordered" old
 }
 
 @test "an aarch64 binary is judged too" {

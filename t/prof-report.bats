@@ -187,7 +187,6 @@ arrows() {
 	holds out <<-'EOF'
 		_ZN6Parser5parseEPKc _ZN5Lexer4nextEv
 		_ZN6Parser5parseEPKc _ZN6Parser5parseEi
-		_ZN6Parser5parseEi _ZN5Lexer4nextEv
 		main _ZN6Parser5parseEPKc dashed via 1
 	EOF
 	grep -qF 'parser: 4 of 7 functions, with 100.0% of the cost' graph.dot
@@ -202,6 +201,12 @@ arrows() {
 	EOF
 	[ "$(arrows --all "$PARSER" | wc -l)" = 7 ]
 	refuses 2 'exclude each other' prof2dot --all --function main "$PARSER"
+}
+
+@test "a second way into a function is drawn only if it is busy" {
+	need gvpr
+	sed 's/nextEv:100/nextEv:400/' "$PARSER" >profile
+	arrows --top 3 profile | grep -x '_ZN6Parser5parseEi _ZN5Lexer4nextEv'
 }
 
 @test "recursion that is busier than the way into it still hangs from main" {

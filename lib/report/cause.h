@@ -9,8 +9,12 @@ struct cause {
 	const char *explanation, *remedy;
 };
 
-/* NULL if at least that percentage of the functions is in order. */
+/*
+ * NULL if the threshold's percentage of the functions is in order. The very build that was
+ * profiled would have the expected number to judge.
+ */
 const struct cause *cause_of_disorder(const struct placement *placement,
-				      const struct binary *binary, unsigned threshold);
+				      const struct binary *binary, size_t expected,
+				      unsigned threshold);
 
 #endif

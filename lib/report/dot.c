@@ -103,7 +103,7 @@ static void write_arrow(const struct arrow *arrow, uint64_t busiest, FILE *strea
 	if (arrow->skipped || !arrow->count)
 		fprintf(stream, ", style=%s", arrow->count ? "dashed" : "dotted");
 	if (!arrow->leading)
-		fputs(", color=\"#b8bec6\", constraint=false", stream);
+		fputs(", color=\"#b8bec6\", weight=0", stream);
 	fputs("];\n", stream);
 }
 

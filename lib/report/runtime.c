@@ -14,6 +14,7 @@ static bool has_runtime_name(const char *name)
 		"_init",
 		"_start",
 		"atexit",
+		"call_fini",
 		"call_weak_fn",
 		"deregister_tm_clones",
 		"frame_dummy",
@@ -73,8 +74,9 @@ bool *runtime_find(const struct binary *binary)
 		has_libc |= equal(symbol->name, "__libc_start_main");
 		has_main |= equal(symbol->name, "main");
 		if (function && function->address == symbol->address)
-			runtime[function - binary->functions] |=
-				has_runtime_name(symbol->name) || symbol_is_plt_stub(symbol);
+			runtime[function - binary->functions] |= has_runtime_name(symbol->name) ||
+								 symbol_is_plt_stub(symbol) ||
+								 symbol->type == STT_GNU_IFUNC;
 	}
 	if (has_libc && has_main)
 		add_callees(runtime, binary);

@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 
 /* A further arrow has at least this share of the count of its callee's main way in. */
-#define LEAST_SIDE_SHARE 0.1
+#define LEAST_SIDE_SHARE 0.25
 
 static void start(struct sketch *sketch, const struct heat *heat)
 {
@@ -176,7 +176,7 @@ void sketch_hottest(struct sketch *sketch, const struct heat *heat, size_t most)
 	for (node_id node = 0; node < graph->node_count; node++)
 		if (sketch->shown[node] && twigs[node].way_in)
 			add_path(sketch, twigs, node);
-	add_side_edges(sketch, twigs, ranked, most / 2);
+	add_side_edges(sketch, twigs, ranked, (most + 3) / 4);
 	free(twigs);
 	free(ranked);
 }

@@ -25,8 +25,10 @@ void verdict_init(struct verdict *verdict, const struct profile *profile,
 	placement_init(&verdict->own, profile, binary, verdict->runtime, false);
 	placement_init(&verdict->matched, profile, binary, verdict->runtime, true);
 
-	const struct cause *own = cause_of_disorder(&verdict->own, binary, threshold);
-	const struct cause *matched = cause_of_disorder(&verdict->matched, binary, threshold);
+	const size_t expected = placement_judged(&verdict->own) + verdict->own.counts[FATE_ABSENT];
+	const struct cause *own = cause_of_disorder(&verdict->own, binary, expected, threshold);
+	const struct cause *matched =
+		cause_of_disorder(&verdict->matched, binary, expected, threshold);
 	const bool is_matched =
 		!own != !matched ? !matched : !is_closer(&verdict->own, &verdict->matched);
 
