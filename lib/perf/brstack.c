@@ -82,7 +82,7 @@ static void take_end(struct slice *text, struct printed_frame *frame)
  * perf puts nothing between a sample's own frame and a first branch that is a symbol. If no
  * module parts them, the branches start at the mark, and that symbol is lost.
  */
-const char *find_branches(struct slice line)
+const char *find_branches(struct slice line, bool after_chain)
 {
 	const char *flags = find_flags(line);
 	struct end end;
@@ -91,6 +91,8 @@ const char *find_branches(struct slice line)
 		return line.end;
 	if (end.mark == line.start || end.mark[-1] != '+')
 		return end.mark;
+	if (after_chain)
+		return line.start;
 
 	const size_t length = (size_t)(end.mark - line.start);
 	const char *open = memmem(line.start, length, " (/", 3);

@@ -52,6 +52,9 @@ uint32_t text_sample_point(struct text_sample *sample, const struct printed_fram
 	const struct mapping *mapping =
 		origin == ORIGIN_CHAIN ? NULL : find_mapping(sample, frame->address);
 
+	if (!mapping && !module && origin != ORIGIN_CHAIN &&
+	    spaces_find(&sample->sampler->spaces, ANY_PID))
+		module = module_named(sample, MODULE_UNKNOWN);
 	if (!mapping || (module && module != mapping->module))
 		return printed_point(sample->printed, frame, module, origin);
 

@@ -93,6 +93,11 @@ static void add_branches(struct reader *reader, struct slice text)
 	}
 }
 
+static bool has_chain(const struct reader *reader)
+{
+	return reader->in_chain && reader->sample.frame_count;
+}
+
 /* A tab marks a frame. Text that has lost its tabs must at least have addresses and modules. */
 static bool is_chain_frame(const struct reader *reader, struct slice text,
 			   const struct printed_head *head, struct printed_frame *frame)
@@ -106,14 +111,15 @@ static bool is_chain_frame(const struct reader *reader, struct slice text,
 static bool is_annotation(const struct reader *reader, struct slice text,
 			  const struct printed_head *head)
 {
-	return reader->in_chain && reader->sample.frame_count && !head->has_time &&
+	return has_chain(reader) && !head->has_time &&
 	       (is_blank(*text.start) || !slice_length(head->event));
 }
 
 static void read_other_line(struct reader *reader, struct line line)
 {
 	const char *end = line.text + line.length;
-	const struct slice text = {line.text, find_branches((struct slice){line.text, end})};
+	const struct slice text = {
+		line.text, find_branches((struct slice){line.text, end}, has_chain(reader))};
 	struct printed_head head;
 	struct printed_frame frame;
 

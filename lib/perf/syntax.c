@@ -188,7 +188,7 @@ static bool is_pid(struct slice word, uint64_t *pid)
 	return scan_decimal(&word.start, pid) && (word.start == word.end || *word.start == '/');
 }
 
-/* Whatever came before the time was no event and no period, though it looked like one. */
+/* What looked like an event or a period was the thread's name, if a time or a pid follows. */
 static const char *parse_fields(struct slice text, struct printed_head *head)
 {
 	const char *rest = text.start;
@@ -219,6 +219,7 @@ static const char *parse_fields(struct slice text, struct printed_head *head)
 			break;
 		} else if (is_pid(word, &value)) {
 			head->pid = (uint32_t)value;
+			head->period = 1;
 			after_pid = true;
 		}
 	}

@@ -1,0 +1,214 @@
+#!/usr/bin/env bats
+# perf2prof on recordings that are made up: other hardware, other machines, and damage.
+load helper
+load perf
+
+USER_CONTEXT=-512 KERNEL_CONTEXT=-128 BIAS=0x555500000000
+
+setup_file() {
+	cd "$FIXTURES" || return
+	gcc -o synth "$ROOT/t/programs/perf-synth.c"
+	build_work work -fno-omit-frame-pointer -pie -fPIE
+	cp work twin
+	for name in main middle leaf tail recurse; do
+		export "${name^^}=$(at work $name $BIAS)"
+	done
+}
+
+synth() {
+	"$FIXTURES/synth" "$@"
+}
+
+start() {
+	printf 'event %s\n' "${@:-cycles}"
+	echo 'exec 1 7'
+	echo "mmap 2 7 $(mapping "$FIXTURES/work" $BIAS)"
+}
+
+chains() {
+	start instructions cycles
+	cat <<-EOF
+		sample 10 7 0 1000 $TAIL chain $USER_CONTEXT $TAIL
+		sample 11 7 1 5 $LEAF chain $USER_CONTEXT $LEAF $((MIDDLE + 2)) $((MAIN + 2))
+		round
+		sample 12 7 1 30 -65536 chain $KERNEL_CONTEXT -65536 -65000 $USER_CONTEXT $MIDDLE $((MAIN + 2))
+		sample 13 7 1 7 $MIDDLE chain $USER_CONTEXT $MIDDLE
+	EOF
+}
+
+# Calls, a return, a jump within a function, and a branch from elsewhere.
+branches() {
+	start
+	cat <<-EOF
+		sample 10 7 0 5 $((LEAF + 1)) branches $((MIDDLE + 2)) $LEAF $((MAIN + 2)) $MIDDLE $((TAIL + 1)) $((MAIN + 1))
+		sample 11 7 0 3 $((LEAF + 1)) branches $((LEAF + 3)) $((LEAF + 1)) $((MIDDLE + 2)) $LEAF 0x1000 $MIDDLE
+	EOF
+}
+
+@test "either byte order, a pipe, any fields and newer packing give the same profile" {
+	chains | synth >plain.data
+	perf2prof -e cycles -o plain.profdata plain.data
+	costs plain.profdata | diff -u <(printf '%s\n' 'leaf 5' 'middle 7') -
+	edges plain.profdata | diff -u <(printf '%s\n' 'main middle 35' 'middle leaf 5') -
+	for options in -b -p -x -z -bpx -bxz; do
+		chains | synth $options >other.data
+		perf2prof -e cycles other.data | diff -u plain.profdata -
+	done
+}
+
+@test "perf script reads those layouts as we do" {
+	need perf
+	for options in -b -p -x; do
+		chains | synth $options >perf.data
+		perf script -i perf.data >text
+		perf2prof -b "$FIXTURES/work" text | diff -u <(perf2prof perf.data) -
+	done
+}
+
+@test "branches to the start of a function are its calls" {
+	for options in -b -x -p; do
+		branches | synth $options >perf.data
+		perf2prof --no-lines -o ours.profdata perf.data
+		body ours.profdata | sed 's/size=[0-9]*/size/' >found
+		holds found <<-EOF
+			leaf:8:8
+			#= size
+			 0: 8
+			main:0:0
+			#= size
+			 0: 0 middle:5
+			middle:0:5
+			#= size
+			 0: 0 leaf:8
+			tail:0:0
+			#= size ran=1
+		EOF
+	done
+	[ "$(prof-meta --get edges ours.profdata)" = branches ]
+}
+
+@test "branches are read from each of perf script's fields for them" {
+	need perf
+	branches | synth >perf.data
+	perf2prof -o data.profdata perf.data
+	for fields in +brstack +brstackoff +brstacksym +brstack,+brstacksym \
+		'period,event,ip,brstack --show-mmap-events' period,event,ip,dso,brstackoff; do
+		# shellcheck disable=SC2086
+		perf script -i perf.data -F $fields >text
+		perf2prof -b "$FIXTURES/work" -o text.profdata text
+		diff -u <(edges data.profdata) <(edges text.profdata)
+		[[ $fields == *,dso,* ]] || diff -u data.profdata text.profdata
+	done
+	perf script -i perf.data -F +brstacksym | perf2prof >text.profdata
+	diff -u <(edges data.profdata) <(edges text.profdata)
+}
+
+@test "branches in call-stack mode are one stack" {
+	{
+		start
+		echo "sample 9 7 0 4 $RECURSE branches $((RECURSE + 1)) $RECURSE $((RECURSE + 1)) $RECURSE $((MAIN + 1)) $RECURSE"
+	} | synth -s | perf2prof >ours.profdata
+	edges ours.profdata | diff -u <(printf '%s\n' 'main recurse 4' 'recurse recurse 4') -
+}
+
+@test "records apply in the order of time, across rounds, forks and execs" {
+	synth >perf.data <<-EOF
+		event cycles
+		sample 5 7 0 1 $LEAF
+		sample 30 8 0 20 $LEAF
+		round
+		mmap 2 7 $(mapping "$FIXTURES/work" $BIAS)
+		fork 10 8 7
+		mmap 20 7 $(mapping "$FIXTURES/twin" $BIAS)
+		round
+		sample 40 7 0 300 $LEAF
+		exec 50 8
+		sample 60 8 0 4000 $LEAF
+		lost 70 9
+	EOF
+	run -0 --separate-stderr perf2prof --list perf.data
+	[[ $stderr == *'the kernel lost 9 records'* ]]
+	diff -u - <(awk '{ print $2, $3 }' <<<"$output") <<-EOF
+		4000 [unknown]
+		300 $FIXTURES/twin
+		21 $FIXTURES/work
+	EOF
+}
+
+@test "a mapping in the middle of another leaves both its ends" {
+	{
+		start
+		echo "mmap 3 7 $MIDDLE 1 0 //anon"
+		printf 'sample 9 7 0 1 %s\n' "$LEAF" "$MIDDLE" "$TAIL"
+	} | synth | perf2prof >ours.profdata
+	costs ours.profdata | diff -u <(printf '%s\n' 'leaf 1' 'tail 1') -
+}
+
+@test "a short build-id matches when it is padded with zeros, in a file or a pipe" {
+	build_work short -fno-omit-frame-pointer -Wl,--build-id=0x0123456789abcdef
+	for options in -x -p; do
+		for id in 0123456789abcdef 0123456789abcdef01; do
+			synth $options >$id.data <<-EOF
+				event cycles
+				mmap 0 7 $(mapping "$PWD/short")
+				buildid $id $PWD/short
+				sample 9 7 0 1 $(at short leaf)
+			EOF
+		done
+		perf2prof 0123456789abcdef.data | grep -q '^leaf:1:'
+		refuses 1 'has been rebuilt' perf2prof 0123456789abcdef01.data
+	done
+}
+
+@test "an AArch64 stack unwinds through the link register and a signed return address" {
+	need aarch64-linux-gnu-gcc
+	aarch64-linux-gnu-gcc -nostdlib -static -o frames "$ROOT/t/programs/perf-frames.S"
+	cat >script <<-EOF
+		event cycles
+		mmap 1 7 $(mapping "$PWD/frames")
+		sample 2 7 0 6 $(at frames frameless) regs $(at frames in_signs) 0x7000 $(at frames frameless) stack $(at frames in_start $((0x25 << 48))) 0 0 0
+	EOF
+	synth -a aarch64 -r $((7 << 30)) <script | perf2prof >ours.profdata
+	edges ours.profdata | diff -u <(printf '%s\n' '_start signs 6' 'signs frameless 6') -
+	synth -a riscv64 -r $((7 << 30)) <script >perf.data
+	run -0 --separate-stderr perf2prof perf.data
+	[[ $stderr == *'1 of 1 stacks were not unwound'* ]]
+}
+
+@test "counts saturate" {
+	{
+		start
+		printf 'sample 9 7 0 -2 %s\n' "$LEAF" "$LEAF"
+	} | synth >perf.data
+	run -0 --separate-stderr perf2prof perf.data
+	[[ $output == *'leaf:18446744073709551615:0'* && $stderr == *'stays at that limit' ]]
+}
+
+@test "a recording with nothing usable says why" {
+	start | synth >perf.data
+	refuses 1 'the recording has no samples' perf2prof perf.data
+	{ start && echo 'sample 9 7 0 1 -65536'; } | synth >perf.data
+	refuses 1 'it has [kernel.kallsyms] (100.0%), in 1 samples' perf2prof perf.data
+	refuses 1 'no module gave a profile' perf2prof -d all perf.data
+	dd if=/dev/zero of=perf.data bs=8 seek=6 count=1 conv=notrunc status=none
+	refuses 1 'never finished' perf2prof perf.data
+}
+
+@test "a file cut anywhere is refused, and so is a pipe cut inside a record" {
+	chains | synth -z >whole.data
+	for length in $(seq 8 23 "$(($(wc -c <whole.data) - 1))") $(($(wc -c <whole.data) - 1)); do
+		head -c "$length" whole.data >cut.data
+		perf2prof cut.data >out 2>err && false
+		[ ! -s out ]
+		grep -q 'cut.data: byte [0-9]*: the recording is cut short' err
+	done
+	chains | synth -p | head -c -5 >cut.data
+	refuses 1 'the recording is cut short' perf2prof cut.data
+	chains | synth -pz | head -c -72 >cut.data
+	refuses 1 'cut short' perf2prof cut.data
+}
+
+@test "a program's output in the pipe is reported with its place" {
+	{ chains | synth -p && head -c 100 /dev/zero; } >perf.data
+	refuses 1 "byte $(($(wc -c <perf.data) - 100)): a record has an impossible size" perf2prof perf.data
+}

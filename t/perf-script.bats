@@ -1,0 +1,145 @@
+#!/usr/bin/env bats
+# perf2prof on text alone. t/perf-data.bats has the text that perf writes at test time.
+load helper
+load perf
+
+DATA=$BATS_TEST_DIRNAME/data/perf-script
+
+@test "chains are read whatever the thread's name, the fields and the module's path" {
+	run -0 --separate-stderr perf2prof -b prog -o ours.profdata "$DATA/chains.txt"
+	[[ $stderr == *'taking cycles:u and skipping cache-misses (1 samples); --event chooses' ]]
+	holds ours.profdata <<-EOF
+		# profiledb.format: 1
+		# profiledb.binary: "prog"
+		# profiledb.costs: "cycles:u"
+		# profiledb.edges: "samples"
+		# profiledb.offsets: "none"
+		# profiledb.profiler: "perf"
+		leaf:100:100
+		 0: 100
+		clone:4:4
+		 0: 4
+		middle:3:103
+		 0: 3 leaf:100
+		main:0:0
+		 0: 0 middle:103 clone:4
+		middle.cold:0:0
+		#= ran=1
+		# profiledb.end
+	EOF
+	llvm_reads ours.profdata
+}
+
+@test "flat samples weigh their period, and a pid is never taken for one" {
+	perf2prof -o ours.profdata "$DATA/flat.txt"
+	costs ours.profdata | diff -u <(printf '%s\n' 'café 1' 'leaf 2005008' 'other 320') -
+}
+
+@test "branches by symbol survive slashes and blanks in names, and later flags" {
+	perf2prof -o ours.profdata "$DATA/branches.txt"
+	body ours.profdata >found
+	holds found <<-EOF
+		operator/:7:7
+		 0: 7
+		f<int, char>:0:5
+		 0: 0 operator/:7
+		main:0:0
+		 0: 0 f<int, char>:5
+	EOF
+}
+
+@test "--event chooses, with or without modifiers" {
+	perf2prof -e cache-misses "$DATA/chains.txt" | grep -Fx leaf:9000:0
+	perf2prof -b prog -e cycles "$DATA/chains.txt" | grep -Fx leaf:100:100
+	refuses 1 'no sample of cycle; it has cycles:u (4 samples), cache-misses' \
+		perf2prof -e cycle "$DATA/chains.txt"
+}
+
+@test "the choice of event does not depend on which comes first, and both kinds of core count" {
+	for event in branches cpu_core/cycles/u cpu_atom/cycles/u instructions; do
+		echo "p 1 1.000000: 5 $event: 10 f (/p)"
+	done >text
+	perf2prof -o ours.profdata text
+	grep -Fx f:10:0 ours.profdata
+	tac text | perf2prof | cmp - ours.profdata
+}
+
+@test "one sample is enough, without its closing line or its tabs" {
+	printf 'java 19983 cycles:\nabc f(int) const (/lib/a.so)\nadd g (/lib/a.so)' >text
+	perf2prof -o ours.profdata text
+	grep -Fx 'f(int) const:1:1' ours.profdata
+	grep -Fx ' 0: 0 f(int) const:1' ours.profdata
+}
+
+@test "text as people save it gives the same profile" {
+	for name in chains flat branches; do
+		perf2prof -o clean.profdata "$DATA/$name.txt"
+		sed 's/$/\r/' "$DATA/$name.txt" >crlf
+		sed 's/$/ \t/' "$DATA/$name.txt" >blanks
+		expand "$DATA/$name.txt" >spaces
+		gzip <"$DATA/$name.txt" >packed
+		{ printf '\xef\xbb\xbf' && head -c -1 "$DATA/$name.txt"; } >marked
+		cat - "$DATA/$name.txt" >warned <<-EOF
+			Warning:
+			Processed 4123 events and lost 2 chunks!
+
+			Check IO/CPU overload!
+			Failed to open /tmp/perf-12.map, continuing without symbols
+			[ perf record: Captured and wrote 0.1 MB perf.data (5 samples) ]
+		EOF
+		for variant in crlf blanks spaces packed marked warned; do
+			LC_ALL=C.UTF-8 perf2prof $variant | diff -u clean.profdata -
+		done
+	done
+}
+
+@test "a name of many kilobytes stays whole" {
+	name=$(printf 'x%.0s' {1..20000})
+	printf 'p 1 cycles:\n\t10 %s+0x1 (/p)\n' "$name" | perf2prof | grep -Fx "$name:1:0"
+}
+
+@test "without --binary the busiest is taken, and of equals the one most often on a stack" {
+	printf 'p 1 cycles:\n\t10 jit (/tmp/perf-1.map)\n\t20 f (/z)\n\t30 g (/z)\n\t40 start (/a)\n' >text
+	run -0 --separate-stderr perf2prof text
+	[[ $stderr == *'taking /z, the busiest of 2 binaries'* && $output == *' 0: 0 f:1'* ]]
+}
+
+@test "--list shows the modules, and -d saves them with namesakes apart" {
+	printf 'p 1 1.000000: %s cycles: 10 f (%s)\n' 6 /a/lib.so 3 /b/lib.so 1 '[kernel.kallsyms]' >text
+	perf2prof --list -o found text
+	holds found <<-EOF
+		 60.00%               6  /a/lib.so
+		 30.00%               3  /b/lib.so
+		 10.00%               1  [kernel.kallsyms]
+	EOF
+	perf2prof -d all text
+	[ "$(echo all/*)" = 'all/lib.so.profdata all/lib.so~2.profdata' ]
+	grep -Fx f:3:0 all/lib.so~2.profdata
+}
+
+@test "text with nothing usable says what was read" {
+	refuses 1 'the input is empty' perf2prof /dev/null
+	refuses 1 'no sample in its 1 lines' perf2prof <<<'Hello.'
+	refuses 1 'none of its 1 samples has an address' perf2prof <<<'p 1 1.000000: 5 cycles:'
+	refuses 1 'read 1 samples, and dropped all 1 in /p: perf printed no symbol' \
+		perf2prof <<<'p 1 1.000000: 5 cycles: 10 [unknown] (/p)'
+	refuses 1 'use dot2prof' perf2prof <<<'digraph { a -> b }'
+	refuses 1 'use perf2prof' prof-order "$DATA/chains.txt"
+}
+
+@test "the limits on frames and events are refused by line" {
+	seq 70000 | sed 's/.*/\t& f (\/p)/' >text
+	refuses 1 'text:65537: a call chain is longer than the limit' perf2prof text
+	seq 5000 | sed 's/.*/p 1 1.000000: e&: 10 f (\/p)/' >text
+	refuses 1 'more events than the limit of 4096' perf2prof text
+}
+
+@test "long lines of half-made fields take no time" {
+	for piece in '(' ' (/' ')' '+0x1(' '0x1/' ' 1:' '[unknown]' '/P/-/-/ ' '+0x1(/)'; do
+		printf 'p 1 1.000000: cycles: 10 f (/p)\n                 10 '
+		yes "$piece" | head -n 300000 | tr -d '\n'
+		printf '/P/-/-/1\n'
+	done >text
+	timeout 60 perf2prof --list text >found
+	grep -q '/p$' found
+}
