@@ -65,12 +65,16 @@ void printed_guess(struct printed *printed, uint32_t point, struct module *modul
 void printed_call(struct printed *printed, uint32_t site, uint32_t callee, uint64_t weight,
 		  uint64_t stamp)
 {
-	const struct point *called = &printed->points[callee];
-	const bool within = called->module == printed->points[site].module;
-	const uint32_t edge = stamps_find(&printed->stamps, &printed->calls, site,
-					  within ? called->function : NONE);
+	struct point *from = &printed->points[site];
+	const struct point *to = &printed->points[callee];
+	const uint32_t function = to->module == from->module ? to->function : NONE;
+	const struct map_entry *last = from->last_call < printed->calls.count
+					       ? &printed->calls.entries[from->last_call]
+					       : NULL;
 
-	stamps_add(&printed->stamps, &printed->calls, edge, weight, stamp);
+	if (!last || last->a != site || last->b != function)
+		from->last_call = stamps_find(&printed->stamps, &printed->calls, site, function);
+	stamps_add(&printed->stamps, &printed->calls, from->last_call, weight, stamp);
 }
 
 void printed_reset(struct printed *printed)

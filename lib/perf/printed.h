@@ -25,7 +25,8 @@ struct point {
 	uint32_t offset;
 	enum origin origin;
 	bool inlined, guessed;
-	uint32_t function; /* the first point with this module, symbol and start */
+	uint32_t function;  /* the first point with this module, symbol and start */
+	uint32_t last_call; /* as a site: the entry of calls that it last added to */
 };
 
 /* Starts zeroed. */

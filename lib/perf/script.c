@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "perf/brstack.h"
+#include "perf/lines.h"
 #include "perf/sample.h"
 
 struct reader {
@@ -15,11 +16,11 @@ struct reader {
 	struct buffer event_name;
 	bool in_chain;	 /* a frame on the next line would belong to the sample */
 	bool after_head; /* the sample's first line was surely one, and no stray text */
+	bool has_time;
 	bool too_many_events;
-	/* The lines of call chains repeat, so each is parsed once. */
-	struct names lines;
-	struct by_name line_points;
-	uint64_t samples, heads;
+	struct frame_lines lines;
+	uint64_t samples;
+	uint64_t empty; /* samples that have a time and nothing to count */
 };
 
 static void offer_sample(struct reader *reader)
@@ -43,8 +44,10 @@ static void end_sample(struct reader *reader)
 {
 	if (reader->sample.frame_count || reader->sample.branch_count)
 		offer_sample(reader);
+	else
+		reader->empty += reader->has_time;
 	reader->sample.frame_count = reader->sample.branch_count = 0;
-	reader->in_chain = false;
+	reader->in_chain = reader->has_time = false;
 }
 
 static void start_sample(struct reader *reader, const struct printed_head *head)
@@ -74,8 +77,7 @@ static void add_new_frame(struct reader *reader, struct line line,
 {
 	const uint32_t point = text_sample_point(&reader->sample, frame, ORIGIN_CHAIN);
 
-	by_name_set(&reader->line_points, names_intern(&reader->lines, line.text, line.length),
-		    point);
+	frame_lines_add(&reader->lines, line, point);
 	add_frame(reader, point);
 }
 
@@ -133,7 +135,7 @@ static void read_other_line(struct reader *reader, struct line line)
 		buffer_reset(&reader->event_name);
 		buffer_add(&reader->event_name, head.event.start, slice_length(head.event));
 		reader->after_head = head.has_time || slice_length(head.event);
-		reader->heads += head.has_time;
+		reader->has_time = head.has_time;
 	}
 	if (text.end < end) {
 		add_branches(reader, (struct slice){text.end, end});
@@ -148,14 +150,14 @@ static bool is_comment(const char *text)
 
 static void read_line(struct reader *reader, struct line line)
 {
-	const name_id known = reader->in_chain || *line.text == '\t'
-				      ? names_find(&reader->lines, line.text, line.length)
-				      : NONE;
+	const uint32_t known = reader->in_chain || *line.text == '\t'
+				       ? frame_lines_find(&reader->lines, line)
+				       : NONE;
 	struct printed_frame frame;
 	const char *record;
 
 	if (known != NONE) {
-		add_frame(reader, by_name_get(&reader->line_points, known));
+		add_frame(reader, known);
 	} else if (!line.length) {
 		end_sample(reader);
 	} else if (*line.text == '\t' &&
@@ -185,13 +187,16 @@ static bool check_samples(const struct reader *reader, struct error *error)
 	const char *name = input_name(reader->input);
 	const uint64_t lines = input_line_number(reader->input);
 
+	if (reader->samples && reader->empty)
+		diag_warn("%s: dropped %" PRIu64 " samples that perf printed without an address",
+			  name, reader->empty);
 	if (reader->samples)
 		return true;
-	if (reader->heads)
+	if (reader->empty)
 		return fail(error,
 			    "%s: none of its %" PRIu64 " samples has an address; run perf script "
 			    "with -F +ip,+sym,+symoff,+dso",
-			    name, reader->heads);
+			    name, reader->empty);
 	if (!lines)
 		return fail(error, "%s: the input is empty", name);
 	return fail(error,
@@ -218,7 +223,6 @@ bool script_read(struct input *input, struct sampler *sampler, struct event_choi
 
 	text_sample_release(&reader.sample);
 	buffer_release(&reader.event_name);
-	names_release(&reader.lines);
-	by_name_release(&reader.line_points);
+	frame_lines_release(&reader.lines);
 	return ok;
 }

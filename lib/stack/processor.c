@@ -28,6 +28,7 @@ static const struct processor processors[] = {
 		.pc = 16,
 		.sp = 7,
 		.bases = {6, 3}, /* the dynamic linker's resolver keeps its frame in rbx */
+		.link = PROCESSOR_REGISTERS,
 		.address_mask = UINT64_MAX,
 	},
 	{
@@ -38,6 +39,7 @@ static const struct processor processors[] = {
 		.pc = 32,
 		.sp = 31,
 		.bases = {29, 19},
+		.link = 30,
 		.address_mask = UINT64_MAX >> 16,
 	},
 };

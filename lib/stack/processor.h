@@ -21,6 +21,8 @@ struct processor {
 	/* DWARF numbers. Frames are found from sp or from a base; the first is the frame pointer.
 	 */
 	uint8_t pc, sp, bases[PROCESSOR_FRAME_BASES];
+	/* Where a call leaves the return address; PROCESSOR_REGISTERS for the stack. */
+	uint8_t link;
 	/* The bits of a return address that are no signature. */
 	uint64_t address_mask;
 };

@@ -194,6 +194,31 @@ struct rule rule_of_frame_pointer(const struct processor *processor)
 	};
 }
 
+/* The rule just after a call, before anything is pushed. */
+static struct rule rule_of_entry(const struct processor *processor)
+{
+	const bool pushed = processor->link == PROCESSOR_REGISTERS;
+
+	return (struct rule){
+		.cfa = {pushed ? 8 : 0, processor->sp, false},
+		.return_address = {0, pushed ? processor->sp : processor->link, pushed},
+		.bases = {{.base = processor->bases[0]}, {.base = processor->bases[1]}},
+	};
+}
+
+/* lld writes no tables for its PLT. */
+static bool is_in_plt(const struct binary *binary, uint64_t address)
+{
+	static const char *const names[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
+	GElf_Shdr header;
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (binary_section(binary, names[i], &header) &&
+		    address - header.sh_addr < header.sh_size)
+			return true;
+	return false;
+}
+
 struct rule rule_at(struct rule_source *source, const struct binary *binary,
 		    const struct processor *processor, uint64_t address)
 {
@@ -202,7 +227,11 @@ struct rule rule_at(struct rule_source *source, const struct binary *binary,
 	if (read_rule(eh_frame(source, binary), processor, address, &rule) ||
 	    read_rule(debug_frame(source, binary), processor, address, &rule))
 		return rule;
-	return rule_of_frame_pointer(processor);
+
+	const struct symbol *function = binary_function_at(binary, address);
+	const bool frameless = function ? function->address == address : is_in_plt(binary, address);
+
+	return frameless ? rule_of_entry(processor) : rule_of_frame_pointer(processor);
 }
 
 void rule_source_release(struct rule_source *source)

@@ -1,0 +1,21 @@
+/* The lines of call chains, which repeat so much that each is parsed only once. */
+#ifndef PERF_LINES_H
+#define PERF_LINES_H
+
+#include "base/input.h"
+#include "base/names.h"
+
+/* Starts zeroed. */
+struct frame_lines {
+	struct names texts;
+	struct frame_line *lines;
+	size_t capacity;
+	name_id last;
+};
+
+/* The point that the line was added with, or NONE. */
+uint32_t frame_lines_find(struct frame_lines *known, struct line line);
+void frame_lines_add(struct frame_lines *known, struct line line, uint32_t point);
+void frame_lines_release(struct frame_lines *known);
+
+#endif
