@@ -92,15 +92,35 @@ branches() {
 	branches | synth >perf.data
 	perf2prof -o data.profdata perf.data
 	for fields in +brstack +brstackoff +brstacksym +brstack,+brstacksym \
-		'period,event,ip,brstack --show-mmap-events' period,event,ip,dso,brstackoff; do
+		'period,event,ip,brstack --show-mmap-events'; do
 		# shellcheck disable=SC2086
 		perf script -i perf.data -F $fields >text
 		perf2prof -b "$FIXTURES/work" -o text.profdata text
-		diff -u <(edges data.profdata) <(edges text.profdata)
-		[[ $fields == *,dso,* ]] || diff -u data.profdata text.profdata
+		diff -u data.profdata text.profdata
 	done
 	perf script -i perf.data -F +brstacksym | perf2prof >text.profdata
 	diff -u <(edges data.profdata) <(edges text.profdata)
+}
+
+@test "bare branch addresses are placed if they are offsets, and refused if they were loaded" {
+	work=$FIXTURES/work
+	printf '0x%x(%s)/0x%x(%s)/P/-/-/1\n' $((MIDDLE - BIAS + 2)) "$work" $((LEAF - BIAS)) "$work" >text
+	perf2prof -b "$work" -o ours.profdata text
+	[ "$(edges ours.profdata)" = 'middle leaf 1' ]
+	printf '0x%x/0x%x/P/-/-/1\n' $((MIDDLE + 2)) "$LEAF" >text
+	refuses 1 --show-mmap-events perf2prof -b "$work" text
+}
+
+@test "a stack unwinds out of a PLT that has no tables" {
+	need ld.lld
+	build_work prog -fuse-ld=lld -fno-omit-frame-pointer
+	stub=$(objdump -d prog | sed -n 's/^0*\(.*\) <raise@plt>:$/0x\1/p')
+	synth -r $((7 << 6)) >perf.data <<-EOF
+		event cycles
+		mmap 1 7 $(mapping "$PWD/prog")
+		sample 2 7 0 6 $stub regs 0 0x7000 $stub stack $(at prog raises 1)
+	EOF
+	perf2prof perf.data | grep -Fx raises:0:0
 }
 
 @test "branches in call-stack mode are one stack" {

@@ -127,6 +127,12 @@ DATA=$BATS_TEST_DIRNAME/data/perf-script
 	refuses 1 'use perf2prof' prof-order "$DATA/chains.txt"
 }
 
+@test "samples that perf printed without a frame are counted in a warning" {
+	printf 'p 1 1.000000: cycles:\n\np 1 1.000001: cycles:\n\t10 f (/p)\n' >text
+	run -0 --separate-stderr perf2prof text
+	[[ $stderr == *'dropped 1 samples'* && $output == *f:1:0* ]]
+}
+
 @test "the limits on frames and events are refused by line" {
 	seq 70000 | sed 's/.*/\t& f (\/p)/' >text
 	refuses 1 'text:65537: a call chain is longer than the limit' perf2prof text

@@ -131,12 +131,13 @@ static bool needs_file(const struct perf_recording *recording, const struct modu
 	       naming_has_file(&(struct naming){.binary = options->binary, .module = module->path});
 }
 
-static char *why_nameless(const struct module *module)
+static char *why_nameless(const struct perf_recording *recording, const struct module *module)
 {
 	if (!module->opened)
 		return xstrdup("perf printed no symbol; give --binary the binary's path");
 	if (module->binary.symbol_source != SYMBOLS_DYNAMIC)
-		return xstrdup("no function is at those addresses");
+		return xasprintf("no function is at those addresses%s",
+				 recording->is_text ? "; try perf script --show-mmap-events" : "");
 
 	char *advice = package_debug_advice(&module->binary);
 	char *reason = xasprintf("it is stripped; %s", advice);
@@ -153,7 +154,7 @@ static bool check_dropped(const struct perf_recording *recording, const struct m
 	if (profile->frame_count && percent < NOTABLE_PERCENT)
 		return true;
 
-	char *reason = why_nameless(module);
+	char *reason = why_nameless(recording, module);
 
 	if (profile->frame_count)
 		diag_warn("%s: dropped %.1f%% of the cost in %s: %s", recording->name, percent,

@@ -15,8 +15,8 @@ record() {
 }
 
 [ -x deep ] || "$HERE/deep-calls" | cc -O1 -fno-omit-frame-pointer -x c -o deep -
-record chains 110M -F 50000 -g ./deep
-record tenth 11M -F 50000 -g ./deep
+record chains 110M -F 20000 -g ./deep
+record tenth 11M -F 20000 -g ./deep
 # shellcheck disable=SC2016 # for the inner shell
 record dwarf 110M -F 4000 --call-graph dwarf sh -c 'while "$0" $1; do :; done' \
 	"$PROGRAM" "$(arguments regex.cc)"
