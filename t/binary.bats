@@ -33,8 +33,8 @@ finds_functions() {
 
 # assemble <<EOF: a.out, in which "function NAME SIZE" declares one.
 assemble() {
-	{ echo '.macro function name, size; .type \name, @function; .size \name, \size; \name: ; .endm' && cat; } |
-		as -o a.o
+	local macro='.macro function name, size; .type \name, @function; .size \name, \size; \name: ; .endm'
+	cat <(printf '%s\n' "$macro") - | as -o a.o
 	ld -shared "$@" a.o
 }
 

@@ -106,6 +106,7 @@ foreign() {
 	need clang ld.lld ld.gold
 	for command in 'gcc -no-pie -fno-pie' 'gcc -fuse-ld=gold' 'gcc -fuse-ld=lld' \
 		'clang -no-pie -fuse-ld=lld' 'gcc -static' 'gcc -O0'; do
+		# shellcheck disable=SC2086
 		${command%% *} -O2 ${command#* } -pg "$ROOT/t/programs/counted.c"
 		./a.out
 		gmon2prof a.out gmon.out >profile

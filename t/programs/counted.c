@@ -41,7 +41,9 @@ APART void never(void)
 
 APART void burn(long milliseconds)
 {
-	while (clock() < milliseconds * (CLOCKS_PER_SEC / 1000))
+	const clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000);
+
+	while (clock() < end)
 		for (int i = 0; i < 1000000; i++)
 			sink++;
 }
