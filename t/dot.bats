@@ -84,6 +84,12 @@ agrees_with_graphviz() {
 	converts perf.dot <<<$'40:125000:125000\n 0: 125000\nm:0:0\n 0: 0 40:125000'
 }
 
+@test "gprof2dot's 100% for everything, from a run too short to sample, is no cost" {
+	printf '%s' 'digraph { 1 [label="a\n100.00%\n(100.00%)"]; 2 [label="b\n100.00%\n(100.00%)\n3×"]
+		1 -> 2 [label="100.00%\n3×"] }' >short.dot
+	converts short.dot <<<$'a:0:0\n 0: 0 b:3\nb:0:3'
+}
+
 @test "pprof's graph gives whole names and scaled values, without tags, bridges or inlined code" {
 	converts "$DATA/pprof.dot" <<-'EOF'
 		parse.part.0:1400000000:1700000000
@@ -120,7 +126,7 @@ agrees_with_graphviz() {
 }
 
 @test "a numbered node is named by its label" {
-	echo 'digraph { Node0x1f [label="{main}"]; 2 [label="lex\nlex.c"]; Node0x1f -> 2 -> n3
+	printf '%s' 'digraph { Node0x1f [label="{main}"]; 2 [label="lex\nlex.c"]; Node0x1f -> 2 -> n3
 		put [label="Writes it"] }' >plain.dot
 	converts plain.dot <<<$'lex:0:1\n 0: 0 n3:1\nmain:0:0\n 0: 0 lex:1\nn3:0:1\nput:0:0\n#= ran=1'
 }
@@ -173,8 +179,9 @@ agrees_with_graphviz() {
 	refuses 1 'no graph with a node' dot2prof <<<'digraph { }'
 }
 
-@test "nesting and edges between sets have limits" {
+@test "nesting, edges between sets and shared labels have limits" {
 	refuses 1 'limit of 1000' dot2prof <<<"digraph $(printf '{%.0s' {1..1002})"
 	dot2prof -o out.profdata <<<"digraph $(printf '{%.0s' {1..1001}) a $(printf '}%.0s' {1..1001})"
 	refuses 1 'limit of 1000000' dot2prof <<<"digraph { {$(seq 5000)} -> {$(seq 5000)} }"
+	refuses 1 'limit of 64 MiB' dot2prof <<<"digraph { node [label=\"$(seq 9000)\"] $(seq 9000) }"
 }

@@ -185,7 +185,7 @@ static void add_call(struct reader *reader, uint64_t source, uint64_t target, ui
 
 static bool read_call(struct reader *reader, const char *text)
 {
-	uint64_t count, source, target = 0;
+	uint64_t count, source = 0, target = 0;
 
 	if (!find_function(reader))
 		return false;
@@ -206,7 +206,7 @@ static bool read_call(struct reader *reader, const char *text)
 static bool read_assignment(struct reader *reader, const char *key, const char *text)
 {
 	name_id unused_name;
-	uint64_t unused_source;
+	uint64_t unused_source = 0;
 
 	if (equal(key, "calls"))
 		return read_call(reader, text);

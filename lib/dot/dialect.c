@@ -1,5 +1,6 @@
 #include "dot/dialect.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -52,9 +53,9 @@ struct ledger_function *reading_add_function(struct reading *reading, size_t nod
 {
 	struct ledger *ledger = reading->ledger;
 	const char *path = module && *module ? module : UNKNOWN_MODULE;
-	const uint32_t function =
-		ledger_function(ledger, names_intern(&ledger->modules, path, strlen(path)),
-				names_intern(&ledger->names, name, length));
+	const uint32_t function = ledger_function(
+		ledger, names_intern(&ledger->modules, path, strnlen(path, PATH_MAX)),
+		names_intern(&ledger->names, name, length));
 
 	reading->functions[node] = function;
 	ledger->functions[function].ran = true;

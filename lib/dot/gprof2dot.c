@@ -9,7 +9,8 @@
 
 /* Percentages to four decimals are millionths. */
 enum {
-	PERCENT_DECIMALS = 4
+	PERCENT_DECIMALS = 4,
+	WHOLE = 1000000
 };
 
 struct measures {
@@ -68,7 +69,18 @@ static bool recognise(struct reading *reading)
 	return false;
 }
 
-static void read_node(struct reading *reading, size_t position, bool counts_calls)
+/* Where no time was sampled at all, gprof2dot gives every function 100% of it. */
+static bool has_time(struct reading *reading)
+{
+	size_t wholes = 0;
+
+	for (size_t i = 0; i < reading->graph->node_count && wholes < 2; i++)
+		wholes +=
+			read_measures(reading, &reading->graph->nodes[i].attributes).self == WHOLE;
+	return wholes < 2;
+}
+
+static void read_node(struct reading *reading, size_t position, bool timed, bool counts_calls)
 {
 	const struct dot_node *node = &reading->graph->nodes[position];
 	const struct measures measures = read_measures(reading, &node->attributes);
@@ -79,7 +91,8 @@ static void read_node(struct reading *reading, size_t position, bool counts_call
 		reading, position, measures.first > 1 ? lines[measures.first - 2] : NULL, name,
 		callgrind_name_length(name));
 
-	function->cost = count_add(function->cost, measures.self);
+	if (timed)
+		function->cost = count_add(function->cost, measures.self);
 	if (counts_calls)
 		function->entries = count_add(function->entries, measures.times);
 	if (function->cost)
@@ -89,12 +102,13 @@ static void read_node(struct reading *reading, size_t position, bool counts_call
 static bool read_graph(struct reading *reading)
 {
 	const struct dot_graph *graph = reading->graph;
+	const bool timed = has_time(reading);
 	bool counts_calls = false;
 
 	for (size_t i = 0; i < graph->edge_count && !counts_calls; i++)
 		counts_calls = read_measures(reading, &graph->edges[i].attributes).has_times;
 	for (size_t i = 0; i < graph->node_count; i++)
-		read_node(reading, i, counts_calls);
+		read_node(reading, i, timed, counts_calls);
 	for (size_t i = 0; i < graph->edge_count; i++) {
 		const struct measures measures =
 			read_measures(reading, &graph->edges[i].attributes);

@@ -132,9 +132,9 @@ static int read_html(struct lexer *lexer)
 	return TOKEN_BAD;
 }
 
-static char lower(char byte)
+static int lower(char byte)
 {
-	return byte >= 'A' && byte <= 'Z' ? (char)(byte | 0x20) : byte;
+	return byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte;
 }
 
 /*

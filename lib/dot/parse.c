@@ -7,9 +7,10 @@
 #include "base/map.h"
 #include "base/text.h"
 
-/* {a b} -> {c d} makes many edges from little text. */
+/* {a b} -> {c d} makes many edges from little text, and a default label many labels. */
 enum {
-	LIMIT_IMPLIED_EDGES = 1000 * 1000
+	LIMIT_IMPLIED_EDGES = 1000 * 1000,
+	LIMIT_IMPLIED_BYTES = 64 << 20
 };
 
 static const char *const attribute_names[DOT_ATTRIBUTES] = {"label", "tooltip", "style", "weight"};
@@ -308,6 +309,29 @@ static bool read_body(struct parser *parser, struct scope *scope)
 	return true;
 }
 
+static uint64_t attribute_bytes(const struct dot_graph *graph, const struct dot_attributes *of)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < DOT_ATTRIBUTES; i++)
+		if (of->values[i] != NONE)
+			bytes += graph->texts.entries[of->values[i]].length;
+	return bytes;
+}
+
+static bool check_repetition(const struct dot_graph *graph, struct lexer *lexer)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < graph->node_count; i++)
+		bytes += attribute_bytes(graph, &graph->nodes[i].attributes);
+	for (size_t i = 0; i < graph->edge_count; i++)
+		bytes += attribute_bytes(graph, &graph->edges[i].attributes);
+	return bytes <= input_offset(lexer->input) + LIMIT_IMPLIED_BYTES ||
+	       input_fail(lexer->input, lexer->error,
+			  "attributes that nodes or edges share add more than the limit of 64 MiB");
+}
+
 bool dot_parse(struct dot_graph *graph, struct lexer *lexer)
 {
 	struct parser parser = {.lexer = lexer, .graph = graph};
@@ -325,7 +349,7 @@ bool dot_parse(struct dot_graph *graph, struct lexer *lexer)
 	by_name_release(&parser.clusters);
 	map_release(&parser.pairs);
 	free(parser.mentions);
-	return ok && lexer->token != TOKEN_BAD;
+	return ok && lexer->token != TOKEN_BAD && check_repetition(graph, lexer);
 }
 
 void dot_graph_release(struct dot_graph *graph)

@@ -117,45 +117,58 @@ const char *ledger_path(const struct ledger *ledger, name_id module)
 	return equal(path, UNKNOWN_MODULE) ? NULL : path;
 }
 
-static name_id name_of(const struct ledger *ledger, const struct ledger_function *function,
-		       struct profile *profile)
+/* Fills in the profile's name for each function, and adds its cost. */
+static void add_functions(const struct ledger *ledger, struct group functions, struct map *names,
+			  struct profile *profile)
 {
-	const struct name *name = &ledger->names.entries[function->name];
+	for (size_t i = 0; i < functions.count; i++) {
+		const struct ledger_function *function = &ledger->functions[functions.members[i]];
+		const struct name *text = &ledger->names.entries[function->name];
+		const name_id name = profile_name(profile, text->text, text->length);
 
-	return profile_name(profile, name->text, name->length);
+		*map_at(names, functions.members[i], 0) = name;
+		profile_add_cost(profile, profile_frame(profile, name), NO_LOCATION,
+				 function->cost);
+		if (function->ran)
+			profile_mark_as_run(profile, name);
+	}
 }
 
-static void add_call(const struct ledger *ledger, const struct map_entry *call,
-		     struct profile *profile)
+static void add_calls(const struct ledger *ledger, struct group calls, const struct map *names,
+		      struct profile *profile)
 {
-	const struct ledger_function *caller = &ledger->functions[call->a];
-	const struct ledger_function *callee = &ledger->functions[call->b];
-	const name_id target = name_of(ledger, callee, profile);
+	struct map outside = {0};
 
-	if (caller->module == callee->module)
-		profile_add_named_call(profile, name_of(ledger, caller, profile), target,
-				       call->value);
-	else
-		profile_add_entries(profile, NONE, NO_LOCATION, target, call->value);
+	for (size_t i = 0; i < calls.count; i++) {
+		const struct map_entry *call = &ledger->calls.entries[calls.members[i]];
+		const uint64_t *caller = map_find(names, call->a, 0);
+		const name_id callee = (name_id)*map_find(names, call->b, 0);
+
+		if (caller)
+			profile_add_named_call(profile, (name_id)*caller, callee, call->value);
+		else
+			map_add(&outside, callee, 0, call->value);
+	}
+	for (size_t i = 0; i < outside.count; i++)
+		profile_add_entries(profile, NONE, NO_LOCATION, (name_id)outside.entries[i].a,
+				    outside.entries[i].value);
+	map_release(&outside);
 }
 
 void ledger_to_profile(const struct ledger *ledger, name_id module, struct profile *profile)
 {
-	const struct group functions = groups_get(&ledger->module_functions, module);
-	const struct group calls = groups_get(&ledger->module_calls, module);
+	struct map names = {0};
 
-	for (size_t i = 0; i < calls.count; i++)
-		add_call(ledger, &ledger->calls.entries[calls.members[i]], profile);
-	for (size_t i = 0; i < functions.count; i++) {
-		const struct ledger_function *function = &ledger->functions[functions.members[i]];
-		const frame_id frame = profile_frame(profile, name_of(ledger, function, profile));
+	add_functions(ledger, groups_get(&ledger->module_functions, module), &names, profile);
+	add_calls(ledger, groups_get(&ledger->module_calls, module), &names, profile);
+	for (size_t i = 0; i < names.count; i++) {
+		const uint64_t entries = ledger->functions[names.entries[i].a].entries;
+		const frame_id frame = profile_frame(profile, (name_id)names.entries[i].value);
 
-		profile_add_cost(profile, frame, NO_LOCATION, function->cost);
-		if (function->entries > profile->frames[frame].head)
-			profile->frames[frame].head = function->entries;
-		if (function->ran)
-			profile->frames[frame].facts.ran = SHARE_ONE;
+		if (entries > profile->frames[frame].head)
+			profile->frames[frame].head = entries;
 	}
+	map_release(&names);
 }
 
 static void warn_of_foreign_cost(const struct ledger *ledger, const char *input)
