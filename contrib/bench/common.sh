@@ -58,6 +58,19 @@ arguments() {
 	cat "$SUBJECT/$1.args"
 }
 
+# same_output NAME...: these links compile the judged workloads to the same bytes as PROGRAM.
+# shellcheck disable=SC2046
+same_output() {
+	for workload in $JUDGE; do
+		"$PROGRAM" $(arguments "$workload")
+		mv "$SUBJECT/$workload.o" expected.o
+		for name; do
+			"$SUBJECT/$name" $(arguments "$workload")
+			cmp expected.o "$SUBJECT/$workload.o"
+		done
+	done
+}
+
 # train: records the training workloads, submits them, and sets CONSENSUS to the file that
 # results, in the database $SUBJECT/db under the name PACKAGE. Once for each run of the benchmark.
 train() {

@@ -46,18 +46,6 @@ link_orders() {
 
 ORDERS='unordered hfsort-sampled cdsort-sampled hfsort-complete cdsort-complete ours-static ours'
 
-# shellcheck disable=SC2046
-check_same_output() {
-	for workload in $JUDGE; do
-		"$PROGRAM" $(arguments "$workload")
-		mv "$SUBJECT/$workload.o" expected.o
-		for order in $ORDERS; do
-			"$SUBJECT/$order" $(arguments "$workload")
-			cmp expected.o "$SUBJECT/$workload.o"
-		done
-	done
-}
-
 # time_orders WORKLOAD 'ORDER...' MEASURE-OPTION...
 time_orders() {
 	workload=$1 orders=$2
@@ -71,7 +59,8 @@ time_orders() {
 # Leaves what measure printed in short, cold and long.
 compare_orders() {
 	link_orders
-	check_same_output
+	# shellcheck disable=SC2086
+	same_output $ORDERS
 	time_orders short.c "$ORDERS" -e -n 101 >short
 	time_orders short.c "$ORDERS" -c -n 31 >cold
 	time_orders long.cc "$ORDERS" -e -n "${ROUNDS:-31}" -b 5 >long
