@@ -102,11 +102,18 @@ says() {
 	sed -E 's/^(used1.):/\1.llvm.123:/' "$FIXTURES/plain.profdata" >old
 	MATCHED=$FIXTURES/unordered link_ordered lld old "$FIXTURES/scattered.o"
 	judged 0 program old --threshold 100
-	says '[.match.functions.count, .layout.in_order.count >= 20]' '[10,true]'
+	says '[.match.functions.count, .layout.in_order.count]' '[10,21]'
 	link_ordered lld old "$FIXTURES/scattered.o"
 	judged 0 program old --threshold 100
 	says .layout.in_order.count 10
 	judged 1 "$FIXTURES/unordered" old
+}
+
+@test "a callee that the order only guesses at is not judged" {
+	echo main:5:1 | cat - <(grep -v '^used10' "$FIXTURES/plain.profdata" | tail -n +2) >profile
+	prof-order --binary "$FIXTURES/unordered" profile | grep -x used10
+	judged 1 "$FIXTURES/unordered" profile
+	says '[.match.matched, .layout.in_order.of]' '[21,20]'
 }
 
 @test "an aarch64 binary is judged too" {

@@ -83,19 +83,6 @@ static struct sections_seen see_sections(const struct placement *placement,
 	return seen;
 }
 
-/* A matched order has no absent names, and has guesses that say nothing of the profile. */
-static bool matches_little(const struct placement *placement, size_t expected)
-{
-	const struct order *order = &placement->order;
-	const bool has_runs = graph_has_runs(&order->graph);
-	uint64_t found = 0;
-
-	for (size_t place = 0; place < order->count; place++)
-		found += placement->fates[place] >= FATE_ASTRAY &&
-			 (!has_runs || order->graph.nodes[order->functions[place]].facts.ran);
-	return !found || found * (found < FEW_FUNCTIONS ? 2 : 10) < expected;
-}
-
 const struct cause *cause_of_disorder(const struct placement *placement,
 				      const struct binary *binary, size_t expected,
 				      unsigned threshold)
@@ -103,7 +90,7 @@ const struct cause *cause_of_disorder(const struct placement *placement,
 	const uint64_t judged = placement_judged(placement);
 	const uint64_t in_order = placement->counts[FATE_IN_ORDER];
 
-	if (matches_little(placement, expected))
+	if (!judged || judged * (judged < FEW_FUNCTIONS ? 2 : 10) < expected)
 		return binary->symbol_source == SYMBOLS_DYNAMIC ? &stripped : &other_program;
 	if (in_order * 100 >= judged * threshold)
 		return NULL;

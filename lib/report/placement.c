@@ -86,6 +86,7 @@ static size_t node_of_bearer(const void *bearers, size_t bearer)
 static void claim_places(struct judge *judge)
 {
 	const struct order *order = &judge->placement->order;
+	const bool has_runs = graph_has_runs(&order->graph);
 	struct groups by_node;
 
 	groups_init(&by_node, order->graph.node_count, judge->bearer_count, node_of_bearer,
@@ -95,6 +96,9 @@ static void claim_places(struct judge *judge)
 		enum fate *fate = &judge->placement->fates[place];
 
 		*fate = group.count ? FATE_EXCUSED : FATE_ABSENT;
+		/* Guesses come partly in the build's own order, so they prove nothing. */
+		if (has_runs && !order->graph.nodes[order->functions[place]].facts.ran)
+			continue;
 		for (size_t i = group.count; i-- > 0;) {
 			const uint32_t function = judge->bearers[group.members[i]].function;
 			struct standing *standing = &judge->standings[function];

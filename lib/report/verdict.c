@@ -126,8 +126,7 @@ void report_verdict(struct sheet *sheet, const struct verdict *verdict)
 	sheet_fact(sheet, "ordered", "ordered", AS_FLAG(!cause));
 	sheet_fact(sheet, "in_order", "functions in order",
 		   AS_PART(placement->counts[FATE_IN_ORDER], placement_judged(placement)));
-	sheet_fact(sheet, "not_judged", "aliases and immovable ones",
-		   AS_COUNT(placement->counts[FATE_EXCUSED]));
+	sheet_fact(sheet, "not_judged", "not judged", AS_COUNT(placement->counts[FATE_EXCUSED]));
 	if (sheet->as_json)
 		sheet_fact(sheet, "cause", NULL, as_text(cause ? cause->key : NULL));
 	sheet_fact(sheet, "explanation", "likely cause",
