@@ -60,7 +60,7 @@ rpm_build() {
 	mv "stage$prefix" "$prefix"
 	run ! grep -r -e "$PWD/stage" -e "$ROOT/" opt/share
 	cp -R "$PROFILES" opt/share/profiledb/db
-	[ "$(opt/bin/prof-ld --flags gcc)" = "-specs=$prefix/share/profiledb/gcc.specs" ]
+	[ "$(opt/bin/prof-ld --flags gcc)" = "@$prefix/share/profiledb/gcc.flags" ]
 	for compiler in gcc clang; do
 		quietly $compiler "$(opt/bin/prof-ld --flags $compiler)" -ffunction-sections \
 			-Wl,--profile=shapes -o app "$SOURCES"/{app,shape}.c
@@ -104,7 +104,7 @@ rpm_build() {
 	debian_package 1.0-1 'export DEB_LDFLAGS_MAINT_APPEND = -Wl,-O1
 PROFILEDB_PROFILE = other-2
 PROFILEDB_OPTIONS = --profile-strict'
-	[[ $(debian/rules flags) == *'-Wl,-O1 -specs='*' -Wl,--profile=other-2 -Wl,--profile-strict' ]]
+	[[ $(debian/rules flags) == *'-Wl,-O1 @/'*' -Wl,--profile=other-2 -Wl,--profile-strict' ]]
 	[[ $(DEB_BUILD_OPTIONS=noprofiledb debian/rules flags) == *-Wl,-O1 ]]
 }
 
@@ -183,7 +183,7 @@ PROFILEDB_OPTIONS = --profile-strict'
 	need clang
 	mkdir destdir
 	cat >destdir/shape.pc <<-EOF
-		Libs: -Wl,-z,now $(prof-ld --flags gcc) --profile=g++-1~rc1/app -lshape
+		Libs: -Wl,-z,now -specs=/usr/share/profiledb/gcc.specs --profile=g++-1~rc1/app -lshape
 		Libs.private: $(prof-ld --flags clang) -Wl,--profiledb=/a/b,--profile=c -Wl,--profile-strict -lm
 	EOF
 	echo "echo '-lshape $(prof-ld --flags gcc) -Wl,--profile=shapes-1.0'" >destdir/shape-config

@@ -10,12 +10,12 @@ setup_file() {
 	! command -v autoreconf libtoolize >/dev/null || autoreconf -i source >/dev/null 2>&1
 }
 
-# use COMPILER [FLAG...]: strict, so that a warning on a probe would fail the configuration.
+# use COMPILER: strict, so that a warning on a probe would fail the configuration.
 use() {
 	need "$1"
 	cp -Rp "$BATS_FILE_TMPDIR/source" "$BATS_TEST_TMPDIR/$1"
 	cd "$BATS_TEST_TMPDIR/$1" || return
-	export CC=$1 CFLAGS="-O2 -ffunction-sections ${*:2}" PROFILEDB_LOG=$PWD/log
+	export CC=$1 CFLAGS='-O2 -ffunction-sections' PROFILEDB_LOG=$PWD/log
 	LDFLAGS="$(prof-ld --flags) -Wl,--profiledb=$BATS_FILE_TMPDIR/db,--profile=shapes-1.0,--profile-strict"
 	export LDFLAGS
 }
@@ -60,9 +60,12 @@ built() {
 
 @test "autotools and libtool, with gcc and LTO" {
 	need autoreconf libtoolize
-	use gcc -flto
+	use gcc
 	CFLAGS='-O2 -flto'
 	quietly ./configure
+	# The old libtool in binutils and GCC does not know -specs.
+	grep -q -e '-specs=\*|' libtool
+	sed -i 's/-specs=\*|//' libtool
 	quietly make
 	built .libs/app .libs/libshape.so.1.2.3 ./app
 }

@@ -51,6 +51,7 @@ spy() {
 	cat >spy/ld <<-EOF
 		#!/bin/sh
 		case "\$*" in *--version*) exec ld --version ;; esac
+		case "\$1" in @*) eval "set -- \$(tr '\n' ' ' <"\${1#@}")" ;; esac
 		echo "\$*" >>'$PWD/links'
 		${1:-}
 		exec ld "\$@"
@@ -68,8 +69,10 @@ spy() {
 @test "gcc orders through GNU ld, gold and lld, in both spellings" {
 	need ld.gold ld.lld
 	unset PROFILEDB
+	hooks=$(dirname "${GCC#@}")
 	for linker in bfd gold lld; do
-		quietly link -fuse-ld=$linker --profiledb=db --profile=shapes-1.0/app
+		quietly gcc "-specs=$hooks/gcc.specs" -o app app.o shape.o -fuse-ld=$linker \
+			--profiledb=db --profile=shapes-1.0/app
 		app_is_ordered app
 		[ "$(./app)" = 96 ]
 		mv app bare
@@ -458,6 +461,6 @@ spy() {
 	need clang
 	ln -s "$(command -v clang)" gcc
 	[[ $(prof-ld --flags ./gcc) == @/*/clang.flags ]]
-	[[ $(CC='env gcc -O2' prof-ld --flags) == -specs=/*/gcc.specs ]]
+	[[ $(CC='env gcc -O2' prof-ld --flags) == @/*/gcc.flags ]]
 	refuses 1 'true: cannot be run, or is neither gcc nor clang' prof-ld --flags true
 }

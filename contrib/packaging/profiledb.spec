@@ -64,6 +64,7 @@ make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
 %dir %{_libexecdir}/profiledb
 %{_libexecdir}/profiledb/profiledb-helper
 %dir %{_datadir}/profiledb
+%{_datadir}/profiledb/pc-recorder.c
 %{_datadir}/profiledb/server
 %{_datadir}/bash-completion
 %{_mandir}/man*/*
@@ -77,6 +78,7 @@ make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
 %{_libexecdir}/profiledb/ld*
 %dir %{_datadir}/profiledb
 %{_datadir}/profiledb/clang.flags
+%{_datadir}/profiledb/gcc.flags
 %{_datadir}/profiledb/gcc.specs
 %{_rpmmacrodir}/macros.profiledb
 %{_mandir}/man1/prof-ld.1*

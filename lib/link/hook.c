@@ -8,13 +8,11 @@
 #include "config.h"
 #include "link/files.h"
 
-#define SPECS_FILE "gcc.specs"
-
 char *hook_data_path(const char *name)
 {
 	char *programs = program_directory(OWN_PROGRAM);
 	char *beside = programs ? xasprintf("%s/../share/profiledb", programs) : NULL;
-	char *found = beside && directory_has(beside, SPECS_FILE) ? realpath(beside, NULL) : NULL;
+	char *found = beside && directory_has(beside, "gcc.specs") ? realpath(beside, NULL) : NULL;
 	char *path = xasprintf("%s/%s", found ? found : PROFILEDB_DATADIR "/profiledb", name);
 
 	free(found);
@@ -39,10 +37,11 @@ static bool answers(const struct words *compiler, const char *question, const ch
 	return found;
 }
 
-static char *flag_for(const char *option, const char *name)
+/* Hidden in a response file, -specs and -B survive every libtool. */
+static char *flag_for(const char *name)
 {
 	char *path = hook_data_path(name);
-	char *flag = xasprintf("%s%s", option, path);
+	char *flag = xasprintf("@%s", path);
 
 	free(path);
 	return flag;
@@ -51,10 +50,9 @@ static char *flag_for(const char *option, const char *name)
 char *hook_flags(const struct words *compiler, struct error *error)
 {
 	if (answers(compiler, "-dumpspecs", "*linker:"))
-		return flag_for("-specs=", SPECS_FILE);
-	/* The file holds just a -B, which libtool would drop if it saw it. */
+		return flag_for("gcc.flags");
 	if (answers(compiler, "--version", "clang"))
-		return flag_for("@", "clang.flags");
+		return flag_for("clang.flags");
 	error_set(error, STATUS_BAD_INPUT, "%s: cannot be run, or is neither gcc nor clang",
 		  compiler->items[0]);
 	return NULL;

@@ -1,5 +1,6 @@
 # What hooks prof-ld into a compiler. The build tree has a set of its own, naming its own paths.
 LINKER_NAMES = ld ld.bfd ld.gold ld.lld ld.mold
+HOOK_FILES = clang.flags gcc.flags gcc.specs
 
 # $(call make_hooks,ROOT,BINDIR,DATADIR,LIBEXECDIR): the files go under ROOT, but do not name it.
 # Never add a file called "specs" to the linkers' directory: gcc would drop its own for it.
@@ -9,9 +10,10 @@ define make_hooks
 		ln -sfr '$(1)$(2)/prof-ld' '$(1)$(4)/profiledb/'$$name || exit; \
 	done
 	printf '"-B%s/profiledb"\n' '$(4)' >'$(1)$(3)/profiledb/clang.flags'
+	printf '"-specs=%s/profiledb/gcc.specs"\n' '$(3)' >'$(1)$(3)/profiledb/gcc.flags'
 	sed 's|@BINDIR@|$(subst $(space),\\$(space),$(2))|' lib/link/gcc.specs.in \
 		>'$(1)$(3)/profiledb/gcc.specs'
-	chmod 644 '$(1)$(3)/profiledb/clang.flags' '$(1)$(3)/profiledb/gcc.specs'
+	cd '$(1)$(3)/profiledb' && chmod 644 $(HOOK_FILES)
 endef
 
 space := $() $()
@@ -34,5 +36,5 @@ install-hooks:
 
 uninstall-hooks:
 	rm -f $(foreach name,$(LINKER_NAMES),'$(DESTDIR)$(LIBEXECDIR)/profiledb/$(name)') \
-		$(foreach name,clang.flags gcc.specs,'$(DESTDIR)$(DATADIR)/profiledb/$(name)')
+		$(foreach name,$(HOOK_FILES),'$(DESTDIR)$(DATADIR)/profiledb/$(name)')
 	-rmdir '$(DESTDIR)$(LIBEXECDIR)/profiledb' '$(DESTDIR)$(DATADIR)/profiledb' 2>/dev/null
