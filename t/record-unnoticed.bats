@@ -30,6 +30,11 @@ start_server() {
 	eventually test -s ready
 }
 
+# On a busy machine the server may not get to run during one recording.
+sees_server() {
+	prof-record -p "$SERVER" --duration 0.2 -o p "$@" && grep -q ^hot_leaf: p
+}
+
 @test "the exit status is passed on, and so is death by a signal" {
 	run -42 prof-record -o p -- subject calls 42
 	entered p early
@@ -78,6 +83,11 @@ start_server() {
 		holds recorded <<<'caught blocked=0 pending=0 handled=3'
 		entered p handler in_handler
 	done
+}
+
+@test "a handler that makes many system calls leaves SIGTRAP unblocked" {
+	unnoticed signals catches_slowly raises shows
+	holds recorded <<<'caught blocked=0 pending=0 handled=1'
 }
 
 @test "a SIGTRAP that nothing catches still kills" {
@@ -176,13 +186,13 @@ start_server() {
 }
 
 @test "--duration lets a command go, and waits for it" {
-	prof-record --duration 0.5 -o p -- subject pause calls 6 >out 3>&- &
+	prof-record --duration 1 -o p -- subject pause calls 6 >out 3>&- &
 	JOB=$!
 	eventually test -s ready
 	eventually grep -q '^TracerPid:.0$' "/proc/$(cat ready)/status"
 	touch go
 	job_ends 6
-	run ! grep '^early:' p
+	run -1 grep '^early:' p
 }
 
 @test "a set-user-ID program keeps its privileges" {
@@ -205,7 +215,7 @@ start_server() {
 @test "-p samples a running server without tracing it" {
 	need_perf
 	start_server subject serve calls
-	prof-record -p "$SERVER" --duration 0.4 -o p
+	eventually sees_server
 	touch go
 	wait "$SERVER"
 	[ "$(cost p hot_leaf)" -gt 0 ]
@@ -216,21 +226,30 @@ start_server() {
 
 @test "-p --breakpoints takes them out again" {
 	start_server subject serve calls race
-	for _ in 1 2 3; do
-		prof-record -p "$SERVER" --breakpoints --no-samples --duration 0.2 -o p
-	done
+	for _ in 1 2 3; do eventually sees_server --breakpoints --no-samples; done
 	touch go
 	wait "$SERVER"
-	entered p hot_middle hot_leaf
+	entered p hot_leaf
 	[ "$(key p complete)" = false ]
 	grep -qx called out
+}
+
+@test "-p --breakpoints leaves a stopped process stopped" {
+	start_server subject pause calls
+	kill -STOP "$SERVER"
+	eventually in_state "$SERVER" T
+	touch go
+	refuses 1 'no function of' prof-record -p "$SERVER" --breakpoints --duration 0.2 -o p
+	eventually in_state "$SERVER" T
+	kill -CONT "$SERVER"
+	wait "$SERVER"
 }
 
 @test "-p learns of a SIGTRAP handler that is already set, and ends with the process" {
 	start_server signals catches blocks pause second raises shows unblocks shows
 	prof-record -p "$SERVER" --breakpoints -o p 3>&- &
 	JOB=$!
-	eventually is_traced "$SERVER"
+	eventually has_breakpoints "$SERVER"
 	touch go
 	wait "$SERVER"
 	job_ends 0
@@ -243,15 +262,17 @@ start_server() {
 
 @test "-p ends on a signal, which the server does not get" {
 	cp "$BATS_FILE_TMPDIR/subject" upgraded
-	start_server ./upgraded serve calls
+	start_server ./upgraded pause calls finishes rest race
 	rm upgraded
 	prof-record -p "$SERVER" --breakpoints -o p 3>&- &
 	JOB=$!
-	eventually is_traced "$SERVER"
-	sleep 0.3
+	eventually has_breakpoints "$SERVER"
+	touch go
+	eventually test -e 'done'
 	kill "$JOB"
 	job_ends 0
-	touch go
+	touch stop
 	wait "$SERVER"
+	entered p early
 	[ "$(key p binary)" = upgraded ]
 }

@@ -15,7 +15,7 @@ setup() {
 
 # Whatever still waits for the test may finish.
 teardown() {
-	touch go
+	touch go stop
 	[ -z "${PUBLIC:-}" ] || rm -rf "$PUBLIC"
 }
 
@@ -57,8 +57,8 @@ key() {
 
 # eventually COMMAND...: waits up to a minute for it to succeed.
 eventually() {
-	local try
-	for ((try = 0; try < 3000; try++)); do
+	local deadline=$((SECONDS + 60))
+	while ((SECONDS < deadline)); do
 		if "$@"; then return; fi
 		sleep 0.02
 	done
@@ -75,6 +75,12 @@ in_state() {
 
 is_traced() {
 	! grep -q '^TracerPid:.0$' "/proc/$1/status"
+}
+
+# Planting them gives the process private pages of code.
+has_breakpoints() {
+	awk '/^[0-9a-f]+-/ { code = $2 ~ /x/ } code && /^Anonymous:/ && $2 { found = 1 }
+		END { exit !found }' "/proc/$1/smaps"
 }
 
 # unnoticed COMMAND...: recorded into p, it prints and ends just as it does alone.

@@ -114,6 +114,11 @@ setup_file() {
 	done
 }
 
+@test "code may be made unexecutable for a while, or copied into place" {
+	prof-record --binary libplugin.so -o p -- subject remaps
+	entered p plugin_first plugin_second
+}
+
 @test "-d writes a profile of each binary named" {
 	prof-record -d out --binary subject --binary libother.so -- subject loads
 	[ "$(echo out/*)" = 'out/libother.so.profdata out/subject.profdata' ]
@@ -181,6 +186,7 @@ setup_file() {
 
 @test "with ptrace forbidden, one line says so and samples are taken" {
 	need_perf
+	ASAN_OPTIONS+=:detect_leaks=0 # which needs ptrace too
 	run -4 --separate-stderr forbid ptrace prof-record -o p -- subject burn 4
 	[[ $stderr == *'(ptrace: Operation not permitted)' && $stderr != *$'\n'* ]]
 	[ "$(cost p hot_leaf)" -gt 0 ]
@@ -188,7 +194,7 @@ setup_file() {
 }
 
 @test "nothing is run when nothing can be recorded or saved" {
-	refuses 3 'cannot record' forbid perf forbid ptrace prof-record -o p -- subject finishes
+	ASAN_OPTIONS+=:detect_leaks=0 refuses 3 'cannot record' forbid perf forbid ptrace prof-record -o p -- subject finishes
 	refuses 3 'missing/p: cannot write' prof-record -o missing/p -- subject finishes
 	refuses 3 'missing/d: cannot write' prof-record -d missing/d -- subject finishes
 	refuses 1 './absent: cannot open' prof-record --binary ./absent -- subject finishes
@@ -225,6 +231,16 @@ setup_file() {
 	entered p early in_child raced3333
 	[ "$(key p complete)" = true ]
 	[ "$(cost p hot_leaf)" -gt 0 ] || [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -gt 2 ]
+}
+
+@test "a program for another instruction set runs unharmed" {
+	[ "$(uname -m)" = x86_64 ] || lack 'the program is for i386'
+	# shellcheck disable=SC2016
+	echo 'void _start(void) { asm("mov $1, %eax; mov $5, %ebx; int $0x80"); }' |
+		gcc -m32 -nostdlib -static -x c -o narrow -
+	run ./narrow
+	[ "$status" = 5 ] || lack 'the kernel runs no i386 programs'
+	refuses 5 'cannot take breakpoints' prof-record --no-samples -o p -- ./narrow
 }
 
 @test "the code for aarch64 compiles" {

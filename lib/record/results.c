@@ -55,9 +55,10 @@ static char *list_names(const struct targets *targets, bool stripped)
 	size_t count = 0;
 
 	for (size_t i = 0; i < (stripped ? targets->stripped.count : targets->count); i++)
-		add_name(&list, &count,
-			 stripped ? names_text(&targets->stripped, (name_id)i)
-				  : base_name(targets->all[i]->path));
+		if (stripped || targets->all[i]->mapped)
+			add_name(&list, &count,
+				 stripped ? names_text(&targets->stripped, (name_id)i)
+					  : base_name(targets->all[i]->path));
 	return buffer_detach(&list);
 }
 
@@ -74,6 +75,9 @@ static bool fail_empty(const struct recording *recording, const char *name, stru
 	}
 	if (found && !found->wanted)
 		return fail(error, "no profile of %s, for want of its symbols", found->path);
+	if (found && !found->runs && found->partial)
+		return fail(error, "%s cannot take breakpoints, and no sample fell in it",
+			    found->path);
 	if (found && !found->runs)
 		return fail(error, "no sample fell in %s; record for longer, or with breakpoints",
 			    found->path);

@@ -105,16 +105,27 @@ void sigtrap_note_action(struct task *task)
 		call_sigaction(task, false, 0);
 }
 
+/* Hardly anything blocks all of these unless it blocks every signal. */
+static bool blocks_all(uint64_t mask)
+{
+	const uint64_t fatal = SIGNAL_BIT(SIGQUIT) | SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(SIGXCPU);
+
+	return (mask & fatal) == fatal;
+}
+
+bool sigtrap_needs_watching(const struct task *task)
+{
+	return task->mask & SIGNAL_BIT(SIGTRAP) && !blocks_all(task->mask);
+}
+
 bool sigtrap_was_blocked(struct task *task)
 {
 	if (task->mask_stale) {
 		const uint64_t now = read_mask(task);
-		const uint64_t fatal =
-			SIGNAL_BIT(SIGQUIT) | SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(SIGXCPU);
 
 		/* Changed behind the alerts, as glibc does around a clone: to all or none. */
 		if (now != (task->mask & ~SIGNAL_BIT(SIGTRAP)))
-			task->mask = now | ((now & fatal) == fatal ? SIGNAL_BIT(SIGTRAP) : 0);
+			task->mask = now | (blocks_all(now) ? SIGNAL_BIT(SIGTRAP) : 0);
 		task->mask_stale = false;
 	}
 	return task->mask & SIGNAL_BIT(SIGTRAP);

@@ -108,7 +108,8 @@ static bool resume(struct tracer *tracer, struct task *task, int signal)
 		return false;
 	}
 
-	const bool seen = task->credit || task->in_call || tracer->tether.held;
+	const bool seen = task->credit || task->in_call || tracer->tether.held ||
+			  sigtrap_needs_watching(task);
 
 	if (!seen && !process->breakpoints->watched && process->breakpoints->image_count) {
 		process->breakpoints->watched = true;
@@ -116,7 +117,7 @@ static bool resume(struct tracer *tracer, struct task *task, int signal)
 	}
 	task->mask_stale |= !seen;
 	/* A handler runs with a mask of its own, which the next stop will show. */
-	if (signal)
+	if (signal || !process->scanned)
 		ptrace(PTRACE_INTERRUPT, task->id, 0, 0);
 	return ptrace(seen ? PTRACE_SYSCALL : PTRACE_CONT, task->id, 0, (long)signal) == 0;
 }
@@ -138,6 +139,19 @@ static void on_alert(struct tracer *tracer, struct task *task, enum alert kind)
 		breakpoints_scan(task->process->breakpoints, task->id, tracer->targets);
 }
 
+static bool find_hit(struct tracer *tracer, const struct task *task, uint64_t address, bool trapped,
+		     struct hit *hit)
+{
+	struct breakpoints *breakpoints = task->process->breakpoints;
+
+	if (breakpoints_find(breakpoints, address, hit))
+		return true;
+	/* A scan forgets code that the program has made unexecutable for a moment. */
+	if (trapped)
+		breakpoints_scan(breakpoints, task->id, tracer->targets);
+	return trapped && breakpoints_find(breakpoints, address, hit);
+}
+
 static int on_trap(struct tracer *tracer, struct task *task)
 {
 	struct breakpoints *breakpoints = task->process->breakpoints;
@@ -152,7 +166,7 @@ static int on_trap(struct tracer *tracer, struct task *task)
 	const bool blocked = sigtrap_was_blocked(task), trapped = info.si_code == cpu.trap_code;
 
 	/* A SIGTRAP that was already queued absorbs the breakpoint's. */
-	if (!breakpoints_find(breakpoints, registers_pc(&registers) - cpu.trap_advance, &hit) ||
+	if (!find_hit(tracer, task, registers_pc(&registers) - cpu.trap_advance, trapped, &hit) ||
 	    !(trapped || blocked || (hit.fresh && cpu.trap_advance))) {
 		task_grant(task, CREDIT_THREAD);
 		return sigtrap_deliver(task, &info);
@@ -249,11 +263,14 @@ static void on_event_stop(struct tracer *tracer, struct task *task, int signal)
 	sigtrap_note_mask(task);
 	if (signal == SIGTRAP)
 		restart_call(task);
-	if (!task->process->scanned)
+	if (!task->process->scanned) {
 		first_stop(tracer, task);
-	else if (signal != SIGTRAP && !tracer->leaving &&
-		 ptrace(PTRACE_LISTEN, task->id, 0, 0) == 0)
+		/* It may belong in a group stop, which only a fresh stop can be left in. */
+		ptrace(PTRACE_INTERRUPT, task->id, 0, 0);
+	} else if (signal != SIGTRAP && !tracer->leaving &&
+		   ptrace(PTRACE_LISTEN, task->id, 0, 0) == 0) {
 		return;
+	}
 	resume(tracer, task, 0);
 }
 

@@ -8,7 +8,7 @@ FUNCTION(second)
 FUNCTION(in_handler)
 TIMES_256(FUNCTION, fresh)
 
-static atomic_int handled;
+static atomic_int handled, slow;
 
 /* Hits a breakpoint that nothing has hit before. */
 static void enter_fresh(void)
@@ -24,6 +24,8 @@ APART void handler(int signal)
 	(void)signal;
 	in_handler();
 	enter_fresh();
+	if (slow)
+		make_system_calls();
 	handled++;
 }
 
@@ -55,6 +57,12 @@ static void catch_with(int signal, int flags, int block_all)
 APART void catches(void)
 {
 	catch_with(SIGTRAP, 0, 0);
+}
+
+APART void catches_slowly(void)
+{
+	slow = 1;
+	catches();
 }
 
 APART void catches_once(void)
@@ -167,11 +175,22 @@ APART void stops_child(void)
 int main(int argc, char **argv)
 {
 	static const struct act acts[] = {
-		ACT(blocks),	   ACT(blocks_in_threads), ACT(catches),
-		ACT(catches_once), ACT(counts_terms),	   ACT(ignores),
-		ACT(raises),	   ACT(raises_in_threads), ACT(second),
-		ACT(shows),	   ACT(stops_child),	   ACT(takes_other),
-		ACT(traps),	   ACT(unblocks),	   {0},
+		ACT(blocks),
+		ACT(blocks_in_threads),
+		ACT(catches),
+		ACT(catches_once),
+		ACT(catches_slowly),
+		ACT(counts_terms),
+		ACT(ignores),
+		ACT(raises),
+		ACT(raises_in_threads),
+		ACT(second),
+		ACT(shows),
+		ACT(stops_child),
+		ACT(takes_other),
+		ACT(traps),
+		ACT(unblocks),
+		{0},
 	};
 
 	return argc > 1 ? perform(acts, argv + 1) : 2;

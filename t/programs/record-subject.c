@@ -3,9 +3,12 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <spawn.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/uio.h>
 #include <time.h>
 
 FUNCTION(early)
@@ -209,6 +212,38 @@ APART void asks_affinity(void)
 	}
 }
 
+static int note_code(struct dl_phdr_info *module, size_t size, void *range)
+{
+	for (int i = 0; strstr(module->dlpi_name, "libplugin") && i < module->dlpi_phnum; i++)
+		if (module->dlpi_phdr[i].p_flags & PF_X)
+			*(struct iovec *)range = (struct iovec){
+				(void *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr),
+				module->dlpi_phdr[i].p_memsz};
+	return 0;
+}
+
+/* Hides a library's code for a moment, then moves it to anonymous memory as for huge pages. */
+APART void remaps(void)
+{
+	void *plugin = dlopen("libplugin.so", RTLD_NOW);
+	struct iovec code;
+
+	dl_iterate_phdr(note_code, &code);
+	mprotect(code.iov_base, code.iov_len, PROT_READ);
+	use_plugin("libother.so", "plugin_first");
+	mprotect(code.iov_base, code.iov_len, PROT_READ | PROT_EXEC);
+	((void (*)(void))dlsym(plugin, "plugin_first"))();
+
+	void *copy = mmap(NULL, code.iov_len, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
+
+	memcpy(copy, code.iov_base, code.iov_len);
+	mprotect(copy, code.iov_len, PROT_READ | PROT_EXEC);
+	mremap(copy, code.iov_len, code.iov_len, MREMAP_MAYMOVE | MREMAP_FIXED, code.iov_base);
+	use_plugin("libother.so", "plugin_first");
+	((void (*)(void))dlsym(plugin, "plugin_second"))();
+}
+
 APART void hides(void)
 {
 	prctl(PR_SET_DUMPABLE, 0);
@@ -286,6 +321,7 @@ int main(int argc, char **argv)
 		ACT(serve),
 		ACT(spawns),
 		ACT(abort),
+		ACT(remaps),
 		ACT(asks_affinity),
 		{0},
 	};

@@ -85,6 +85,8 @@ static int perform(const struct act *acts, char **names)
 			make_system_calls();
 		else if (strcmp(*names, "pause") == 0)
 			pause_for_test();
+		else if (strcmp(*names, "rest") == 0)
+			await("stop");
 		else
 			return atoi(*names);
 	}
