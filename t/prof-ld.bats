@@ -342,6 +342,21 @@ spy() {
 	app_is_ordered app
 }
 
+@test "functions are followed into a new release, and new ones join their callers" {
+	need g++ ld.gold ld.lld
+	g++ -O2 -ffunction-sections -c "$SOURCES/release.cc"
+	provide db news-1/news main _Z5firsti _Z6secondi.isra.0 _Z4lasti
+	for linker in bfd gold lld; do
+		for profile in news-1 news-2; do
+			g++ "$GCC" -fuse-ld=$linker --profile=$profile --profile-strict -o news release.o
+			in_order news _Z5firstl _Z6secondl _Z4lastl _Z4idlel
+			in_order news _Z5addedl _Z4idlel
+		done
+	done
+	g++ "$GCC" --profile=news-2 --profile-match=never -o news release.o
+	in_order news _Z4idlel _Z4lastl _Z5addedl _Z6secondl _Z5firstl
+}
+
 @test "the link is made twice only when names must be matched" {
 	spy
 	count_links() {

@@ -22,9 +22,9 @@ struct attempt {
 	enum order_format format;
 };
 
-static bool reaches(size_t part, size_t whole, unsigned percent)
+static bool reaches(struct coverage coverage, unsigned percent)
 {
-	return (uint64_t)part * 100 >= (uint64_t)whole * percent;
+	return (uint64_t)coverage.found * 100 >= (uint64_t)coverage.total * percent;
 }
 
 static bool run(struct link *link, struct words *arguments, struct error *error)
@@ -75,12 +75,16 @@ static bool link_trial(struct link *link, struct error *error)
 	return run(link, &arguments, error);
 }
 
-static bool check_fit(struct link *link, struct coverage coverage, struct error *error)
+static bool check_fit(const struct attempt *attempt, const struct binary *build,
+		      struct error *error)
 {
-	link->stale = !reaches(coverage.related, coverage.total, STALE_BELOW);
+	const struct coverage heirs = survey_heirs(build, &attempt->graph);
+	struct link *link = attempt->link;
+
+	link->stale = !reaches(heirs, STALE_BELOW);
 	return !link->stale ||
 	       fail(error, "the profile %s is stale: this binary has %zu of its %zu functions",
-		    link->choice.name, coverage.related, coverage.total);
+		    link->choice.name, heirs.found, heirs.total);
 }
 
 /* Judges the profile by a link that was made, and links again if it must or would gain. */
@@ -92,9 +96,9 @@ static bool match_and_link(struct attempt *attempt, const char *result, bool mus
 	if (!binary_open(&build, result, error))
 		return fail(error, "the output is not an ELF program or library");
 
-	const struct coverage coverage = survey_result(&build, &attempt->graph);
-	const bool again = must || !reaches(coverage.present, coverage.total, CURRENT_FROM);
-	const bool ok = check_fit(attempt->link, coverage, error) &&
+	const struct coverage names = survey_names(&build, &attempt->graph);
+	const bool again = must || !reaches(names, CURRENT_FROM);
+	const bool ok = (reaches(names, STALE_BELOW) || check_fit(attempt, &build, error)) &&
 			(!again || write_order(attempt, &build, error));
 
 	binary_release(&build);

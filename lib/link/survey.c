@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "link/files.h"
+#include "order/lineage.h"
 #include "profile/symbol.h"
 
 enum {
@@ -180,7 +181,16 @@ static bool is_telling(const struct graph *graph, node_id node)
 	       symbol_is_linkable(name) && !symbol_is_cold_part(name);
 }
 
-struct coverage survey_result(const struct binary *result, const struct graph *graph)
+static void count_node(struct coverage *coverage, const struct graph *graph, node_id node,
+		       bool found)
+{
+	if (is_telling(graph, node)) {
+		coverage->total++;
+		coverage->found += found;
+	}
+}
+
+struct coverage survey_names(const struct binary *result, const struct graph *graph)
 {
 	bool *present = xcalloc(graph->node_count, sizeof *present);
 	struct coverage coverage = {0};
@@ -191,13 +201,20 @@ struct coverage survey_result(const struct binary *result, const struct graph *g
 		if (node != NONE)
 			present[node] = true;
 	}
-	for (node_id node = 0; node < graph->node_count; node++) {
-		if (is_telling(graph, node)) {
-			coverage.total++;
-			coverage.present += present[node];
-			coverage.related += present[node];
-		}
-	}
+	for (node_id node = 0; node < graph->node_count; node++)
+		count_node(&coverage, graph, node, present[node]);
 	free(present);
+	return coverage;
+}
+
+struct coverage survey_heirs(const struct binary *result, const struct graph *graph)
+{
+	struct coverage coverage = {0};
+	struct lineage lineage;
+
+	lineage_init(&lineage, graph, result);
+	for (node_id node = 0; node < graph->node_count; node++)
+		count_node(&coverage, graph, node, lineage.heirs[node] != NONE);
+	lineage_release(&lineage);
 	return coverage;
 }

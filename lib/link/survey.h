@@ -25,11 +25,12 @@ bool survey_lacks_function_sections(const struct object_survey *survey);
 
 /* Of the functions that ran, leaving aside those that every program has. */
 struct coverage {
-	size_t total;
-	size_t present; /* by their exact names */
-	size_t related; /* or but for a suffix or hash that the compiler added */
+	size_t found, total;
 };
 
-struct coverage survey_result(const struct binary *result, const struct graph *graph);
+/* Those that the result has by the same names. */
+struct coverage survey_names(const struct binary *result, const struct graph *graph);
+/* Those that matching can follow into it, which is slower to find out. */
+struct coverage survey_heirs(const struct binary *result, const struct graph *graph);
 
 #endif
