@@ -60,6 +60,7 @@ points_to() {
 @test "perf's data and text are sent to perf2prof" {
 	points_to perf.data perf2prof
 	points_to perf-script perf2prof
+	refuses 1 'use perf2prof' fold2prof <<<$'     55d0c8a01237 work\n     7f31a2c41000 [unknown]'
 }
 
 @test "each converter's input is sent to it" {

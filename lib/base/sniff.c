@@ -73,6 +73,9 @@ static const struct signature signatures[] = {
 	 "^([ \t]*(0x[0-9a-f]+|[0-9][0-9a-f]{3,15}|[0-9a-f]{8,16})([ "
 	 "\t,]+(0x)?[0-9a-f]+){0,2}\n)+$",
 	 "a list of addresses", "use pc2prof"},
+	/* With -F ip,sym and no call chains. */
+	{KIND_PERF_SCRIPT, NULL, "^( +[0-9a-f]{4,16} [^ 0-9\n][^\n]*\n)+$", "perf script text",
+	 "use perf2prof"},
 	{KIND_FOLDED, NULL, "^([^ \n]([^\n]*[^:\n])?[ \t][0-9.]+\n)+$", "folded stacks",
 	 "use fold2prof"},
 };
