@@ -1,10 +1,31 @@
-/* The common format: whatever is read is written, reads back the same, and can be flattened. */
+/* The common format: whatever is read is written, reads back the same, merges and orders. */
 #include <string.h>
 
 #include "fuzz.h"
-#include "profile/graph.h"
+#include "merge/merge.h"
+#include "order/format.h"
 #include "profile/read.h"
 #include "profile/write.h"
+
+static void use(const struct profile *profile)
+{
+	struct error error = {0};
+	struct order order;
+	struct merge merge;
+
+	order_init(&order, profile, NULL);
+	for (enum order_format format = FORMAT_SYMBOLS; format <= FORMAT_OLD_LD_SCRIPT; format++)
+		order_write(&order, format, fuzz_sink());
+	order_release(&order);
+	for (enum merge_mode mode = MERGE_CONSENSUS; mode <= MERGE_SUM; mode++) {
+		merge_init(&merge, mode, profile->names);
+		if (merge_add(&merge, profile, meta_weight(&profile->meta), &error) &&
+		    merge_add(&merge, profile, 1, &error) && merge_finish(&merge, &error))
+			profile_write(&merge.result, fuzz_sink());
+		merge_release(&merge);
+	}
+	error_release(&error);
+}
 
 /* NULL if the text is refused. */
 static char *rewrite(const void *text, size_t length, size_t *written)
@@ -13,7 +34,6 @@ static char *rewrite(const void *text, size_t length, size_t *written)
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
-	struct graph graph;
 	char *result = NULL;
 
 	profile_init(&profile, &names);
@@ -22,8 +42,7 @@ static char *rewrite(const void *text, size_t length, size_t *written)
 
 		profile_write(&profile, stream);
 		fclose(stream);
-		graph_init(&graph, &profile);
-		graph_release(&graph);
+		use(&profile);
 	}
 	profile_release(&profile);
 	names_release(&names);
