@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What all the commands have in common.
+# shellcheck disable=SC2317 # each check is called by its name
 load helper
 
 FILTERS='callgrind2prof dot2prof elf2prof fold2prof gmon2prof pc2prof perf2prof
@@ -100,7 +101,7 @@ for_each_filter() {
 	echo kept >out
 	check() {
 		for file in garbage empty absent; do
-			refuses 1 "$file" call -o out $file
+			refuses 1 "$file" call -o out "$file"
 		done
 		[ "$(cat out)" = kept ]
 	}

@@ -114,7 +114,7 @@ orders_both_programs() {
 
 @test "names cannot inject anything into a link" {
 	need ld.gold ld.lld
-	# shellcheck disable=SC2016
+	# shellcheck disable=SC1003,SC2016
 	wish 'a") } } INPUT(evil.o) /*' 'x*' '?eaf' 'a\' 'b[c' 'tab	bed' $'esc\033' 'x#y' \
 		');INPUT(evil.o)' '/x;{}' '$(id)' "it's" é report main leaf >in
 	for format in ld-script old-ld-script gold symbols; do

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What holds for every profile, tried on seeded random ones.
+# shellcheck disable=SC2317,SC2086 # each check is called by its name; an empty mode is no word
 load helper
 
 setup_file() {
