@@ -193,3 +193,10 @@ guides_clang() {
 	printf '%x\n' "$(address a.out main)" | pc2prof a.out >profile
 	[ "$(chains profile)" = '0 1' ]
 }
+
+@test "commands that know no addresses do not link libbfd" {
+	grep -qa bfd_openr "$(command -v pc2prof)"
+	for command in dot2prof fold2prof prof-ld prof-order; do
+		run ! grep -qa bfd_openr "$(command -v $command)"
+	done
+}

@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "profile/symbol.h"
 #include "tally/places.h"
 
 struct builder {
@@ -43,24 +42,6 @@ static void add_cost(struct builder *builder, uint64_t address, uint64_t count)
 					      frame_of(builder, function), address);
 
 	profile_add_cost(builder->profile, place.frame, place.location, count);
-}
-
-void profile_add_entries(struct profile *profile, frame_id caller, struct location site,
-			 name_id callee, uint64_t count)
-{
-	const bool cold_part = symbol_is_cold_part(names_text(profile->names, callee));
-
-	if (caller != NONE && !cold_part) {
-		profile_add_call(profile, caller, site, callee, count);
-	} else if (count) {
-		const frame_id id = profile_frame(profile, callee);
-		struct frame *frame = &profile->frames[id];
-
-		if (!cold_part)
-			frame->head = count_add(frame->head, count);
-		else if (frame->facts.ran == NONE)
-			frame->facts.ran = SHARE_ONE;
-	}
 }
 
 static void add_call(struct builder *builder, uint64_t site, uint64_t target, uint64_t count)
