@@ -260,7 +260,9 @@ static struct task *on_clone(struct tracer *tracer, const struct task *parent, i
 
 static void on_event_stop(struct tracer *tracer, struct task *task, int signal)
 {
-	sigtrap_note_mask(task);
+	/* A trap that is yet to be reported has already changed the mask. */
+	if (!has_trap_queued(task))
+		sigtrap_note_mask(task);
 	if (signal == SIGTRAP)
 		restart_call(task);
 	if (!task->process->scanned) {
