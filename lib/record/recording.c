@@ -15,11 +15,6 @@
 #include "record/relay.h"
 #include "record/syscalls.h"
 
-enum {
-	/* With fewer in a tick, the program is unlikely to be kept waiting by other work. */
-	QUIET_HITS = 16
-};
-
 static bool is_elf(const char *path)
 {
 	struct error error = {0};
@@ -190,11 +185,9 @@ static void on_status(struct watch *watch, pid_t thread, int status)
 
 static void on_tick(struct watch *watch, bool attached)
 {
-	tracer_tick(&watch->recording->tracer);
-	samples_read(&watch->recording->samples);
-	if (watch->recording->tracer.hits < QUIET_HITS)
+	if (tracer_tick(&watch->recording->tracer))
 		targets_work_ahead(&watch->recording->targets);
-	watch->recording->tracer.hits = 0;
+	samples_read(&watch->recording->samples);
 	if ((watch->deadline && now_in_milliseconds() >= watch->deadline) ||
 	    (attached && (watch->relay.interrupted || procfs_has_ended(watch->process))))
 		end_recording(watch);

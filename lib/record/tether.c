@@ -10,9 +10,8 @@ void tether_note_stop(struct tether *tether, pid_t thread)
 {
 	if (thread == tether->thread)
 		return;
-	tether_release(tether);
+	tether_reset(tether);
 	tether->thread = thread;
-	tether->hits = 0;
 }
 
 void tether_note_hit(struct tether *tether, const struct task *task)
@@ -64,4 +63,10 @@ void tether_release(struct tether *tether)
 	if (sched_getaffinity(tether->thread, sizeof now, &now) == 0 &&
 	    CPU_EQUAL(&now, &tether->shared))
 		sched_setaffinity(tether->thread, sizeof now, &tether->thread_affinity);
+}
+
+void tether_reset(struct tether *tether)
+{
+	tether_release(tether);
+	tether->hits = 0;
 }

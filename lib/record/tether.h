@@ -24,6 +24,8 @@ struct tether {
 void tether_note_stop(struct tether *tether, pid_t thread);
 void tether_note_hit(struct tether *tether, const struct task *task);
 void tether_note_call(struct tether *tether, uint64_t number);
+/* Until the next hit; or, after a reset, until the next burst. */
 void tether_release(struct tether *tether);
+void tether_reset(struct tether *tether);
 
 #endif

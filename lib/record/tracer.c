@@ -21,6 +21,7 @@ enum {
 	ORPHAN_TICKS = 50,
 	/* A restart begins a timeout afresh, so a stream of signals must not always get one. */
 	MOST_RESTARTS = 16,
+	QUIET_HITS = 16,
 };
 
 static struct process *new_process(pid_t id, bool late)
@@ -316,10 +317,13 @@ void tracer_handle(struct tracer *tracer, pid_t thread, int status)
 	}
 }
 
-void tracer_tick(struct tracer *tracer)
+bool tracer_tick(struct tracer *tracer)
 {
-	/* The scheduler gets a chance to find a better processor. */
-	tether_release(&tracer->tether);
+	const bool quiet = tracer->hits < QUIET_HITS;
+
+	tracer->hits = 0;
+	if (quiet)
+		tether_reset(&tracer->tether);
 	for (size_t i = 0; i < tracer->tasks.slot_count; i++) {
 		struct task *task = tracer->tasks.slots[i];
 
@@ -330,6 +334,7 @@ void tracer_tick(struct tracer *tracer)
 			tasks_remove(&tracer->tasks, task);
 		}
 	}
+	return quiet;
 }
 
 void tracer_leave(struct tracer *tracer)

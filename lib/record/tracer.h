@@ -9,7 +9,7 @@ struct tracer {
 	struct targets *targets;
 	struct tasks tasks;
 	struct tether tether;
-	uint64_t hits; /* for the owner to read and reset */
+	uint64_t hits; /* since the last tick */
 	bool leaving;
 };
 
@@ -20,8 +20,11 @@ bool tracer_attach(struct tracer *tracer, pid_t process);
 
 /* Takes what waitpid said of a traced thread, and lets the thread go on. */
 void tracer_handle(struct tracer *tracer, pid_t thread, int status);
-/* To be called some tens of times a second, for the threads whose fate nobody reports. */
-void tracer_tick(struct tracer *tracer);
+/*
+ * To be called some tens of times a second, for the threads whose fate nobody reports. True if
+ * breakpoints are being hit so rarely that other work is unlikely to keep the program waiting.
+ */
+bool tracer_tick(struct tracer *tracer);
 /* Removes the breakpoints. Each thread is let go at its next stop, until tasks.count is 0. */
 void tracer_leave(struct tracer *tracer);
 
