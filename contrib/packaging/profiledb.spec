@@ -59,8 +59,10 @@ make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
 %files
 %license COPYING
 %doc README
-%{_bindir}/*
-%exclude %{_bindir}/prof-ld
+%{_bindir}/*2prof
+%{_bindir}/prof-[mor]*
+%{_bindir}/prof2dot
+%{_bindir}/profiledb
 %dir %{_libexecdir}/profiledb
 %{_libexecdir}/profiledb/profiledb-helper
 %dir %{_datadir}/profiledb
