@@ -145,6 +145,17 @@ spy() {
 	done
 }
 
+@test "functions in the hot and startup groups are ordered, in any archive" {
+	gcc -O2 -fPIC -ffunction-sections -c "$SOURCES/shape.c" -o hot.o
+	objcopy --rename-section .text.shape_first=.text.hot.shape_first hot.o
+	ar rc libhot.a hot.o
+	provide db shapes-1.0/app app_first main app_second shape_first app_last
+	for library in libhot.a -lhot; do
+		quietly gcc "$GCC" --profile=shapes -o app app.o -L. $library
+		in_order app app_first main app_second shape_first app_last
+	done
+}
+
 @test "a relocatable link is left alone, in silence" {
 	gcc -r -o plain app.o shape.o
 	quietly link -r --profile=shapes/app --profile-strict

@@ -180,7 +180,7 @@ int link_command(const struct settings *settings, char **command)
 	    (linker = linker_find(command[0], link.settings.linker, &link.line, &error)))
 		status = stand_in(&link, linker, command, &error);
 	free(linker);
-	free(link.objects.example);
+	survey_release(&link.objects);
 	choice_release(&link.choice);
 	line_release(&link.line);
 	return error.status ? cli_finish(&error) : status;

@@ -44,6 +44,7 @@ static bool write_order(struct attempt *attempt, const struct binary *build, str
 	if (!stream)
 		return false;
 	order_init(&order, &attempt->profile, build);
+	order.ungrouped = &link->objects.ungrouped;
 	order_write(&order, attempt->format, stream);
 	link->ordered = order.count;
 	link->matched = build != NULL;
@@ -121,8 +122,7 @@ static bool link_by_profile(struct attempt *attempt, struct error *error)
 	const struct link_line *line = &link->line;
 
 	graph_flatten(&attempt->graph, &attempt->profile);
-	survey_objects(&link->objects, &line->inputs, &attempt->graph,
-		       attempt->format == FORMAT_SYMBOLS);
+	survey_objects(&link->objects, &line->inputs, &attempt->graph, attempt->format);
 	if (needs_trial(link))
 		return link_trial(link, error) &&
 		       match_and_link(attempt, link->runner.paths[SCRATCH_TRIAL], true, error);

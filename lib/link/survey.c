@@ -20,7 +20,13 @@ struct scan {
 	struct object_survey *survey;
 	const struct graph *graph;
 	const char *path;
-	bool by_symbol;
+	bool by_symbol; /* the linker finds sections by the symbols in them, and not by name */
+	unsigned char *homes; /* for each node, where it was seen; NULL if that is of no use */
+};
+
+enum home {
+	HOME_TEXT = 1,
+	HOME_GROUP = 2,
 };
 
 static bool is_among(const char *name, const char *const *names)
@@ -57,6 +63,37 @@ static bool is_shared_section(const char *name)
 static bool is_settled(const struct object_survey *survey)
 {
 	return survey->deferred || survey->movable >= ENOUGH_MOVABLE;
+}
+
+static bool is_done(const struct scan *scan)
+{
+	return scan->homes ? scan->survey->deferred : is_settled(scan->survey);
+}
+
+static void mark_home(const struct scan *scan, const char *name, enum home home)
+{
+	const node_id node = graph_find(scan->graph, name);
+
+	if (node != NONE)
+		scan->homes[node] |= (unsigned char)home;
+}
+
+/* A clone in a group, such as .text.startup.f.isra.0, counts for f too. */
+static void note_home(const struct scan *scan, const char *name)
+{
+	const char *hot = after_prefix(name, "hot.");
+	const char *member = hot ? hot : after_prefix(name, "startup.");
+
+	if (!member) {
+		mark_home(scan, name, HOME_TEXT);
+		return;
+	}
+
+	char *stem = xstrndup(member, symbol_stem_length(member));
+
+	mark_home(scan, member, HOME_GROUP);
+	mark_home(scan, stem, HOME_GROUP);
+	free(stem);
 }
 
 static void count_function(const struct scan *scan, Elf *elf, size_t section_names,
@@ -124,7 +161,9 @@ static void scan_object(const struct scan *scan, Elf *elf)
 
 		if (name && (after_prefix(name, ".gnu.lto_") || equal(name, ".llvm.lto")))
 			scan->survey->deferred = true;
-		if (header.sh_type == SHT_SYMTAB)
+		if (name && scan->homes && after_prefix(name, ".text."))
+			note_home(scan, name + strlen(".text."));
+		if (header.sh_type == SHT_SYMTAB && !is_settled(scan->survey))
 			scan_symbols(scan, elf, section_names, section, header.sh_link);
 	}
 }
@@ -133,8 +172,7 @@ static void scan_archive(const struct scan *scan, int descriptor, Elf *archive)
 {
 	Elf_Cmd command = ELF_C_READ_MMAP;
 
-	for (Elf *member;
-	     !is_settled(scan->survey) && (member = elf_begin(descriptor, command, archive));) {
+	for (Elf *member; !is_done(scan) && (member = elf_begin(descriptor, command, archive));) {
 		scan_object(scan, member);
 		command = elf_next(member);
 		elf_end(member);
@@ -161,11 +199,29 @@ static void scan_file(const struct scan *scan)
 }
 
 void survey_objects(struct object_survey *survey, const struct words *files,
-		    const struct graph *graph, bool by_symbol)
+		    const struct graph *graph, enum order_format format)
 {
+	struct scan scan = {
+		.survey = survey, .graph = graph, .by_symbol = format == FORMAT_SYMBOLS};
+
+	if (format == FORMAT_LD || format == FORMAT_LD_SCRIPT)
+		scan.homes = xcalloc(graph->node_count, sizeof *scan.homes);
 	elf_version(EV_CURRENT);
-	for (size_t i = 0; i < files->count && !is_settled(survey); i++)
-		scan_file(&(struct scan){survey, graph, files->items[i], by_symbol});
+	for (size_t i = 0; i < files->count && !is_done(&scan); i++) {
+		scan.path = files->items[i];
+		scan_file(&scan);
+	}
+	for (node_id node = 0; scan.homes && !survey->deferred && node < graph->node_count; node++)
+		if (scan.homes[node] == HOME_TEXT)
+			names_intern(&survey->ungrouped, graph_name(graph, node),
+				     strlen(graph_name(graph, node)));
+	free(scan.homes);
+}
+
+void survey_release(struct object_survey *survey)
+{
+	free(survey->example);
+	names_release(&survey->ungrouped);
 }
 
 bool survey_lacks_function_sections(const struct object_survey *survey)

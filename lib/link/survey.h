@@ -4,23 +4,22 @@
 
 #include "binary/binary.h"
 #include "link/words.h"
-#include "profile/graph.h"
+#include "order/format.h"
 
 /* Starts zeroed. */
 struct object_survey {
-	size_t movable; /* the profile's functions that have a section to themselves */
-	size_t stuck;	/* and those that do not */
-	bool telling;	/* one of them is not main */
-	bool deferred;	/* under LTO some of the code is yet to be generated */
-	char *example;	/* a file with a stuck function, for the caller to free; or NULL */
+	size_t movable;		/* the profile's functions that have a section to themselves */
+	size_t stuck;		/* and those that do not */
+	bool telling;		/* one of them is not main */
+	bool deferred;		/* under LTO some of the code is yet to be generated */
+	char *example;		/* a file with a stuck function, or NULL */
+	struct names ungrouped; /* for struct order */
 };
 
-/*
- * Looks into objects and archives, but only until it is plain that an order will have effect.
- * by_symbol says that the linker finds sections by the symbols in them, and not by name.
- */
+/* Looks into objects and archives, as far as an order in this format needs. */
 void survey_objects(struct object_survey *survey, const struct words *files,
-		    const struct graph *graph, bool by_symbol);
+		    const struct graph *graph, enum order_format format);
+void survey_release(struct object_survey *survey);
 bool survey_lacks_function_sections(const struct object_survey *survey);
 
 /* Of the functions that ran, leaving aside those that every program has. */

@@ -43,14 +43,22 @@ static void write_symbols(const struct order *order, FILE *stream)
 		fprintf(stream, "%s\n", order_name(order, i));
 }
 
+/* GNU ld's time grows with the bytes of its patterns, so those that cannot match are spared. */
+static size_t count_prefixes(const struct names *ungrouped, const char *name)
+{
+	return ungrouped && names_find(ungrouped, name, strlen(name)) != NONE ? 1
+									      : COUNT_OF(prefixes);
+}
+
 /* The patterns are quoted, and a wildcard comes only last, where it costs GNU ld nothing. */
 static void write_statements(const struct sections *sections, FILE *stream)
 {
 	for (size_t i = 0; i < sections->count; i++) {
 		const struct section_name *section = &sections->list[i];
+		const size_t prefix_count = count_prefixes(sections->ungrouped, section->name);
 
 		fputs("  *(", stream);
-		for (size_t j = 0; j < COUNT_OF(prefixes); j++) {
+		for (size_t j = 0; j < prefix_count; j++) {
 			if (section->parts & PART_ITSELF)
 				fprintf(stream, " \"%s%s\"", prefixes[j], section->name);
 			if (section->parts & PART_CLONES)
@@ -138,6 +146,7 @@ static void write_sections(const struct order *order, enum order_format format, 
 	struct sections sections;
 
 	sections_init(&sections, order);
+	sections.ungrouped = order->ungrouped;
 	if (format == FORMAT_GOLD) {
 		write_gold(&sections, stream);
 	} else if (format == FORMAT_LD) {
