@@ -130,9 +130,9 @@ populate() {
 }
 
 @test "JSON as people save it gives the same consensus" {
-	printf '\xef\xbb\xbf{\r\n\t"max_weight": 3e0 \r\n}' >db/policy.json
+	printf '\xef\xbb\xbf{\r\n\t"max_weight": 3e0, "keep_newest": 2.0 \r\n}' >db/policy.json
 	profile a | by_hand p-1/b 1
-	profile b | by_hand p-1/b 2 $'\xef\xbb\xbf{"weight": 4,\r\n "note": "\xc3\xa9"}\r\n\r'
+	profile b | by_hand p-1/b 2 $'\xef\xbb\xbf{"weight": 4, "runs": 2.0,\r\n "note": "\xc3\xa9"}\r\n\r'
 	commit
 	db consensus
 	[ "$(cost_of a p-1/b)" -eq 250000000000 ]

@@ -1,12 +1,12 @@
 #include "db/ballot.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
 
 void ballot_init(struct ballot *ballot, struct names *names, FILE *spool)
 {
@@ -61,6 +61,15 @@ static bool spool(struct ballot *ballot, const struct graph *graph, struct error
 	return true;
 }
 
+static name_id submitter_of(const struct profile *profile)
+{
+	char *text = meta_get_string(&profile->meta, "submitter");
+	const name_id name = text ? names_intern(profile->names, text, strlen(text)) : NONE;
+
+	free(text);
+	return name;
+}
+
 bool ballot_add(struct ballot *ballot, struct profile *profile, struct error *error)
 {
 	const struct graph *graph = &ballot->added;
@@ -69,7 +78,7 @@ bool ballot_add(struct ballot *ballot, struct profile *profile, struct error *er
 
 	struct vote vote = {.meta = profile->meta,
 			    .json = meta_to_json(&profile->meta),
-			    .submitter = meta_get_string(&profile->meta, "submitter"),
+			    .submitter = submitter_of(profile),
 			    .weight = meta_weight(&profile->meta),
 			    .digest = digest_of(graph),
 			    .offset = ballot->spooled,
@@ -105,12 +114,11 @@ static void vote_release(struct vote *vote)
 {
 	meta_release(&vote->meta);
 	free(vote->json);
-	free(vote->submitter);
 }
 
 bool votes_share_submitter(const struct vote *a, const struct vote *b)
 {
-	return a->submitter && b->submitter && equal(a->submitter, b->submitter);
+	return a->submitter != NONE && a->submitter == b->submitter;
 }
 
 static int compare_digests(const struct vote *a, const struct vote *b)
@@ -133,10 +141,9 @@ static int compare_contents(const void *first, const void *second)
 static int compare_submitters(const void *first, const void *second)
 {
 	const struct vote *a = first, *b = second;
-	const int order =
-		strcmp(a->submitter ? a->submitter : "", b->submitter ? b->submitter : "");
 
-	return order ? order : compare_contents(a, b);
+	return a->submitter != b->submitter ? COMPARE(a->submitter, b->submitter)
+					    : compare_contents(a, b);
 }
 
 /* Drops each vote that weighs nothing, or is a copy of the one before. */
@@ -169,7 +176,8 @@ static void cap_submitters(struct ballot *ballot, uint64_t cap)
 		     end++)
 			total += votes[end].weight;
 		/* Rounded down, or a crowd of tiny shares would add up to more than the cap. */
-		for (size_t i = first; votes[first].submitter && total > cap && i < end; i++)
+		for (size_t i = first; votes[first].submitter != NONE && total > cap && i < end;
+		     i++)
 			votes[i].weight = votes[i].weight * cap / total;
 	}
 }

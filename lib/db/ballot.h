@@ -14,8 +14,8 @@
 
 struct vote {
 	struct meta meta;
-	char *json;	 /* the same, to break ties between copies */
-	char *submitter; /* NULL if unknown */
+	char *json;	   /* the same, to break ties between copies */
+	name_id submitter; /* NONE if unknown */
 	uint64_t weight;
 	struct wide digest; /* of the graph, within this process */
 	off_t offset;

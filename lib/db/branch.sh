@@ -20,8 +20,7 @@ work_tree_of() {
 
 in_work_tree() (
 	unset GIT_DIR GIT_WORK_TREE
-	database=$work_tree
-	git "$@"
+	database=$work_tree git "$@"
 )
 
 # An aborted rebase would put the branch back, without our commit.

@@ -67,15 +67,10 @@ top_file_changes() {
 # Sets tree, from $tmp/results.
 make_consensus_tree() {
 	top_file_changes >"$tmp/changes"
-	awk -F '\t' -v any="$old_tree" '
-		{ print ($1 == "-" ? "0 " any : "100644 " $1) "\t" $2 "/consensus.profdata" }' \
-		"$tmp/results" >"$tmp/additions"
-	git ls-tree -r "$old_tree" >"$tmp/old-files"
-	awk -v any="$old_tree" "$AWK_PREFIX"'
-		FILENAME == ARGV[1] { stale[$0]; next }
-		prefix(2) in stale { print "0 " any substr($0, index($0, "\t")) }' \
-		"$tmp/stale" "$tmp/old-files" >>"$tmp/changes"
-	cat "$tmp/additions" >>"$tmp/changes"
+	list_under "$old_tree" 2 "$tmp/stale" >"$tmp/outdated"
+	removals <"$tmp/outdated" >>"$tmp/changes"
+	awk -F '\t' '$1 != "-" { print "100644 " $1 "\t" $2 "/consensus.profdata" }' \
+		"$tmp/results" >>"$tmp/changes"
 	tree=$(edit_tree "${built_from:+$old_tree}" <"$tmp/changes")
 }
 

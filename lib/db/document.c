@@ -1,5 +1,6 @@
 #include "db/document.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -53,6 +54,12 @@ json_t *document_read(struct input *input, struct error *error)
 
 char *document_text(const json_t *value)
 {
+	const double real = json_real_value(value);
+
+	/* Some programs write every number with a point. */
+	if (json_is_real(value) && real >= 0 && real < 1e15 && real == (double)(uint64_t)real)
+		return xasprintf("%" PRIu64, (uint64_t)real);
+
 	/* With more digits, 0.1 would come back as 0.10000000000000001. */
 	char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
 

@@ -68,10 +68,8 @@ find_expired() {
 }
 
 commit_expiry() {
-	awk "$AWK_PREFIX"'
-		NR == FNR { expired[$0]; next }
-		prefix(3) in expired { print "0 " $3 substr($0, index($0, "\t")) }' \
-		"$tmp/expired" "$tmp/listing" >"$tmp/changes"
+	list_under "$submitted" 3 "$tmp/expired" >"$tmp/outdated"
+	removals <"$tmp/outdated" >"$tmp/changes"
 	tree=$(edit_tree "$submitted" <"$tmp/changes")
 	{
 		printf 'Expire %s older than %s\n\n' \

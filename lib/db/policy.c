@@ -1,6 +1,5 @@
 #include "db/policy.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -57,7 +56,7 @@ static bool read_setting(struct policy *policy, const struct setting *setting, c
 
 	char *text = document_text(value);
 	const char *at = text;
-	const bool ok = ((setting->decimals || json_is_integer(value)) &&
+	const bool ok = ((setting->decimals || !strpbrk(text, ".e")) &&
 			 scan_fixed(&at, setting->decimals, number) && *number >= setting->least &&
 			 *number <= setting->most) ||
 			refuse_value(setting, text, error);

@@ -83,6 +83,11 @@ edit_tree() (
 	git "$@" read-tree "$base" && git "$@" update-index --index-info && git "$@" write-tree
 )
 
+# removals <LISTING: the changes that remove those files.
+removals() {
+	awk '{ print "0 " $3 substr($0, index($0, "\t")) }'
+}
+
 # make_commit TREE [PARENT] <MESSAGE
 make_commit() {
 	git commit-tree ${2:+-p "$2"} "$1"

@@ -7,16 +7,19 @@ jobs=$(nproc)
 
 # A fast-import stream. Each binary has a stretch of the program's names and a call graph of its
 # own, which its submissions share but for a tenth of the functions and all the counts.
+# shellcheck disable=SC2016
 submissions() {
-	nm "$PROGRAM" | awk '$2 ~ /^[tT]$/ && length($3) < 60 && !seen[$3]++ { names[total++] = $3 }
-	function count() { return int(exp(rand() * rand() * 14)) }
+	nm -p "$PROGRAM" | "$(command -v mawk || echo awk)" '$2 ~ /^[tT]$/ && length($3) < 40 && !seen[$3]++ { names[total++] = $3 }
+	function count() { return counts[int(rand() * 4096)] }
 	function file(path) { print "M 100644 inline " path "\ndata <<END" }
 	END {
+		for (i = 0; i < 4096; i++)
+			counts[i] = "" int(exp(rand() * rand() * 14))
 		for (binary = 0; binary < 1000; binary++) {
 			start = int(rand() * (total - 555))
 			for (i = 0; i < 555; i++)
 				for (calls[i] = n = int(rand() * rand() * 13); n; n--)
-					callee[i, n] = names[start + int(rand() * rand() * 555)]
+					callee[i * 16 + n] = names[start + int(rand() * rand() * 555)]
 			print "commit refs/heads/submitted\ncommitter bench <> 1700000000 +0000\ndata 0"
 			for (run = 0; run < 10; run++) {
 				place = sprintf("package%d-1.0/binary%d/%08d-0000-4000-8000-%012d",
@@ -30,7 +33,7 @@ submissions() {
 					cost = count()
 					printf "%s:%d:%d\n 0: %d", names[start + i], cost, count(), cost
 					for (n = calls[i]; n; n--)
-						printf " %s:%d", callee[i, n], count()
+						printf " %s:%d", callee[i * 16 + n], count()
 					print ""
 				}
 				print "END"
@@ -42,7 +45,7 @@ submissions() {
 if [ ! -f ready ]; then
 	rm -rf db
 	git init -q --bare db
-	submissions | git -C db fast-import --quiet
+	submissions | git -C db -c core.compression=1 fast-import --quiet --depth=0
 	: >ready
 fi
 submitted=$(git -C db rev-list --grep '^Add' --invert-grep --max-count=1 submitted)
