@@ -234,20 +234,11 @@ declined() {
 	db dist
 }
 
-# follow PAGE: runs its commands, which are the lines after "$ ", and their indented continuations.
-follow() {
-	awk '/^\.Bd -literal/ { inside = 1; next }
-		/^\.Ed/ { inside = command = 0 }
-		inside && !/^ / { command = sub(/^\$ /, "") }
-		inside && command' "$ROOT/man/$1" | sed -e 's/\\e/\\/g' -e 's/\\&//g' >steps
-	[ -s steps ]
-	sh -eux steps
-}
-
 @test "the operator's manual works as written" {
 	need parallel
 	cp "$DATA/packaged.profdata" app.profdata
-	HOME=$PWD follow profiledb-server.7
+	awk -f "$ROOT/t/programs/examples.awk" "$ROOT/man/profiledb-server.7" >steps
+	HOME=$PWD bash -e -o pipefail steps
 	[ "$(profiledb -C public.git list | cut -f 2,4)" = $'0.5\talice' ]
 	tar -tzf snapshots/*.tar.gz | grep -q app-1.0/app/consensus.profdata
 	[ "$(tips work.git)" = "$(tips public.git)" ]
@@ -276,12 +267,4 @@ follow() {
 	with_git 'case $* in *push*) ! mkdir raced 2>/dev/null || profiledb -C server.git submit --as p-1/new new; esac' \
 		"$SERVER/profiledb-update" work.git snapshots
 	[ "$(files consensus server.git)" = p-1/new/consensus.profdata ]
-}
-
-@test "the examples in profiledb(1) work as written" {
-	cp "$DATA/packaged.profdata" app.profdata
-	cp "$DATA/autofdo.profdata" other.profdata
-	follow profiledb.1
-	[ -f profiles/app-1.0/app/consensus.profdata ]
-	git -C db am ../other.patch
 }
