@@ -12,6 +12,11 @@ setup_file() {
 	ln -s libplugin.so.1.0 "$BATS_FILE_TMPDIR/libplugin.so"
 }
 
+# LeakSanitizer needs ptrace too.
+skip_leak_check() {
+	ASAN_OPTIONS+=:detect_leaks=0
+}
+
 @test "every function entered is listed, with its size and in first-call order" {
 	prof-record --no-samples -o p -- subject calls
 	entered p _start main calls early jumper jumped_to late
@@ -186,7 +191,7 @@ setup_file() {
 
 @test "with ptrace forbidden, one line says so and samples are taken" {
 	need_perf
-	ASAN_OPTIONS+=:detect_leaks=0 # which needs ptrace too
+	skip_leak_check
 	run -4 --separate-stderr forbid ptrace prof-record -o p -- subject burn 4
 	[[ $stderr == *'(ptrace: Operation not permitted)' && $stderr != *$'\n'* ]]
 	[ "$(cost p hot_leaf)" -gt 0 ]
@@ -194,7 +199,8 @@ setup_file() {
 }
 
 @test "nothing is run when nothing can be recorded or saved" {
-	ASAN_OPTIONS+=:detect_leaks=0 refuses 3 'cannot record' forbid perf forbid ptrace prof-record -o p -- subject finishes
+	skip_leak_check
+	refuses 3 'cannot record' forbid perf forbid ptrace prof-record -o p -- subject finishes
 	refuses 3 'missing/p: cannot write' prof-record -o missing/p -- subject finishes
 	refuses 3 'missing/d: cannot write' prof-record -d missing/d -- subject finishes
 	refuses 1 './absent: cannot open' prof-record --binary ./absent -- subject finishes
