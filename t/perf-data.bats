@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # perf2prof on what perf really records.
+# shellcheck disable=SC2154 # stderr comes from bats.
 load helper
 load perf
 

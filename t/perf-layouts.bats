@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # perf2prof on recordings that are made up: other hardware, other machines, and damage.
+# shellcheck disable=SC2154 # stderr comes from bats.
 load helper
 load perf
 
@@ -129,6 +130,40 @@ branches() {
 		echo "sample 9 7 0 4 $RECURSE branches $((RECURSE + 1)) $RECURSE $((RECURSE + 1)) $RECURSE $((MAIN + 1)) $RECURSE"
 	} | synth -s | perf2prof >ours.profdata
 	edges ours.profdata | diff -u <(printf '%s\n' 'main recurse 4' 'recurse recurse 4') -
+}
+
+@test "a printed caller may be after its call, at its last byte or at its first" {
+	[ "$(uname -m)" = x86_64 ] || skip 'only x86 has stacks from branch records'
+	cp "$FIXTURES/work" .
+	# call FROM TO: the file offset of that instruction.
+	call() {
+		objdump -d --disassemble="$1" work | sed -n "s/^ *\(.*\):.*call.*<$2>$/0x\1/p"
+	}
+	frames() {
+		printf '\t%x %s (/elsewhere/work)\n' "$@"
+	}
+	for shift in 5 4 0; do
+		{
+			echo 'p 1 cycles:'
+			frames $((LEAF - BIAS)) leaf $(($(call middle leaf) + shift)) middle $(($(call main middle) + shift)) main
+			echo 'p 1 cycles:'
+			frames $((LEAF - BIAS)) leaf $(($(call main tail) + shift)) main
+		} >text
+		printf 'p 1 cycles:\n' >>text
+		printf '\t%x %s (/elsewhere/work)\n' $((LEAF - BIAS)) leaf $(($(call main tail) + shift)) main >>text
+		perf2prof -b work text >ours.profdata
+		pairs ours.profdata | diff -u <(printf '%s\n' 'main middle' 'main tail' 'middle leaf' 'tail leaf') -
+	done
+}
+
+@test "mappings past the limit are ignored with a warning" {
+	{
+		start
+		seq 8192 | sed 's/.*/mmap 3 7 & 1 0 \/\/anon/'
+		echo "sample 9 7 0 1 $LEAF"
+	} | synth >perf.data
+	run -0 --separate-stderr perf2prof perf.data
+	[[ $stderr == *'ignored 1 mappings past the limit'* && $output == *leaf:1:0* ]]
 }
 
 @test "records apply in the order of time, across rounds, forks and execs" {

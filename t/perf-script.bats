@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # perf2prof on text alone. t/perf-data.bats has the text that perf writes at test time.
+# shellcheck disable=SC2154 # stderr comes from bats.
 load helper
 load perf
 

@@ -1,5 +1,5 @@
 # What the tests of perf2prof share.
-# shellcheck disable=SC2154 # ROOT comes from helper.bash.
+# shellcheck disable=SC2034,SC2154 # FIXTURES is for the tests; ROOT comes from helper.bash.
 
 # perf keeps a copy of every binary under HOME.
 export HOME=$BATS_FILE_TMPDIR

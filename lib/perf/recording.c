@@ -71,6 +71,10 @@ static void warn_of_losses(const struct perf_recording *recording)
 	if (sampler->lost)
 		diag_warn("%s: the kernel lost %" PRIu64 " records; give perf record a larger -m",
 			  recording->name, sampler->lost);
+	if (sampler->spaces.ignored)
+		diag_warn("%s: ignored %" PRIu64
+			  " mappings past the limit, so their samples are unknown",
+			  recording->name, sampler->spaces.ignored);
 	if (sampler->not_unwound)
 		diag_warn("%s: %" PRIu64 " of %" PRIu64 " stacks were not unwound, which takes an "
 			  "x86-64 or AArch64 process; use the text of perf script for those",

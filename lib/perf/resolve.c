@@ -158,15 +158,16 @@ struct by_addresses {
 	struct module *module;
 	struct map addresses; /* by point */
 	uint64_t unplaced, stamp;
+	size_t before_call, after_call; /* the callers that were printed there */
 };
 
-static struct spot spot_at(struct by_addresses *state, uint64_t point, uint64_t back)
+static struct spot spot_at(struct by_addresses *state, uint64_t point, int shift)
 {
 	const uint64_t *address = map_find(&state->addresses, point, 0);
 	struct module *module = state->module;
 	size_t length;
 	const unsigned char *code =
-		address ? binary_bytes(&module->binary, *address - back, &length) : NULL;
+		address ? binary_bytes(&module->binary, *address + (uint64_t)shift, &length) : NULL;
 
 	return (struct spot){module,
 			     code ? module_place(module, (uint64_t)(code - module->binary.image))
@@ -186,12 +187,31 @@ static void place_cost(void *context, const struct map_entry *cost)
 			   cost->value);
 }
 
-/* perf prints a return address, or the byte before it if it did the unwinding itself. */
+/* From the first byte of an x86 call to its last. */
+enum {
+	ACROSS_CALL = 4
+};
+
+static void survey_call(void *context, const struct map_entry *call)
+{
+	struct by_addresses *state = context;
+
+	state->before_call += spot_ends_call(spot_at(state, call->a, ACROSS_CALL));
+	state->after_call += spot_ends_call(spot_at(state, call->a, -1)) ||
+			     spot_ends_call(spot_at(state, call->a, 0));
+}
+
+/*
+ * perf prints a return address; or the byte before it, if it did the unwinding; or the start of
+ * the call, if the stack came from branch records.
+ */
 static void place_call(void *context, const struct map_entry *call)
 {
 	struct by_addresses *state = context;
-	const struct spot printed = spot_at(state, call->a, 0);
-	const struct spot site = spot_ends_call(printed) ? printed : spot_at(state, call->a, 1);
+	const bool at_start = state->before_call > state->after_call;
+	const struct spot direct = spot_at(state, call->a, at_start ? ACROSS_CALL : 0);
+	const struct spot site =
+		spot_ends_call(direct) ? direct : spot_at(state, call->a, at_start ? 0 : -1);
 
 	count_presence(site);
 	count_call(site, spot_at(state, call->b, 0), call->value, ++state->stamp);
@@ -214,8 +234,10 @@ bool resolve_by_address(const struct by_module *text, struct module *module, uin
 	const bool fits = place_points(text->printed, of_module(&text->points, module),
 				       &module->binary, &state.addresses);
 
-	if (fits)
+	if (fits) {
+		each(&text->calls, &text->printed->calls, module, survey_call, &state);
 		visit_counts(text, module, &visitor, &state);
+	}
 	map_release(&state.addresses);
 	*unplaced = state.unplaced;
 	return fits;

@@ -21,7 +21,7 @@ struct text_sample {
 
 uint32_t text_sample_point(struct text_sample *sample, const struct printed_frame *frame,
 			   enum origin origin);
-void text_sample_add_frame(struct text_sample *sample, uint32_t point);
+void text_sample_add_frame(struct text_sample *sample, uint32_t position);
 void text_sample_add_branch(struct text_sample *sample, const struct printed_branch *branch);
 /* Notes a mapping for the samples to come, if that is what the text after PERF_RECORD_ is. */
 void text_sample_add_mapping(struct text_sample *sample, const char *text);

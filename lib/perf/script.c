@@ -18,7 +18,8 @@ struct reader {
 	bool after_head; /* the sample's first line was surely one, and no stray text */
 	bool has_time;
 	bool too_many_events;
-	struct frame_lines lines;
+	/* Callers are few and recur, so apart from the innermost frames they stay in cache. */
+	struct frame_lines innermost, callers;
 	uint64_t samples;
 	uint64_t empty; /* samples that have a time and nothing to count */
 };
@@ -72,12 +73,17 @@ static void add_frame(struct reader *reader, uint32_t point)
 	text_sample_add_frame(&reader->sample, point);
 }
 
+static struct frame_lines *known_lines(struct reader *reader)
+{
+	return reader->sample.frame_count ? &reader->callers : &reader->innermost;
+}
+
 static void add_new_frame(struct reader *reader, struct line line,
 			  const struct printed_frame *frame)
 {
 	const uint32_t point = text_sample_point(&reader->sample, frame, ORIGIN_CHAIN);
 
-	frame_lines_add(&reader->lines, line, point);
+	frame_lines_add(known_lines(reader), line, point);
 	add_frame(reader, point);
 }
 
@@ -151,7 +157,7 @@ static bool is_comment(const char *text)
 static void read_line(struct reader *reader, struct line line)
 {
 	const uint32_t known = reader->in_chain || *line.text == '\t'
-				       ? frame_lines_find(&reader->lines, line)
+				       ? frame_lines_find(known_lines(reader), line)
 				       : NONE;
 	struct printed_frame frame;
 	const char *record;
@@ -223,6 +229,7 @@ bool script_read(struct input *input, struct sampler *sampler, struct event_choi
 
 	text_sample_release(&reader.sample);
 	buffer_release(&reader.event_name);
-	frame_lines_release(&reader.lines);
+	frame_lines_release(&reader.innermost);
+	frame_lines_release(&reader.callers);
 	return ok;
 }

@@ -107,19 +107,25 @@ static bool try_build_id_directories(struct search *search)
 		try_build_id(search, root, "/usr/lib/debug", ""));
 }
 
-static bool try_paths(struct search *search)
+/* The argument of --binary, if it is a path; or if it is not, a file of that name here. */
+static bool try_wanted(struct search *search, bool as_path)
 {
-	const struct module *module = search->module;
-	const char *symfs = module->cache->symfs, *wanted = module->cache->wanted;
-	char *given =
-		wanted && strchr(wanted, '/') && module->counted ? realpath(wanted, NULL) : NULL;
+	const char *wanted = search->module->cache->wanted;
+	char *path = wanted && search->module->counted && as_path == (strchr(wanted, '/') != NULL)
+			     ? realpath(wanted, NULL)
+			     : NULL;
 
-	if (given && try_file(search, given))
-		return true;
+	return path && try_file(search, path);
+}
+
+static bool try_recorded_path(struct search *search)
+{
+	const char *symfs = search->module->cache->symfs, *path = search->module->path;
+
 	if (!symfs)
-		return try_file(search, xstrdup(module->path));
-	return try_file(search, xasprintf("%s/%s", symfs, module->path + (*module->path == '/'))) ||
-	       try_file(search, xasprintf("%s/%s", symfs, base_name(module->path)));
+		return try_file(search, xstrdup(path));
+	return try_file(search, xasprintf("%s/%s", symfs, path + (*path == '/'))) ||
+	       try_file(search, xasprintf("%s/%s", symfs, base_name(path)));
 }
 
 bool locate_binary(const struct module *module, struct binary *binary, struct error *error)
@@ -129,7 +135,8 @@ bool locate_binary(const struct module *module, struct binary *binary, struct er
 	if (!module_is_orderable(module->path))
 		return fail(error, "%s is not a program or library that a link could order",
 			    module->path);
-	if (try_paths(&search) || try_build_id_directories(&search)) {
+	if (try_wanted(&search, true) || try_recorded_path(&search) ||
+	    try_build_id_directories(&search) || (!error->message && try_wanted(&search, false))) {
 		error_release(error);
 		return true;
 	}

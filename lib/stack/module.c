@@ -99,6 +99,7 @@ static void reset_counts(struct module *module)
 	tally_release(&module->tally);
 	module->place_count = 0;
 	index_release(&module->place_index);
+	index_release(&module->site_index);
 }
 
 void module_cache_reset(struct module_cache *cache)
@@ -140,13 +141,23 @@ const struct binary *module_binary(struct module *module)
 	return module->opened ? &module->binary : NULL;
 }
 
-uint32_t module_place(struct module *module, uint64_t offset)
+static uint32_t find_place(const struct module *module, const struct index *index, uint64_t offset,
+			   struct probe *probe)
 {
-	struct probe probe = index_probe(&module->place_index, hash_pair(offset, 0));
-
-	for (uint32_t at; index_next(&module->place_index, &probe, &at);)
+	*probe = index_probe(index, hash_pair(offset, 0));
+	for (uint32_t at; index_next(index, probe, &at);)
 		if (module->places[at].offset == offset)
 			return at;
+	return NONE;
+}
+
+uint32_t module_place(struct module *module, uint64_t offset)
+{
+	struct probe probe;
+	const uint32_t known = find_place(module, &module->place_index, offset, &probe);
+
+	if (known != NONE)
+		return known;
 
 	const struct binary *binary = module_binary(module);
 	uint64_t address;
@@ -165,6 +176,16 @@ uint32_t module_place(struct module *module, uint64_t offset)
 		.direct_callee = NONE,
 	};
 	return index_insert(&module->place_index, &probe, module->place_count++);
+}
+
+uint32_t module_site(struct module *module, uint64_t offset)
+{
+	struct probe probe;
+	uint32_t place = find_place(module, &module->site_index, offset, &probe);
+
+	if (place == NONE && (place = module_place(module, offset)) != NONE)
+		index_insert(&module->site_index, &probe, place);
+	return place;
 }
 
 const struct rule *module_rule(struct module *module, uint32_t position,

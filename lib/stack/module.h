@@ -41,7 +41,7 @@ struct module {
 	struct rule_source rules;
 	struct place *places;
 	size_t place_count, place_capacity;
-	struct index place_index;
+	struct index place_index, site_index;
 	struct stamps stamps; /* of tally.calls */
 };
 
@@ -74,6 +74,8 @@ void module_cache_release(struct module_cache *cache);
 const struct binary *module_binary(struct module *module);
 /* The position in places of a file offset; NONE unless that is code in a file that we have. */
 uint32_t module_place(struct module *module, uint64_t offset);
+/* The same for a caller's address. These are few and recur, so their own index stays in cache. */
+uint32_t module_site(struct module *module, uint64_t offset);
 const struct rule *module_rule(struct module *module, uint32_t position,
 			       const struct processor *processor);
 

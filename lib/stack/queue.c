@@ -81,19 +81,16 @@ void queue_drop_samples(struct queue *queue)
 
 const struct event *queue_take(struct queue *queue)
 {
-	while (queue->count &&
-	       (queue->heap->time <= queue->due || queue->bytes > LIMIT_QUEUE_BYTES)) {
-		const struct queued oldest = *queue->heap;
-
-		free(queue->taken);
-		queue->taken = oldest.event;
-		queue->bytes -= sizeof *oldest.event + oldest.event->size;
-		remove_oldest(queue);
-		if (oldest.event->type != PERF_RECORD_SAMPLE ||
-		    oldest.arrival >= queue->first_sample)
-			return oldest.event;
-	}
-	return NULL;
+	free(queue->taken);
+	queue->taken = NULL;
+	if (!queue->count || (queue->heap->time > queue->due && queue->bytes <= LIMIT_QUEUE_BYTES))
+		return NULL;
+	queue->taken = queue->heap->event;
+	queue->bytes -= sizeof *queue->taken + queue->taken->size;
+	if (queue->taken->type == PERF_RECORD_SAMPLE && queue->heap->arrival < queue->first_sample)
+		queue->taken->type = 0;
+	remove_oldest(queue);
+	return queue->taken;
 }
 
 void queue_release(struct queue *queue)

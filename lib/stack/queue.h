@@ -28,7 +28,7 @@ void queue_push(struct queue *queue, const struct event *event);
 void queue_end_round(struct queue *queue);
 /* Lets everything that has been pushed leave. */
 void queue_end(struct queue *queue);
-/* The samples that are waiting will never leave; the other events will. */
+/* The samples that are waiting will leave with type 0, which means nothing. */
 void queue_drop_samples(struct queue *queue);
 /* The oldest event that may leave, or NULL. It lasts until the next call. */
 const struct event *queue_take(struct queue *queue);

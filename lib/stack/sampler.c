@@ -37,8 +37,10 @@ static struct spot resolve(struct walk *walk, uint64_t address, bool unwinding)
 	struct module *module = mapping->module;
 	const uint64_t offset = address - mapping->start + mapping->offset;
 
+	if (!module->counted && !unwinding)
+		return (struct spot){module, NONE};
 	return (struct spot){module,
-			     module->counted || unwinding ? module_place(module, offset) : NONE};
+			     (walk->callee.module ? module_site : module_place)(module, offset)};
 }
 
 static void add_frame(struct walk *walk, struct spot spot)

@@ -17,16 +17,17 @@ static struct space **process(struct spaces *spaces, uint32_t pid)
 	return &spaces->processes[*position - 1];
 }
 
-static void leave(struct space **space)
+static void leave(struct spaces *spaces, struct space **space)
 {
 	if (*space && !--(*space)->users) {
+		spaces->mapping_count -= (*space)->count;
 		free((*space)->mappings);
 		free(*space);
 	}
 	*space = NULL;
 }
 
-static struct space *unshare(struct space **space)
+static struct space *unshare(struct spaces *spaces, struct space **space)
 {
 	if (*space && (*space)->users == 1)
 		return *space;
@@ -38,7 +39,8 @@ static struct space *unshare(struct space **space)
 	GROW(own->mappings, own->capacity, own->count);
 	if (*space)
 		memcpy(own->mappings, (*space)->mappings, own->count * sizeof *own->mappings);
-	leave(space);
+	spaces->mapping_count += own->count;
+	leave(spaces, space);
 	return *space = own;
 }
 
@@ -70,12 +72,8 @@ static void splice(struct space *space, size_t first, size_t last, const struct 
 	memcpy(space->mappings + first, added, count * sizeof *added);
 }
 
-void spaces_map(struct spaces *spaces, uint32_t pid, struct mapping mapping)
+static bool insert(struct space *space, struct mapping mapping)
 {
-	if (mapping.end <= mapping.start)
-		return;
-
-	struct space *space = unshare(process(spaces, pid));
 	const struct mapping *old = space->mappings;
 	const size_t first = first_above(space, mapping.start);
 	struct mapping pieces[3];
@@ -93,8 +91,24 @@ void spaces_map(struct spaces *spaces, uint32_t pid, struct mapping mapping)
 		pieces[count].offset += mapping.end - pieces[count].start;
 		pieces[count++].start = mapping.end;
 	}
-	if (space->count - (last - first) + count <= LIMIT_MAPPINGS)
-		splice(space, first, last, pieces, count);
+	if (space->count - (last - first) + count > LIMIT_MAPPINGS)
+		return false;
+	splice(space, first, last, pieces, count);
+	return true;
+}
+
+void spaces_map(struct spaces *spaces, uint32_t pid, struct mapping mapping)
+{
+	if (mapping.end <= mapping.start || spaces->mapping_count >= LIMIT_ALL_MAPPINGS) {
+		spaces->ignored += mapping.end > mapping.start;
+		return;
+	}
+
+	struct space *space = unshare(spaces, process(spaces, pid));
+
+	spaces->mapping_count -= space->count;
+	spaces->ignored += !insert(space, mapping);
+	spaces->mapping_count += space->count;
 }
 
 void spaces_fork(struct spaces *spaces, uint32_t parent, uint32_t child)
@@ -104,19 +118,19 @@ void spaces_fork(struct spaces *spaces, uint32_t parent, uint32_t child)
 
 	if (shared)
 		shared->users++;
-	leave(space);
+	leave(spaces, space);
 	*space = shared;
 }
 
 void spaces_exec(struct spaces *spaces, uint32_t pid)
 {
-	leave(process(spaces, pid));
+	leave(spaces, process(spaces, pid));
 }
 
 void spaces_release(struct spaces *spaces)
 {
 	for (size_t i = 0; i < spaces->by_pid.count; i++)
-		leave(&spaces->processes[i]);
+		leave(spaces, &spaces->processes[i]);
 	free(spaces->processes);
 	map_release(&spaces->by_pid);
 	*spaces = (struct spaces){0};

@@ -5,8 +5,9 @@
 #include "base/map.h"
 
 enum {
-	/* In one process. Further ones are ignored, and their samples count as unknown. */
-	LIMIT_MAPPINGS = 8192
+	/* Past these, a mapping is ignored. A JIT compiler can get there, so that is no error. */
+	LIMIT_MAPPINGS = 8192, /* in one process */
+	LIMIT_ALL_MAPPINGS = 4 << 20,
 };
 
 struct mapping {
@@ -25,6 +26,8 @@ struct spaces {
 	struct map by_pid; /* the position in processes, plus 1 */
 	struct space **processes;
 	size_t capacity;
+	size_t mapping_count;
+	uint64_t ignored;
 };
 
 /* The new mapping replaces whatever it overlaps. */
