@@ -307,6 +307,18 @@ bool input_line(struct input *input, struct line *line)
 	return true;
 }
 
+bool input_guess_line(struct input *input, const char *text, size_t length)
+{
+	const char *next = input->bytes + input->start;
+
+	if (input->line_unread || input->end - input->start <= length ||
+	    next[length] != input->newline || memcmp(next, text, length) != 0)
+		return false;
+	input->start += length + 1;
+	input->line_number++;
+	return true;
+}
+
 void input_unread_line(struct input *input)
 {
 	input->line_unread = true;

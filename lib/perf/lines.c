@@ -12,27 +12,29 @@ struct frame_line {
 	name_id next;
 };
 
-static bool is_line(const struct frame_line *known, struct line line)
-{
-	return known->length == line.length && memcmp(known->text, line.text, line.length) == 0;
-}
-
-uint32_t frame_lines_find(struct frame_lines *known, struct line line)
+uint32_t frame_lines_guess(struct frame_lines *known, struct input *input)
 {
 	if (!known->lines)
 		return NONE;
 
-	struct frame_line *last = &known->lines[known->last];
+	const name_id next = known->lines[known->last].next;
+	const struct frame_line *guess = &known->lines[next];
 
-	if (!is_line(&known->lines[last->next], line)) {
-		const name_id found = names_find(&known->texts, line.text, line.length);
+	if (!input_guess_line(input, guess->text, guess->length))
+		return NONE;
+	known->last = next;
+	return guess->point;
+}
 
-		if (found == NONE)
-			return NONE;
-		last->next = found;
-	}
-	known->last = last->next;
-	return known->lines[known->last].point;
+uint32_t frame_lines_find(struct frame_lines *known, struct line line)
+{
+	const name_id found = names_find(&known->texts, line.text, line.length);
+
+	if (found == NONE)
+		return NONE;
+	known->lines[known->last].next = found;
+	known->last = found;
+	return known->lines[found].point;
 }
 
 void frame_lines_add(struct frame_lines *known, struct line line, uint32_t point)

@@ -15,6 +15,8 @@ struct frame_lines {
 
 /* The point that the line was added with, or NONE. */
 uint32_t frame_lines_find(struct frame_lines *known, struct line line);
+/* The same for the input's next line, if it is the one that came next last time. */
+uint32_t frame_lines_guess(struct frame_lines *known, struct input *input);
 void frame_lines_add(struct frame_lines *known, struct line line, uint32_t point);
 void frame_lines_release(struct frame_lines *known);
 

@@ -178,6 +178,15 @@ static void read_line(struct reader *reader, struct line line)
 	}
 }
 
+static void read_usual_callers(struct reader *reader)
+{
+	struct text_sample *sample = &reader->sample;
+
+	for (uint32_t point; sample->frame_count <= LIMIT_FRAMES &&
+			     (point = frame_lines_guess(&reader->callers, reader->input)) != NONE;)
+		text_sample_add_frame(sample, point);
+}
+
 static bool check_limits(const struct reader *reader, struct error *error)
 {
 	if (reader->too_many_events)
@@ -220,8 +229,11 @@ bool script_read(struct input *input, struct sampler *sampler, struct event_choi
 		.sample = {.sampler = sampler, .printed = printed},
 	};
 
-	for (struct line line; check_limits(&reader, error) && input_line(input, &line);)
+	for (struct line line; check_limits(&reader, error) && input_line(input, &line);) {
 		read_line(&reader, line);
+		if (has_chain(&reader))
+			read_usual_callers(&reader);
+	}
 	end_sample(&reader);
 
 	const bool ok = !error->status && input_ok(input, error) && check_limits(&reader, error) &&

@@ -95,7 +95,7 @@ void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t 
 {
 	struct module *module = site.module;
 	struct place *from = place_of(site);
-	const struct place *to = callee.module == module ? place_of(callee) : NULL;
+	struct place *to = callee.module == module ? place_of(callee) : NULL;
 
 	if (!from || from->function == NONE)
 		return;
@@ -111,10 +111,14 @@ void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t 
 		from->last_call = find_call(module, from->address, called);
 	}
 	add_once(module, from->last_call, weight, stamp);
-	if (running != NONE && running != called)
+	if (to && running == called) {
+		to->caller = site.place;
+		to->caller_call = from->last_call;
+	} else if (running != NONE) {
 		add_once(module,
 			 find_call(module, module->binary.functions[called].address, running),
 			 weight, stamp);
+	}
 }
 
 void count_branch(struct spot from, struct spot to, uint64_t weight)

@@ -23,6 +23,24 @@ void count_presence(struct spot spot);
 void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t stamp);
 /* The function that a direct call names, given the call's last byte; or NULL. */
 const struct symbol *function_called_at(const struct binary *binary, uint64_t site);
+/*
+ * A shortcut for the same, and for count_presence, if the site at this offset of the callee's
+ * module is the one that called it last time. It then moves the spot to the site.
+ */
+static inline bool count_usual_call(struct spot *callee, uint64_t offset, uint64_t weight,
+				    uint64_t stamp)
+{
+	struct module *module = callee->module;
+	const struct place *place = callee->place == NONE ? NULL : &module->places[callee->place];
+
+	if (!place || place->caller == NONE || module->places[place->caller].offset != offset)
+		return false;
+	module->sightings++;
+	stamps_add(&module->stamps, &module->tally.calls, place->caller_call, weight, stamp);
+	callee->place = place->caller;
+	return true;
+}
+
 /* A taken branch, which is a call if it goes to the start of a function. */
 void count_branch(struct spot from, struct spot to, uint64_t weight);
 

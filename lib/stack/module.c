@@ -174,6 +174,7 @@ uint32_t module_place(struct module *module, uint64_t offset)
 		.function = function ? (uint32_t)(function - binary->functions) : NONE,
 		.last_callee = NONE,
 		.direct_callee = NONE,
+		.caller = NONE,
 	};
 	return index_insert(&module->place_index, &probe, module->place_count++);
 }

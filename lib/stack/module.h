@@ -18,7 +18,9 @@ struct place {
 	/* As a call site: the callee last seen, and its entry in tally.calls. */
 	uint32_t last_callee, last_call;
 	uint32_t direct_callee; /* the function that the instruction names, or NONE */
-	bool decoded;		/* direct_callee has been sought */
+	/* As a callee: the site that last called it, and the one entry that this added to. */
+	uint32_t caller, caller_call;
+	bool decoded; /* direct_callee has been sought */
 	bool seen, has_rule;
 	struct rule rule;
 };

@@ -54,6 +54,19 @@ static void add_frame(struct walk *walk, struct spot spot)
 	walk->callee = spot;
 }
 
+/* The mapping is still that of the callee. */
+static void add_caller(struct walk *walk, uint64_t site)
+{
+	const struct mapping *mapping = walk->mapping;
+
+	if (mapping && site >= mapping->start && site < mapping->end &&
+	    count_usual_call(&walk->callee, site - mapping->start + mapping->offset,
+			     walk->event->sample.period, walk->sampler->samples))
+		walk->has_caller = true;
+	else
+		add_frame(walk, resolve(walk, site, false));
+}
+
 /* Markers divide a chain into contexts. Each starts at an interrupted instruction. */
 static void follow_chain(struct walk *walk, bool in_user)
 {
@@ -64,9 +77,10 @@ static void follow_chain(struct walk *walk, bool in_user)
 
 		if (entry >= (uint64_t)PERF_CONTEXT_MAX)
 			in_user = entry == (uint64_t)PERF_CONTEXT_USER;
+		else if (in_user && walk->callee.module)
+			add_caller(walk, entry - 1);
 		else if (in_user)
-			add_frame(walk,
-				  resolve(walk, entry - (walk->callee.module != NULL), false));
+			add_frame(walk, resolve(walk, entry, false));
 	}
 }
 
