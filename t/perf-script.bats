@@ -134,6 +134,15 @@ DATA=$BATS_TEST_DIRNAME/data/perf-script
 	[[ $stderr == *'dropped 1 samples'* && $output == *f:1:0* ]]
 }
 
+@test "a fault after chains that repeat is reported on its own line" {
+	for _ in 1 2 3; do
+		printf 'p 1 cycles:\n\t10 f (/p)\n\t20 g (/p)\n\t30 h (/p)\n\t40 i (/p)\n\n'
+	done >text
+	perf2prof text | grep -Fx ' 0: 0 h:3'
+	printf '\0\n' >>text
+	refuses 1 'text:19: a NUL byte' perf2prof text
+}
+
 @test "the limits on frames and events are refused by line" {
 	seq 70000 | sed 's/.*/\t& f (\/p)/' >text
 	refuses 1 'text:65537: a call chain is longer than the limit' perf2prof text
