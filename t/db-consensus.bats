@@ -202,6 +202,17 @@ finishes() {
 	finishes
 }
 
+@test "a checkout that fills the disk is taken back" {
+	fall_behind
+	# Nothing more can be written until the partial file has gone.
+	refuses 3 'cannot update branch consensus' with_git 'partial=behind/q-1/b/consensus.profdata
+	case $* in
+	*"read-tree -m"*) mkdir -p behind/q-1/b && printf "# prof" >$partial; exit 128 ;;
+	*update-index*) [ ! -e $partial ] || exit 128 ;;
+	esac' profiledb -C behind consensus
+	[ -z "$(git -C behind status --porcelain)" ]
+}
+
 @test "an edit to a checked-out consensus is never overwritten" {
 	fall_behind
 	echo mine >>behind/p-1/b2/consensus.profdata

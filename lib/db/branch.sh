@@ -48,14 +48,16 @@ is_ours() {
 # were clean before it, so any with other content has been edited since, and stays.
 undo_checkout() {
 	git diff-tree -r "$1" "$2" >"$tmp/touched"
+	# Removing comes first: on a full disk, the rest needs the room.
+	while IFS="$TAB" read -r change path; do
+		blob=${change% *}
+		! is_ours "$work_tree/$path" "${blob##* }" || rm -f "$work_tree/$path"
+	done <"$tmp/touched"
 	awk -F '[ \t]' '{ print substr($1, 2), $3 substr($0, index($0, "\t")) }' "$tmp/touched" |
 		in_work_tree update-index --index-info
 	while IFS="$TAB" read -r change path; do
-		blob=${change% *}
-		if is_ours "$work_tree/$path" "${blob##* }"; then
-			rm -f "$work_tree/$path"
-			[ "${change##* }" = A ] || in_work_tree checkout-index -u -- "$path"
-		fi
+		[ "${change##* }" = A ] || [ -e "$work_tree/$path" ] ||
+			in_work_tree checkout-index -u -- "$path"
 	done <"$tmp/touched"
 }
 
