@@ -116,6 +116,13 @@ says() {
 	says '[.match.matched, .layout.in_order.of]' '[21,20]'
 }
 
+@test "a static call graph's order is judged, but has no pages to count" {
+	elf2prof -o static "$FIXTURES/unordered"
+	link_ordered bfd static "$FIXTURES/scattered.o"
+	judged 0 program static
+	says '[.layout.in_order.count > 60, .pages]' '[true,[]]'
+}
+
 @test "an aarch64 binary is judged too" {
 	need aarch64-linux-gnu-gcc
 	aarch64-linux-gnu-gcc -O2 -ffunction-sections -c "$ROOT/t/programs/scattered.c"

@@ -54,6 +54,7 @@ arrows() {
 	[ "$(query '[.metadata.runs, .totals.bytes, .breadth[0].bytes]' "$PARSER")" = '[4,7516,6304]' ]
 	[ "$(query '.hottest[0].function' "$PARSER")" = '{"symbol":"_ZN5Lexer4nextEv","name":"Lexer::next()"}' ]
 	[ "$(query '.hottest | length' --top 0 "$PARSER")" = 6 ]
+	[ "$(query .metadata "$HOSTILE")" = '{}' ]
 }
 
 @test "one function is shown with its callers and callees, static ones last" {

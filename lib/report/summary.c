@@ -18,9 +18,9 @@ static struct value fixed_share(uint32_t millionths)
 static void report_metadata(struct sheet *sheet, const struct meta *meta)
 {
 	sheet_facts(sheet, "metadata", "Metadata");
-	for (const struct meta_entry *entry = meta->entries; entry < meta->entries + meta->count;
-	     entry++)
-		sheet_fact(sheet, entry->key, entry->key, as_json(entry->json));
+	for (size_t i = 0; i < meta->count; i++)
+		sheet_fact(sheet, meta->entries[i].key, meta->entries[i].key,
+			   as_json(meta->entries[i].json));
 }
 
 static void report_totals(struct sheet *sheet, const struct heat *heat)

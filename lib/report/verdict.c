@@ -86,6 +86,8 @@ static void report_pages(struct sheet *sheet, const struct pages *pages)
 	static const char *const words[NEEDS] = {"every run", "half or more", "any run"};
 
 	sheet_table(sheet, "pages", "Pages touched, against the fewest possible", columns);
+	if (!pages_footprint(pages, NEED_ANY_RUN).bytes)
+		return;
 	for (enum need need = 0; need < NEEDS; need++) {
 		const struct footprint used = pages_footprint(pages, need);
 
