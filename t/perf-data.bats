@@ -227,7 +227,7 @@ agrees_with_report() {
 	cp "$FIXTURES/work" prog
 	record - ./prog calls >pipe.data
 	perf script -i pipe.data --show-mmap-events | grep -q " $(stat -c '%Hd %Ld %i' prog |
-		xargs printf '%02x:%02x %d') " || skip 'this file system hides its inodes from perf'
+		xargs printf '%02x:%02x %d') " || lack 'this file system hides its inodes from perf'
 	cp prog new
 	mv new prog
 	refuses 1 'rebuilt or replaced since the recording' perf2prof -b prog pipe.data

@@ -133,7 +133,7 @@ branches() {
 }
 
 @test "a printed caller may be after its call, at its last byte or at its first" {
-	[ "$(uname -m)" = x86_64 ] || skip 'only x86 has stacks from branch records'
+	[ "$(uname -m)" = x86_64 ] || lack 'only x86 has stacks from branch records'
 	cp "$FIXTURES/work" .
 	# call FROM TO: the file offset of that instruction.
 	call() {
