@@ -15,7 +15,7 @@ build_work() {
 
 # record OUTPUT [OPTION...] COMMAND...: perf is slow to finish while it watches for BPF programs.
 record() {
-	perf record -q --no-bpf-event -N -c $PERIOD -e cpu-clock:u -o "$@"
+	perf record -q --no-bpf-event --user-callchains -N -c $PERIOD -e cpu-clock:u -o "$@"
 }
 
 # costs PROFILE: NAME COST for each function that has any.

@@ -10,7 +10,7 @@ record() {
 	shift 2
 	perf2prof --no-lines -o /dev/null "$data" 2>/dev/null && return
 	rm -f "$data"
-	perf record -q --no-bpf-event -N -e cpu-clock:u --max-size "$size" -o "$data" "$@" 2>/dev/null ||
+	perf record -q --no-bpf-event --user-callchains -N -e cpu-clock:u --max-size "$size" -o "$data" "$@" 2>/dev/null ||
 		[ -s "$data" ]
 }
 
@@ -22,7 +22,7 @@ record dwarf 110M -F 4000 --call-graph dwarf sh -c 'while "$0" $1; do :; done' \
 perf script --no-inline -i chains.data >chains.txt
 
 # The same samples once and ten times over, since a longer run would also find more addresses.
-perf record -q --no-bpf-event -N -e cpu-clock:u -F 10000 -g -o - timeout 1 ./deep >once.data || true
+perf record -q --no-bpf-event --user-callchains -N -e cpu-clock:u -F 10000 -g -o - timeout 1 ./deep >once.data || true
 perf script --no-inline -i once.data >once.txt
 cp once.data tenfold.data
 cp once.txt tenfold.txt
