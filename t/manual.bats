@@ -13,6 +13,10 @@ setup_file() {
 	cp short.profdata app.profdata
 	echo 'digraph { main -> parse -> lex }' >app.dot
 	echo 'main;parse;lex 12' >app.folded
+	printf '%s\n' 'cmake_minimum_required(VERSION 3.13)' 'project(app C)' \
+		'add_executable(app app.c)' >CMakeLists.txt
+	echo 'int square(int n) { return n * n; }' >square.cc
+	echo 'all: square.o' >Makefile
 }
 
 setup() {
@@ -30,6 +34,12 @@ follows() {
 	bash -e -o pipefail ../script
 }
 
+need_ld_symbols() {
+	local id
+	id=$(readelf -n "$(command -v ld)" | sed -n 's|.*Build ID: \(..\)|\1/|p')
+	[ -f "/usr/lib/debug/.build-id/$id.debug" ] || lack "ld's debug symbols are not installed"
+}
+
 @test "the README" {
 	follows README
 	in_order app lex usage
@@ -37,10 +47,13 @@ follows() {
 }
 
 @test "the tour" {
-	compgen -G '/usr/lib/debug/.build-id/*' >/dev/null || lack "ld's debug symbols are not installed"
-	profiledb -C db init
-	follows man/profiledb.7
-	profiledb -C db list | grep -q '^binutils-'
+	need cmake
+	need_ld_symbols
+	profiledb -C public.git init --bare
+	url=$PWD/public.git follows man/profiledb.7
+	in_order build/app lex usage
+	in_order build/app parse usage
+	[ "$(profiledb -C public.git list binutils | wc -l)" -eq 1 ]
 }
 
 @test "callgrind2prof(1)" {
@@ -49,9 +62,10 @@ follows() {
 }
 
 @test "dot2prof(1), elf2prof(1), fold2prof(1) and pc2prof(1)" {
-	for page in dot2prof elf2prof fold2prof pc2prof; do
-		follows man/$page.1
-	done
+	follows man/dot2prof.1
+	follows man/elf2prof.1
+	follows man/fold2prof.1
+	follows man/pc2prof.1
 }
 
 @test "gmon2prof(1)" {
@@ -76,17 +90,41 @@ follows() {
 }
 
 @test "prof-record(1)" {
+	need g++
+	need_ld_symbols
+	[[ $(ldd "$(command -v ld)") == *libbfd-2.40-system.so* ]] || lack "ld is not Debian 12's"
+	profiledb -C db init
 	follows man/prof-record.1
+	[ "$(prof-meta --get binary cc1plus.profdata)" = cc1plus ]
+	[ "$(profiledb -C db list binutils | wc -l)" -eq 2 ]
 }
 
 @test "prof-report(1) and prof2dot(1)" {
 	need dot jq
+	prof-order --format ld-script -o app.order app.profdata
+	cc -O2 -g -ffunction-sections app.c -Wl,-T,app.order -o app
 	follows man/prof-report.1
 	follows man/prof2dot.1
 }
 
 @test "profiledb(1)" {
 	follows man/profiledb.1
+}
+
+@test "profiledb-packaging(7)" {
+	profiledb -C db init
+	profiledb -C db submit --as app-1.0 app.profdata
+	profiledb -C db consensus
+	profiledb -C db dist
+	follows man/profiledb-packaging.7
+}
+
+@test "every page with examples is followed by some test" {
+	for page in "$ROOT"/man/*; do
+		[ -z "$(awk -f "$BATS_TEST_DIRNAME/programs/examples.awk" "$page")" ] ||
+			grep -qE "(follows|examples.awk).*man/${page##*/}" "$BATS_TEST_DIRNAME"/*.bats ||
+			echo "$page"
+	done | holds /dev/null
 }
 
 @test "every page that the manual refers to as ours exists" {

@@ -14,7 +14,7 @@ function finish() {
 /^\.Bd -literal/ { inside = 1; started = 0; next }
 /^\.Ed/ { finish(); inside = skipping = 0; next }
 FILENAME ~ /README$/ {
-	inside = sub(/^    \$ /, "$ ")
+	inside = sub(/^    \$ /, "$ ") || command ~ /\\$/
 }
 !inside || skipping { next }
 {
