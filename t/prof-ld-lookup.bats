@@ -172,6 +172,19 @@ finds_none() {
 	refuses 1 'bare.git: git finds no consensus branch' prof-ld --profiledb=bare.git --profile=p --lookup x
 }
 
+@test "a database whose consensus was never built says so" {
+	profiledb -C db init
+	refuses 1 'db: there is no consensus yet; run profiledb consensus' \
+		prof-ld --profiledb=db --profile=p --lookup x
+}
+
+@test "a profile's file in place of a package is sent to prof-order" {
+	offer p-1/x
+	for file in x.profdata "$PWD/x.profdata"; do
+		refuses 1 "give $file to prof-order" prof-ld --profiledb=db --profile="$file" --lookup x
+	done
+}
+
 @test "a checkout gives what is checked out, not the tip of its branch" {
 	offer p-1/x
 	commit_all db consensus

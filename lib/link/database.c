@@ -107,8 +107,11 @@ static bool open_branch(struct database *database, const char *git_directory, st
 			database->commit = xstrndup(answer.text, strcspn(answer.text, "\n"));
 	buffer_release(&answer);
 	words_release(&database->top);
-	return (database->commit && list_tree(database, "", false, &database->top)) ||
-	       fail(error, "%s: git finds no consensus branch there", database->root);
+	if (!database->commit || !list_tree(database, "", false, &database->top))
+		return fail(error, "%s: git finds no consensus branch there", database->root);
+	return database->top.count ||
+	       fail(error, "%s: there is no consensus yet; run profiledb consensus",
+		    database->root);
 }
 
 /* Files come before git, so that a checkout gives the commit that it was pinned to. */

@@ -170,6 +170,9 @@ bool lookup_profile(struct choice *choice, const struct settings *settings, cons
 
 	choice->wanted = xstrndup(settings->profile, (size_t)(slash - settings->profile));
 	choice->inferred = !*slash || !slash[1];
+	if (ends_with(settings->profile, ".profdata"))
+		return fail(error, "--profile takes a package, not a file; give %s to prof-order",
+			    settings->profile);
 	if (!open_database(&choice->database, settings->database, error))
 		return false;
 
