@@ -51,7 +51,6 @@ spy() {
 	cat >spy/ld <<-EOF
 		#!/bin/sh
 		case "\$*" in *--version*) exec ld --version ;; esac
-		case "\$1" in @*) eval "set -- \$(tr '\n' ' ' <"\${1#@}")" ;; esac
 		echo "\$*" >>'$PWD/links'
 		${1:-}
 		exec ld "\$@"
@@ -89,6 +88,27 @@ spy() {
 		[ "$(./app)" = 96 ]
 	done
 	readelf -p .comment app | grep -q LLD
+}
+
+@test "clang gets the linker that it would have found itself" {
+	need clang
+	spy
+	quietly with_clang -B spy -Wl,--profile=shapes -o app app.o shape.o
+	app_is_ordered app
+	rm links
+	# It looks beside itself before it looks in PATH.
+	sed -i "s|exec ld|exec $(command -v ld)|" spy/ld
+	PATH=$PWD/spy:$PATH quietly with_clang -Wl,--profile=shapes -o app app.o shape.o
+	[ ! -e links ]
+}
+
+@test "clang may ask for a numbered lld" {
+	need clang
+	lld=$(compgen -c ld.lld- | tail -n 1)
+	[ -n "$lld" ] || lack 'no lld has its release in its name'
+	quietly with_clang "-fuse-ld=${lld#ld.}" -Wl,--profile=shapes -o app app.o shape.o
+	app_is_ordered app
+	readelf -p .comment app | grep -q "LLD ${lld#*-}"
 }
 
 @test "GNU ld 2.43 or later is given a section ordering file" {
@@ -313,6 +333,29 @@ spy() {
 	stands_aside own.order -fuse-ld=lld -Wl,--symbol-ordering-file=own.order
 }
 
+@test "a script among the inputs, or an address for .text, is the user's own layout" {
+	need ld.lld
+	echo 'SECTIONS { .mine : { *(.text.app_idle) } } INSERT AFTER .text;' >libown.so
+	stands_aside 'its own script or order, libown.so' -fuse-ld=lld libown.so
+	stands_aside 'its own script or order, ./libown.so' -fuse-ld=lld -L. -lown
+	stands_aside 'gives .text an address' -no-pie -Wl,-Ttext=0x600000
+	stands_aside 'gives .text an address' -no-pie -Wl,--section-start,.text=0x600000
+	echo 'INPUT(shape.o)' >libshape.so
+	quietly gcc "$GCC" --profile=shapes -o app app.o -L. -lshape
+	app_is_ordered app
+}
+
+@test "an option that lacks its value does not take ours" {
+	refuses 1 'unrecognized option' prof-ld --profile=shapes/app ld -shared app.o -o
+}
+
+@test "an empty argument survives beside a response file" {
+	need ld.lld
+	echo shape.o >rest
+	quietly prof-ld --profile=shapes ld.lld -soname '' -shared -o libshape.so @rest
+	shape_is_ordered libshape.so
+}
+
 @test "an address or a value is not taken for a script or an option" {
 	quietly link --profile=shapes -no-pie -Wl,-Ttext-segment=0x500000,-rpath,-r,-sort-common
 	app_is_ordered app
@@ -332,6 +375,23 @@ spy() {
 	says 'libapp.a was compiled without' gcc "$GCC" --profile=shapes -o app libapp.a shape.o
 	refuses 1 'without -ffunction-sections' link --profile=shapes --profile-strict
 	[ ! -e app ]
+}
+
+@test "the warning covers thin archives and those that -l finds, but not the C library" {
+	gcc -O2 -fPIC -c "$SOURCES/app.c"
+	ar rcT libthin.a app.o
+	ar rc libapp.a app.o
+	for case in 'libthin.a|libthin.a' '-lthin|libthin.a' '-lapp|libapp.a' '-l:libapp.a|libapp.a'; do
+		says "${case#*|} was compiled without" \
+			gcc "$GCC" --profile=shapes -o app "${case%|*}" shape.o -L.
+	done
+	gcc -shared -o libapp.so app.o
+	says 'libapp.a was compiled without' \
+		gcc "$GCC" --profile=shapes -o app -L. -Wl,-Bstatic -lapp -Wl,-Bdynamic shape.o
+	cp "$BATS_FILE_TMPDIR/app.o" .
+	provide db shapes-1.0/app shape_first {m,c,re}alloc free exit abort qsort getenv atexit \
+		sysconf raise strdup fflush printf
+	quietly link --profile=shapes -static
 }
 
 @test "an inferred name with no profile is silent, even when strict" {
@@ -385,9 +445,34 @@ spy() {
 	[ "$(count_links --profile=shapes-1.0)" -eq 2 ]
 }
 
-@test "a link that reads a pipe is made only once" {
-	echo '{ global: main; local: *; };' |
-		link --profile=shapes --profile-match=always -Wl,--version-script=/dev/stdin
+@test "a link that could not be made twice is not ordered" {
+	need ld.lld
+	echo '{ global: main; local: *; };' >versions
+	gcc -o plain app.o shape.o -Wl,--version-script=versions
+	from_pipe() {
+		sed '' versions | link --profile=shapes-2 "$@"
+	}
+	says 'the link uses a pipe, /dev/stdin' from_pipe -Wl,--version-script,/dev/stdin
+	cmp app plain
+	mkfifo fifo
+	timeout 50 cp versions fifo 3>&- &
+	says 'the link uses a pipe' timeout 50 gcc "$GCC" --profile=shapes-2 -o app app.o shape.o \
+		-Wl,--version-script=fifo
+	cmp app plain
+	ld.lld -shared -o plain shape.o
+	cp shape.o libshape.so
+	says 'the output is an input too' \
+		prof-ld --profile=shapes-2 ld.lld -shared -o libshape.so libshape.so
+	[ "$(text_symbols libshape.so)" = "$(text_symbols plain)" ]
+	printf '\377\376-\0r\0' >utf-16
+	says 'is not an ordinary text file' prof-ld --profile=shapes/app ld.lld -o app app.o @utf-16
+	ld.lld -o plain app.o -r
+	cmp app plain
+}
+
+@test "a map on standard output is no obstacle, and appears once" {
+	quietly link --profile=shapes --profile-match=always -Wl,-Map=/dev/stdout
+	[ "$(grep -c '^Linker script and memory map' <<<"$output")" -eq 1 ]
 	app_is_ordered app
 }
 

@@ -60,11 +60,12 @@ char *absolute_path(const char *path)
 	return result;
 }
 
-char *program_directory(const char *path)
+bool is_prof_ld(const char *path)
 {
-	char *real = realpath(path, NULL);
+	char *real = realpath(path, NULL), *own = realpath(OWN_PROGRAM, NULL);
+	const bool is = real && (equal(base_name(real), "prof-ld") || (own && equal(real, own)));
 
-	if (real)
-		*strrchr(real, '/') = '\0';
-	return real;
+	free(own);
+	free(real);
+	return is;
 }

@@ -13,7 +13,7 @@ bool directory_has(const char *directory, const char *name);
 bool file_read(const char *path, struct buffer *contents);
 /* For the caller to free. The file need not exist. */
 char *absolute_path(const char *path);
-/* The directory of a program, behind any links, for the caller to free; or NULL. */
-char *program_directory(const char *path);
+/* This copy or another. */
+bool is_prof_ld(const char *path);
 
 #endif

@@ -1,5 +1,6 @@
 #include "link/hook.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,14 +11,14 @@
 
 char *hook_data_path(const char *name)
 {
-	char *programs = program_directory(OWN_PROGRAM);
-	char *beside = programs ? xasprintf("%s/../share/profiledb", programs) : NULL;
+	char *own = realpath(OWN_PROGRAM, NULL);
+	char *beside = own ? xasprintf("%s/../share/profiledb", dirname(own)) : NULL;
 	char *found = beside && directory_has(beside, "gcc.specs") ? realpath(beside, NULL) : NULL;
 	char *path = xasprintf("%s/%s", found ? found : PROFILEDB_DATADIR "/profiledb", name);
 
 	free(found);
 	free(beside);
-	free(programs);
+	free(own);
 	return path;
 }
 

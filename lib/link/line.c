@@ -10,10 +10,15 @@ enum role {
 	ROLE_OTHER,
 	ROLE_INPUT,
 	ROLE_LIBRARY,
+	ROLE_DIRECTORY,
+	ROLE_STATIC,
+	ROLE_DYNAMIC,
 	ROLE_OUTPUT,
 	ROLE_DEPENDENCY_FILE,
 	ROLE_SIDE_OUTPUT,
 	ROLE_LAYOUT,
+	ROLE_TEXT_ADDRESS,
+	ROLE_SECTION_ADDRESS,
 	ROLE_RELOCATABLE,
 	ROLE_QUERY,
 	ROLE_STRIP,
@@ -29,12 +34,14 @@ struct linker_option {
 
 /* Those that matter, and those whose value might be taken for one that does, or for an input. */
 static const struct linker_option long_options[] = {
+	{"Bdynamic", ROLE_DYNAMIC, false, 0},
+	{"Bstatic", ROLE_STATIC, false, 0},
 	{"Map", ROLE_SIDE_OUTPUT, true, 2},
 	{"Tbss", ROLE_OTHER, true, 0},
 	{"Tdata", ROLE_OTHER, true, 0},
 	{"Tldata-segment", ROLE_OTHER, true, 0},
 	{"Trodata-segment", ROLE_OTHER, true, 0},
-	{"Ttext", ROLE_OTHER, true, 0},
+	{"Ttext", ROLE_TEXT_ADDRESS, true, 0},
 	{"Ttext-segment", ROLE_OTHER, true, 0},
 	{"Ur", ROLE_RELOCATABLE, false, 0},
 	{"call-graph-ordering-file", ROLE_LAYOUT, true, 0},
@@ -47,6 +54,7 @@ static const struct linker_option long_options[] = {
 	{"help", ROLE_QUERY, false, 0},
 	{"just-symbols", ROLE_OTHER, true, 0},
 	{"library", ROLE_LIBRARY, true, 0},
+	{"library-path", ROLE_DIRECTORY, true, 0},
 	{"mllvm", ROLE_OTHER, true, 0},
 	{"mri-script", ROLE_LAYOUT, true, 2},
 	{"out-implib", ROLE_SIDE_OUTPUT, true, 0},
@@ -59,7 +67,9 @@ static const struct linker_option long_options[] = {
 	{"rpath-link", ROLE_OTHER, true, 0},
 	{"script", ROLE_LAYOUT, true, 2},
 	{"section-ordering-file", ROLE_LAYOUT, true, 9},
+	{"section-start", ROLE_SECTION_ADDRESS, true, 9},
 	{"soname", ROLE_OTHER, true, 0},
+	{"static", ROLE_STATIC, false, 0},
 	{"strip-all", ROLE_STRIP, false, 7},
 	{"symbol-ordering-file", ROLE_LAYOUT, true, 0},
 	{"target-help", ROLE_QUERY, false, 0},
@@ -68,7 +78,7 @@ static const struct linker_option long_options[] = {
 };
 
 static const struct linker_option letters[] = {
-	{"L", ROLE_OTHER, true, 0},	   {"R", ROLE_OTHER, true, 0},
+	{"L", ROLE_DIRECTORY, true, 0},	   {"R", ROLE_OTHER, true, 0},
 	{"T", ROLE_LAYOUT, true, 0},	   {"c", ROLE_LAYOUT, true, 0},
 	{"e", ROLE_OTHER, true, 0},	   {"h", ROLE_OTHER, true, 0},
 	{"i", ROLE_RELOCATABLE, false, 0}, {"l", ROLE_LIBRARY, true, 0},
@@ -101,7 +111,7 @@ static const struct linker_option *find_long_option(const char *name, size_t len
 static const struct linker_option *find_letter(const char *name)
 {
 	for (size_t i = 0; i < COUNT_OF(letters); i++)
-		if (*name == *letters[i].name && (!name[1] || strchr("Tlo", *name)))
+		if (*name == *letters[i].name && (!name[1] || strchr("LTlo", *name)))
 			return &letters[i];
 	return NULL;
 }
@@ -123,11 +133,13 @@ static struct item read_item(char *const *words)
 		option = find_long_option(name, (size_t)(end - name));
 	if (!option && !two_dashes && (option = find_letter(name)))
 		value = name[1] ? name + 1 : NULL;
-	if (option && (value || !option->has_value))
-		return (struct item){option->role, value, 1};
-	if (option && words[1])
-		return (struct item){option->role, words[1], 2};
-	return (struct item){ROLE_OTHER, NULL, 1};
+	if (!option)
+		return (struct item){ROLE_OTHER, "", 1};
+	if (value || !option->has_value)
+		return (struct item){option->role, value ? value : "", 1};
+	/* An option that lacks its value would take ours. Let the linker complain of it. */
+	return words[1] ? (struct item){option->role, words[1], 2}
+			: (struct item){ROLE_QUERY, "", 1};
 }
 
 /* Returns whether a trial link keeps the item. */
@@ -140,7 +152,21 @@ static bool note_item(struct link_line *line, const struct item *item, const cha
 		words_add(&line->inputs, word);
 		break;
 	case ROLE_LIBRARY:
-		line->has_libraries = true;
+		words_add(line->is_static ? &line->static_libraries : &line->libraries,
+			  item->value);
+		break;
+	case ROLE_DIRECTORY:
+		words_add(&line->directories, item->value);
+		break;
+	case ROLE_STATIC:
+	case ROLE_DYNAMIC:
+		line->is_static = item->role == ROLE_STATIC;
+		break;
+	case ROLE_TEXT_ADDRESS:
+		line->places_text = true;
+		break;
+	case ROLE_SECTION_ADDRESS:
+		line->places_text = line->places_text || after_prefix(item->value, ".text=");
 		break;
 	case ROLE_LAYOUT:
 		line->own_layout = item->value;
@@ -176,9 +202,6 @@ static size_t add_item(struct link_line *line, char *const *words)
 	const bool in_trial = note_item(line, &item, words[0]);
 
 	for (size_t i = 0; i < item.length; i++) {
-		if (strstr(words[i], "/dev/stdin") || strstr(words[i], "/dev/fd/") ||
-		    strstr(words[i], "/proc/self/fd/"))
-			line->reads_pipe = true;
 		words_add(&line->arguments, words[i]);
 		if (in_trial)
 			words_add(&line->trial, words[i]);
@@ -211,6 +234,9 @@ void line_release(struct link_line *line)
 	words_release(&line->arguments);
 	words_release(&line->trial);
 	words_release(&line->inputs);
+	words_release(&line->libraries);
+	words_release(&line->static_libraries);
+	words_release(&line->directories);
 }
 
 bool line_is_probe(const struct link_line *line)

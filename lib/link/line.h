@@ -11,12 +11,13 @@ struct link_line {
 	struct words arguments; /* all but our own */
 	struct words trial;	/* and without what names an output or strips symbols */
 	struct words inputs;	/* the files that are named outright */
+	struct words libraries, static_libraries, directories; /* of -l and -L */
 	const char *output;
 	const char *dependency_file; /* or NULL */
 	const char *own_layout;	     /* a linker script or order file; or NULL */
 	const char *use_ld;	     /* collect2's -fuse-ld=NAME; or NULL */
-	bool reads_pipe;	     /* which would have nothing left for a second link */
-	bool relocatable, query, strips, has_libraries;
+	bool is_static;		     /* for the next -l */
+	bool relocatable, query, strips, places_text;
 };
 
 /* The arguments end with NULL. */
@@ -32,7 +33,8 @@ static inline bool line_has_settings(const struct link_line *line)
 /* Whether it only asks the linker about itself. */
 static inline bool line_is_query(const struct link_line *line)
 {
-	return line->query || (!line->inputs.count && !line->has_libraries);
+	return line->query ||
+	       !(line->inputs.count || line->libraries.count || line->static_libraries.count);
 }
 
 /* Whether autoconf, CMake or Meson is trying out the compiler. */

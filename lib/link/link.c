@@ -160,8 +160,8 @@ static int stand_in(struct link *link, char *linker, char **command, struct erro
 		error_set_errno(error, "cannot run %s", linker);
 		return STATUS_SYSTEM;
 	}
-	link->runner =
-		(struct runner){.linker = linker, .use_response_file = link->line.given.files > 0};
+	link->runner = (struct runner){.linker = linker,
+				       .takes_response_file = link->line.given.files > 0};
 
 	const bool ok = perform(link);
 	const int status = runner_finish(&link->runner);
@@ -177,7 +177,7 @@ int link_command(const struct settings *settings, char **command)
 	int status = STATUS_OK;
 
 	if (line_parse(&link.line, &link.settings, command + 1, &error) &&
-	    (linker = linker_find(command[0], link.settings.linker, &link.line, &error)))
+	    (linker = linker_find(command[0], link.settings.linker, &error)))
 		status = stand_in(&link, linker, command, &error);
 	free(linker);
 	survey_release(&link.objects);

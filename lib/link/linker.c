@@ -1,25 +1,19 @@
 #include "link/linker.h"
 
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/capture.h"
 #include "base/text.h"
+#include "link/clang.h"
 #include "link/files.h"
 #include "link/version.h"
 
 /* Any copy of prof-ld is passed over, or two of them could call each other for ever. */
 static bool is_linker(const char *path)
 {
-	char *real = is_regular_file(path) && access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
-	char *own = realpath(OWN_PROGRAM, NULL);
-	const bool ok = real && !equal(base_name(real), "prof-ld") && !(own && equal(real, own));
-
-	free(own);
-	free(real);
-	return ok;
+	return is_regular_file(path) && access(path, X_OK) == 0 && !is_prof_ld(path);
 }
 
 /* The list of directories may be NULL. */
@@ -43,62 +37,18 @@ static char *search(const char *list, const char *name)
 	return found;
 }
 
-/* clang hints at a foreign target only by start files: .../TRIPLET/VERSION/crtbegin.o. */
-static char *foreign_triplet(const struct link_line *line)
+static char *search_as_compilers_do(const char *name)
 {
-	struct utsname host;
-	char *triplet = NULL;
+	char *found = clang_find_program(name);
 
-	for (size_t i = 0; !triplet && i < line->inputs.count; i++) {
-		struct words parts = {0};
-
-		if (after_prefix(base_name(line->inputs.items[i]), "crtbegin"))
-			words_split(&parts, line->inputs.items[i], "/");
-		if (parts.count >= 3 && uname(&host) == 0 &&
-		    !after_prefix(parts.items[parts.count - 3], host.machine))
-			triplet = xstrdup(parts.items[parts.count - 3]);
-		words_release(&parts);
-	}
-	return triplet;
-}
-
-/* clang prefers the lld beside it, and only that one is sure to read its bitcode. */
-static char *search_beside_clang(const char *name)
-{
-	char *link = xasprintf("/proc/%ld/exe", (long)getppid());
-	char *parent = realpath(link, NULL);
-	char *directory = NULL;
-
-	if (parent && after_prefix(base_name(parent), "clang"))
-		directory = program_directory(parent);
-
-	char *found = search(directory, name);
-
-	free(directory);
-	free(parent);
-	free(link);
-	return found;
-}
-
-static char *search_as_compilers_do(const char *name, const struct link_line *line)
-{
-	char *found = search(getenv("COMPILER_PATH"), name);
-	char *triplet = found ? NULL : foreign_triplet(line);
-
-	if (triplet) {
-		char *cross_name = xasprintf("%s-%s", triplet, name);
-
-		found = search(getenv("PATH"), cross_name);
-		free(cross_name);
-		free(triplet);
-	}
-	if (!found)
-		found = search_beside_clang(name);
+	if (found && is_linker(found))
+		return found;
+	free(found);
+	found = search(getenv("COMPILER_PATH"), name);
 	return found ? found : search(getenv("PATH"), name);
 }
 
-char *linker_find(const char *name, const char *chosen, const struct link_line *line,
-		  struct error *error)
+char *linker_find(const char *name, const char *chosen, struct error *error)
 {
 	char *found = NULL;
 
@@ -106,7 +56,7 @@ char *linker_find(const char *name, const char *chosen, const struct link_line *
 	if (chosen && !equal(name, "collect2"))
 		name = chosen;
 	if (!strchr(name, '/'))
-		found = search_as_compilers_do(name, line);
+		found = search_as_compilers_do(name);
 	else if (is_linker(name))
 		found = xstrdup(name);
 	if (!found)

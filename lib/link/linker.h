@@ -9,8 +9,7 @@
  * The program that a compiler would have run by this name, had prof-ld not stood in its place.
  * The user's choice, if not NULL, comes first. The caller frees it.
  */
-char *linker_find(const char *name, const char *chosen, const struct link_line *line,
-		  struct error *error);
+char *linker_find(const char *name, const char *chosen, struct error *error);
 
 /* Asks the linker for its version. Fails if it is one that cannot follow an order. */
 bool linker_format(const char *linker, const struct link_line *line, enum order_format *format,

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "link/files.h"
+#include "link/inputs.h"
 #include "link/linker.h"
 #include "profile/read.h"
 
@@ -17,6 +18,7 @@ enum {
 
 struct attempt {
 	struct link *link;
+	struct words files; /* that the link reads */
 	struct profile profile;
 	struct graph graph;
 	enum order_format format;
@@ -122,7 +124,7 @@ static bool link_by_profile(struct attempt *attempt, struct error *error)
 	const struct link_line *line = &link->line;
 
 	graph_flatten(&attempt->graph, &attempt->profile);
-	survey_objects(&link->objects, &line->inputs, &attempt->graph, attempt->format);
+	survey_objects(&link->objects, &attempt->files, &attempt->graph, attempt->format);
 	if (needs_trial(link))
 		return link_trial(link, error) &&
 		       match_and_link(attempt, link->runner.paths[SCRATCH_TRIAL], true, error);
@@ -167,18 +169,16 @@ bool link_ordered(struct link *link, struct error *error)
 	struct attempt attempt = {.link = link};
 	struct names names = {0};
 
-	if (link->line.own_layout)
-		return fail(error, "the link has its own script or order, %s",
-			    link->line.own_layout);
-	if (link->line.reads_pipe)
-		link->settings.match = MATCH_NEVER;
+	inputs_list(&link->line, &attempt.files);
 	profile_init(&attempt.profile, &names);
 
-	const bool ok = linker_format(link->runner.linker, &link->line, &attempt.format, error) &&
+	const bool ok = inputs_allow_order(&link->line, &attempt.files, error) &&
+			linker_format(link->runner.linker, &link->line, &attempt.format, error) &&
 			load_profile(&attempt.profile, &link->choice, error) &&
 			runner_open(&link->runner, error) &&
 			link_with_function_sections(&attempt, error);
 
+	words_release(&attempt.files);
 	graph_release(&attempt.graph);
 	profile_release(&attempt.profile);
 	names_release(&names);

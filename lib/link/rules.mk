@@ -1,5 +1,6 @@
 # What hooks prof-ld into a compiler. The build tree has a set of its own, naming its own paths.
-LINKER_NAMES = ld ld.bfd ld.gold ld.lld ld.mold
+# clang passes over a name that is not here, and the real linker then refuses our options.
+LINKER_NAMES := ld ld.bfd ld.gold ld.lld ld.mold $(addprefix ld.lld-,$(shell seq 13 26))
 HOOK_FILES = clang.flags gcc.flags gcc.specs
 
 # $(call make_hooks,ROOT,BINDIR,DATADIR,LIBEXECDIR): the files go under ROOT, but do not name it.

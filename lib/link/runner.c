@@ -14,6 +14,11 @@
 #include "link/files.h"
 #include "link/response.h"
 
+/* Linux takes at least four times as much, with the environment and what collect2 adds. */
+enum {
+	COMMAND_LINE_BYTES = 32 << 10
+};
+
 static const char *const scratch_names[SCRATCH_COUNT] = {"order", "trial", "arguments", "stdout",
 							 "stderr"};
 
@@ -96,6 +101,16 @@ bool runner_close_file(const struct runner *runner, enum scratch_file file, FILE
 	       fail_errno(error, "cannot write %s", runner->paths[file]);
 }
 
+/* A command line is exact, where linkers differ on response files: lld drops an empty word. */
+static bool needs_response_file(const struct words *arguments)
+{
+	size_t bytes = 0;
+
+	for (size_t i = 0; i < arguments->count; i++)
+		bytes += strlen(arguments->items[i]) + 1 + sizeof *arguments->items;
+	return bytes > COMMAND_LINE_BYTES;
+}
+
 /* Without a response file the arguments may still fit, so a failure is not reported. */
 static bool write_response_file(struct runner *runner, const struct words *arguments)
 {
@@ -164,7 +179,8 @@ bool runner_run(struct runner *runner, const struct words *arguments, enum messa
 		return false;
 	hold_signals(runner);
 	words_add(&command, runner->linker);
-	if (runner->use_response_file && write_response_file(runner, arguments))
+	if (runner->takes_response_file && needs_response_file(arguments) &&
+	    write_response_file(runner, arguments))
 		words_take(&command, xasprintf("@%s", runner->paths[SCRATCH_RESPONSE]));
 	else
 		words_append(&command, arguments);

@@ -23,8 +23,8 @@ enum scratch_file {
 /* Starts zeroed but for the first two members. */
 struct runner {
 	const char *linker;
-	bool use_response_file;
-	char *directory; /* NULL until it is open */
+	bool takes_response_file; /* as is known, since it was given one */
+	char *directory;	  /* NULL until it is open */
 	char *paths[SCRATCH_COUNT];
 	bool holds_signals;
 	sigset_t old_mask;

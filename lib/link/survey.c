@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "calls/archive.h"
 #include "link/files.h"
 #include "order/lineage.h"
 #include "profile/symbol.h"
@@ -179,8 +180,32 @@ static void scan_archive(const struct scan *scan, int descriptor, Elf *archive)
 	}
 }
 
+static bool scan_thin_member(void *context, const char *name, struct buffer *bytes,
+			     struct error *error)
+{
+	const struct scan *scan = context;
+	Elf *elf = elf_memory(bytes->text, bytes->length);
+
+	if (elf)
+		scan_object(scan, elf);
+	elf_end(elf);
+	return !is_settled(scan->survey) || fail(error, "%s: enough was seen", name);
+}
+
+/* libelf does not know these. Each member is read whole, so no more are read than must be. */
+static void scan_thin_archive(struct scan *scan)
+{
+	struct error ignored = {0};
+	struct input *input = input_open(scan->path, &ignored);
+
+	if (input && archive_follows(input))
+		archive_read(input, scan_thin_member, scan, &ignored);
+	input_close(input);
+	error_release(&ignored);
+}
+
 /* What cannot be read is the linker's to complain of. */
-static void scan_file(const struct scan *scan)
+static void scan_file(struct scan *scan)
 {
 	const int descriptor =
 		is_regular_file(scan->path) ? open(scan->path, O_RDONLY | O_CLOEXEC) : -1;
@@ -192,8 +217,10 @@ static void scan_file(const struct scan *scan)
 
 	if (elf_kind(elf) == ELF_K_AR)
 		scan_archive(scan, descriptor, elf);
-	else if (elf)
+	else if (elf_kind(elf) == ELF_K_ELF || is_bitcode(elf))
 		scan_object(scan, elf);
+	else if (!is_settled(scan->survey))
+		scan_thin_archive(scan);
 	elf_end(elf);
 	close(descriptor);
 }

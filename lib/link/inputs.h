@@ -1,0 +1,17 @@
+/* The files that a link reads. */
+#ifndef LINK_INPUTS_H
+#define LINK_INPUTS_H
+
+#include "link/line.h"
+
+/* Adds those that are named outright, and the libraries that -l finds through -L. */
+void inputs_list(const struct link_line *line, struct words *files);
+
+/*
+ * Fails if an order would override a script among these files, or if the link could not be made
+ * a second time, and so not be put right should the first go wrong.
+ */
+bool inputs_allow_order(const struct link_line *line, const struct words *files,
+			struct error *error);
+
+#endif
