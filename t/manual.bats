@@ -132,3 +132,8 @@ need_ld_symbols() {
 	grep -qx profdata.5 wanted
 	(cd "$ROOT/man" && printf '%s\n' *) | sort | comm -13 - wanted | holds /dev/null
 }
+
+# "An" and "At" are macros, and one Ql runs to the end of its line.
+@test "no page has a line that mdoc would mangle" {
+	run -1 grep -E '^\.(It|Nd|S[hs]) A[nt] |^\..*\bQl .* Ql ' "$ROOT"/man/*
+}
