@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/search.h"
 #include "base/sniff.h"
 #include "base/text.h"
 #include "binary/symbols.h"
@@ -195,18 +196,9 @@ const struct symbol *binary_function_from(const struct binary *binary, uint64_t 
 	const uint64_t distant = (address - binary->functions->address) >> binary->bucket_shift;
 	const size_t bucket =
 		distant < binary->bucket_count ? (size_t)distant : binary->bucket_count - 1;
-	size_t low = binary->buckets[bucket], high = binary->buckets[bucket + 1];
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (binary->functions[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-
-	const struct symbol *next = &binary->functions[low];
+	const struct symbol *first = binary->functions + binary->buckets[bucket];
+	const size_t count = binary->buckets[bucket + 1] - binary->buckets[bucket];
+	const struct symbol *next = first + SEARCH_UP_TO(first, count, address, address);
 
 	return address - next[-1].address < next[-1].size ? next - 1 : next;
 }

@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/limits.h"
+#include "base/search.h"
 
 /* DW_AT_GNU_discriminator, which older dwarf.h lacks. */
 enum {
@@ -26,17 +27,8 @@ struct walk {
 
 static size_t first_from(const struct walk *walk, uint64_t address)
 {
-	size_t low = 0, high = walk->count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (walk->addresses[middle] < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return address ? search_up_to(walk->addresses, walk->count, sizeof address, 0, address - 1)
+		       : 0;
 }
 
 /* GNU ld leaves what it discards at address 0, from where it may reach over real code. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/search.h"
 #include "base/text.h"
 #include "binary/debug.h"
 #include "binary/package.h"
@@ -9,36 +10,18 @@
 #include "tally/remangle.h"
 #include "tally/spelling.h"
 
-/* The position of the first symbol at or above the address. */
-static size_t first_symbol_at(const struct binary *binary, uint64_t address)
-{
-	size_t low = 0, high = binary->symbol_count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (binary->symbols[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 static bool is_at(const char *name, uint64_t target, const struct binary *binary)
 {
 	const struct symbol *function = binary_function_at(binary, target);
 	uint64_t address;
 
-	/* Without symbols, or as "(below main)", callgrind knew only that a function starts here.
-	 */
+	/* Without symbols, or as "(below main)", callgrind knew only where it starts. */
 	if (spelling_address(name, &address) || equal(name, "_start") ||
 	    after_prefix(name, "__libc_start_"))
 		return !function || function->address == target ||
 		       symbol_is_cold_part(function->name);
-	for (size_t i = function ? first_symbol_at(binary, function->address)
-				 : binary->symbol_count;
-	     i < binary->symbol_count && binary->symbols[i].address <= target; i++)
+	for (size_t i = SEARCH_UP_TO(binary->symbols, binary->symbol_count, address, target);
+	     function && i-- && binary->symbols[i].address >= function->address;)
 		if (spelling_fits(name, binary->symbols[i].name))
 			return true;
 	return false;

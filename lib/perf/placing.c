@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/search.h"
 #include "tally/spelling.h"
 
 enum {
@@ -61,18 +62,11 @@ static void look_up_names(struct placing *placing, struct group points)
 /* The greatest bias that is not above the address. */
 static bool without_bias(const struct placing *placing, uint64_t loaded, uint64_t *address)
 {
-	size_t low = 0, high = placing->bias_count;
+	const size_t count =
+		search_up_to(placing->biases, placing->bias_count, sizeof loaded, 0, loaded);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (placing->biases[middle] <= loaded)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	*address = loaded - (low ? placing->biases[low - 1] : 0);
-	return low || placing->binary->header.e_type == ET_EXEC;
+	*address = loaded - (count ? placing->biases[count - 1] : 0);
+	return count || placing->binary->header.e_type == ET_EXEC;
 }
 
 /* The function that this reading puts the point in, or NULL. */
@@ -139,11 +133,6 @@ static bool place_named(struct placing *placing, const struct point *point, name
 	return true;
 }
 
-static int compare_biases(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 /* A name that the binary lacks is no misfit: text without modules has libraries' names too. */
 static void place_all_named(struct placing *placing, struct group points)
 {
@@ -170,7 +159,7 @@ static void place_all_named(struct placing *placing, struct group points)
 			placing->biases[count++] = point->address - address;
 		}
 	}
-	sort(placing->biases, count, sizeof *placing->biases, compare_biases);
+	sort(placing->biases, count, sizeof *placing->biases, compare_uint64);
 	placing->bias_count = count;
 }
 

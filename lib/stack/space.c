@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/search.h"
 
 static struct space **process(struct spaces *spaces, uint32_t pid)
 {
@@ -47,17 +48,7 @@ static struct space *unshare(struct spaces *spaces, struct space **space)
 /* The position of the first mapping that ends above the address. */
 static size_t first_above(const struct space *space, uint64_t address)
 {
-	size_t low = 0, high = space->count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (space->mappings[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return SEARCH_UP_TO(space->mappings, space->count, end, address);
 }
 
 /* Puts count new mappings in the place of those from first up to last. */

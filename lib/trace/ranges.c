@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/search.h"
 
 /* The hits in all the pieces before one. A range's own are then a difference. */
 struct sums {
@@ -75,17 +76,7 @@ void ranges_cut(struct ranges *ranges)
 
 static size_t pieces_up_to(const struct ranges *ranges, uint64_t address)
 {
-	size_t low = 0, high = ranges->piece_count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (ranges->pieces[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return SEARCH_UP_TO(ranges->pieces, ranges->piece_count, start, address);
 }
 
 struct piece *ranges_piece_at(const struct ranges *ranges, uint64_t address)
