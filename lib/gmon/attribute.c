@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "gmon/returns.h"
+#include "calls/returns.h"
 
 /* The evidence for a return address. The first adds to any of the others. */
 enum {

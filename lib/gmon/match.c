@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "gmon/returns.h"
+#include "calls/returns.h"
 
 static bool rounds_up_to(uint64_t address, uint64_t high)
 {

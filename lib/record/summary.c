@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "binary/debug.h"
 #include "binary/package.h"
+#include "calls/returns.h"
 #include "profile/symbol.h"
 #include "stack/count.h"
 

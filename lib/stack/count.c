@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "calls/returns.h"
 
 static struct place *place_of(struct spot spot)
 {
@@ -27,34 +28,6 @@ void count_presence(struct spot spot)
 	spot.module->sightings++;
 	if (place)
 		place->seen = true;
-}
-
-/* The target of a direct call that ends just before the address, or 0. */
-static uint64_t call_target(const struct binary *binary, uint64_t next)
-{
-	const unsigned machine = binary->header.e_machine;
-	const size_t size = machine == EM_AARCH64 ? 4 : 5;
-	size_t length;
-	const unsigned char *code = binary_bytes(binary, next - size, &length);
-
-	if (!code || length < size)
-		return 0;
-
-	const uint32_t word = (uint32_t)load_word(code + size - 4, 4, false);
-
-	if ((machine == EM_X86_64 || machine == EM_386) && *code == 0xe8)
-		return next + (uint64_t)(int32_t)word;
-	if (machine == EM_AARCH64 && word >> 26 == 0x25)
-		return next - size + (uint64_t)((int32_t)(word << 6) / 16);
-	return 0;
-}
-
-const struct symbol *function_called_at(const struct binary *binary, uint64_t site)
-{
-	const uint64_t target = call_target(binary, site + 1);
-	const struct symbol *function = target ? binary_function_at(binary, target) : NULL;
-
-	return function && function->address == target ? function : NULL;
 }
 
 static uint32_t direct_callee(const struct binary *binary, struct place *site)

@@ -21,8 +21,6 @@ void count_presence(struct spot spot);
  * see stack/stamps.h.
  */
 void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t stamp);
-/* The function that a direct call names, given the call's last byte; or NULL. */
-const struct symbol *function_called_at(const struct binary *binary, uint64_t site);
 /*
  * A shortcut for the same, and for count_presence, if the site at this offset of the callee's
  * module is the one that called it last time. It then moves the spot to the site.

@@ -1,4 +1,4 @@
-#include "gmon/returns.h"
+#include "calls/returns.h"
 
 #include "base/number.h"
 #include "calls/branch.h"
@@ -110,4 +110,16 @@ enum call_kind call_before(const struct binary *binary, uint64_t address, uint64
 	default:
 		return CALL_UNKNOWN;
 	}
+}
+
+const struct symbol *function_called_at(const struct binary *binary, uint64_t site)
+{
+	uint64_t target = 0;
+
+	if (call_before(binary, site + 1, &target) != CALL_DIRECT)
+		return NULL;
+
+	const struct symbol *function = binary_function_at(binary, target);
+
+	return function && function->address == target ? function : NULL;
 }

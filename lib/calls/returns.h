@@ -2,8 +2,8 @@
  * Reading backwards from a supposed return address. Unlike calls/calls.h this sees indirect
  * calls, and needs no decoder for the rest of the instruction set; but it can be fooled.
  */
-#ifndef GMON_RETURNS_H
-#define GMON_RETURNS_H
+#ifndef CALLS_RETURNS_H
+#define CALLS_RETURNS_H
 
 #include "binary/binary.h"
 
@@ -16,5 +16,7 @@ enum call_kind {
 
 /* The call instruction that ends just before the address; a direct one sets *target. */
 enum call_kind call_before(const struct binary *binary, uint64_t address, uint64_t *target);
+/* The function that a direct call names, given the call's last byte; or NULL. */
+const struct symbol *function_called_at(const struct binary *binary, uint64_t site);
 
 #endif
