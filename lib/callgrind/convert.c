@@ -46,11 +46,6 @@ static bool is_build_that_ran(const struct ledger *ledger, const struct map *tar
 	return strays <= targets->count / 100 && inside > targets->count / 2;
 }
 
-static name_id name_of(const struct symbol *function, struct profile *profile)
-{
-	return profile_name(profile, function->name, strlen(function->name));
-}
-
 static void add_entries(const struct map *entries, const struct binary *binary,
 			struct profile *profile)
 {
@@ -58,7 +53,8 @@ static void add_entries(const struct map *entries, const struct binary *binary,
 		const struct symbol *function = binary_function_at(binary, entries->entries[i].a);
 
 		if (function)
-			profile_add_entries(profile, NONE, NO_LOCATION, name_of(function, profile),
+			profile_add_entries(profile, NONE, NO_LOCATION,
+					    profile_name_of(profile, function),
 					    entries->entries[i].value);
 	}
 }
@@ -73,7 +69,7 @@ static void add_costless(const struct map *costs, const struct binary *binary,
 						: binary_function_at(binary, costs->entries[i].a);
 
 		if (function)
-			profile_mark_as_run(profile, name_of(function, profile));
+			profile_mark_as_run(profile, profile_name_of(profile, function));
 	}
 }
 
@@ -88,7 +84,6 @@ static void convert_addresses(const struct callgrind *run, name_id module,
 	const struct tally_misses misses =
 		tally_to_profile(&addresses->tally, binary, lines, profile);
 
-	profile_omit_implied_ran(profile);
 	if (misses.cost || misses.calls)
 		diag_warn("%s: dropped %" PRIu64 " %s and %" PRIu64 " calls in no function of %s",
 			  run->input, misses.cost, run->event, misses.calls, binary->path);

@@ -1,7 +1,6 @@
 #include "calls/branch.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
 #include "profile/symbol.h"
 
 const struct machine *machine_of(const GElf_Ehdr *header)
@@ -24,12 +23,7 @@ void branches_add(struct branches *branches, struct branch branch)
 
 bool branch_is_a_call(const struct branch *branch, const char *from, const char *to)
 {
-	if (branch->is_call)
-		return true;
-
-	const char *suffix = after_prefix(from, to);
-
-	return !symbol_is_cold_part(to) && !(suffix && after_prefix(suffix, ".cold"));
+	return branch->is_call || !symbol_is_cold_jump(from, to);
 }
 
 void code_trim(struct code *code, const struct binary *binary, const struct symbol *function)

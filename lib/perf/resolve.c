@@ -102,9 +102,8 @@ static name_id function_at(struct by_names *state, uint64_t position)
 
 	const struct name symbol = state->printed->symbols.entries[point->symbol];
 	const name_id name = profile_name(state->profile, symbol.text, symbol.length);
-	const frame_id frame = profile_frame(state->profile, name);
 
-	state->profile->frames[frame].facts.ran = SHARE_ONE;
+	profile_mark_as_run(state->profile, name);
 	return name;
 }
 

@@ -72,7 +72,15 @@ size_t symbol_stem_length(const char *name)
 bool symbol_is_cold_part(const char *name)
 {
 	for (const char *at = name; (at = strstr(at, ".cold")); at++)
-		if (!at[5] || at[5] == '.')
+		if (!at[5] || at[5] == '.' || at[5] == ']')
 			return true;
 	return false;
+}
+
+bool symbol_is_cold_jump(const char *from, const char *to)
+{
+	const char *suffix = after_prefix(from, to);
+
+	return symbol_is_cold_part(to) ||
+	       (suffix && (after_prefix(suffix, ".cold") || after_prefix(suffix, " [clone .cold")));
 }

@@ -16,7 +16,9 @@ bool symbol_is_linkable(const char *name);
 /* The length of a name without the suffixes of clones and LTO: of f, in f.part.0.isra.0. */
 size_t symbol_stem_length(const char *name);
 
-/* Whether it names the rarely run part that a compiler split off a function, such as f.cold. */
+/* Whether it names the rarely run part of a function: f.cold, or f() [clone .cold] demangled. */
 bool symbol_is_cold_part(const char *name);
+/* Whether a jump goes to a cold part, or from one back to its function, and so is no call. */
+bool symbol_is_cold_jump(const char *from, const char *to);
 
 #endif

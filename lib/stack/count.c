@@ -1,8 +1,5 @@
 #include "stack/count.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "base/number.h"
 #include "calls/returns.h"
 
@@ -105,41 +102,17 @@ void count_branch(struct spot from, struct spot to, uint64_t weight)
 		tally_call(&to.module->tally, site->address, target->address, weight);
 }
 
-/* Those that have a count, or call something, need no more to show that they ran. */
-static void mark_uncounted(const bool *seen, struct profile *profile, size_t count)
-{
-	bool *calls = xcalloc(profile->frame_count, sizeof *calls);
-
-	for (size_t i = 0; i < profile->record_count; i++)
-		if (profile->records[i].count)
-			calls[profile_outermost(profile, profile->records[i].frame)] = true;
-	for (size_t i = 0; i < count; i++) {
-		struct frame *frame = &profile->frames[i];
-
-		if (seen[i] && !calls[i] && !frame->head && frame->facts.ran == NONE)
-			frame->facts.ran = SHARE_ONE;
-	}
-	free(calls);
-}
-
 struct tally_misses module_to_profile(const struct module *module, bool lines,
 				      struct profile *profile)
 {
-	const struct symbol *functions = module->binary.functions;
-	bool *seen = xcalloc(profile->frame_count + module->place_count, sizeof *seen);
-
 	for (size_t i = 0; i < module->place_count; i++) {
 		const struct place *place = &module->places[i];
 
 		if (place->seen && place->function != NONE)
-			seen[profile_function(profile, functions[place->function].name)] = true;
+			profile_mark_as_run(
+				profile,
+				profile_name_of(profile,
+						&module->binary.functions[place->function]));
 	}
-
-	const size_t count = profile->frame_count;
-	const struct tally_misses misses =
-		tally_to_profile(&module->tally, &module->binary, lines, profile);
-
-	mark_uncounted(seen, profile, count);
-	free(seen);
-	return misses;
+	return tally_to_profile(&module->tally, &module->binary, lines, profile);
 }

@@ -6,21 +6,49 @@
 #include "base/number.h"
 #include "profile/symbol.h"
 
+name_id profile_name_of(struct profile *profile, const struct symbol *function)
+{
+	return profile_name(profile, function->name, strlen(function->name));
+}
+
+void profile_mark_as_run(struct profile *profile, name_id function)
+{
+	const frame_id frame = profile_frame(profile, function);
+
+	if (profile->frames[frame].facts.ran == NONE)
+		profile->frames[frame].facts.ran = SHARE_ONE;
+}
+
+/* A share that was measured comes with a place in first-call order, and stays. */
+static void omit_ran(struct frame *frame)
+{
+	if (frame->facts.first == NONE)
+		frame->facts.ran = NONE;
+}
+
+void profile_omit_implied_ran(struct profile *profile)
+{
+	for (size_t i = 0; i < profile->frame_count; i++)
+		if (profile->frames[i].total || profile->frames[i].head)
+			omit_ran(&profile->frames[i]);
+	for (size_t i = 0; i < profile->record_count; i++)
+		if (profile->records[i].count)
+			omit_ran(&profile->frames[profile_outermost(profile,
+								    profile->records[i].frame)]);
+}
+
 void profile_add_entries(struct profile *profile, frame_id caller, struct location site,
 			 name_id callee, uint64_t count)
 {
-	const bool cold_part = symbol_is_cold_part(names_text(profile->names, callee));
-
-	if (caller != NONE && !cold_part) {
+	if (symbol_is_cold_part(names_text(profile->names, callee))) {
+		if (count)
+			profile_mark_as_run(profile, callee);
+	} else if (caller != NONE) {
 		profile_add_call(profile, caller, site, callee, count);
 	} else if (count) {
-		const frame_id id = profile_frame(profile, callee);
-		struct frame *frame = &profile->frames[id];
+		const frame_id frame = profile_frame(profile, callee);
 
-		if (!cold_part)
-			frame->head = count_add(frame->head, count);
-		else if (frame->facts.ran == NONE)
-			frame->facts.ran = SHARE_ONE;
+		profile->frames[frame].head = count_add(profile->frames[frame].head, count);
 	}
 }
 

@@ -14,42 +14,12 @@
 #include "tally/spelling.h"
 #include "tally/tally.h"
 
-static bool is_cold(const char *name)
-{
-	return symbol_is_cold_part(name) || strstr(name, " [clone .cold]");
-}
-
-static bool is_cold_part_of(const char *part, const char *function)
-{
-	const char *suffix = after_prefix(part, function);
-
-	return suffix && (after_prefix(suffix, ".cold") || after_prefix(suffix, " [clone .cold"));
-}
-
-void profile_mark_as_run(struct profile *profile, name_id function)
-{
-	const frame_id frame = profile_frame(profile, function);
-
-	profile->frames[frame].facts.ran = SHARE_ONE;
-}
-
-void profile_omit_implied_ran(struct profile *profile)
-{
-	for (size_t i = 0; i < profile->frame_count; i++)
-		if (profile->frames[i].total || profile->frames[i].head)
-			profile->frames[i].facts.ran = NONE;
-	for (size_t i = 0; i < profile->record_count; i++)
-		if (profile->records[i].count)
-			profile->frames[profile_outermost(profile, profile->records[i].frame)]
-				.facts.ran = NONE;
-}
-
 void profile_add_named_call(struct profile *profile, name_id caller, name_id callee, uint64_t count)
 {
 	const frame_id frame = profile_frame(profile, caller);
 	const char *target = names_text(profile->names, callee);
 
-	if (!is_cold(target) && !is_cold_part_of(names_text(profile->names, caller), target)) {
+	if (!symbol_is_cold_jump(names_text(profile->names, caller), target)) {
 		profile_add_call(profile, frame, NO_LOCATION, callee, count);
 	} else if (count) {
 		profile_mark_as_run(profile, caller);
@@ -141,18 +111,12 @@ struct share {
 	bool listed, ran;
 };
 
-static name_id function_name(struct profile *profile, const struct binary *binary, size_t position)
-{
-	const char *name = binary->functions[position].name;
-
-	return profile_name(profile, name, strlen(name));
-}
-
 static void share_out(struct profile *profile, const struct binary *binary, struct group functions,
 		      const struct share *share)
 {
 	for (size_t i = 0; share->listed && i < functions.count; i++) {
-		const name_id name = function_name(profile, binary, functions.members[i]);
+		const name_id name =
+			profile_name_of(profile, &binary->functions[functions.members[i]]);
 
 		add_cost(profile, name,
 			 share->cost / functions.count + (i < share->cost % functions.count));
@@ -209,8 +173,8 @@ static struct outcome rename_to_symbols(struct renaming *renaming, const struct 
 		outcome.cost += (double)node->cost;
 		if (functions.count) {
 			outcome.found++;
-			renaming->names[i] =
-				function_name(renaming->profile, binary, functions.members[0]);
+			renaming->names[i] = profile_name_of(
+				renaming->profile, &binary->functions[functions.members[0]]);
 			share->cost = count_add(share->cost, node->cost);
 			share->listed |= node->listed;
 			share->ran |= node->facts.ran != 0;

@@ -14,10 +14,6 @@
  */
 void profile_add_named_call(struct profile *profile, name_id caller, name_id callee,
 			    uint64_t count);
-/* Says that a function ran, whatever its counts. */
-void profile_mark_as_run(struct profile *profile, name_id function);
-/* Takes that back where a count says as much. The calls below do this themselves. */
-void profile_omit_implied_ran(struct profile *profile);
 
 /*
  * Renames each function to the binary's preferred symbol for it (tally/spelling.h), and sets

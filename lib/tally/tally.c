@@ -1,7 +1,6 @@
 #include "tally/tally.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/number.h"
@@ -20,7 +19,7 @@ static name_id name_of(struct builder *builder, const struct symbol *function)
 	name_id *name = &builder->names[function - builder->binary->functions];
 
 	if (*name == NONE)
-		*name = profile_name(builder->profile, function->name, strlen(function->name));
+		*name = profile_name_of(builder->profile, function);
 	return *name;
 }
 
@@ -78,6 +77,7 @@ struct tally_misses tally_to_profile(const struct tally *tally, const struct bin
 	meta_set_string(&profile->meta, "offsets",
 			builder.places.by_address.count ? "lines" : "none");
 	profile_set_sizes(profile, binary);
+	profile_omit_implied_ran(profile);
 	places_release(&builder.places);
 	free(builder.names);
 	return builder.misses;
