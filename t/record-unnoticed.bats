@@ -74,7 +74,19 @@ sees_server() {
 
 @test "data in the text section is left alone" {
 	unnoticed subject reads_text
-	holds recorded <<<'11111111 22222222 33333333'
+	holds recorded <<<'22222222 33333333'
+}
+
+@test "a bare label gets a breakpoint if code calls it, and any other makes the profile incomplete" {
+	compile called labels
+	unnoticed called
+	entered p outer inner
+	[ "$(key p complete)" = true ]
+	compile doubtful labels -DDOUBTFUL
+	unnoticed doubtful
+	holds recorded <<<11111111
+	entered p outer inner
+	[ "$(key p complete)" = false ]
 }
 
 @test "the program's own SIGTRAP handler fires, for a signal and for an instruction" {

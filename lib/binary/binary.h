@@ -58,7 +58,7 @@ struct binary {
 	struct names symbol_names;
 };
 
-/* ARM's and RISC-V's markers of code and data, and an assembler's own labels. */
+/* ARM's and RISC-V's markers of code and data, annobin's, and an assembler's own labels. */
 bool symbol_is_marker(const char *name);
 
 /* Reads the file's own symbols too. On failure nothing is left to release. */

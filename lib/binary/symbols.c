@@ -11,7 +11,7 @@ bool symbol_is_marker(const char *name)
 {
 	return (name[0] == '$' && name[1] && strchr("adtx", name[1]) &&
 		(!name[2] || name[2] == '.' || after_prefix(name, "$xrv"))) ||
-	       after_prefix(name, ".L");
+	       after_prefix(name, ".L") || after_prefix(name, ".annobin_");
 }
 
 void symbols_add(struct binary *binary, const char *name, const GElf_Sym *symbol)

@@ -140,7 +140,8 @@ size_t calls_find(struct calls *calls, const struct symbol *function)
 
 		if (callee && branch_is_a_call(branch, function->name, callee->name)) {
 			GROW(calls->found, calls->capacity, calls->count + 1);
-			calls->found[calls->count++] = (struct call){branch->site, callee};
+			calls->found[calls->count++] =
+				(struct call){branch->site, callee, !branch->is_call};
 		}
 	}
 	return calls->count;

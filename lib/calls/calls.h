@@ -14,6 +14,7 @@
 struct call {
 	uint64_t site;		     /* the address of the instruction */
 	const struct symbol *callee; /* one of the binary's functions */
+	bool is_jump;
 };
 
 struct calls {

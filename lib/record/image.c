@@ -50,7 +50,7 @@ static const unsigned char *file_bytes(const struct image *image, uint64_t addre
 
 const unsigned char *image_entry(const struct image *image, const struct symbol *function)
 {
-	/* A bare label in hand-written assembly may well name a table. */
+	/* See record/labels.h. */
 	if (function->type == STT_NOTYPE || function->address % cpu.trap.size)
 		return NULL;
 

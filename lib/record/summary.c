@@ -120,7 +120,8 @@ static void describe(const struct target *target, struct profile *profile)
 			   sampled ? "cpu-clock" : "first-calls");
 	binary_describe(&target->binary, PACKAGE_IF_INSTALLED, &profile->meta);
 	meta_set_count(&profile->meta, "runs", target->runs ? target->runs : target->sampled_runs);
-	if (target->runs && !target->partial && binary_has_every_symbol(&target->binary))
+	if (target->runs && !target->partial && !target->has_doubtful_labels &&
+	    binary_has_every_symbol(&target->binary))
 		meta_set(&profile->meta, "complete", "true");
 }
 

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "binary/debug.h"
+#include "record/labels.h"
 #include "tally/modules.h"
 
 static bool same_content(const struct stat *a, const struct stat *b)
@@ -46,6 +47,7 @@ static struct target *find_or_add(struct targets *targets, const char *path, con
 static void want(struct target *target)
 {
 	target->wanted = true;
+	target->has_doubtful_labels = !labels_resolve(&target->binary);
 	target->coverage = xcalloc(target->binary.function_count, sizeof *target->coverage);
 	/* It may have been opened through /proc. */
 	free(target->binary.path);

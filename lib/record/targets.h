@@ -24,6 +24,7 @@ struct target {
 
 	uint64_t runs;		   /* that had breakpoints in it */
 	bool partial;		   /* some of its code ran without them */
+	bool has_doubtful_labels;  /* which get none, and so may run unseen */
 	struct coverage *coverage; /* for each of binary.functions */
 	struct map first_calls;	   /* site, function's address */
 

@@ -279,11 +279,10 @@ APART void polls(void)
 	report_child();
 }
 
-/* A table with a bare label, one that is an object, and one inside a function. */
+/* A table that is an object, and one inside a function. */
 __asm__(".text\n"
-	".globl bare_table, typed_table, inner_table\n"
+	".globl typed_table, inner_table\n"
 	".balign 8\n"
-	"bare_table: .long 0x11111111\n"
 	".type typed_table, %object\n"
 	"typed_table: .long 0x22222222\n"
 	".size typed_table, 4\n"
@@ -295,9 +294,9 @@ __asm__(".text\n"
 
 APART void reads_text(void)
 {
-	extern const unsigned bare_table, typed_table, inner_table;
+	extern const unsigned typed_table, inner_table;
 
-	printf("%x %x %x\n", bare_table, typed_table, inner_table);
+	printf("%x %x\n", typed_table, inner_table);
 }
 
 int main(int argc, char **argv)
