@@ -119,6 +119,11 @@ sees_server() {
 	done
 }
 
+@test "a SIGTRAP that is blocked stays so when the C library blocks all signals for a moment" {
+	unnoticed signals blocks busy blocks_in_threads shows
+	[ "$(tail -n 1 recorded)" = 'default blocked=1 pending=0 handled=0' ]
+}
+
 @test "a SIGTRAP that is ignored stays ignored, even from before the exec" {
 	unnoticed signals busy ignores shows raises shows
 	grep -q ignored recorded

@@ -29,10 +29,21 @@ static void write_mask(const struct task *task, uint64_t mask)
 	ptrace(PTRACE_SETSIGMASK, task->id, sizeof mask, &mask);
 }
 
+/* Hardly anything blocks all of these unless it blocks every signal. */
+static bool blocks_all(uint64_t mask)
+{
+	const uint64_t fatal = SIGNAL_BIT(SIGQUIT) | SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(SIGXCPU);
+
+	return (mask & fatal) == fatal;
+}
+
 void sigtrap_note_mask(struct task *task)
 {
 	task->mask = read_mask(task);
 	task->mask_stale = false;
+	/* Blocking every signal is usually for a moment, and then the old mask comes back. */
+	if (!blocks_all(task->mask))
+		task->singles_out_trap = task->mask & SIGNAL_BIT(SIGTRAP);
 }
 
 /* The vDSO is the same in every process, and has the instruction for its slow paths. */
@@ -103,19 +114,6 @@ void sigtrap_note_action(struct task *task)
 	task->process->trap_action = (struct kernel_action){.handler = ignored};
 	if (procfs_has_signal(task->id, "SigCgt", SIGTRAP))
 		call_sigaction(task, false, 0);
-}
-
-/* Hardly anything blocks all of these unless it blocks every signal. */
-static bool blocks_all(uint64_t mask)
-{
-	const uint64_t fatal = SIGNAL_BIT(SIGQUIT) | SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(SIGXCPU);
-
-	return (mask & fatal) == fatal;
-}
-
-bool sigtrap_needs_watching(const struct task *task)
-{
-	return task->mask & SIGNAL_BIT(SIGTRAP) && !blocks_all(task->mask);
 }
 
 bool sigtrap_was_blocked(struct task *task)

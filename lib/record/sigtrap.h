@@ -17,8 +17,6 @@ void sigtrap_note_mask(struct task *task);
 /* After an exec, or at the first stop of a process that was attached to. */
 void sigtrap_note_action(struct task *task);
 
-/* Whether an unseen change of its mask, as by the return from a handler, could mislead us. */
-bool sigtrap_needs_watching(const struct task *task);
 /* Whether the thread had the signal blocked, just before the SIGTRAP that it stopped for. */
 bool sigtrap_was_blocked(struct task *task);
 /* After a breakpoint. pending: one of the program's own signals came in place of the trap's. */

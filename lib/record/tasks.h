@@ -30,8 +30,9 @@ struct task {
 	struct kernel_action new_action; /* that the current call sets */
 	unsigned restarts;
 
-	uint64_t mask;	 /* the blocked signals, when they were last seen */
-	bool mask_stale; /* it has made system calls unseen since */
+	uint64_t mask;	       /* the blocked signals, when they were last seen */
+	bool mask_stale;       /* it has made system calls unseen since */
+	bool singles_out_trap; /* when it last blocked only some signals, SIGTRAP was one */
 };
 
 /* Starts zeroed. */

@@ -109,8 +109,9 @@ static bool resume(struct tracer *tracer, struct task *task, int signal)
 		return false;
 	}
 
-	const bool seen = task->credit || task->in_call || tracer->tether.held ||
-			  sigtrap_needs_watching(task);
+	/* After an unseen change of its mask, a trap would hide whether SIGTRAP was blocked. */
+	const bool seen =
+		task->credit || task->in_call || tracer->tether.held || task->singles_out_trap;
 
 	if (!seen && !process->breakpoints->watched && process->breakpoints->image_count) {
 		process->breakpoints->watched = true;
@@ -256,6 +257,7 @@ static struct task *on_clone(struct tracer *tracer, const struct task *parent, i
 				 ? process
 				 : forked_process(process, id, share_memory(parent, id, event)));
 	task_grant(child, CREDIT_THREAD);
+	child->singles_out_trap = parent->singles_out_trap;
 	return child->early_status ? child : NULL;
 }
 
