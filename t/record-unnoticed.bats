@@ -167,6 +167,31 @@ sees_server() {
 	done
 }
 
+@test "a command that suspends itself gives the terminal back, and gets it again" {
+	need script
+	cat >inner <<-'EOF'
+		subject calls
+		suspend -f
+		read -r line && echo "$line" >heard
+	EOF
+	for command in 'bash -c "subject calls; kill -TSTP \$\$; head -n 1 >heard"' 'bash --norc -im inner'; do
+		rm -f heard stopped
+		echo "prof-record -b subject -o p -- $command; touch stopped; fg" >outer
+		timeout 60 script -qec 'exec env --default-signal bash -m outer' /dev/null \
+			< <(eventually test -e stopped && echo hello && eventually test -s heard)
+		holds heard <<<hello
+	done
+}
+
+@test "a command that another process stops and continues runs on" {
+	start_job subject pause calls
+	kill -STOP "$(cat ready)"
+	eventually in_state "$(cat ready)" tT
+	touch go
+	kill -CONT "$(cat ready)"
+	job_ends 0
+}
+
 @test "Ctrl-C at a terminal ends the command and still writes the profile" {
 	need script
 	run -130 script -qec 'exec env --default-signal prof-record -o p -- subject calls pause' /dev/null \

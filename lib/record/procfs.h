@@ -48,6 +48,13 @@ static inline bool procfs_is_dead(pid_t thread)
 	return state == 'Z' || state == 'X';
 }
 
+static inline bool procfs_is_stopped(pid_t thread)
+{
+	const char state = procfs_state(thread);
+
+	return state == 'T' || state == 't';
+}
+
 /* A first thread can end before the others do. */
 bool procfs_has_ended(pid_t process);
 

@@ -172,7 +172,7 @@ static void on_status(struct watch *watch, pid_t thread, int status)
 	const bool is_command = watch->command_runs && thread == watch->process;
 
 	if (is_command || (task && task->process && task->process->id == watch->relay.command))
-		relay_observe(&watch->relay, status, task);
+		relay_observe(&watch->relay, thread, status, task);
 	if (task || !is_command || status >> 16)
 		tracer_handle(tracer, thread, status);
 	if (is_command && !WIFSTOPPED(status)) {

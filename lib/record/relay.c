@@ -1,11 +1,13 @@
 #include "record/relay.h"
 
+#include <fcntl.h>
 #include <sys/ptrace.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "record/procfs.h"
 
 enum {
 	PATIENCE_TICKS = 4
@@ -73,30 +75,66 @@ void relay_start(struct relay *relay, pid_t command)
 
 static bool is_stop(int signal)
 {
-	return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+	return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
 }
 
-void relay_observe(struct relay *relay, int status, bool traced)
+/* Whether the signal that a traced thread stopped for came from another process. */
+static bool is_from_outside(pid_t thread)
+{
+	siginfo_t info;
+
+	return ptrace(PTRACE_GETSIGINFO, thread, 0, &info) == 0 && info.si_code <= 0 &&
+	       info.si_pid != command_id;
+}
+
+void relay_observe(struct relay *relay, pid_t thread, int status, bool traced)
 {
 	const int signal = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
 	const int event = status >> 16;
 
 	if (signal < NSIG && !event)
 		relay->seen_until[signal] = relay->ticks + 2 * PATIENCE_TICKS;
-	relay->command_stopped =
-		(is_stop(signal) || signal == SIGSTOP) && (!traced || event == PTRACE_EVENT_STOP);
+	if (is_stop(signal) && !event)
+		relay->stopped_from_outside = is_from_outside(thread);
+	relay->command_stop =
+		is_stop(signal) && (!traced || event == PTRACE_EVENT_STOP) ? signal : 0;
 }
 
-/* A stopped tracer would keep the command from its signal, so the command goes first. */
-static void follow_stop(struct relay *relay)
+/* Of a shell with job control. The command may have made a process group of its own. */
+static bool is_foreground_job(int terminal)
 {
-	const int stop = relay->stop_signal;
+	const pid_t foreground = tcgetpgrp(terminal), shell = getppid();
 
-	relay->stop_signal = 0;
-	relay->command_stopped = false;
+	return foreground > 0 && (foreground == getpgrp() || foreground == getpgid(command_id)) &&
+	       getsid(shell) == getsid(0) && getpgid(shell) != getpgrp();
+}
+
+static void stop_self(int stop)
+{
 	signal(stop, SIG_DFL);
 	raise(stop);
 	catch_signal(stop);
+}
+
+/*
+ * A stopped tracer would keep the command from its signal, so the command goes first. If it stops
+ * alone at a terminal, the shell waits for us to do so too. Whoever stops it from outside will
+ * continue it from there, which takes a running tracer.
+ */
+static void follow_stop(struct relay *relay)
+{
+	const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+	const bool had_terminal = is_foreground_job(terminal);
+
+	if (relay->stop_signal || (had_terminal && !relay->stopped_from_outside)) {
+		stop_self(relay->stop_signal ? relay->stop_signal : relay->command_stop);
+		relay->command_stop = 0;
+		if (had_terminal && tcgetpgrp(terminal) == getpgrp())
+			tcsetpgrp(terminal, getpgid(relay->command));
+	}
+	relay->stop_signal = 0;
+	if (terminal >= 0)
+		close(terminal);
 }
 
 static void receive(struct relay *relay, int signal, enum arrival arrival)
@@ -129,7 +167,7 @@ bool relay_tick(struct relay *relay)
 			relay->pass_at[signal] = relay->seen_until[signal] = 0;
 		}
 	}
-	if (relay->stop_signal && relay->command_stopped)
+	if (relay->command_stop && procfs_is_stopped(relay->command))
 		follow_stop(relay);
 	return true;
 }

@@ -23,13 +23,14 @@ struct relay {
 	/* For each signal, a tick or 0. */
 	uint64_t pass_at[NSIG], seen_until[NSIG];
 	bool interrupted;
-	bool command_stopped;
+	int command_stop; /* the signal that it is stopped by, or 0 */
+	bool stopped_from_outside;
 	int stop_signal; /* that we have put off until the command stops */
 };
 
 void relay_start(struct relay *relay, pid_t command);
 /* Takes what waitpid said of a thread of the command. */
-void relay_observe(struct relay *relay, int status, bool traced);
+void relay_observe(struct relay *relay, pid_t thread, int status, bool traced);
 /* Deals with the signals that have come, if the clock has ticked. Returns whether it has. */
 bool relay_tick(struct relay *relay);
 /* Stops the clock. Signals are blocked from now on, so that the profile gets written. */
