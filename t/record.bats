@@ -165,6 +165,12 @@ skip_leak_check() {
 	need_perf
 	run -0 prof-record -o p -- forbid ptrace subject burn
 	[[ $output == *'of the time went to subject'*'--binary chooses' ]]
+	gcc -O2 -w -shared -fPIC -o libwork.so "$ROOT/t/programs/record-subject.c"
+	gcc -o launcher -L. -lwork
+	printf '#!/bin/sh\nLD_LIBRARY_PATH=. ./launcher burn\n' >script
+	chmod +x script
+	run -0 prof-record -o p -- ./script
+	[[ $output == *'of the time went to libwork.so'*'to launcher; --binary chooses' ]]
 }
 
 @test "a program that is removed, or rebuilt, keeps its own profile" {

@@ -141,7 +141,7 @@ static bool save_busiest(const struct recording *recording, struct module_share 
 {
 	const struct module_share *share = modules_choose(shares, count, NULL, "recording", error);
 
-	if (share && recording->default_name)
+	if (share && (recording->default_name || !recording->targets.name_count))
 		mention_busier(recording, share->module);
 	return share && save(share->module, destination, NULL, error);
 }
