@@ -171,3 +171,21 @@ profile() {
 	refuses 1 'absent: cannot open' prof-merge -o out good absent
 	[ ! -e out ]
 }
+
+@test "among is the mean size of the runs that enter a function, merged at once or in steps" {
+	entering() {
+		printf '%s:0:1\n#= first=0\n' "$@"
+	}
+	entering main a | profile short 'complete: true'
+	entering main a b c | profile middle 'complete: true'
+	entering main b c d e f g h i | profile long 'complete: true'
+	for mode in '' --sum; do
+		prof-merge $mode short middle long | grep -A1 -E '^(main|a|d):' | grep '^#' >out
+		holds out <<-'END'
+			#= ran=0.666667 first=0 among=3
+			#= ran=0.333333 first=0 among=9
+			#= first=0
+		END
+	done
+	prof-merge --sum short middle | prof-merge --sum - long | cmp - <(prof-merge --sum short middle long)
+}

@@ -166,20 +166,22 @@ orders_both_programs() {
 	[ "$(prof-order in | xargs)" = 'main b d c z y' ]
 }
 
-@test "within a band a function follows the caller that first called it, and large ones come last" {
+@test "within a band, short runs come first, then small subtrees, each function after its first caller" {
 	cat >in <<-'END'
 		main:0:1
 		#= first=0
-		 0: 0 a:1 b:1 large:1
-		a:0:1
-		#= first=0.1
-		 0: 0 late:1 b:0
+		 0: 0 a:1 b:1 large:1 brief:1
 		large:0:1
-		#= size=9000 first=0.2
+		#= size=9000 ran=0.5 first=0.1 among=6
+		a:0:1
+		#= ran=0.5 first=0.2 among=6
+		 0: 0 late:1 b:0
 		b:0:1
-		#= first=0.3
+		#= ran=0.5 first=0.3 among=6
 		late:0:1
-		#= first=0.9
+		#= ran=0.5 first=0.9 among=6
+		brief:0:1
+		#= ran=0.5 first=1 among=2
 	END
-	[ "$(prof-order in | xargs)" = 'main a late b large' ]
+	[ "$(prof-order in | xargs)" = 'main brief a late b large' ]
 }

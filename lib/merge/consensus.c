@@ -42,8 +42,10 @@ static struct consensus_edge *edge_of(struct consensus *consensus, uint32_t call
 static void add_functions(struct consensus *consensus, const struct graph *input, uint64_t weight,
 			  bool complete)
 {
+	const uint32_t run_size = graph_run_size(input);
 	struct wide total = {0, 0};
 
+	mean_add(&consensus->run_size, run_size, run_size ? weight : 0);
 	for (size_t i = 0; i < input->node_count; i++)
 		total = wide_add(total, wide_of(input->nodes[i].cost));
 	if (!wide_is_zero(total))
@@ -66,8 +68,7 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 		facts->ran.sum = wide_add(facts->ran.sum, wide_product(node->facts.ran, weight));
 		if (node->facts.ran && !complete)
 			facts->ran.weight = count_add(facts->ran.weight, weight);
-		if (node->facts.first != NONE)
-			mean_add(&facts->first, node->facts.first, weight);
+		fact_means_add_entry(facts, input, node, run_size, weight);
 	}
 }
 
@@ -182,7 +183,7 @@ void consensus_finish(const struct consensus *consensus, struct profile *result)
 		if (!frame->head)
 			frame->head = function->entered;
 		frame->facts = fact_means_get(&function->facts, ran_weight(consensus, function),
-					      has_counts);
+					      has_counts, &consensus->run_size);
 	}
 	free(counted);
 }

@@ -25,6 +25,7 @@ struct consensus {
 	struct index edge_index;
 	/* The weights of the inputs that have costs, have edges, ran at all, and are complete. */
 	uint64_t cost_weight, edge_weight, run_weight, complete_weight;
+	struct mean run_size;
 	uint32_t *places; /* of the current input's nodes */
 	size_t place_capacity;
 };

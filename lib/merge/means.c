@@ -15,6 +15,20 @@ void fact_means_add(struct fact_means *means, const struct graph *graph, const s
 	means->listed = true;
 }
 
+void fact_means_add_entry(struct fact_means *means, const struct graph *graph,
+			  const struct node *node, uint32_t run_size, uint64_t weight)
+{
+	const uint64_t among = node->facts.among ? node->facts.among : run_size;
+
+	if (node->facts.first == NONE)
+		return;
+	mean_add(&means->first, node->facts.first, weight);
+	/* No run entered more functions than the profile has. */
+	means->among = wide_add(
+		means->among,
+		wide_product(among < graph->node_count ? among : graph->node_count, weight));
+}
+
 static uint64_t quotient(struct wide sum, uint64_t weight)
 {
 	return weight ? wide_divide(sum, wide_of(weight)) : 0;
@@ -28,14 +42,18 @@ static uint32_t share(struct wide sum, uint64_t weight)
 	return value < SHARE_ONE ? (uint32_t)value : SHARE_ONE;
 }
 
-struct facts fact_means_get(const struct fact_means *means, uint64_t ran_weight, bool has_counts)
+struct facts fact_means_get(const struct fact_means *means, uint64_t ran_weight, bool has_counts,
+			    const struct mean *run_size)
 {
 	const uint32_t ran = share(means->ran.sum, ran_weight);
+	const uint64_t among = quotient(means->among, means->first.weight);
+	const bool usual = ran == SHARE_ONE || among == quotient(run_size->sum, run_size->weight);
 
 	return (struct facts){
 		.size = quotient(means->size.sum, means->size.weight),
 		.ran = ran == (has_counts ? SHARE_ONE : 0) ? NONE : ran,
 		.first = means->first.weight ? share(means->first.sum, means->first.weight) : NONE,
+		.among = usual ? 0 : (uint32_t)among,
 		.other = means->listed ? means->other : NONE,
 	};
 }

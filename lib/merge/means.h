@@ -1,4 +1,4 @@
-/* The weighted means of size, ran and first that both kinds of merge take. Starts zeroed. */
+/* The weighted means of a function's facts that both kinds of merge take. Starts zeroed. */
 #ifndef MERGE_MEANS_H
 #define MERGE_MEANS_H
 
@@ -19,6 +19,7 @@ static inline void mean_add(struct mean *mean, uint64_t value, uint64_t weight)
 
 struct fact_means {
 	struct mean size, ran, first;
+	struct wide among; /* with the weight of first */
 	name_id other;
 	bool listed; /* in some input */
 };
@@ -26,7 +27,11 @@ struct fact_means {
 /* Adds size and the unknown fields. What ran and first weigh depends on the kind of merge. */
 void fact_means_add(struct fact_means *means, const struct graph *graph, const struct node *node,
 		    uint64_t weight);
-/* ran is taken over ran_weight, and left out where it is what the counts would imply. */
-struct facts fact_means_get(const struct fact_means *means, uint64_t ran_weight, bool has_counts);
+/* Adds first and among, if the node has a first. Its graph has that run size. */
+void fact_means_add_entry(struct fact_means *means, const struct graph *graph,
+			  const struct node *node, uint32_t run_size, uint64_t weight);
+/* ran is taken over ran_weight, and it and among are left out where they would be implied. */
+struct facts fact_means_get(const struct fact_means *means, uint64_t ran_weight, bool has_counts,
+			    const struct mean *run_size);
 
 #endif

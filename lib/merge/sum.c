@@ -84,6 +84,9 @@ static struct fact_means *facts_of(struct sum *sum, name_id name)
 
 static void add_facts(struct sum *sum, const struct graph *graph, uint64_t runs)
 {
+	const uint32_t run_size = graph_run_size(graph);
+
+	mean_add(&sum->run_size, run_size, runs);
 	for (size_t i = 0; i < graph->node_count; i++) {
 		if (i + PREFETCH_DISTANCE < graph->node_count) {
 			const struct fact_means *ahead =
@@ -98,10 +101,9 @@ static void add_facts(struct sum *sum, const struct graph *graph, uint64_t runs)
 		fact_means_add(facts, graph, node, 1);
 		mean_add(&facts->ran, node->facts.ran, runs);
 		/* first is a mean over the runs that entered the function. */
-		if (node->facts.first != NONE)
-			mean_add(&facts->first, node->facts.first,
-				 runs && node->facts.ran ? count_scale(runs, node->facts.ran, 1)
-							 : 1);
+		fact_means_add_entry(facts, graph, node, run_size,
+				     runs && node->facts.ran ? count_scale(runs, node->facts.ran, 1)
+							     : 1);
 	}
 }
 
@@ -130,7 +132,7 @@ void sum_finish(const struct sum *sum, struct profile *result, uint64_t all_runs
 		if (result->frames[i].parent == NONE)
 			result->frames[i].facts =
 				fact_means_get(&sum->facts[by_name_get(&sum->by_name, node->name)],
-					       all_runs, node->facts.ran != 0);
+					       all_runs, node->facts.ran != 0, &sum->run_size);
 	}
 	graph_release(&graph);
 }

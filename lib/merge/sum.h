@@ -9,6 +9,7 @@ struct sum {
 	struct fact_means *facts;
 	size_t fact_count, fact_capacity;
 	struct by_name by_name;
+	struct mean run_size;
 	frame_id *places; /* of the current input's frames */
 	size_t place_capacity;
 };

@@ -16,20 +16,28 @@ enum {
 };
 
 /*
- * A run that needs only part of a band touches fewer pages when the many small functions are not
- * spread out by the few large ones.
+ * A run that needs only part of a band touches fewer pages when the many small groups of functions
+ * are not spread out by the few large ones.
  */
 enum {
-	SMALL_BYTES = 512,
-	LARGE_BYTES = 4096
+	SMALL_GROUP_BYTES = 512,
+	LARGE_GROUP_BYTES = 4096
 };
 
-enum shelf {
-	SHELF_CLUSTERED,
-	SHELF_SMALL,
-	SHELF_MEDIUM,
-	SHELF_LARGE,
-	SHELVES
+/* What decides where a function goes, in this order. */
+struct place {
+	uint32_t band;
+	bool unclustered;
+	uint32_t among; /* which stands for the set of runs that need it, the shortest runs first */
+	uint32_t group_class;
+	size_t in_tree;
+	node_id node;
+};
+
+struct tree {
+	node_id *by_first; /* the nodes that ran; a parent comes before its children */
+	size_t count;
+	node_id *parents; /* by node */
 };
 
 /* The densest functions that together have this share of the costs count as hot. */
@@ -62,32 +70,53 @@ static node_id first_caller(const struct graph *graph, node_id node)
 }
 
 /* Depth first through the tree of first calls: a run that skips a function skips its subtree. */
-static void follow_call_tree(const struct graph *graph, node_id *nodes, size_t count)
+static void number_depth_first(const struct tree *tree, size_t node_count, struct place *places)
 {
-	node_id *by_first = xcalloc(count, sizeof *by_first);
-	node_id *parents = xcalloc(count, sizeof *parents);
-	/* First each subtree's size; once its root is placed, where its next child goes. */
-	size_t *room = xcalloc(graph->node_count, sizeof *room), next_root = 0;
+	/* First each subtree's size; once its root is numbered, the number of its next child. */
+	size_t *room = xcalloc(node_count, sizeof *room), next_root = 0;
 
-	sort_with(nodes, count, sizeof *nodes, compare_firsts, graph->nodes);
-	for (size_t i = count; i-- > 0;) {
-		by_first[i] = nodes[i];
-		parents[i] = first_caller(graph, nodes[i]);
-		room[nodes[i]]++;
-		if (parents[i] != NONE)
-			room[parents[i]] += room[nodes[i]];
+	for (size_t i = tree->count; i-- > 0;) {
+		const node_id node = tree->by_first[i];
+
+		room[node]++;
+		if (tree->parents[node] != NONE)
+			room[tree->parents[node]] += room[node];
 	}
-	for (size_t i = 0; i < count; i++) {
-		size_t *next = parents[i] == NONE ? &next_root : &room[parents[i]];
-		const size_t place = *next;
+	for (size_t i = 0; i < tree->count; i++) {
+		const node_id node = tree->by_first[i];
+		size_t *next =
+			tree->parents[node] == NONE ? &next_root : &room[tree->parents[node]];
 
-		*next += room[by_first[i]];
-		room[by_first[i]] = place + 1;
-		nodes[place] = by_first[i];
+		places[i].in_tree = *next;
+		*next += room[node];
+		room[node] = places[i].in_tree + 1;
 	}
 	free(room);
-	free(parents);
-	free(by_first);
+}
+
+/* A group is a part of the tree that the same runs need, and so a new run will too, or will not. */
+static void classify_groups(const struct tree *tree, const struct graph *graph,
+			    struct place *places)
+{
+	node_id *roots = xcalloc(graph->node_count, sizeof *roots);
+	double *bytes = xcalloc(graph->node_count, sizeof *bytes);
+
+	for (size_t i = 0; i < tree->count; i++) {
+		const node_id node = tree->by_first[i], parent = tree->parents[node];
+		const struct facts *facts = &graph->nodes[node].facts;
+		const bool joins = parent != NONE && graph->nodes[parent].facts.ran == facts->ran &&
+				   graph->nodes[parent].facts.among == facts->among;
+
+		roots[node] = joins ? roots[parent] : node;
+		bytes[roots[node]] += (double)facts->size;
+	}
+	for (size_t i = 0; i < tree->count; i++) {
+		const double size = bytes[roots[tree->by_first[i]]];
+
+		places[i].group_class = size > LARGE_GROUP_BYTES ? 2 : size > SMALL_GROUP_BYTES;
+	}
+	free(bytes);
+	free(roots);
 }
 
 static double cost_density(const struct node *node)
@@ -118,56 +147,83 @@ static double least_hot_density(const struct graph *graph, node_id *nodes, size_
 	return cost_density(&graph->nodes[nodes[hot]]);
 }
 
-struct shelving {
-	const struct node *nodes;
-	const node_id *ranked;
-	double hot_density;
-};
-
-static size_t shelf_of(const void *context, size_t rank)
+/* One for each node of the tree, in its order. */
+static struct place *find_places(struct tree *tree, const struct graph *graph)
 {
-	const struct shelving *shelving = context;
-	const struct node *node = &shelving->nodes[shelving->ranked[rank]];
-	const size_t band = BANDS - (node->facts.ran * BANDS + SHARE_ONE / 2) / SHARE_ONE;
+	const double hot_density = least_hot_density(graph, tree->by_first, tree->count);
+	const uint32_t run_size = graph_run_size(graph);
+	struct place *places = xcalloc(tree->count, sizeof *places);
 
-	/* Without first calls there is only the call graph to go by. */
-	if (node->facts.first == NONE ||
-	    (node->cost && cost_density(node) >= shelving->hot_density))
-		return band * SHELVES + SHELF_CLUSTERED;
-	return band * SHELVES + (node->facts.size <= SMALL_BYTES   ? SHELF_SMALL
-				 : node->facts.size <= LARGE_BYTES ? SHELF_MEDIUM
-								   : SHELF_LARGE);
+	sort_with(tree->by_first, tree->count, sizeof *tree->by_first, compare_firsts,
+		  graph->nodes);
+	for (size_t i = 0; i < tree->count; i++) {
+		const node_id id = tree->by_first[i];
+		const struct node *node = &graph->nodes[id];
+		const bool hot = node->cost && cost_density(node) >= hot_density;
+
+		tree->parents[id] = first_caller(graph, id);
+		places[i] = (struct place){
+			.band = BANDS - (node->facts.ran * BANDS + SHARE_ONE / 2) / SHARE_ONE,
+			/* Without first calls there is only the call graph to go by. */
+			.unclustered = !hot && node->facts.first != NONE,
+			.among = node->facts.among ? node->facts.among : run_size,
+			.node = id,
+		};
+	}
+	number_depth_first(tree, graph->node_count, places);
+	classify_groups(tree, graph, places);
+	return places;
+}
+
+static int compare_places(const void *first, const void *second)
+{
+	const struct place *a = first, *b = second;
+
+	if (a->band != b->band)
+		return COMPARE(a->band, b->band);
+	if (a->unclustered != b->unclustered)
+		return COMPARE(a->unclustered, b->unclustered);
+	if (a->among != b->among)
+		return COMPARE(a->among, b->among);
+	if (a->group_class != b->group_class)
+		return COMPARE(a->group_class, b->group_class);
+	return COMPARE(a->in_tree, b->in_tree);
+}
+
+static void cluster_bands(const struct graph *graph, const struct place *places, node_id *placed,
+			  size_t count)
+{
+	double *heat = cluster_heat(graph);
+
+	for (size_t start = 0, end = 0; start < count; start = end) {
+		size_t clustered = 0;
+
+		for (; end < count && places[end].band == places[start].band; end++)
+			clustered += !places[end].unclustered;
+		cluster(graph, heat, placed + start, clustered);
+	}
+	free(heat);
 }
 
 static node_id *lay_out_runs(const struct graph *graph, size_t *count)
 {
-	node_id *ranked = xcalloc(graph->node_count, sizeof *ranked);
-	double *heat = cluster_heat(graph);
-	struct groups shelves;
+	struct tree tree = {.by_first = xcalloc(graph->node_count, sizeof *tree.by_first),
+			    .parents = xcalloc(graph->node_count, sizeof *tree.parents)};
 
-	*count = 0;
 	for (node_id node = 0; node < graph->node_count; node++)
 		if (graph->nodes[node].facts.ran)
-			ranked[(*count)++] = node;
+			tree.by_first[tree.count++] = node;
 
-	const struct shelving shelving = {graph->nodes, ranked,
-					  least_hot_density(graph, ranked, *count)};
-	node_id *placed = xcalloc(*count, sizeof *placed), *next = placed;
+	struct place *places = find_places(&tree, graph);
+	node_id *placed = tree.by_first;
 
-	follow_call_tree(graph, ranked, *count);
-	groups_init(&shelves, (BANDS + 1) * SHELVES, *count, shelf_of, &shelving);
-	for (size_t i = 0; i < (BANDS + 1) * SHELVES; i++) {
-		const struct group shelf = groups_get(&shelves, i);
-
-		for (size_t j = 0; j < shelf.count; j++)
-			next[j] = ranked[shelf.members[j]];
-		if (i % SHELVES == SHELF_CLUSTERED)
-			cluster(graph, heat, next, shelf.count);
-		next += shelf.count;
-	}
-	groups_release(&shelves);
-	free(heat);
-	free(ranked);
+	sort(places, tree.count, sizeof *places, compare_places);
+	for (size_t i = 0; i < tree.count; i++)
+		placed[i] = places[i].node;
+	cluster_bands(graph, places, placed, tree.count);
+	free(places);
+	free(tree.parents);
+	*count = tree.count;
 	return placed;
 }
 

@@ -90,7 +90,8 @@ static void add_initialisers(struct matcher *matcher)
 
 		const frame_id frame = take(matcher, i);
 
-		matcher->profile->frames[frame].facts = (struct facts){0, SHARE_ONE, 0, NONE};
+		matcher->profile->frames[frame].facts =
+			(struct facts){.ran = SHARE_ONE, .other = NONE};
 	}
 }
 

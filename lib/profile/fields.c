@@ -56,6 +56,11 @@ static name_id join(struct field_list *list, struct names *names)
 	return joined;
 }
 
+static bool scan_whole(const char **at, uint64_t *number)
+{
+	return scan_decimal(at, number) && (!**at || is_blank(**at));
+}
+
 static bool scan_share(const char **at, uint32_t *share)
 {
 	uint64_t value;
@@ -73,18 +78,22 @@ const char *fields_parse(struct facts *facts, struct names *names, const char *t
 
 	for (const char *at; *(text = skip_blanks(text)); text = at) {
 		struct name field;
-		uint64_t size;
+		uint64_t number;
 
 		if ((at = after_prefix(text, "size="))) {
-			if (!scan_decimal(&at, &size) || (*at && !is_blank(*at)))
+			if (!scan_whole(&at, &number))
 				return "size must be a whole number of bytes";
-			facts->size = count_add(facts->size, size);
+			facts->size = count_add(facts->size, number);
 		} else if ((at = after_prefix(text, "ran="))) {
 			if (!scan_share(&at, &facts->ran))
 				return "ran must be a number from 0 to 1";
 		} else if ((at = after_prefix(text, "first="))) {
 			if (!scan_share(&at, &facts->first))
 				return "first must be a number from 0 to 1";
+		} else if ((at = after_prefix(text, "among="))) {
+			if (!scan_whole(&at, &number) || !number || number > UINT32_MAX)
+				return "among must be a number of functions";
+			facts->among = (uint32_t)number;
 		} else {
 			at = text;
 			next_field(&at, &field);
@@ -118,6 +127,8 @@ void fields_format(struct buffer *line, const struct facts *facts, const struct 
 		format_number(line, " ran=", facts->ran, SHARE_DECIMALS);
 	if (facts->first != NONE)
 		format_number(line, " first=", facts->first, SHARE_DECIMALS);
+	if (facts->among)
+		format_number(line, " among=", facts->among, 0);
 	if (facts->other != NONE)
 		buffer_printf(line, " %s", names_text(names, facts->other));
 }

@@ -63,6 +63,8 @@ static void add_function(struct graph *graph, struct node *node, const struct fr
 		facts->ran = more->ran;
 	if (more->first < facts->first)
 		facts->first = more->first;
+	if (more->among > facts->among)
+		facts->among = more->among;
 	facts->other = fields_in_common(graph->names, facts->other, more->other);
 }
 
@@ -216,6 +218,15 @@ bool graph_has_runs(const struct graph *graph)
 		if (graph->nodes[i].facts.ran)
 			return true;
 	return false;
+}
+
+uint32_t graph_run_size(const struct graph *graph)
+{
+	uint64_t entered = 0;
+
+	for (size_t i = 0; i < graph->node_count; i++)
+		entered += graph->nodes[i].facts.ran;
+	return (uint32_t)count_scale(entered, 1, SHARE_ONE);
 }
 
 node_id graph_find(const struct graph *graph, const char *name)

@@ -52,6 +52,8 @@ void graph_release(struct graph *graph);
 
 /* False for a static call graph, in which no function ran. */
 bool graph_has_runs(const struct graph *graph);
+/* How many functions a run enters on average: the value of among where there is none. */
+uint32_t graph_run_size(const struct graph *graph);
 /* NONE if absent. */
 node_id graph_find(const struct graph *graph, const char *name);
 

@@ -24,10 +24,11 @@ struct facts {
 	uint64_t size;	/* 0 if unknown */
 	uint32_t ran;	/* NONE if the counts imply it */
 	uint32_t first; /* NONE if unknown */
+	uint32_t among; /* 0 if the runs that enter it are of the usual size */
 	name_id other;	/* the fields of later releases, sorted and joined by spaces; or NONE */
 };
 
-#define NO_FACTS ((struct facts){0, NONE, NONE, NONE})
+#define NO_FACTS ((struct facts){.ran = NONE, .first = NONE, .other = NONE})
 
 /* A source line, counted from the line that declares the function. */
 struct location {
