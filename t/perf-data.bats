@@ -282,6 +282,19 @@ agrees_with_report() {
 	run -1 grep ' space::outer:.* space::outer:\|^ .*space::work.*space::outer' names.profdata
 }
 
+@test "a cold part, which perf prints as its C++ function, is told apart by address" {
+	g++ -O2 -g -fno-omit-frame-pointer -o prog "$ROOT/t/programs/perf-cold.cc"
+	for stacks in '' -g; do
+		record perf.data $stacks ./prog
+		perf script --no-inline -i perf.data >text
+		run -0 --separate-stderr perf2prof -b ./prog -o text.profdata text
+		[ -z "$stderr" ]
+		perf2prof -b prog perf.data | diff -u - text.profdata
+		[ "$(costs text.profdata | grep -c '^_Z5spliti\(.cold\)\? ')" -eq 2 ]
+		run -1 grep ran= <(grep -A 1 '^_Z5spliti.cold:' text.profdata)
+	done
+}
+
 @test "text of another build falls back on names, and says so" {
 	perf script -i "$FIXTURES/chains.data" >text
 	build_work work -O0

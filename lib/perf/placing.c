@@ -199,7 +199,10 @@ static void place_all_nameless(struct placing *placing, struct group points)
 bool place_points(const struct printed *printed, struct group points, const struct binary *binary,
 		  struct map *addresses)
 {
-	struct placing placing = {.printed = printed, .binary = binary, .addresses = addresses};
+	struct placing placing = {.printed = printed,
+				  .binary = binary,
+				  .addresses = addresses,
+				  .spellings.with_cold_parts = true};
 
 	look_up_names(&placing, points);
 	place_all_named(&placing, points);

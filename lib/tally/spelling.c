@@ -212,14 +212,15 @@ static bool is_worth_trying(const struct search *search, const struct style *sty
 
 static void match_in_style(struct search *search, const struct style *style)
 {
+	/* Without its suffix a cold part prints as the function does, which is likelier. */
+	const bool skips_cold =
+		style->demangling == DEMANGLE_NAME && !search->spellings->with_cold_parts;
 	struct buffer key = {0};
 
 	for (size_t i = 0; i < search->binary->symbol_count; i++) {
 		const struct symbol *symbol = &search->binary->symbols[i];
 
-		/* Without its suffix a cold part prints as the function does, which is likelier. */
-		if (!is_mangled(symbol->name) ||
-		    (style->demangling == DEMANGLE_NAME && symbol_is_cold_part(symbol->name)))
+		if (!is_mangled(symbol->name) || (skips_cold && symbol_is_cold_part(symbol->name)))
 			continue;
 		make_styled_key(&key, symbol->name, style);
 		add_match(search, names_find(&search->spellings->keys, key.text, key.length),
@@ -238,7 +239,10 @@ static int compare_functions(const void *first, const void *second, void *functi
 {
 	const struct symbol *a = (const struct symbol *)functions + *(const uint32_t *)first;
 	const struct symbol *b = (const struct symbol *)functions + *(const uint32_t *)second;
+	const int colder = symbol_is_cold_part(a->name) - symbol_is_cold_part(b->name);
 
+	if (colder)
+		return colder;
 	return a->size != b->size ? COMPARE(b->size, a->size) : strcmp(b->name, a->name);
 }
 

@@ -6,8 +6,10 @@
 #include "base/map.h"
 #include "binary/binary.h"
 
-/* Starts zeroed. Ask about every name, resolve once, and then read the answers. */
+/* Starts zeroed but for the option. Ask about every name, resolve once, then read the answers. */
 struct spellings {
+	/* For one who can tell them apart: a bare name also means the cold parts that print so. */
+	bool with_cold_parts;
 	struct names keys;
 	struct map matches; /* key, position in the binary's functions */
 	struct groups by_key;
@@ -19,7 +21,7 @@ struct spellings {
  */
 name_id spellings_ask(struct spellings *spellings, const char *name);
 void spellings_resolve(struct spellings *spellings, const struct binary *binary);
-/* Positions in the binary's functions, the largest function first. */
+/* Positions in the binary's functions, the largest function first and cold parts last. */
 struct group spellings_get(const struct spellings *spellings, name_id key);
 void spellings_release(struct spellings *spellings);
 
