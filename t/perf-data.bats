@@ -228,10 +228,15 @@ agrees_with_report() {
 	record - ./prog calls >pipe.data
 	perf script -i pipe.data --show-mmap-events | grep -q " $(stat -c '%Hd %Ld %i' prog |
 		xargs printf '%02x:%02x %d') " || lack 'this file system hides its inodes from perf'
-	cp prog new
+	perf2prof -b prog pipe.data >before.profdata
+	cp "$FIXTURES/plain" prog
+	touch -d '1 minute' prog
+	refuses 1 'rebuilt or replaced since the recording' perf2prof -b prog pipe.data
+	cp -p "$FIXTURES/work" new
 	mv new prog
 	refuses 1 'rebuilt or replaced since the recording' perf2prof -b prog pipe.data
-	perf2prof -b prog --symfs / pipe.data | grep -q '^leaf:'
+	perf2prof -b prog --symfs / pipe.data | cmp - before.profdata
+	grep -q '^leaf:' before.profdata
 }
 
 @test "a stripped binary gets its names from its debug file, or is refused with advice" {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -231,7 +232,10 @@ bool data_read(struct input *input, struct sampler *sampler, struct event_choice
 {
 	struct reader reader = {.header.sampler = sampler, .sampler = sampler, .choice = choice};
 	struct stream stream = {.input = input, .name = input_name(input), .end = UINT64_MAX};
+	struct stat status;
 
+	if (fstat(input_seekable_fd(input), &status) == 0)
+		sampler->modules.recorded_by = status.st_mtime;
 	sampler->processor = processor_native();
 	if (read_header(&reader, &stream, error))
 		read_records(&reader, &stream, UINT64_MAX, error);

@@ -41,15 +41,18 @@ static bool is_other_generation(const char *path, uint64_t recorded)
 	return known && recorded && generation.value != recorded;
 }
 
-/* An inode means something only on the device where it was recorded. */
-static bool was_replaced(const char *path, const struct file_identity *identity)
+/* An inode means something only on the device where it was recorded. cp writes into the old one. */
+static bool was_replaced(const struct module *module)
 {
+	const struct file_identity *identity = &module->identity;
+	const time_t recorded_by = module->cache->recorded_by;
 	struct stat status;
 
-	return identity->inode && stat(path, &status) == 0 &&
+	return identity->inode && stat(module->path, &status) == 0 &&
 	       status.st_dev == makedev(identity->major, identity->minor) &&
 	       (status.st_ino != identity->inode ||
-		is_other_generation(path, identity->generation));
+		(recorded_by && status.st_mtime > recorded_by) ||
+		is_other_generation(module->path, identity->generation));
 }
 
 static bool check_build(const struct module *module, const struct binary *binary,
@@ -61,7 +64,7 @@ static bool check_build(const struct module *module, const struct binary *binary
 			    binary->path, binary->build_id ? binary->build_id : "missing",
 			    module->build_id);
 	if (!module->build_id && !module->cache->symfs && equal(binary->path, module->path) &&
-	    was_replaced(binary->path, &module->identity))
+	    was_replaced(module))
 		return fail(error,
 			    "%s has been rebuilt or replaced since the recording, which has no "
 			    "build-id for it; if it is the same build, add --symfs /",

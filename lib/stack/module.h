@@ -2,6 +2,8 @@
 #ifndef STACK_MODULE_H
 #define STACK_MODULE_H
 
+#include <time.h>
+
 #include "stack/event.h"
 #include "stack/rule.h"
 #include "stack/stamps.h"
@@ -52,6 +54,7 @@ struct module_cache {
 	const char *symfs;	     /* a directory to seek files under; or NULL */
 	const char *wanted;	     /* the argument of --binary; NULL counts every module */
 	const char *wanted_build_id; /* a module with this one is wanted under any name; or NULL */
+	time_t recorded_by;	     /* when the recording was last written; 0 if unknown */
 	struct module **modules;
 	size_t count, capacity;
 	struct names names;
