@@ -107,6 +107,10 @@ total() {
 	grep '^_Z3fibi:[0-9]*:15$' out.profdata
 }
 
+@test "a mistyped path is refused, and not taken for the binary's name" {
+	refuses 1 'typo/app: cannot open' callgrind2prof --binary typo/app "$RUNS/plain"
+}
+
 @test "a run of a stripped program gets its names from the unstripped one" {
 	strip -o app "$APP"
 	valgrind -q --tool=callgrind --callgrind-out-file=out ./app

@@ -281,7 +281,9 @@ agrees_with_report() {
 	perf2prof -b prog perf.data | diff -u - text.profdata
 	[ "$(costs text.profdata | grep -c '^_ZN5space4workE[id] ')" -eq 2 ]
 
-	run -0 --separate-stderr perf2prof -b "${PWD}x/prog" -o names.profdata text
+	mv prog gone
+	refuses 1 "cannot find $PWD/prog" perf2prof -b ./typo/prog text
+	run -0 --separate-stderr perf2prof -b "$PWD/prog" -o names.profdata text
 	[ "${#stderr_lines[@]}" -eq 1 ]
 	[[ $stderr == *'no linker will match'*'--no-demangle' ]]
 	run -1 grep ' space::outer:.* space::outer:\|^ .*space::work.*space::outer' names.profdata

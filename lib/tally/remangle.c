@@ -240,8 +240,10 @@ bool naming_has_file(const struct naming *naming)
 		return false;
 	if (!strchr(naming->binary, '/'))
 		return is_elf_file(naming->binary);
-	/* A path that is not here may be a module's on another machine, or else is a mistake. */
-	return !naming->module || stat(naming->binary, &status) == 0;
+	/* Only the input's own path may be on another machine; any other that is not here is a
+	 * slip. */
+	return !naming->module || !equal(naming->binary, naming->module) ||
+	       stat(naming->binary, &status) == 0;
 }
 
 static void finish_without_binary(struct profile *profile, const struct naming *naming)
