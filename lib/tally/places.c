@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/search.h"
 #include "base/text.h"
 #include "binary/debug.h"
 
-struct spot {
+struct known_line {
+	uint64_t address;
 	uint32_t scope;
 	struct location location;
 };
@@ -52,21 +54,17 @@ static uint64_t *counted_addresses(const struct tally *tally, size_t *count)
 	return addresses;
 }
 
-static void add_spot(struct places *places, struct lines *lines, uint64_t address, uint32_t id)
+static void add_line(struct places *places, struct lines *lines, uint64_t address, uint32_t id)
 {
 	const struct scope *scope = &places->scopes.list[id];
 	struct source_line line;
 
-	/* Inlined code with no declaration, such as gcc's lambdas, counts from line 0 as in LLVM.
-	 */
+	/* Inlined code with no declaration, such as a lambda, counts from line 0 as in LLVM. */
 	if ((!scope->declared_at && scope->parent == NONE) ||
 	    address < places->scopes.discarded_end || !lines_find(lines, address, &line))
 		return;
 
-	const size_t position = places->by_address.count;
-
-	places->spots[position] = (struct spot){id, location_in(scope, line)};
-	*map_at(&places->by_address, address, 0) = position;
+	places->known[places->count++] = (struct known_line){address, id, location_in(scope, line)};
 }
 
 void places_find(struct places *places, const struct tally *tally, const struct binary *binary)
@@ -81,13 +79,13 @@ void places_find(struct places *places, const struct tally *tally, const struct 
 	struct lines *lines = places->scopes.count ? lines_open(path) : NULL;
 
 	if (lines) {
-		places->spots = xcalloc(count, sizeof *places->spots);
+		places->known = xcalloc(count, sizeof *places->known);
 		places->frames = xcalloc(places->scopes.count, sizeof *places->frames);
 		for (size_t i = 0; i < places->scopes.count; i++)
 			places->frames[i].function = NONE;
 		for (size_t i = 0; i < count; i++)
 			if (places->scopes.innermost[i] != NONE)
-				add_spot(places, lines, addresses[i], places->scopes.innermost[i]);
+				add_line(places, lines, addresses[i], places->scopes.innermost[i]);
 	}
 	lines_close(lines);
 	free(addresses);
@@ -122,25 +120,22 @@ static frame_id frame_of(struct places *places, struct profile *profile, frame_i
 	return known->frame;
 }
 
-struct place places_get(struct places *places, struct profile *profile, frame_id function,
-			uint64_t address)
+struct source_place places_get(struct places *places, struct profile *profile, frame_id function,
+			       uint64_t address)
 {
-	const uint64_t *position =
-		places->by_address.count ? map_find(&places->by_address, address, 0) : NULL;
+	const size_t count = SEARCH_UP_TO(places->known, places->count, address, address);
+	const struct known_line *line = count ? &places->known[count - 1] : NULL;
 
-	if (!position)
-		return (struct place){function, NO_LOCATION};
-
-	const struct spot *spot = &places->spots[*position];
-
-	return (struct place){frame_of(places, profile, function, spot->scope), spot->location};
+	if (!line || line->address != address)
+		return (struct source_place){function, NO_LOCATION};
+	return (struct source_place){frame_of(places, profile, function, line->scope),
+				     line->location};
 }
 
 void places_release(struct places *places)
 {
-	map_release(&places->by_address);
 	scopes_release(&places->scopes);
-	free(places->spots);
+	free(places->known);
 	free(places->frames);
 	*places = (struct places){0};
 }

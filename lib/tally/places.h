@@ -5,15 +5,15 @@
 #include "binary/scopes.h"
 #include "tally/tally.h"
 
-struct place {
+struct source_place {
 	frame_id frame;
 	struct location location;
 };
 
 /* Zeroed, it puts every address at offset 0 of its function. */
 struct places {
-	struct map by_address; /* positions in spots, for the addresses that have a line */
-	struct spot *spots;
+	struct known_line *known; /* the addresses that have one, rising */
+	size_t count;
 	struct scopes scopes;
 	struct scope_frame *frames; /* for each scope */
 };
@@ -21,8 +21,8 @@ struct places {
 /* Looks up the addresses with a count, if the binary has debug information. */
 void places_find(struct places *places, const struct tally *tally, const struct binary *binary);
 /* function is the frame of the symbol that holds the address. Adds any inlined frames to it. */
-struct place places_get(struct places *places, struct profile *profile, frame_id function,
-			uint64_t address);
+struct source_place places_get(struct places *places, struct profile *profile, frame_id function,
+			       uint64_t address);
 void places_release(struct places *places);
 
 #endif

@@ -37,8 +37,8 @@ static void add_cost(struct builder *builder, uint64_t address, uint64_t count)
 		return;
 	}
 
-	const struct place place = places_get(&builder->places, builder->profile,
-					      frame_of(builder, function), address);
+	const struct source_place place = places_get(&builder->places, builder->profile,
+						     frame_of(builder, function), address);
 
 	profile_add_cost(builder->profile, place.frame, place.location, count);
 }
@@ -47,7 +47,7 @@ static void add_call(struct builder *builder, uint64_t site, uint64_t target, ui
 {
 	const struct symbol *caller = binary_function_at(builder->binary, site);
 	const struct symbol *callee = binary_function_at(builder->binary, target);
-	struct place place = {NONE, NO_LOCATION};
+	struct source_place place = {NONE, NO_LOCATION};
 
 	if (caller && callee)
 		place = places_get(&builder->places, builder->profile, frame_of(builder, caller),
@@ -74,8 +74,7 @@ struct tally_misses tally_to_profile(const struct tally *tally, const struct bin
 		add_cost(&builder, costs[i].a, costs[i].value);
 	for (size_t i = 0; i < tally->calls.count; i++)
 		add_call(&builder, calls[i].a, calls[i].b, calls[i].value);
-	meta_set_string(&profile->meta, "offsets",
-			builder.places.by_address.count ? "lines" : "none");
+	meta_set_string(&profile->meta, "offsets", builder.places.count ? "lines" : "none");
 	profile_set_sizes(profile, binary);
 	profile_omit_implied_ran(profile);
 	places_release(&builder.places);
