@@ -77,6 +77,12 @@ rpm_build() {
 	run ! grep -qa bfd_openr "$(command -v prof-ld)"
 }
 
+@test "no two members of the library define one name, or a command could get the wrong one" {
+	nm -g "$(dirname "$(command -v prof-ld)")/../libprofiledb.a" | awk '$2 == "T" { print $3 }' >names
+	grep -qx link_command names
+	sort names | uniq -d | holds /dev/null
+}
+
 @test "one line in debian/rules orders a package, with gcc and clang" {
 	need clang
 	export PROFILEDB=$PROFILES

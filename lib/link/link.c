@@ -77,7 +77,7 @@ static bool link_plainly(struct link *link)
 static bool report_order(const struct link *link)
 {
 	const struct choice *choice = &link->choice;
-	const bool stuck = survey_lacks_function_sections(&link->objects);
+	const bool stuck = objects_lack_function_sections(&link->objects);
 	char *problem = stuck ? xasprintf("%s was compiled without -ffunction-sections",
 					  link->objects.example)
 			      : NULL;
@@ -180,7 +180,7 @@ int link_command(const struct settings *settings, char **command)
 	    (linker = linker_find(command[0], link.settings.linker, &error)))
 		status = stand_in(&link, linker, command, &error);
 	free(linker);
-	survey_release(&link.objects);
+	objects_release(&link.objects);
 	choice_release(&link.choice);
 	line_release(&link.line);
 	return error.status ? cli_finish(&error) : status;

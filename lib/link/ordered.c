@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "link/coverage.h"
 #include "link/files.h"
 #include "link/inputs.h"
 #include "link/linker.h"
@@ -81,7 +82,7 @@ static bool link_trial(struct link *link, struct error *error)
 static bool check_fit(const struct attempt *attempt, const struct binary *build,
 		      struct error *error)
 {
-	const struct coverage heirs = survey_heirs(build, &attempt->graph);
+	const struct coverage heirs = coverage_by_descent(build, &attempt->graph);
 	struct link *link = attempt->link;
 
 	link->stale = !reaches(heirs, STALE_BELOW);
@@ -99,7 +100,7 @@ static bool match_and_link(struct attempt *attempt, const char *result, bool mus
 	if (!binary_open(&build, result, error))
 		return fail(error, "the output is not an ELF program or library");
 
-	const struct coverage names = survey_names(&build, &attempt->graph);
+	const struct coverage names = coverage_by_name(&build, &attempt->graph);
 	const bool again = must || !reaches(names, CURRENT_FROM);
 	const bool ok = (reaches(names, STALE_BELOW) || check_fit(attempt, &build, error)) &&
 			(!again || write_order(attempt, &build, error));
@@ -124,7 +125,7 @@ static bool link_by_profile(struct attempt *attempt, struct error *error)
 	const struct link_line *line = &link->line;
 
 	graph_flatten(&attempt->graph, &attempt->profile);
-	survey_objects(&link->objects, &attempt->files, &attempt->graph, attempt->format);
+	objects_survey(&link->objects, &attempt->files, &attempt->graph, attempt->format);
 	if (needs_trial(link))
 		return link_trial(link, error) &&
 		       match_and_link(attempt, link->runner.paths[SCRATCH_TRIAL], true, error);

@@ -4,8 +4,8 @@
 
 #include "link/line.h"
 #include "link/lookup.h"
+#include "link/objects.h"
 #include "link/runner.h"
-#include "link/survey.h"
 
 /* One link. The members after the settings start zeroed. */
 struct link {

@@ -1,5 +1,6 @@
 #include "profile/symbol.h"
 
+#include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/text.h"
 
@@ -83,4 +84,23 @@ bool symbol_is_cold_jump(const char *from, const char *to)
 
 	return symbol_is_cold_part(to) ||
 	       (suffix && (after_prefix(suffix, ".cold") || after_prefix(suffix, " [clone .cold")));
+}
+
+bool symbol_is_start_code(const char *name)
+{
+	static const char *const names[] = {
+		"__do_global_dtors_aux",
+		"_fini",
+		"_init",
+		"_start",
+		"call_weak_fn",
+		"deregister_tm_clones",
+		"frame_dummy",
+		"register_tm_clones",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (equal(name, names[i]))
+			return true;
+	return false;
 }

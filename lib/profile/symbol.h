@@ -21,4 +21,7 @@ bool symbol_is_cold_part(const char *name);
 /* Whether a jump goes to a cold part, or from one back to its function, and so is no call. */
 bool symbol_is_cold_jump(const char *from, const char *to);
 
+/* Whether the C run time's start files put it into every program or library. */
+bool symbol_is_start_code(const char *name);
+
 #endif

@@ -1,6 +1,7 @@
-#include "link/survey.h"
+#include "link/objects.h"
 
 #include <fcntl.h>
+#include <gelf.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -8,7 +9,6 @@
 #include "base/text.h"
 #include "calls/archive.h"
 #include "link/files.h"
-#include "order/lineage.h"
 #include "profile/symbol.h"
 
 enum {
@@ -30,35 +30,15 @@ enum home {
 	HOME_GROUP = 2,
 };
 
-static bool is_among(const char *name, const char *const *names)
-{
-	while (*names && !equal(name, *names))
-		names++;
-	return *names != NULL;
-}
-
-/* The C runtime's start files put these into every program or library. */
-static bool is_start_code(const char *name)
-{
-	static const char *const names[] = {"_start",
-					    "_init",
-					    "_fini",
-					    "call_weak_fn",
-					    "frame_dummy",
-					    "register_tm_clones",
-					    "deregister_tm_clones",
-					    "__do_global_dtors_aux",
-					    NULL};
-
-	return is_among(name, names);
-}
-
 static bool is_shared_section(const char *name)
 {
-	static const char *const names[] = {".text",	     ".text.hot",      ".text.exit",
-					    ".text.startup", ".text.unlikely", NULL};
+	static const char *const names[] = {".text", ".text.hot", ".text.exit", ".text.startup",
+					    ".text.unlikely"};
 
-	return is_among(name, names);
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (equal(name, names[i]))
+			return true;
+	return false;
 }
 
 static bool is_settled(const struct object_survey *survey)
@@ -130,7 +110,7 @@ static void scan_symbols(const struct scan *scan, Elf *elf, size_t section_names
 
 		const char *name = elf_strptr(elf, strings, symbol.st_name);
 
-		if (!name || graph_find(scan->graph, name) == NONE || is_start_code(name))
+		if (!name || graph_find(scan->graph, name) == NONE || symbol_is_start_code(name))
 			continue;
 		scan->survey->telling = scan->survey->telling || !equal(name, "main");
 		count_function(scan, elf, section_names, &symbol);
@@ -225,7 +205,7 @@ static void scan_file(struct scan *scan)
 	close(descriptor);
 }
 
-void survey_objects(struct object_survey *survey, const struct words *files,
+void objects_survey(struct object_survey *survey, const struct words *files,
 		    const struct graph *graph, enum order_format format)
 {
 	struct scan scan = {
@@ -245,59 +225,13 @@ void survey_objects(struct object_survey *survey, const struct words *files,
 	free(scan.homes);
 }
 
-void survey_release(struct object_survey *survey)
+void objects_release(struct object_survey *survey)
 {
 	free(survey->example);
 	names_release(&survey->ungrouped);
 }
 
-bool survey_lacks_function_sections(const struct object_survey *survey)
+bool objects_lack_function_sections(const struct object_survey *survey)
 {
 	return !is_settled(survey) && survey->stuck > survey->movable * STUCK_PER_MOVABLE;
-}
-
-static bool is_telling(const struct graph *graph, node_id node)
-{
-	const char *name = graph_name(graph, node);
-
-	return graph->nodes[node].facts.ran && !is_start_code(name) && !equal(name, "main") &&
-	       symbol_is_linkable(name) && !symbol_is_cold_part(name);
-}
-
-static void count_node(struct coverage *coverage, const struct graph *graph, node_id node,
-		       bool found)
-{
-	if (is_telling(graph, node)) {
-		coverage->total++;
-		coverage->found += found;
-	}
-}
-
-struct coverage survey_names(const struct binary *result, const struct graph *graph)
-{
-	bool *present = xcalloc(graph->node_count, sizeof *present);
-	struct coverage coverage = {0};
-
-	for (size_t i = 0; i < result->symbol_count; i++) {
-		const node_id node = graph_find(graph, result->symbols[i].name);
-
-		if (node != NONE)
-			present[node] = true;
-	}
-	for (node_id node = 0; node < graph->node_count; node++)
-		count_node(&coverage, graph, node, present[node]);
-	free(present);
-	return coverage;
-}
-
-struct coverage survey_heirs(const struct binary *result, const struct graph *graph)
-{
-	struct coverage coverage = {0};
-	struct lineage lineage;
-
-	lineage_init(&lineage, graph, result);
-	for (node_id node = 0; node < graph->node_count; node++)
-		count_node(&coverage, graph, node, lineage.heirs[node] != NONE);
-	lineage_release(&lineage);
-	return coverage;
 }
