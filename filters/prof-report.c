@@ -1,5 +1,6 @@
 /* Show a profile to a person, alone or against another profile or a binary. */
 #include "base/cli.h"
+#include "base/text.h"
 #include "binary/debug.h"
 #include "profile/read.h"
 #include "report/compare.h"
@@ -100,6 +101,9 @@ static void parse_options(struct options *options, struct sheet *sheet, int argc
 	if (!sheet->row_limit)
 		sheet->row_limit = SIZE_MAX;
 	options->input = cli_last_operand(&cli, argc, argv);
+	if (options->mode == 'c' && equal(options->subject, "-") &&
+	    (!options->input || equal(options->input, "-")))
+		cli_usage_error(&cli, "only one of the two profiles can be standard input");
 }
 
 static void check_layout(struct sheet *sheet, const struct profile *profile,

@@ -114,6 +114,22 @@ says() {
 	prof-order --binary "$FIXTURES/unordered" profile | grep -x used10
 	judged 1 "$FIXTURES/unordered" profile
 	says '[.match.matched, .layout.in_order.of]' '[21,20]'
+	MATCHED=$FIXTURES/unordered link_ordered bfd profile "$FIXTURES/scattered.o"
+	judged 0 program profile
+	says '.layout | [.in_order.count, .guessed, .not_judged]' '[20,1,0]'
+}
+
+@test "reserved names are judged where they are the code's own: Fortran, Cython, the C library" {
+	for case in '__m_MOD_ main' '__pyx_ main' '__libc_ __libc_start_main'; do
+		read -r prefix entry <<<"$case"
+		# shellcheck disable=SC2046
+		cc -O2 -fPIC -ffunction-sections -Dmain="$entry" -c "$ROOT/t/programs/scattered.c" \
+			$(for n in {10..29}; do echo "-Dused$n=$prefix$n"; done)
+		sed "s/^used/$prefix/" "$FIXTURES/plain.profdata" >profile
+		link_ordered bfd profile -shared scattered.o
+		judged 0 program profile
+		says .layout.in_order.count 20
+	done
 }
 
 @test "a static call graph's order is judged, but has no pages to count" {
@@ -207,5 +223,6 @@ says() {
 	refuses 2 'go with --layout' prof-report --svg map.svg "$FIXTURES/plain.profdata"
 	refuses 2 'power of two' prof-report --layout x --page-size 5000
 	refuses 2 'only one of' prof-report --layout x --compare y
+	refuses 2 'can be standard input' prof-report --compare -
 	refuses 3 /dev/full prof-report --layout "$FIXTURES/unordered" --svg /dev/full "$FIXTURES/plain.profdata"
 }

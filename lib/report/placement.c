@@ -20,7 +20,7 @@ struct bearer {
 };
 
 /* A member of a rising sequence. */
-struct link {
+struct rung {
 	uint32_t function, previous;
 };
 
@@ -30,8 +30,8 @@ struct judge {
 	struct standing *standings;
 	struct bearer *bearers;
 	size_t bearer_count;
-	struct link *links; /* the candidates, by place and then by falling address */
-	size_t link_count;
+	struct rung *rungs; /* the candidates, by place and then by falling address */
+	size_t rung_count;
 };
 
 /* As C1 and C2 do, whose section every linker finds. */
@@ -95,10 +95,13 @@ static void claim_places(struct judge *judge)
 		const struct group group = groups_get(&by_node, order->functions[place]);
 		enum fate *fate = &judge->placement->fates[place];
 
-		*fate = group.count ? FATE_EXCUSED : FATE_ABSENT;
 		/* Guesses come partly in the build's own order, so they prove nothing. */
-		if (has_runs && !order->graph.nodes[order->functions[place]].facts.ran)
+		if (group.count && has_runs &&
+		    !order->graph.nodes[order->functions[place]].facts.ran) {
+			*fate = FATE_GUESSED;
 			continue;
+		}
+		*fate = group.count ? FATE_EXCUSED : FATE_ABSENT;
 		for (size_t i = group.count; i-- > 0;) {
 			const uint32_t function = judge->bearers[group.members[i]].function;
 			struct standing *standing = &judge->standings[function];
@@ -106,7 +109,7 @@ static void claim_places(struct judge *judge)
 			if (standing->place != NONE || judge->placement->runtime[function])
 				continue;
 			standing->place = place;
-			judge->links[judge->link_count++].function = function;
+			judge->rungs[judge->rung_count++].function = function;
 			*fate = FATE_ASTRAY;
 		}
 	}
@@ -138,8 +141,8 @@ static void count_strangers(struct judge *judge)
 	names_release(&stems);
 }
 
-/* Patience sorting. Returns the last link of the longest rising sequence, or NONE. */
-static uint32_t longest_rise(struct link *links, size_t count)
+/* Patience sorting. Returns the last rung of the longest rising sequence, or NONE. */
+static uint32_t longest_rise(struct rung *rungs, size_t count)
 {
 	uint32_t *ends = xcalloc(count, sizeof *ends); /* of the best sequence of each length */
 	size_t length = 0;
@@ -150,12 +153,12 @@ static uint32_t longest_rise(struct link *links, size_t count)
 		while (low < high) {
 			const size_t middle = low + (high - low) / 2;
 
-			if (links[ends[middle]].function < links[i].function)
+			if (rungs[ends[middle]].function < rungs[i].function)
 				low = middle + 1;
 			else
 				high = middle;
 		}
-		links[i].previous = low ? ends[low - 1] : NONE;
+		rungs[i].previous = low ? ends[low - 1] : NONE;
 		ends[low] = i;
 		length += low == length;
 	}
@@ -171,17 +174,17 @@ static uint32_t mark_in_order(struct judge *judge)
 {
 	uint32_t last = NONE;
 
-	for (uint32_t at = longest_rise(judge->links, judge->link_count); at != NONE;) {
-		const struct link link = judge->links[at];
-		const struct standing *standing = &judge->standings[link.function];
+	for (uint32_t at = longest_rise(judge->rungs, judge->rung_count); at != NONE;) {
+		const struct rung rung = judge->rungs[at];
+		const struct standing *standing = &judge->standings[rung.function];
 
-		at = link.previous;
+		at = rung.previous;
 		if (at != NONE &&
-		    judge->standings[judge->links[at].function].strangers != standing->strangers)
+		    judge->standings[judge->rungs[at].function].strangers != standing->strangers)
 			continue;
 		judge->placement->fates[standing->place] = FATE_IN_ORDER;
 		if (last == NONE)
-			last = link.function;
+			last = rung.function;
 	}
 	return last;
 }
@@ -212,11 +215,11 @@ static void excuse_immovables(struct judge *judge, uint32_t last_in_order)
 {
 	struct placement *placement = judge->placement;
 	const size_t start_files = first_of_start_files(judge->binary);
-	uint32_t *places = xcalloc(judge->link_count, sizeof *places);
+	uint32_t *places = xcalloc(judge->rung_count, sizeof *places);
 	size_t count = 0;
 
-	for (size_t i = 0; i < judge->link_count; i++) {
-		const uint32_t function = judge->links[i].function;
+	for (size_t i = 0; i < judge->rung_count; i++) {
+		const uint32_t function = judge->rungs[i].function;
 		const struct standing *standing = &judge->standings[function];
 
 		if (placement->fates[standing->place] == FATE_ASTRAY &&
@@ -239,7 +242,7 @@ void placement_init(struct placement *placement, const struct profile *profile,
 		.binary = binary,
 		.standings = xcalloc(binary->function_count, sizeof *judge.standings),
 		.bearers = xcalloc(binary->symbol_count, sizeof *judge.bearers),
-		.links = xcalloc(binary->function_count, sizeof *judge.links),
+		.rungs = xcalloc(binary->function_count, sizeof *judge.rungs),
 	};
 
 	*placement = (struct placement){.runtime = runtime};
@@ -252,7 +255,7 @@ void placement_init(struct placement *placement, const struct profile *profile,
 	excuse_immovables(&judge, mark_in_order(&judge));
 	free(judge.standings);
 	free(judge.bearers);
-	free(judge.links);
+	free(judge.rungs);
 }
 
 void placement_release(struct placement *placement)

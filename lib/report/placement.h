@@ -7,7 +7,8 @@
 /* What became of a name in the order. */
 enum fate {
 	FATE_ABSENT,
-	FATE_EXCUSED, /* a guess, an alias of an earlier name, or code that no order moves */
+	FATE_GUESSED, /* it did not run, but the order expects that it will */
+	FATE_EXCUSED, /* an alias of an earlier name, or code that no order moves */
 	FATE_ASTRAY,
 	FATE_IN_ORDER,
 	FATES

@@ -5,30 +5,27 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "calls/calls.h"
+#include "profile/symbol.h"
 
-static bool has_runtime_name(const char *name)
+/* gfortran and Cython give reserved names to a program's own functions. */
+static bool has_reserved_name(const char *name)
 {
-	static const char *const prefixes[] = {"__", "_GLOBAL__", "_IO_", "_dl_", "_nl_"};
-	static const char *const names[] = {
-		"_fini",
-		"_init",
-		"_start",
-		"atexit",
-		"call_fini",
-		"call_weak_fn",
-		"deregister_tm_clones",
-		"frame_dummy",
-		"init_have_lse_atomics",
-		"register_tm_clones",
-	};
+	static const char *const prefixes[] = {"__", "_IO_", "_dl_", "_nl_"};
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		if (after_prefix(name, prefixes[i]))
-			return true;
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (equal(name, names[i]))
-			return true;
+			return !strstr(name, "_MOD_") && !after_prefix(name, "__pyx_");
 	return false;
+}
+
+static bool is_runtime_symbol(const struct symbol *symbol, bool is_libc)
+{
+	const char *name = symbol->name;
+
+	return symbol_is_start_code(name) || symbol_is_plt_stub(symbol) ||
+	       symbol->type == STT_GNU_IFUNC || after_prefix(name, "_GLOBAL__") ||
+	       equal(name, "atexit") || equal(name, "call_fini") ||
+	       equal(name, "init_have_lse_atomics") || (!is_libc && has_reserved_name(name));
 }
 
 /* These few call the program's own code. */
@@ -62,21 +59,27 @@ static void add_callees(bool *runtime, const struct binary *binary)
 	free(waiting);
 }
 
+static bool defines(const struct binary *binary, const char *name)
+{
+	for (size_t i = 0; i < binary->symbol_count; i++)
+		if (equal(binary->symbols[i].name, name))
+			return true;
+	return false;
+}
+
 bool *runtime_find(const struct binary *binary)
 {
 	bool *runtime = xcalloc(binary->function_count, sizeof *runtime);
-	bool has_libc = false, has_main = false;
+	const bool has_libc = defines(binary, "__libc_start_main");
+	const bool has_main = defines(binary, "main");
 
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol *symbol = &binary->symbols[i];
 		const struct symbol *function = binary_function_at(binary, symbol->address);
 
-		has_libc |= equal(symbol->name, "__libc_start_main");
-		has_main |= equal(symbol->name, "main");
 		if (function && function->address == symbol->address)
-			runtime[function - binary->functions] |= has_runtime_name(symbol->name) ||
-								 symbol_is_plt_stub(symbol) ||
-								 symbol->type == STT_GNU_IFUNC;
+			runtime[function - binary->functions] |=
+				is_runtime_symbol(symbol, has_libc && !has_main);
 	}
 	if (has_libc && has_main)
 		add_callees(runtime, binary);

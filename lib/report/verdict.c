@@ -129,6 +129,9 @@ void report_verdict(struct sheet *sheet, const struct verdict *verdict)
 	sheet_fact(sheet, "in_order", "functions in order",
 		   AS_PART(placement->counts[FATE_IN_ORDER], placement_judged(placement)));
 	sheet_fact(sheet, "not_judged", "not judged", AS_COUNT(placement->counts[FATE_EXCUSED]));
+	if (sheet->as_json || placement->counts[FATE_GUESSED])
+		sheet_fact(sheet, "guessed", "new ones, placed by guess",
+			   AS_COUNT(placement->counts[FATE_GUESSED]));
 	if (sheet->as_json)
 		sheet_fact(sheet, "cause", NULL, as_text(cause ? cause->key : NULL));
 	sheet_fact(sheet, "explanation", "likely cause",
