@@ -113,3 +113,22 @@ honest_pair_survives() {
 	build
 	[ "$(prof-meta --get complete result)" = false ]
 }
+
+@test "one claim of a huge size does not set the mean, and nor does a tiny one" {
+	size_of() { sed -n "/^$1:/{n;s/.*size=//p;}" result; }
+	printf '%s:1:1\n#= size=%s\n' f 100 g 1000 h 100 | by_hand p-1/b 1
+	printf '%s:2:1\n#= size=%s\n' f 120 g 1000 h 200 | by_hand p-1/b 2
+	printf '%s:3:1\n#= size=%s\n' f 18446744073709551615 g 1 h 300 | by_hand p-1/b 3
+	build
+	[ "$(size_of f) $(size_of g) $(size_of h)" = '256 667 200' ]
+}
+
+@test "a name or header at the format's limit cannot make a consensus unreadable" {
+	profile honest | by_hand p-1/b 1
+	long() { head -c $((16 * 1024 * 1024 - 12)) /dev/zero | tr '\0' "$1"; }
+	{ long a && printf ':1:1\n 0: 1 ' && long b && echo :1; } | by_hand p-1/b 2
+	profile f | by_hand p-1/keys 1 "{$(seq -f '"k%.0f": 1' -s , 1000)}"
+	build
+	[ "$(prof-order result)" = honest ]
+	[ "$(consensus_of p-1/keys | prof-order)" = f ]
+}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/limits.h"
 
 /* The most that each takes when written, besides names. A count has up to 13 digits. */
 enum {
@@ -11,6 +12,12 @@ enum {
 	FUNCTION_BYTES = 128, /* its header, #= line and cost */
 	EDGE_BYTES = 24,      /* with its share of the lines that a long one is split into */
 };
+
+/*
+ * More than any policy allows. It is the price of whatever would pass a limit of the format once
+ * counts and keys are added, and so make the whole consensus unreadable.
+ */
+#define UNAFFORDABLE (UINT64_C(1) << 31)
 
 /* In the order in which they are given room. */
 enum rank {
@@ -41,14 +48,19 @@ struct bound {
 	uint64_t functions, calls, bytes;
 };
 
-static size_t name_bytes(const struct profile *profile, name_id name)
+static uint64_t name_bytes(const struct profile *profile, name_id name)
 {
-	return name == NONE ? 0 : profile->names->entries[name].length + 1;
+	const size_t bytes = name == NONE ? 0 : profile->names->entries[name].length + 1;
+
+	return bytes > LIMIT_LINE_BYTES / 2 ? UNAFFORDABLE : bytes;
 }
 
 static uint64_t header_bytes(const struct meta *meta)
 {
-	return meta->bytes + meta->count * KEY_BYTES;
+	const size_t bytes = meta->bytes + meta->count * KEY_BYTES;
+
+	return bytes > LIMIT_METADATA_BYTES || meta->count > LIMIT_METADATA_KEYS ? UNAFFORDABLE
+										 : bytes;
 }
 
 static bool fits(const struct profile *consensus, const struct policy *policy)

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "db/bound.h"
+#include "db/sizes.h"
 #include "db/submission.h"
 #include "merge/merge.h"
 #include "profile/write.h"
@@ -62,7 +63,8 @@ static bool merge_votes(struct merge *merge, struct ballot *ballot, const struct
 		merge_add_graph(merge, &vote->meta, graph, vote->weight);
 	}
 	return !ballot->count || (merge_finish(merge, error) &&
-				  bound_consensus(&merge->result, ballot, policy, error));
+				  bound_consensus(&merge->result, ballot, policy, error) &&
+				  sizes_restrain(&merge->result, ballot, error));
 }
 
 /* Whether it wrote the file. */

@@ -9,7 +9,7 @@
  * A consensus by another merger is rebuilt. The revision is for any change, between releases, in
  * what the same submissions give.
  */
-#define MERGER_REVISION "1"
+#define MERGER_REVISION "2"
 #define MERGER_VERSION PROFILEDB_VERSION "/" MERGER_REVISION
 
 /*
