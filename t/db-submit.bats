@@ -55,11 +55,14 @@ load database
 
 @test "a version loses its epoch, revision and marks of repacking" {
 	for version in 2.40-2 1:1.2.13.dfsg-1 3.1+dfsg1-4+b1 5.0~ds-1 1.2-rc1-3 2.0+really1.9-1 \
-		9.6-5.fc42 12.2~rc1 7.dsl-1; do
+		9.6-5.fc42 12.2~rc1 7.dsl-1 3+really2+really1-1; do
 		profile f | prof-meta --set binary=b --set "packaging={\"name\":\"p\",\"version\":\"$version\"}"
 	done >stream
 	db init --bare
-	db submit <stream | cut -d / -f 1 | holds <(printf 'p-%s\n' 2.40 1.2.13 3.1 5.0 1.2_rc1 1.9 9.6 12.2~rc1 7.dsl)
+	db submit <stream | cut -d / -f 1 | holds <(printf 'p-%s\n' 2.40 1.2.13 3.1 5.0 1.2_rc1 1.9 9.6 12.2~rc1 7.dsl 1)
+	# A spec file asks for its Version as it stands.
+	profile f | prof-meta --set binary=b --set 'packaging={"type":"rpm","name":"p","version":"2:5.0~ds1-3.fc42"}' >rpm
+	[[ $(db submit rpm) == p-5.0~ds1/b/* ]]
 }
 
 @test "files, compressed input and directories go in as one commit" {
@@ -158,6 +161,47 @@ load database
 	[ "$(tips)" = "$before" ]
 }
 
+@test "files that git ignores are not overwritten either" {
+	db init
+	echo 'p-1*' >db/.git/info/exclude
+	echo mine >db/p-1
+	refuses 1 'db/p-1 would be overwritten' db submit --as p-1/b <(profile f)
+	[ "$(cat db/p-1)" = mine ]
+	rm db/p-1
+	profile f | db submit --as p-1/b
+	git -C db checkout -q consensus
+	mkdir -p db/p-1/b
+	echo mine >db/p-1/b/consensus.profdata
+	refuses 1 'consensus.profdata would be overwritten' db consensus
+	mv db/p-1/b/consensus.profdata db/p-1/b/notes
+	db consensus
+	[ "$(cat db/p-1/b/notes)" = mine ]
+}
+
+@test "a work tree that was moved, or is one of two, is not left behind its branch" {
+	db init --bare
+	git -C db worktree add -q ../work submitted
+	before=$(tips)
+	mv work moved
+	refuses 1 'git worktree repair' profiledb -C moved submit --as p-1/b <(profile f)
+	git -C moved worktree repair
+	git -C db worktree add -q --force ../second submitted
+	refuses 1 'checked out in both' db submit --as p-1/b <(profile f)
+	[ "$(tips)" = "$before" ]
+}
+
+@test "a checkout with its git directory elsewhere follows, as does one with no commit yet" {
+	git init -q --separate-git-dir elsewhere db
+	db init
+	place=$(profile f | db submit --as p-1/b)
+	[ -f "db/$place/metadata.json" ]
+	git -C db branch -q -D consensus
+	git -C db switch -q --orphan consensus
+	db consensus
+	[ -f db/p-1/b/consensus.profdata ]
+	[ -z "$(git -C db status --porcelain)" ]
+}
+
 @test "twenty at once all land, in a checkout" {
 	db init
 	for n in {1..20}; do profile "f$n" | db submit --as p-1/b >"$n.out" & done
@@ -206,7 +250,8 @@ load database
 	profile unsent | profiledb -C clone submit --as p-1/b
 	before=$(git -C clone for-each-ref)
 	first=$(profile f | profiledb -C clone submit --as p-1/b --bundle f.bundle)
-	second=$(profile g | profiledb -C clone submit --as p-1/b --patch g.patch)
+	printf '[format]\ncoverLetter\nuseAutoBase\n[diff]\nnoprefix\n' >settings
+	second=$(profile g | GIT_CONFIG_GLOBAL=$PWD/settings profiledb -C clone submit --as p-1/b --patch g.patch)
 	[ "$(git -C clone for-each-ref)" = "$before" ]
 	profile h | profiledb submit --as p-1/b --patch - >h.patch 2>third
 	git -C db pull -q ../f.bundle submitted

@@ -11,17 +11,32 @@ unlock_database() {
 	exec 9<&-
 }
 
-work_tree_of() {
-	git worktree list --porcelain >"$tmp/work-trees"
-	awk -v branch="branch refs/heads/$1" '
-		/^worktree / { path = substr($0, 10) }
-		$0 == branch { print path; exit }' "$tmp/work-trees"
-}
-
 in_work_tree() (
 	unset GIT_DIR GIT_WORK_TREE
 	database=$work_tree git "$@"
 )
+
+# find_work_tree BRANCH: sets work_tree to where it is checked out, or to nothing. One that we
+# passed over would delete our files with its next commit.
+find_work_tree() {
+	git worktree list --porcelain >"$tmp/work-trees"
+	awk -v branch="branch refs/heads/$1" '
+		/^worktree / { path = substr($0, 10) }
+		$0 == branch { print path }' "$tmp/work-trees" >"$tmp/checkouts"
+	{
+		IFS= read -r work_tree || return 0
+		! IFS= read -r second ||
+			refuse "branch $1 is checked out in both $work_tree and $second; switch one away"
+	} <"$tmp/checkouts"
+	# For a submodule, or after --separate-git-dir, git lists its own directory.
+	[ "$work_tree" != "$git_dir" ] || work_tree=$database
+	if ! top=$(in_work_tree rev-parse --show-toplevel 2>/dev/null) ||
+		[ "$(in_work_tree symbolic-ref --quiet HEAD)" != "refs/heads/$1" ]; then
+		refuse "branch $1 is checked out, but not at $(cat "$tmp/checkouts") as git has it;" \
+			'name the work tree with -C, or see git worktree repair and git worktree prune'
+	fi
+	work_tree=$top
+}
 
 # An aborted rebase would put the branch back, without our commit.
 refuse_during_rebase() {
@@ -64,7 +79,8 @@ undo_checkout() {
 # recover_checkout BRANCH: the journal names a move that began, and may not have ended.
 recover_checkout() {
 	[ -e "$journal" ] || return 0
-	if read -r from to <"$journal" && [ "$from" = "$(commit_of "refs/heads/$1")" ] &&
+	present=$(commit_of "refs/heads/$1")
+	if read -r from to <"$journal" && [ "$from" = "${present:-$(empty_tree)}" ] &&
 		[ -n "$(commit_of "$to")" ]; then
 		undo_checkout "$from" "$to"
 	fi
@@ -75,8 +91,7 @@ recover_checkout() {
 prepare_branch() {
 	refuse_during_rebase "$1"
 	check_lock "$git_dir/refs/heads/$1.lock"
-	work_tree=$(work_tree_of "$1")
-	[ -d "$work_tree" ] || work_tree=
+	find_work_tree "$1"
 	[ -n "$work_tree" ] || return 0
 	work_git_dir=$(in_work_tree rev-parse --absolute-git-dir)
 	journal=$work_git_dir/profiledb-checkout
@@ -85,14 +100,30 @@ prepare_branch() {
 	recover_checkout "$1"
 }
 
-# move_work_tree BRANCH OLD NEW
+# has_room OLD NEW: whether nothing is where the move adds something. git sees to that only for
+# files that it does not ignore, and overwrites the others.
+has_room() {
+	git diff-tree -r -t --diff-filter=A "$1" "$2" >"$tmp/added" || fail 'cannot compare commits'
+	while IFS="$TAB" read -r change path; do
+		[ -e "$work_tree/$path" ] || [ -L "$work_tree/$path" ] || continue
+		case $change in
+		':000000 040000 '*) [ -L "$work_tree/$path" ] || [ ! -d "$work_tree/$path" ] || continue ;;
+		esac
+		warn "$work_tree/$path would be overwritten"
+		return 1
+	done <"$tmp/added"
+}
+
+# move_work_tree BRANCH OLD NEW: OLD is empty if the branch has no commit yet.
 move_work_tree() {
+	start=${2:-$(empty_tree)}
 	in_work_tree update-index -q --refresh >/dev/null || :
-	in_work_tree read-tree -n -m -u "$2" "$3" ||
+	if ! has_room "$start" "$3" || ! in_work_tree read-tree -n -m -u "$start" "$3"; then
 		refuse "$work_tree: branch $1 is checked out here, and local changes are in the way;" \
-			'commit or stash them'
-	echo "$2 $3" >"$journal"
-	if ! in_work_tree read-tree -m -u "$2" "$3" ||
+			'commit, stash or move them'
+	fi
+	echo "$start $3" >"$journal"
+	if ! in_work_tree read-tree -m -u "$start" "$3" ||
 		! git update-ref -m "profiledb $command" "refs/heads/$1" "$3" "$2"; then
 		recover_checkout "$1"
 		fail "cannot update branch $1 in $work_tree"
@@ -108,10 +139,9 @@ advance() {
 	current=$(commit_of "refs/heads/$1")
 	[ "${current:-$2}" = "$2" ] || return 0
 	trap '' HUP INT TERM
-	if [ -n "$work_tree" ] && [ -n "$current" ]; then
-		move_work_tree "$@"
+	if [ -n "$work_tree" ]; then
+		move_work_tree "$1" "$current" "$3"
 	else
-		[ -z "$work_tree" ] || in_work_tree read-tree -m -u "$(empty_tree)" "$3"
 		git update-ref -m "profiledb $command" "refs/heads/$1" "$3" "$current" ||
 			fail "cannot update branch $1"
 	fi

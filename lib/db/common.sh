@@ -93,6 +93,11 @@ helper() {
 	esac
 }
 
+# deliver FILE TARGET: whole or not at all.
+deliver() {
+	helper copy "$2" <"$1"
+}
+
 # A pipeline has only the status of its last command. Run the others through stage, and call
 # check_stages afterwards. Removing the mark works on a full disk, where making one would not.
 stage() {

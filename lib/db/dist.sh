@@ -45,7 +45,7 @@ add_file() {
 write_archive() {
 	time=$(git rev-list --timestamp --max-count=1 "$consensus")
 	use_scratch_repository
-	export GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=/dev/null GIT_ATTR_NOSYSTEM=1
+	ignore_user_settings
 	echo "$version" | add_file version >"$tmp/changes"
 	[ -n "$(git ls-tree "$consensus" LICENSE)" ] || default_licence | add_file LICENSE >>"$tmp/changes"
 	tree=$(edit_tree "$consensus" <"$tmp/changes")
@@ -53,8 +53,8 @@ write_archive() {
 	printf 'tree %s\nauthor %s\ncommitter %s\n\n' "$tree" "$stamp" "$stamp" >"$tmp/commit"
 	commit=$(git hash-object -w -t commit "$tmp/commit")
 	unset GZIP
-	stage git -c tar.umask=022 -c core.attributesFile=/dev/null -c core.autocrlf=false \
-		archive --format=tar --prefix="$1/" "$commit" | gzip -n -9 >"$tmp/$1.tar.gz"
+	stage git -c tar.umask=022 archive --format=tar --prefix="$1/" "$commit" |
+		gzip -n -9 >"$tmp/$1.tar.gz"
 	check_stages
 }
 

@@ -13,7 +13,7 @@
 
 static const char uuid_shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
 
-const char *package_fault(const char *name)
+static const char *package_fault(const char *name)
 {
 	const char *hyphen = strrchr(name, '-');
 
@@ -52,7 +52,7 @@ const char *file_name_fault(const char *name)
 	return NULL;
 }
 
-const char *uuid_fault(const char *name)
+static const char *uuid_fault(const char *name)
 {
 	size_t i = 0;
 
@@ -75,6 +75,14 @@ const char *directory_fault(const char *path, bool of_submission)
 	return fault;
 }
 
+/* Debian goes back to an older release by calling it NEWER+reallyOLDER. */
+static char *real_version(char *version)
+{
+	for (char *mark; (mark = strstr(version, "+really"));)
+		version = mark + strlen("+really");
+	return version;
+}
+
 /* Debian marks a repacked tarball in the version; the code is still upstream's. */
 static void drop_repacking(char *version)
 {
@@ -92,18 +100,22 @@ static void drop_repacking(char *version)
 	}
 }
 
-/* Edits [EPOCH:]VERSION[-REVISION] in place. */
-static const char *upstream_version(char *version)
+/*
+ * Edits [EPOCH:]VERSION[-REVISION] in place, into what contrib/packaging asks prof-ld for. A spec
+ * file asks for its Version as it stands.
+ */
+static const char *upstream_version(char *version, bool is_rpm)
 {
-	char *colon = strchr(version, ':'), *hyphen = strrchr(version, '-'), *really;
+	char *colon = strchr(version, ':'), *hyphen = strrchr(version, '-');
 
 	if (hyphen)
 		*hyphen = '\0';
 	if (colon && (!hyphen || colon < hyphen))
 		version = colon + 1;
-	if ((really = strstr(version, "+really")))
-		version = really + strlen("+really");
-	drop_repacking(version);
+	if (!is_rpm) {
+		version = real_version(version);
+		drop_repacking(version);
+	}
 	/* The directory's name splits at its last hyphen. */
 	for (char *at = version; (at = strpbrk(at, "-:"));)
 		*at = '_';
@@ -114,9 +126,13 @@ static char *package_of(const struct meta *meta)
 {
 	char *name = meta_get_plain(meta, "packaging.name");
 	char *version = meta_get_plain(meta, "packaging.version");
-	char *package =
-		name && version ? xasprintf("%s-%s", name, upstream_version(version)) : NULL;
+	char *type = meta_get_plain(meta, "packaging.type");
+	const bool is_rpm = type && equal(type, "rpm");
+	char *package = name && version
+				? xasprintf("%s-%s", name, upstream_version(version, is_rpm))
+				: NULL;
 
+	free(type);
 	free(name);
 	free(version);
 	return package;

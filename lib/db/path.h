@@ -8,9 +8,7 @@
 #include "profile/meta.h"
 
 /* Each returns NULL, or what is wrong. */
-const char *package_fault(const char *name);
 const char *file_name_fault(const char *name);
-const char *uuid_fault(const char *name);
 /* PACKAGE-VERSION/BINARY, and with UUID if it is a submission's. */
 const char *directory_fault(const char *path, bool of_submission);
 

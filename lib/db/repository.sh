@@ -60,6 +60,12 @@ use_scratch_repository() {
 	git_dir=$database
 }
 
+# For what others receive, which must not depend on how the user likes git to write things.
+ignore_user_settings() {
+	export GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=/dev/null GIT_ATTR_NOSYSTEM=1
+	export HOME="$tmp" XDG_CONFIG_HOME="$tmp"
+}
+
 # Left to itself, git would publish the login name, the host's name and the time zone.
 choose_identity() {
 	export TZ=UTC0

@@ -10,9 +10,10 @@ find_database() {
 	[ -n "$submitted" ] || git_dir=
 }
 
-# With the lock held: sets submitted to the remote's commit.
+# With the lock held: sets submitted to the remote's commit. The remote's own refspecs are left
+# out, since they may overwrite local branches.
 fetch_remote() {
-	git fetch --quiet --no-tags --no-write-fetch-head --no-auto-gc ${shallow:+"$shallow"} \
+	git fetch --quiet --no-tags --no-write-fetch-head --no-auto-gc --refmap= ${shallow:+"$shallow"} \
 		--end-of-options "$destination" +refs/heads/submitted:refs/profiledb/fetched </dev/null ||
 		fail "$destination: cannot fetch its submitted branch"
 	submitted=$(commit_of refs/profiledb/fetched)
@@ -79,17 +80,12 @@ open_upstream() {
 	submitted=${upstream:-$submitted}
 }
 
-# deliver FILE TARGET: whole or not at all.
-deliver() {
-	helper copy "$2" <"$1"
-}
-
 mail_submissions() {
 	[ -z "$submitted" ] || use_scratch_repository
+	ignore_user_settings
 	commit_submissions "$submitted"
 	if [ "$mode" = --patch ]; then
-		git format-patch --stdout --no-signature --no-renames --src-prefix=a/ --dst-prefix=b/ \
-			--root -1 "$new" >"$tmp/mail"
+		git format-patch --stdout --no-signature --no-renames --root -1 "$new" >"$tmp/mail"
 	else
 		git update-ref refs/heads/submitted "$new"
 		git bundle create --quiet "$tmp/mail" "$submitted..submitted"
