@@ -173,6 +173,15 @@ declined() {
 	refuses 3 'use --patch or --bundle' profiledb submit --as p-1/b --push checkout f
 }
 
+@test "a push overwrites no local branch, whatever the remote is set to fetch" {
+	profiledb -C server.git init --bare
+	git clone -q --mirror server.git db
+	profile unsent | db submit --as p-1/b
+	before=$(tips)
+	profile f | db submit --as p-1/b --push origin --dry-run
+	[ "$(tips)" = "$before" ]
+}
+
 @test "expire goes by the commit that added, and keeps each binary's newest" {
 	db init
 	echo '{"max_age_days": 100, "keep_newest": 2}' >db/policy.json
@@ -267,4 +276,22 @@ declined() {
 	with_git 'case $* in *push*) ! mkdir raced 2>/dev/null || profiledb -C server.git submit --as p-1/new new; esac' \
 		"$SERVER/profiledb-update" work.git snapshots
 	[ "$(files consensus server.git)" = p-1/new/consensus.profdata ]
+}
+
+@test "the update publishes a consensus though it cannot expire, and names a fault only once" {
+	db init
+	echo '{"keep_newest": 0}' >db/policy.json
+	profile old | by_hand p-1/old 1
+	commit 2001-01-01
+	profile new | by_hand p-1/new 1
+	profile bad | by_hand p-1/new 2 '{'
+	commit
+	git clone -q --bare db server.git
+	git clone -q --bare server.git work.git
+	refuses 3 'cannot push submitted' with_git 'case $* in *push*submitted) exit 1; esac' \
+		"$SERVER/profiledb-update" work.git snapshots
+	says '2: skipped'
+	tar -tzf snapshots/*.tar.gz | grep -q p-1/new/consensus.profdata
+	run -0 "$SERVER/profiledb-update" work.git snapshots
+	[ -z "$output" ]
 }

@@ -41,7 +41,9 @@ parse_now() {
 
 # Prints the time, rank in history, weight and path of each submission, the newest first.
 date_submissions() {
-	describe_submissions "$tmp/listing" >"$tmp/list"
+	# Faults are for check and consensus to name. From here cron would mail them every day.
+	(describe_submissions "$tmp/listing") >"$tmp/list" 2>"$tmp/faults" ||
+		fail "cannot read the submissions: $(tail -n 1 "$tmp/faults")"
 	stage git rev-list --topo-order "$submitted" |
 		git diff-tree --stdin --root -r -t --diff-filter=A --format=%ct >"$tmp/history"
 	check_stages
