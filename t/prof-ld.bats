@@ -310,6 +310,24 @@ spy() {
 	cmp app plain
 }
 
+@test "a profile that is too big for the memory or the disk does not break the link" {
+	ld -shared -o plain shape.o
+	limited() (
+		ulimit "$1" "$2"
+		exec prof-ld --profile=shapes/app "${@:3}" ld -shared -o app shape.o
+	)
+	seq -f 'f%.0f:1:1' 2000 >db/shapes-1.0/app/consensus.profdata
+	says 'File too large' limited -f 40
+	cmp app plain
+	if sanitized; then return; fi
+	rm app
+	seq -f 'f%.0f:1:1' 600000 >db/shapes-1.0/app/consensus.profdata
+	refuses 3 'out of memory' limited -v 50000 --profile-strict
+	[ ! -e app ]
+	says 'out of memory' limited -v 50000
+	cmp app plain
+}
+
 @test "names in a profile cannot speak to the linker" {
 	# shellcheck disable=SC2086
 	provide db shapes-1.0/app $APP 'x")}}INPUT(absent.o)' '*'

@@ -119,6 +119,34 @@ static bool fall_back(struct link *link, const char *problem)
 	return true;
 }
 
+/* While a profile is being handled: the link, and its command without an order. */
+static struct link *endangered;
+static struct words plain_command;
+
+/* Only a lack of memory exits at that time, and has said so. The linker may well need less. */
+static void rescue(void)
+{
+	if (!endangered)
+		return;
+	runner_release(&endangered->runner);
+	if (!endangered->settings.strict && !endangered->runner.signal)
+		execv(plain_command.items[0], plain_command.items);
+}
+
+static bool try_to_order(struct link *link, struct error *error)
+{
+	words_add(&plain_command, link->runner.linker);
+	words_append(&plain_command, &link->line.arguments);
+	endangered = atexit(rescue) == 0 ? link : NULL;
+
+	const bool ok = lookup_profile(&link->choice, &link->settings, link->line.output, error) &&
+			link_ordered(link, error);
+
+	endangered = NULL;
+	words_release(&plain_command);
+	return ok;
+}
+
 static const char *reason_to_stand_aside(const struct link *link)
 {
 	if (!link->settings.profile)
@@ -140,8 +168,7 @@ static bool perform(struct link *link)
 	} else if (reason) {
 		log_outcome(link, "unordered", reason);
 		link_plainly(link);
-	} else if (lookup_profile(&link->choice, &link->settings, link->line.output, &error) &&
-		   link_ordered(link, &error)) {
+	} else if (try_to_order(link, &error)) {
 		ok = report_order(link);
 	} else {
 		ok = fall_back(link, error.message);

@@ -219,20 +219,34 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 	return 0;
 }
 
-int runner_finish(struct runner *runner)
+/* Our own writes may have raised it, which must not end a link that would have worked. */
+static void discard_pending(int number)
 {
-	const int status = runner->status;
-	const int fatal =
-		WIFSIGNALED(status) && !runner->signal ? WTERMSIG(status) : runner->signal;
+	signal(number, signal(number, SIG_IGN));
+}
 
+void runner_release(struct runner *runner)
+{
 	/* A linker may have put files of its own beside the trial's output. */
 	if (runner->directory)
 		nftw(runner->directory, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 	for (size_t i = 0; i < SCRATCH_COUNT; i++)
 		free(runner->paths[i]);
 	free(runner->directory);
-	if (runner->holds_signals)
-		sigprocmask(SIG_SETMASK, &runner->old_mask, NULL);
+	if (!runner->holds_signals)
+		return;
+	discard_pending(SIGPIPE);
+	discard_pending(SIGXFSZ);
+	sigprocmask(SIG_SETMASK, &runner->old_mask, NULL);
+}
+
+int runner_finish(struct runner *runner)
+{
+	const int status = runner->status;
+	const int fatal =
+		WIFSIGNALED(status) && !runner->signal ? WTERMSIG(status) : runner->signal;
+
+	runner_release(runner);
 	if (!fatal)
 		return WEXITSTATUS(status);
 	/* Our core would replace the linker's. */

@@ -47,7 +47,9 @@ bool runner_close_file(const struct runner *runner, enum scratch_file file, FILE
 bool runner_run(struct runner *runner, const struct words *arguments, enum messages messages);
 void runner_show_messages(const struct runner *runner);
 
-/* Removes the scratch files. Then ends as the last run did: by its signal, or with this status. */
+/* Removes the scratch files, and lets signals through again. */
+void runner_release(struct runner *runner);
+/* The same. Then ends as the last run did: by its signal, or with this status. */
 int runner_finish(struct runner *runner);
 
 #endif
