@@ -227,6 +227,8 @@ spy() {
 		"it's a \"sha\\pe\".o"
 		--profile='shapes-1.0'
 	EOF
+	# Only a long link is given to the linker in a response file.
+	printf -- "-L/no/such/$(printf 'd%.0s' {1..200})/%s\n" {1..200} >>inner
 	printf '\357\273\277app.o\r\n@inner -o a\\ dir/app' >outer
 	mkdir 'a dir'
 	for linker in bfd gold lld; do
@@ -455,6 +457,8 @@ spy() {
 	}
 	[ "$(count_links --profile=shapes-1.0)" -eq 1 ]
 	[ "$(count_links --profile=shapes-1.0 -s)" -eq 1 ]
+	[ "$(count_links --profile=shapes)" -eq 1 ]
+	[ "$(count_links --profile=shapes -s)" -eq 2 ]
 	[ "$(count_links --profile=shapes-1.0 --profile-match=always)" -eq 2 ]
 	[ "$(count_links --profile=shapes-2.0)" -eq 2 ]
 	[ "$(count_links --profile=shapes-2.0 --profile-match=never)" -eq 1 ]

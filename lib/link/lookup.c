@@ -122,7 +122,8 @@ static bool search(struct choice *choice, const char *package, const char *limit
 		if (binary) {
 			choice->name = xasprintf("%s/%s", release, binary);
 			choice->path = xasprintf("%s/" CONSENSUS_FILE, choice->name);
-			choice->older = limit && !equal(release, choice->wanted);
+			choice->exact = equal(release, choice->wanted);
+			choice->older = limit && !choice->exact;
 		}
 		words_release(&binaries);
 	}

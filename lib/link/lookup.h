@@ -13,6 +13,7 @@ struct choice {
 	char *path;    /* of the profile, within the database */
 	bool inferred; /* the binary's name came from the output's */
 	bool guessed;  /* and only resembles it */
+	bool exact;    /* it is for the very version that was asked for */
 	bool older;    /* it is for an earlier version than was asked for */
 	bool absent;   /* after a failure: nothing is wrong but that there is no such profile */
 };

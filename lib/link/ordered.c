@@ -115,8 +115,10 @@ static bool needs_trial(const struct link *link)
 
 	if (link->settings.match != MATCH_AUTO)
 		return link->settings.match == MATCH_ALWAYS;
-	/* A stripped result could not tell us afterwards that the profile does not fit. */
-	return link->choice.older || (link->line.strips && !objects->deferred && !objects->telling);
+	if (!link->line.strips)
+		return link->choice.older;
+	/* A stripped result could not tell us afterwards how well the profile fits. */
+	return !link->choice.exact || (!objects->deferred && !objects->telling);
 }
 
 static bool link_by_profile(struct attempt *attempt, struct error *error)
