@@ -1,5 +1,6 @@
 /* Show a profile to a person, alone or against another profile or a binary. */
 #include "base/cli.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "binary/debug.h"
 #include "profile/read.h"
@@ -98,6 +99,8 @@ static void parse_options(struct options *options, struct sheet *sheet, int argc
 	}
 	if (needs_layout && options->mode != 'l')
 		cli_usage_error(&cli, "--svg, --threshold and --page-size go with --layout");
+	if (options->svg && output_is_standard(options->svg) && output_is_standard(options->output))
+		cli_usage_error(&cli, "only one of the map and the report can be standard output");
 	if (!sheet->row_limit)
 		sheet->row_limit = SIZE_MAX;
 	options->input = cli_last_operand(&cli, argc, argv);

@@ -195,6 +195,7 @@ own_calls() {
 	objcopy --strip-all --add-gnu-debuglink=branches.debug "$FIXTURES/branches" branches
 	elf2prof -o expected "$FIXTURES/branches"
 	elf2prof branches | cmp - expected
+	refuses 1 'branches.debug: a debug file, with no code' elf2prof branches.debug
 }
 
 @test "LTO objects and foreign members are counted, and alone are refused" {

@@ -223,6 +223,7 @@ says() {
 	refuses 2 'go with --layout' prof-report --svg map.svg "$FIXTURES/plain.profdata"
 	refuses 2 'power of two' prof-report --layout x --page-size 5000
 	refuses 2 'only one of' prof-report --layout x --compare y
+	refuses 2 'can be standard output' prof-report --layout x --svg -
 	refuses 2 'can be standard input' prof-report --compare -
 	refuses 3 /dev/full prof-report --layout "$FIXTURES/unordered" --svg /dev/full "$FIXTURES/plain.profdata"
 }

@@ -155,27 +155,36 @@ static void describe(struct survey *survey, const struct binary *binary, bool is
 	meta_release(&meta);
 }
 
+static bool check_code(const struct binary *binary, struct error *error)
+{
+	const char *name = architecture_name(&binary->header);
+	GElf_Shdr text;
+
+	if (!machine_of(&binary->header))
+		return fail(error,
+			    "%s: cannot read the code of %s, only that of x86_64 and aarch64",
+			    binary->path, name ? name : "its machine");
+	if (binary_section(binary, ".text", &text) && text.sh_type == SHT_NOBITS)
+		return fail(error, "%s: a debug file, with no code; give the binary that it is for",
+			    binary->path);
+	return true;
+}
+
 /* Releases the binary. */
 static bool add_binary(struct survey *survey, struct binary *binary, bool is_file,
 		       struct error *error)
 {
-	const bool known = machine_of(&binary->header);
+	const bool ok = check_code(binary, error);
 
-	if (known) {
+	if (ok) {
 		describe(survey, binary, is_file);
 		if (binary->header.e_type == ET_REL)
 			add_object(survey, binary);
 		else
 			add_linked(survey, binary);
-	} else {
-		const char *name = architecture_name(&binary->header);
-
-		error_set(error, STATUS_BAD_INPUT,
-			  "%s: cannot read the code of %s, only that of x86_64 and aarch64",
-			  binary->path, name ? name : "its machine");
 	}
 	binary_release(binary);
-	return known;
+	return ok;
 }
 
 static bool add_image(void *context, const char *name, struct buffer *bytes, struct error *error)
