@@ -165,7 +165,7 @@ skip_leak_check() {
 	need_perf
 	run -0 prof-record -o p -- forbid ptrace subject burn
 	[[ $output == *'of the time went to subject'*'--binary chooses' ]]
-	gcc -O2 -w -shared -fPIC -o libwork.so "$ROOT/t/programs/record-subject.c"
+	gcc -O2 -w -shared -fPIC -ftls-model=initial-exec -o libwork.so "$ROOT/t/programs/record-subject.c"
 	gcc -o launcher -L. -lwork
 	printf '#!/bin/sh\nLD_LIBRARY_PATH=. ./launcher burn\n' >script
 	chmod +x script
