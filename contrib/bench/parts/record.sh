@@ -4,7 +4,7 @@
 subject clang
 command="$PROGRAM $(arguments long.cc)"
 
-measure -n 7 'plain run' "$command" prof-record "prof-record -o long.profdata -- $command" \
+measure -n 21 'plain run' "$command" prof-record "prof-record -o long.profdata -- $command" \
 	'prof-record --no-samples' "prof-record --no-samples -o entries.profdata -- $command" >results
 timings results
 target 'recording: time / plain run' "$(value results prof-record ratio)" '<=' 1.6
