@@ -117,6 +117,10 @@ static void *patch_slice(void *argument)
 
 	slice->done = true;
 	for (const struct symbol *function = slice->start; function < slice->end; function++) {
+		if (slice->end - function > PREFETCH_DISTANCE)
+			__builtin_prefetch(
+				file_bytes(slice->image, function[PREFETCH_DISTANCE].address +
+								 slice->image->bias));
 		if (!image_entry(slice->image, function))
 			continue;
 		if (first && (function->address - last->address > PATCH_GAP ||

@@ -69,7 +69,17 @@ static void find_static_calls(struct target *target)
 	callees_find(&target->callees, SIZE_MAX);
 }
 
-/* Sampled edges come first, then those of first calls, and last the ones that only exist. */
+static bool was_entered(const struct target *target, uint64_t address)
+{
+	const struct binary *binary = &target->binary;
+
+	return target->coverage[binary_function_at(binary, address) - binary->functions].runs;
+}
+
+/*
+ * Sampled edges come first, then those of first calls, and last the ones that only exist. Of
+ * those, any to a function that ran would tell a merge nothing, and they are over half the text.
+ */
 static void add_edges(struct target *target, struct tally *tally)
 {
 	struct edges edges = {&target->binary, tally, &target->callees.sites, .seen = {0}};
@@ -84,7 +94,7 @@ static void add_edges(struct target *target, struct tally *tally)
 	for (size_t i = 0; i < edges.static_sites->count; i++) {
 		const struct map_entry *call = &edges.static_sites->entries[i];
 
-		if (!map_find(&edges.seen, call->a, call->b))
+		if (!was_entered(target, call->b) && !map_find(&edges.seen, call->a, call->b))
 			tally_call(tally, call->value, call->b, 0);
 	}
 	map_release(&edges.seen);

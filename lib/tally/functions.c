@@ -57,6 +57,12 @@ void profile_set_sizes(struct profile *profile, const struct binary *binary)
 	struct by_name sized = {0};
 
 	for (size_t i = 0; i < binary->function_count; i++) {
+		/* The names lie in another order than the functions. */
+		if (i + PREFETCH_DISTANCE < binary->function_count) {
+			__builtin_prefetch(binary->functions[i + PREFETCH_DISTANCE].name);
+			__builtin_prefetch(binary->functions[i + PREFETCH_DISTANCE].name + 64);
+		}
+
 		const struct symbol *function = &binary->functions[i];
 		const name_id name =
 			names_find(profile->names, function->name, strlen(function->name));
