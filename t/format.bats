@@ -145,6 +145,8 @@ as_llvm_writes() {
 	refuses 1 'more metadata keys' limited prof-meta <(seq -f '# profiledb.k%g: 1' 2000)
 	printf '# profiledb.k: "%01100000d"\nf:1:1\n' 0 >large
 	refuses 1 'metadata is larger' limited prof-meta large
+	printf '# profiledb.format: 1\nf:1:1\n#= a=%03000d\n#= b=%03000d\n' 0 0 >wordy
+	refuses 1 "wordy:4: one function's fields are larger" limited prof-meta wordy
 	printf '#%01000000d\n' 0 | gzip -9 >member
 	for _ in $(seq 10); do cat member member >twice && mv twice member; done
 	refuses 1 'expands to over 500 times' limited prof-meta member

@@ -189,3 +189,23 @@ profile() {
 	done
 	prof-merge --sum short middle | prof-merge --sum - long | cmp - <(prof-merge --sum short middle long)
 }
+
+@test "a long stream of small profiles takes no time in proportion to what came before" {
+	# Each would need minutes of CPU time.
+	quickly() (
+		ulimit -t 20
+		prof-merge "$@" >out
+	)
+	stream() {
+		seq "$1" | awk -v body="$2" '{ printf "# profiledb.format: 1\n" body "\n# profiledb.end\n", $1 }'
+	}
+	stream 500000 'f:1:1\n 0: 1 g%d:1' | quickly
+	[ "$(grep -c '^g' out)" = 500000 ]
+	stream 200000 '[f%d]:1:1' | quickly --sum
+	[ "$(grep -c '^\[f' out)" = 200000 ]
+	{
+		stream 1 '# profiledb.k: [%900000d]\nf:1:1'
+		stream 20000 '# profiledb.k: [1]\nf:%d:1'
+	} | quickly
+	[ "$(prof-meta --get k out)" = '[1]' ]
+}

@@ -8,6 +8,7 @@ enum {
 	LIMIT_METADATA_BYTES = 1 << 20,
 	LIMIT_METADATA_KEYS = 1000,
 	LIMIT_FIELDS = 100,
+	LIMIT_FIELD_BYTES = 4 << 10, /* of all on one function */
 	/* Compressed input may grow to this many bytes, plus the ratio times its own size. */
 	LIMIT_EXPANSION_BYTES = 256 << 20,
 	LIMIT_EXPANSION_RATIO = 500,

@@ -110,7 +110,9 @@ static void add_facts(struct sum *sum, const struct graph *graph, uint64_t runs)
 bool sum_add(struct sum *sum, struct profile *result, const struct profile *input,
 	     const struct graph *graph, uint64_t weight, uint64_t runs, struct error *error)
 {
-	if (result->frame_count && has_contexts(result) != has_contexts(input))
+	if (!result->frame_count)
+		sum->has_contexts = has_contexts(input);
+	if (sum->has_contexts != has_contexts(input))
 		return fail(error, "context-sensitive and plain profiles cannot be added up; "
 				   "merge without --sum");
 	place_frames(sum, result, input);

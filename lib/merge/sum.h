@@ -12,6 +12,7 @@ struct sum {
 	struct mean run_size;
 	frame_id *places; /* of the current input's frames */
 	size_t place_capacity;
+	bool has_contexts;
 };
 
 /* The graph is the input's, and runs is how many it covers. The error has no place. */

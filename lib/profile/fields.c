@@ -108,9 +108,12 @@ const char *fields_parse(struct facts *facts, struct names *names, const char *t
 			other.fields[other.count++] = field;
 		}
 	}
-	if (have_other)
-		facts->other = join(&other, names);
-	return NULL;
+	if (!have_other)
+		return NULL;
+	facts->other = join(&other, names);
+	return names->entries[facts->other].length > LIMIT_FIELD_BYTES
+		       ? "one function's fields are larger than the limit of 4 KiB"
+		       : NULL;
 }
 
 static void format_number(struct buffer *line, const char *key, uint64_t value, unsigned decimals)

@@ -309,16 +309,21 @@ static bool same_value(const char *a, const char *b)
 	return same;
 }
 
+static bool is_shorter_or_lesser(const char *a, const char *b)
+{
+	return strlen(a) != strlen(b) ? strlen(a) < strlen(b) : strcmp(a, b) < 0;
+}
+
 void meta_keep_common(struct meta *meta, const struct meta *other)
 {
 	for (size_t i = meta->count; i-- > 0;) {
 		const struct meta_entry entry = meta->entries[i];
 		const char *json = meta_get(other, entry.key);
 
-		/* Of two spellings keep the lesser, so that the inputs' order cannot matter. */
+		/* Whatever the inputs' order, the spelling kept is the quickest to read. */
 		if (!json || !same_value(entry.json, json))
 			meta_remove(meta, entry.key);
-		else if (strcmp(json, entry.json) < 0)
+		else if (is_shorter_or_lesser(json, entry.json))
 			meta_set(meta, entry.key, json);
 	}
 }

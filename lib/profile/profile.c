@@ -29,6 +29,7 @@ void profile_release(struct profile *profile)
 	free(profile->frames);
 	free(profile->records);
 	by_name_release(&profile->functions);
+	by_name_release(&profile->last_mentions);
 	index_release(&profile->inlined_index);
 	index_release(&profile->record_index);
 	profile_init(profile, profile->names);

@@ -73,6 +73,8 @@ struct profile {
 	struct by_name functions;
 	struct index inlined_index;
 	struct index record_index; /* catches up with the records when it is needed */
+	/* The reader's. It is as large as the name table, so a stream of profiles shares one. */
+	struct by_name last_mentions;
 };
 
 void profile_init(struct profile *profile, struct names *names);

@@ -35,12 +35,10 @@ struct reader {
 	struct open_frame stack[LIMIT_NESTING + 1];
 	size_t depth;
 	bool versioned, ended;
-	bool new_line;	     /* no earlier line was for the same place */
-	uint64_t prefetched; /* the offset up to which names were */
-	/* One line's targets, and the names among them. */
-	struct target *targets;
+	bool new_line;		/* no earlier line was for the same place */
+	uint64_t prefetched;	/* the offset up to which names were */
+	struct target *targets; /* of one line */
 	size_t target_count, target_capacity;
-	struct by_name on_line;
 };
 
 #define refuse(reader, ...) input_fail((reader)->input, (reader)->error, __VA_ARGS__)
@@ -144,11 +142,11 @@ static bool read_targets(struct reader *reader, struct record key, const char *a
 	if (!scan_targets(reader, at, end))
 		return false;
 	for (size_t i = 0; i < reader->target_count; i++)
-		by_name_set(&reader->on_line, reader->targets[i].name, i);
+		by_name_set(&reader->profile->last_mentions, reader->targets[i].name, i);
 	for (size_t i = 0; i < reader->target_count; i++) {
 		key.target = reader->targets[i].name;
 		key.count = reader->targets[i].count;
-		if (by_name_get(&reader->on_line, key.target) == i)
+		if (by_name_get(&reader->profile->last_mentions, key.target) == i)
 			add_record(reader, key);
 	}
 	return true;
@@ -369,7 +367,6 @@ bool profile_read_next(struct profile *profile, struct input *input, struct erro
 	for (struct line line; ok && !reader.ended && next_line(&reader, &line);)
 		ok = read_line(&reader, line);
 	free(reader.targets);
-	by_name_release(&reader.on_line);
 	if (!ok || !input_ok(input, error))
 		return false;
 	if (reader.versioned && !reader.ended)
