@@ -159,3 +159,9 @@ DATA=$BATS_TEST_DIRNAME/data/perf-script
 	timeout 60 perf2prof --list text >found
 	grep -q '/p$' found
 }
+
+@test "namesakes are numbered, and none takes another's file" {
+	printf 'app 1 1.000000: %s cycles: 10 f (%s)\n' 9 /a/x 8 '/a/x~3' 7 /b/x 6 /c/x 5 /d/x >text
+	perf2prof -d profiles text
+	grep '^f:' profiles/* | holds <(printf 'profiles/x%s.profdata:f:%s:0\n' '' 9 '~2' 7 '~3' 8 '~4' 6 '~5' 5)
+}

@@ -174,7 +174,7 @@ bool callgrind_save_all(const struct callgrind *run, const char *directory, bool
 			struct error *error)
 {
 	const struct ledger *ledger = &run->ledger;
-	struct names taken = {0};
+	struct saved_modules saved = {0};
 	bool ok = true;
 
 	modules_sort(ledger->shares, ledger->share_count);
@@ -187,13 +187,13 @@ bool callgrind_save_all(const struct callgrind *run, const char *directory, bool
 		profile_init(&profile, &names);
 		ok = convert_somehow(run, ledger_module_of(ledger, &ledger->shares[i]), lines,
 				     &profile, error) &&
-		     module_save(&profile, directory, &taken, error);
+		     module_save(&profile, directory, &saved, error);
 		profile_release(&profile);
 		names_release(&names);
 	}
 	ok = ok &&
-	     (taken.count ||
+	     (saved.paths.count ||
 	      fail(error, "%s: it names no binary, so convert it without --directory", run->input));
-	names_release(&taken);
+	saved_modules_release(&saved);
 	return ok;
 }

@@ -243,7 +243,7 @@ bool perf_to_profile(struct perf_recording *recording, struct module *module,
 
 bool perf_save_all(struct perf_recording *recording, const char *directory, struct error *error)
 {
-	struct names taken = {0};
+	struct saved_modules saved = {0};
 
 	modules_sort(recording->shares, recording->share_count);
 	for (size_t i = 0; i < recording->share_count && !error->status; i++) {
@@ -256,18 +256,18 @@ bool perf_save_all(struct perf_recording *recording, const char *directory, stru
 			continue;
 		profile_init(&profile, &names);
 		if (perf_to_profile(recording, module, &profile, &fault))
-			module_save(&profile, directory, &taken, error);
+			module_save(&profile, directory, &saved, error);
 		else
 			diag_warn("%s", fault.message);
 		error_release(&fault);
 		profile_release(&profile);
 		names_release(&names);
 	}
-	if (!error->status && !taken.count)
+	if (!error->status && !saved.paths.count)
 		error_set(error, STATUS_BAD_INPUT,
 			  "%s: read %" PRIu64 " samples, but no module gave a profile; see --list",
 			  recording->name, recording->sampler.samples);
-	names_release(&taken);
+	saved_modules_release(&saved);
 	return !error->status;
 }
 

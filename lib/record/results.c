@@ -97,8 +97,8 @@ static bool fail_empty(const struct recording *recording, const char *name, stru
 	return false;
 }
 
-static bool save(struct target *target, const struct destination *destination, struct names *taken,
-		 struct error *error)
+static bool save(struct target *target, const struct destination *destination,
+		 struct saved_modules *saved, struct error *error)
 {
 	struct names names = {0};
 	struct profile profile;
@@ -107,7 +107,7 @@ static bool save(struct target *target, const struct destination *destination, s
 
 	const bool ok = target_to_profile(target, destination->lines, &profile, error) &&
 			(destination->directory
-				 ? module_save(&profile, destination->directory, taken, error)
+				 ? module_save(&profile, destination->directory, saved, error)
 				 : profile_save(&profile, destination->file, error));
 
 	profile_release(&profile);
@@ -149,12 +149,12 @@ static bool save_busiest(const struct recording *recording, struct module_share 
 static bool save_all(const struct recording *recording, const struct module_share *shares,
 		     size_t count, const struct destination *destination, struct error *error)
 {
-	struct names taken = {0};
+	struct saved_modules saved = {0};
 	bool ok = true;
 
 	for (size_t i = 0; i < count; i++)
-		ok &= save(shares[i].module, destination, &taken, error);
-	names_release(&taken);
+		ok &= save(shares[i].module, destination, &saved, error);
+	saved_modules_release(&saved);
 	if (recording->targets.stripped.count) {
 		char *list = list_names(&recording->targets, true);
 

@@ -140,7 +140,24 @@ void modules_list(struct module_share *shares, size_t count, FILE *stream)
 	buffer_release(&path);
 }
 
-bool module_save(const struct profile *profile, const char *directory, struct names *taken,
+/* The caller frees it. */
+static char *unused_path(struct saved_modules *saved, const char *directory, const char *name)
+{
+	char *path = xasprintf("%s/%s.profdata", directory, name);
+	const name_id wanted = names_find(&saved->paths, path, strlen(path));
+	const uint32_t last = by_name_get(&saved->last_copies, wanted);
+
+	for (size_t copy = last == NONE ? 1 : last;
+	     names_find(&saved->paths, path, strlen(path)) != NONE;) {
+		free(path);
+		path = xasprintf("%s/%s~%zu.profdata", directory, name, ++copy);
+		by_name_set(&saved->last_copies, wanted, copy);
+	}
+	names_intern(&saved->paths, path, strlen(path));
+	return path;
+}
+
+bool module_save(const struct profile *profile, const char *directory, struct saved_modules *saved,
 		 struct error *error)
 {
 	if (mkdir(directory, 0777) != 0 && errno != EEXIST)
@@ -148,18 +165,16 @@ bool module_save(const struct profile *profile, const char *directory, struct na
 				   strerror(errno));
 
 	char *binary = meta_get_string(&profile->meta, "binary");
-	const char *name = binary ? base_name(binary) : "unknown";
-	char *path = xasprintf("%s/%s.profdata", directory, name);
-
-	for (size_t copy = 2; names_find(taken, path, strlen(path)) != NONE; copy++) {
-		free(path);
-		path = xasprintf("%s/%s~%zu.profdata", directory, name, copy);
-	}
-	names_intern(taken, path, strlen(path));
-
+	char *path = unused_path(saved, directory, binary ? base_name(binary) : "unknown");
 	const bool ok = profile_save(profile, path, error);
 
 	free(path);
 	free(binary);
 	return ok;
+}
+
+void saved_modules_release(struct saved_modules *saved)
+{
+	names_release(&saved->paths);
+	by_name_release(&saved->last_copies);
 }

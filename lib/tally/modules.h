@@ -32,8 +32,15 @@ const struct module_share *modules_choose(struct module_share *shares, size_t co
 /* A line for each: percentage, cost and path. */
 void modules_list(struct module_share *shares, size_t count, FILE *stream);
 
-/* Saves DIRECTORY/BINARY.profdata, making the directory. taken keeps namesakes apart. */
-bool module_save(const struct profile *profile, const char *directory, struct names *taken,
+/* What has been saved so far, to keep namesakes apart. Starts zeroed. */
+struct saved_modules {
+	struct names paths;
+	struct by_name last_copies; /* for a path that was wanted again, the last number given */
+};
+
+/* Saves DIRECTORY/BINARY.profdata, making the directory. */
+bool module_save(const struct profile *profile, const char *directory, struct saved_modules *saved,
 		 struct error *error);
+void saved_modules_release(struct saved_modules *saved);
 
 #endif
