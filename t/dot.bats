@@ -131,6 +131,22 @@ agrees_with_graphviz() {
 	converts plain.dot <<<$'lex:0:1\n 0: 0 n3:1\nmain:0:0\n 0: 0 lex:1\nn3:0:1\nput:0:0\n#= ran=1'
 }
 
+@test "an arrow that is turned round leads from the caller" {
+	echo 'digraph { lex -> parse [dir=back, label=4]; main -> parse [dir=forward] }' >callers.dot
+	converts callers.dot <<<$'lex:0:4\nmain:0:0\n 0: 0 parse:1\nparse:0:1\n 0: 0 lex:4'
+}
+
+@test "a count with separators or a multiplier is refused, and one with a unit is not" {
+	for count in 1,234 1.234.567 "1'234" 1.2k '3M calls'; do
+		echo "digraph { a -> b [label=\"$count\"] }" >count.dot
+		refuses 1 "the edge from a to b counts '$count'" dot2prof count.dot
+	done
+	for count in 12x '12 calls' '12, in a loop' 12ms; do
+		echo "digraph { a -> b [label=\"$count\"] }" >count.dot
+		converts count.dot <<<$'a:0:0\n 0: 0 b:12\nb:0:12'
+	done
+}
+
 @test "demangled names become symbols with the binary, and earn a warning without" {
 	need g++
 	g++ -O2 -o app "$ROOT/t/programs/spellings.cc"

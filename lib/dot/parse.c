@@ -13,9 +13,10 @@ enum {
 	LIMIT_IMPLIED_BYTES = 64 << 20
 };
 
-static const char *const attribute_names[DOT_ATTRIBUTES] = {"label", "tooltip", "style", "weight"};
+static const char *const attribute_names[DOT_ATTRIBUTES] = {"label", "tooltip", "style", "weight",
+							    "dir"};
 
-#define NO_ATTRIBUTES ((struct dot_attributes){{NONE, NONE, NONE, NONE}})
+#define NO_ATTRIBUTES ((struct dot_attributes){{NONE, NONE, NONE, NONE, NONE}})
 
 /* What a graph or subgraph passes on to all that it holds. */
 struct scope {

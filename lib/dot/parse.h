@@ -10,6 +10,7 @@ enum dot_attribute {
 	DOT_TOOLTIP,
 	DOT_STYLE,
 	DOT_WEIGHT,
+	DOT_DIRECTION,
 	DOT_ATTRIBUTES
 };
 

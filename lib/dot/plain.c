@@ -44,20 +44,43 @@ static bool has_fractions(const struct dot_graph *graph)
 	return false;
 }
 
-static void add_calls(struct reading *reading)
+/* What follows the digits of 1,234 or 1.2k, and changes what they mean. */
+static bool continues_number(const char *rest)
+{
+	if (*rest && strchr(",.'_", *rest))
+		return is_digit(rest[1]);
+	return *rest && strchr("kKMG", *rest) && (!rest[1] || strchr(" \\", rest[1]));
+}
+
+/* Doxygen's graphs of callers have the callee first, and the arrow turned round. */
+static struct dot_edge as_drawn(const struct dot_graph *graph, struct dot_edge edge)
+{
+	if (equal(dot_text(graph, edge.attributes.values[DOT_DIRECTION]), "back"))
+		return (struct dot_edge){edge.to, edge.from, edge.attributes};
+	return edge;
+}
+
+static bool add_calls(struct reading *reading)
 {
 	const struct dot_graph *graph = reading->graph;
 	const unsigned decimals = has_fractions(graph) ? FRACTION_DECIMALS : 0;
 
 	for (size_t i = 0; i < graph->edge_count; i++) {
-		const struct dot_edge *edge = &graph->edges[i];
-		const char *number = edge_number(graph, edge);
+		const struct dot_edge edge = as_drawn(graph, graph->edges[i]);
+		const char *number = edge_number(graph, &edge), *rest = number ? number : "1";
 		uint64_t count;
 
-		if (!scan_fixed(&(const char *){number ? number : "1"}, decimals, &count))
+		if (!scan_fixed(&rest, decimals, &count))
 			count = count_saturate();
-		reading_add_call(reading, edge, count);
+		else if (continues_number(rest))
+			return fail(reading->error,
+				    "%s: the edge from %.80s to %.80s counts '%.40s'; write it "
+				    "like 1234 or 1.5",
+				    reading->input, dot_text(graph, graph->nodes[edge.from].id),
+				    dot_text(graph, graph->nodes[edge.to].id), number);
+		reading_add_call(reading, &edge, count);
 	}
+	return true;
 }
 
 /* Such as 12, n12, Node12 and Node0x55d0c8, which say nothing without their labels. */
@@ -99,8 +122,7 @@ static bool read_plain(struct reading *reading)
 {
 	for (size_t i = 0; i < reading->graph->node_count; i++)
 		add_function(reading, i, NULL);
-	add_calls(reading);
-	return true;
+	return add_calls(reading);
 }
 
 static bool is_sediment(struct reading *reading)
@@ -126,8 +148,7 @@ static bool read_sediment(struct reading *reading)
 					     : dot_text(graph, graph->clusters[cluster].label));
 	}
 	reading->edges = "millionths";
-	add_calls(reading);
-	return true;
+	return add_calls(reading);
 }
 
 const struct dialect sediment_dialect = {
