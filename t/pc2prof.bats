@@ -224,3 +224,11 @@ recorded() {
 	run --separate-stderr -0 pc2prof a.out dump
 	[[ $stderr == *'had no room for 807 calls; build it with PC_RECORDER_SLOTS above 2'* ]]
 }
+
+@test "a line with the wrong columns is explained, and not taken for folded stacks" {
+	echo '1000 100 copy' >table
+	for line in '1010 1.5' '1010 1020 1030 1040'; do
+		refuses 1 "1: expected an address in hex and perhaps a decimal count, but got '$line'" \
+			pc2prof table <<<"$line"
+	done
+}

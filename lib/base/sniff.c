@@ -70,8 +70,8 @@ static const struct signature signatures[] = {
 	{KIND_FOREIGN, NULL, "^-+\nProfile data file", "callgrind_annotate's report",
 	 "give callgrind.out itself to callgrind2prof"},
 	{KIND_ADDRESSES, NULL,
-	 "^([ \t]*(0x[0-9a-f]+|[0-9][0-9a-f]{3,15}|[0-9a-f]{8,16})([ "
-	 "\t,]+(0x)?[0-9a-f]+){0,2}\n)+$",
+	 "^([ \t]*(0x[0-9a-f]+|[0-9][0-9a-f]{3,15}|[0-9a-f]{8,16})"
+	 "([ \t,]+(0x)?[0-9a-f.]+)*\n)+$",
 	 "a list of addresses", "use pc2prof"},
 	/* With -F ip,sym and no call chains. */
 	{KIND_PERF_SCRIPT, NULL, "^( +[0-9a-f]{4,16} [^ 0-9\n][^\n]*\n)+$", "perf script text",
