@@ -197,8 +197,8 @@ static bool from_names(const struct perf_recording *recording, const struct modu
 		return profile_finish_names(profile, &naming, error);
 	if (!profile_remangle(profile, &module->binary, recording->name, error))
 		return false;
-	diag_warn("%s: its addresses cannot be matched to %s, which may be another build; going by "
-		  "names alone",
+	diag_warn("%s: going by names alone, as its addresses do not fit %s; that may be another "
+		  "build, or perf script may need -F +symoff,+dso",
 		  recording->name, module->binary.path);
 	return true;
 }
