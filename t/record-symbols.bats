@@ -100,6 +100,18 @@ with_debug_data() {
 	[ "$(key p complete)" = false ]
 }
 
+@test "a library in the program's run path is not mistaken for a stripped namesake" {
+	mkdir own other
+	cp "$BATS_FILE_TMPDIR/libplugin.so" own
+	strip -o other/libplugin.so own/libplugin.so
+	# shellcheck disable=SC2016 # for the loader
+	compile carrier subject -ldl -Wl,--disable-new-dtags,-rpath,'$ORIGIN/own'
+	cp "$BATS_FILE_TMPDIR/carrier" .
+	LD_LIBRARY_PATH=other:$LD_LIBRARY_PATH run -0 prof-record --no-samples -b libplugin.so -o p -- ./carrier loads
+	[[ $output != *stripped* ]]
+	[ "$(key p complete)" = true ]
+}
+
 @test "the distribution's ld and libbfd are recorded through their debug packages" {
 	need dpkg-query
 	dpkg-query -s libbinutils-dbg "binutils-$(gcc -dumpmachine | tr _ -)-dbg" >/dev/null ||

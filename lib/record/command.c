@@ -12,6 +12,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "binary/binary.h"
 
 static char *find_in(const char *directory, const char *name, int mode)
 {
@@ -24,21 +25,59 @@ static char *find_in(const char *directory, const char *name, int mode)
 	return NULL;
 }
 
+/* A run path may start at $ORIGIN, which is the directory of the program if one is given. */
+static char *find_along(const char *list, const char *program, const char *name, int mode)
+{
+	char *directories = xstrdup(list), *found = NULL;
+
+	for (char *at = directories, *directory; !found && (directory = strsep(&at, ":"));) {
+		const char *rest = program ? after_prefix(directory, "$ORIGIN") : NULL;
+		const int length = rest ? (int)(base_name(program) - program) : 0;
+		char *expanded =
+			xasprintf("%.*s%s", length, rest ? program : "", rest ? rest : directory);
+
+		found = find_in(expanded, name, mode);
+		free(expanded);
+	}
+	free(directories);
+	return found;
+}
+
 char *command_find(const char *name)
 {
 	if (strchr(name, '/'))
 		return access(name, F_OK) == 0 ? xstrdup(name) : NULL;
 
 	const char *setting = getenv("PATH");
-	char *directories = xstrdup(setting ? setting : "/bin:/usr/bin"), *found = NULL;
 
-	for (char *at = directories, *directory; !found && (directory = strsep(&at, ":"));)
-		found = find_in(directory, name, X_OK);
-	free(directories);
+	return find_along(setting ? setting : "/bin:/usr/bin", NULL, name, X_OK);
+}
+
+static const char *run_path(const struct binary *binary)
+{
+	GElf_Shdr header;
+	GElf_Dyn entry;
+	Elf_Data *data = elf_getdata(binary_section(binary, ".dynamic", &header), NULL);
+
+	for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
+		if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH)
+			return elf_strptr(binary->elf, header.sh_link, entry.d_un.d_val);
+	return NULL;
+}
+
+static char *find_own_library(const char *program, const char *name)
+{
+	struct error error = {0};
+	struct binary binary = {0};
+	const char *list = binary_open(&binary, program, &error) ? run_path(&binary) : NULL;
+	char *found = list ? find_along(list, program, name, R_OK) : NULL;
+
+	binary_release(&binary);
+	error_release(&error);
 	return found;
 }
 
-char *command_find_library(const char *name)
+static char *find_system_library(const char *name)
 {
 	void *self = dlopen(NULL, RTLD_LAZY);
 	char *found = NULL;
@@ -57,6 +96,13 @@ char *command_find_library(const char *name)
 	if (self)
 		dlclose(self);
 	return found;
+}
+
+char *command_find_library(const char *program, const char *name)
+{
+	char *own = find_own_library(program, name);
+
+	return own ? own : find_system_library(name);
 }
 
 static _Noreturn void run_child(int gate, char *const *arguments, bool divert)

@@ -19,8 +19,8 @@ struct command {
 
 /* The file that execvp would run, for the caller to free; or NULL. */
 char *command_find(const char *name);
-/* Where the loader would look for a library of that name, likewise. */
-char *command_find_library(const char *name);
+/* Where the loader would look for the program's library of that name, likewise. */
+char *command_find_library(const char *program, const char *name);
 
 /* Forks a child that waits to be prepared. divert sends its standard output to standard error. */
 bool command_fork(struct command *command, char *const *arguments, bool divert,

@@ -59,7 +59,8 @@ static char *guess_file(const struct recording *recording, const char *name)
 {
 	if (equal(base_name(recording->program), name))
 		return xstrdup(recording->program);
-	return strstr(name, ".so") ? command_find_library(name) : command_find(name);
+	return strstr(name, ".so") ? command_find_library(recording->program, name)
+				   : command_find(name);
 }
 
 static bool foresee(struct recording *recording, const char *name, struct error *error)
