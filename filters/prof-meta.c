@@ -1,8 +1,10 @@
 /* Edit or print a profile's metadata. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/buffer.h"
 #include "base/cli.h"
 #include "base/output.h"
 #include "binary/package.h"
@@ -98,6 +100,19 @@ static bool edit(struct meta *meta, const struct options *options, struct error 
 	return true;
 }
 
+/* A stranger's value must not drive the terminal, but a script gets it exactly. */
+static void print_text(char *text, FILE *stream)
+{
+	struct buffer shown = {0};
+
+	for (const char *line; (line = strsep(&text, "\n"));) {
+		buffer_reset(&shown);
+		buffer_add_printable(&shown, line);
+		fprintf(stream, "%s\n", isatty(fileno(stream)) ? shown.text : line);
+	}
+	buffer_release(&shown);
+}
+
 static bool print(const struct meta *meta, const struct options *options, struct error *error)
 {
 	char *text = options->key ? meta_get_plain(meta, options->key) : meta_to_json(meta);
@@ -110,7 +125,7 @@ static bool print(const struct meta *meta, const struct options *options, struct
 	const bool ok = output_open(&output, options->output, error);
 
 	if (ok)
-		fprintf(output.stream, "%s\n", text);
+		print_text(text, output.stream);
 	free(text);
 	return ok && output_commit(&output, error);
 }

@@ -162,6 +162,13 @@ as_llvm_writes() {
 	[ "$(grep -c 'stays at that limit' messages)" -eq 1 ]
 }
 
+@test "prof-meta keeps a value's control characters from a terminal, and from nothing else" {
+	need script
+	printf '# profiledb.note: "\\u001b[2J"\nf:1:1\n' >p
+	[ "$(prof-meta --get note p)" = $'\e[2J' ]
+	[ "$(script -qec 'prof-meta --get note p' /dev/null </dev/null)" = $'\\x1b[2J\r' ]
+}
+
 @test "prof-meta sets, removes and prints keys" {
 	prof-meta --weight 4 --set note='say "hi"' --set list='[1, 2]' --set buildid=1234 \
 		--unset costs "$DATA/format-1.profdata" >out
