@@ -84,7 +84,7 @@ char *meta_get_plain(const struct meta *meta, const char *key)
 	return get_member(meta, key);
 }
 
-bool weight_parse(const char *text, uint64_t *weight)
+static bool weight_parse(const char *text, uint64_t *weight)
 {
 	return scan_fixed(&text, WEIGHT_DECIMALS, weight) && !*text && *weight <= WEIGHT_MAX;
 }

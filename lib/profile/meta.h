@@ -61,7 +61,4 @@ void meta_keep_common(struct meta *meta, const struct meta *other);
 char *meta_to_json(const struct meta *meta);
 void meta_release(struct meta *meta);
 
-/* Reads all of text as a weight, in thousandths. */
-bool weight_parse(const char *text, uint64_t *weight);
-
 #endif
