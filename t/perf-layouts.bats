@@ -215,6 +215,26 @@ branches() {
 	done
 }
 
+@test "the symbols that mold gives to stubs are no functions" {
+	need ld.mold
+	echo 'int raise(int); int main(void) { return raise(0) + 1; }' | gcc -xc -fuse-ld=mold -o prog -
+	local stub site
+	stub=$(at prog raise\$plt)
+	site=$(objdump -d prog | awk '/call.*<raise[$@]plt>/ { sub(/:/, ""); print "0x" $1 }')
+	synth >perf.data <<-EOF
+		event cycles
+		mmap 1 7 $(mapping "$PWD/prog")
+		sample 2 7 0 5 $stub chain -512 $stub $((site + 5))
+		sample 3 7 0 5 $site
+	EOF
+	printf 'prog 7 1.000000: 5 cycles: 10 %s (/prog)\n' raise\$plt+0x0 main+0x4 >text
+	for input in perf.data text; do
+		run -0 --separate-stderr perf2prof -o ours.profdata $input
+		[[ $stderr == *'dropped 50.0%'* ]]
+		body ours.profdata | grep -v '^#=' | holds <(printf 'main:5:0\n 0: 5\n')
+	done
+}
+
 @test "an AArch64 stack unwinds through the link register and a signed return address" {
 	need aarch64-linux-gnu-gcc
 	aarch64-linux-gnu-gcc -nostdlib -static -o frames "$ROOT/t/programs/perf-frames.S"

@@ -60,6 +60,8 @@ struct binary {
 
 /* ARM's and RISC-V's markers of code and data, annobin's, and an assembler's own labels. */
 bool symbol_is_marker(const char *name);
+/* mold gives each stub a symbol, f$plt or f$pltgot, but no link could order it. */
+bool symbol_is_plt_stub(const struct symbol *function);
 
 /* Reads the file's own symbols too. On failure nothing is left to release. */
 bool binary_open(struct binary *binary, const char *path, struct error *error);

@@ -14,6 +14,12 @@ bool symbol_is_marker(const char *name)
 	       after_prefix(name, ".L") || after_prefix(name, ".annobin_");
 }
 
+bool symbol_is_plt_stub(const struct symbol *function)
+{
+	return !function->sized && (strstr(function->name, "$plt") ||
+				    equal(function->name, "_PROCEDURE_LINKAGE_TABLE_"));
+}
+
 void symbols_add(struct binary *binary, const char *name, const GElf_Sym *symbol)
 {
 	const unsigned char type = GELF_ST_TYPE(symbol->st_info);

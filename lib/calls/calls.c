@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
 
 static void fill_buckets(struct calls *calls)
 {
@@ -95,13 +94,6 @@ static const struct symbol *callee_in_slot(const struct calls *calls, uint64_t s
 	const struct symbol *callee = address ? function_starting_at(calls, *address) : NULL;
 
 	return callee && !symbol_is_plt_stub(callee) ? callee : NULL;
-}
-
-/* mold gives each stub a symbol: f$plt or f$pltgot. */
-bool symbol_is_plt_stub(const struct symbol *function)
-{
-	return !function->sized && (strstr(function->name, "$plt") ||
-				    equal(function->name, "_PROCEDURE_LINKAGE_TABLE_"));
 }
 
 static const struct symbol *callee_of(const struct calls *calls, const struct branch *branch)

@@ -44,7 +44,4 @@ bool calls_init(struct calls *calls, const struct binary *binary);
 size_t calls_find(struct calls *calls, const struct symbol *function);
 void calls_release(struct calls *calls);
 
-/* Whether it is the linker's way to another function, and none itself. */
-bool symbol_is_plt_stub(const struct symbol *function);
-
 #endif

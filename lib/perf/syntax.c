@@ -76,7 +76,8 @@ void split_offset(struct printed_frame *frame)
 		if (scan_hex(&digits, &offset) && offset <= INT32_MAX)
 			frame->offset = (uint32_t)offset;
 	}
-	if (is(*symbol, "[unknown]") || ends_in(*symbol, "@plt"))
+	if (is(*symbol, "[unknown]") || ends_in(*symbol, "@plt") || ends_in(*symbol, "$plt") ||
+	    ends_in(*symbol, "$pltgot"))
 		symbol->end = symbol->start;
 }
 

@@ -107,12 +107,12 @@ struct tally_misses module_to_profile(const struct module *module, bool lines,
 {
 	for (size_t i = 0; i < module->place_count; i++) {
 		const struct place *place = &module->places[i];
+		const struct symbol *function = place->seen && place->function != NONE
+							? &module->binary.functions[place->function]
+							: NULL;
 
-		if (place->seen && place->function != NONE)
-			profile_mark_as_run(
-				profile,
-				profile_name_of(profile,
-						&module->binary.functions[place->function]));
+		if (function && !symbol_is_plt_stub(function))
+			profile_mark_as_run(profile, profile_name_of(profile, function));
 	}
 	return tally_to_profile(&module->tally, &module->binary, lines, profile);
 }

@@ -32,7 +32,7 @@ static void add_cost(struct builder *builder, uint64_t address, uint64_t count)
 {
 	const struct symbol *function = binary_function_at(builder->binary, address);
 
-	if (!function) {
+	if (!function || symbol_is_plt_stub(function)) {
 		builder->misses.cost = count_add(builder->misses.cost, count);
 		return;
 	}
@@ -49,6 +49,10 @@ static void add_call(struct builder *builder, uint64_t site, uint64_t target, ui
 	const struct symbol *callee = binary_function_at(builder->binary, target);
 	struct source_place place = {NONE, NO_LOCATION};
 
+	if (callee && symbol_is_plt_stub(callee))
+		return;
+	if (caller && symbol_is_plt_stub(caller))
+		caller = NULL;
 	if (caller && callee)
 		place = places_get(&builder->places, builder->profile, frame_of(builder, caller),
 				   site);
