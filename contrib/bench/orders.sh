@@ -56,14 +56,14 @@ time_orders() {
 	measure -p "$@"
 }
 
-# Leaves what measure printed in short, cold and long.
+# compare_orders LONG-ROUNDS: leaves what measure printed in short, cold and long.
 compare_orders() {
 	link_orders
 	# shellcheck disable=SC2086
 	same_output $ORDERS
 	time_orders short.c "$ORDERS" -e -n 101 >short
 	time_orders short.c "$ORDERS" -c -n 31 >cold
-	time_orders long.cc "$ORDERS" -e -n "${ROUNDS:-31}" -b 5 >long
+	time_orders long.cc "$ORDERS" -e -n "$1" -b 5 >long
 	paste short cold long | awk -F '\t' '
 		NR == 1 {
 			unordered = $4

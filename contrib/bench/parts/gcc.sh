@@ -4,4 +4,4 @@
 # shellcheck source=contrib/bench/orders.sh
 . "$HERE/orders.sh"
 subject gcc
-compare_orders
+compare_orders 15

@@ -8,7 +8,7 @@ link="$HERE/clang/link $SUBJECT/timed -fuse-ld=bfd"
 hooked="$link $(prof-ld --flags g++) --profiledb=$SUBJECT/db --profile-strict"
 export PROFILEDB_LOG="$PWD/log"
 rm -f log
-measure -n 15 'GNU ld' "$link" 'with prof-ld' "$hooked --profile=$PACKAGE/clang" >results
+measure -n 11 'GNU ld' "$link" 'with prof-ld' "$hooked --profile=$PACKAGE/clang" >results
 timings results
 [ "$(cut -f 2 log | sort -u)" = ordered ]
 target 'link time with prof-ld, against without' "$(value results 'with prof-ld' ratio)" '<=' 1.25

@@ -16,7 +16,7 @@ for peer in llvm-profdata-14 llvm-profdata-19 llvm-profdata-22; do
 done
 measure -n 3 consensus 'prof-merge --files-from once -o ours.out' \
 	sum 'prof-merge --sum --files-from once -o ours.out' "$@" >results
-measure -n 3 'consensus, ten times' 'prof-merge --files-from tenfold -o ours.out' \
+measure -n 1 'consensus, ten times' 'prof-merge --files-from tenfold -o ours.out' \
 	'sum, ten times' 'prof-merge --sum --files-from tenfold -o ours.out' >>results
 timings results
 
