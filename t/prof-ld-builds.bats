@@ -7,6 +7,8 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	provide_shapes db
 	cp -R "$SOURCES" source
+	# configure would move to bash, which is slower.
+	export CONFIG_SHELL=/bin/sh
 	! command -v autoreconf libtoolize >/dev/null || autoreconf -i source >/dev/null 2>&1
 }
 
@@ -39,10 +41,10 @@ built() {
 }
 
 @test "CMake, with gcc and clang" {
-	need cmake
+	need cmake ninja
 	for compiler in gcc clang; do
 		use $compiler
-		quietly cmake -B out
+		quietly cmake -G Ninja -B out
 		quietly cmake --build out
 		built out/app-4.5 out/libshape.so.1.2.3
 	done
