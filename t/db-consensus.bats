@@ -3,9 +3,24 @@
 load helper
 load database
 
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	db init
+	cp -a db empty
+	populate
+	db consensus
+	git -C db rm -q -r p-1/b1
+	profile g | by_hand p-1/b2 3
+	profile g | by_hand q-1/b 1
+	commit
+	git -C db checkout -q consensus
+	cp -a db behind
+	db consensus
+}
+
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	db init
+	cp -a "$BATS_FILE_TMPDIR/empty" db
 }
 
 # Three binaries, by hand.
@@ -154,44 +169,39 @@ populate() {
 	[ "$(files consensus | wc -l)" -eq 4 ]
 }
 
-# Leaves a checked-out consensus that is due to gain, change and lose a file.
+# Makes db a checked-out consensus that is due to gain, change and lose a file.
 fall_behind() {
-	populate
-	db consensus
-	git -C db rm -q -r p-1/b1
-	profile g | by_hand p-1/b2 3
-	profile g | by_hand q-1/b 1
-	commit
-	git -C db checkout -q consensus
-	cp -a db behind
-	db consensus
-	wanted=$(git -C db rev-parse 'consensus^{tree}')
+	rm -rf db
+	cp -a "$BATS_FILE_TMPDIR/behind" db
 }
 
 finishes() {
 	db consensus
-	[ "$(git -C db rev-parse 'consensus^{tree}')" = "$wanted" ]
+	[ "$(git -C db rev-parse 'consensus^{tree}')" = "$(git -C "$BATS_FILE_TMPDIR/db" rev-parse 'consensus^{tree}')" ]
 	[ -z "$(git -C db status --porcelain)" ]
 }
 
-@test "killed or failed at each step that writes, the next run finishes the job" {
+@test "a failure at any step that writes changes nothing" {
 	fall_behind
+	before=$(tips)
 	for step in hash-object write-tree commit-tree 'read-tree -m' update-ref; do
-		for action in 'exit 1' '"$REAL_GIT" "$@"; kill -s KILL 0'; do
-			rm -rf db
-			cp -a behind db
-			TMPDIR=$PWD run with_git "case \$* in *'$step'*) $action; esac" setsid -w profiledb -C db consensus
-			[ "$status" -ne 0 ]
-			[ "$action" != 'exit 1' ] || [ "$status/$(git -C db status --porcelain)" = 3/ ]
-			finishes
-		done
+		run -3 with_git "case \$* in *'$step'*) exit 1; esac" db consensus
+		[ "$(tips)/$(git -C db status --porcelain)" = "$before/" ]
+	done
+	finishes
+}
+
+@test "killed after any step that writes, the next run finishes the job" {
+	for step in hash-object write-tree commit-tree 'read-tree -m' update-ref; do
+		fall_behind
+		TMPDIR=$PWD run ! with_git "case \$* in *'$step'*) "'"$REAL_GIT" "$@"; kill -s KILL 0; esac' \
+			setsid -w profiledb -C db consensus
+		finishes
 	done
 }
 
 @test "a checkout killed halfway is reported by its lock, then mended" {
 	fall_behind
-	rm -rf db
-	cp -a behind db
 	TMPDIR=$PWD run ! with_git 'case $* in *"read-tree -m"*)
 		cd db && : >.git/index.lock && rm -r p-1/b1 && mkdir -p q-1/b
 		printf "# profiledb.fo" | tee q-1/b/consensus.profdata >p-1/b2/consensus.profdata
@@ -205,20 +215,20 @@ finishes() {
 @test "a checkout that fills the disk is taken back" {
 	fall_behind
 	# Nothing more can be written until the partial file has gone.
-	refuses 3 'cannot update branch consensus' with_git 'partial=behind/q-1/b/consensus.profdata
+	refuses 3 'cannot update branch consensus' with_git 'partial=db/q-1/b/consensus.profdata
 	case $* in
-	*"read-tree -m"*) mkdir -p behind/q-1/b && printf "# prof" >$partial; exit 128 ;;
+	*"read-tree -m"*) mkdir -p db/q-1/b && printf "# prof" >$partial; exit 128 ;;
 	*update-index*) [ ! -e $partial ] || exit 128 ;;
-	esac' profiledb -C behind consensus
-	[ -z "$(git -C behind status --porcelain)" ]
+	esac' db consensus
+	[ -z "$(git -C db status --porcelain)" ]
 }
 
 @test "an edit to a checked-out consensus is never overwritten" {
 	fall_behind
-	echo mine >>behind/p-1/b2/consensus.profdata
-	before=$(tips behind)
-	refuses 1 'local changes are in the way' profiledb -C behind consensus
-	[ "$(tips behind)/$(tail -n 1 behind/p-1/b2/consensus.profdata)" = "$before/mine" ]
+	echo mine >>db/p-1/b2/consensus.profdata
+	before=$(tips)
+	refuses 1 'local changes are in the way' db consensus
+	[ "$(tips)/$(tail -n 1 db/p-1/b2/consensus.profdata)" = "$before/mine" ]
 }
 
 @test "several runs at once make one commit, and a stale lock is named" {
