@@ -132,3 +132,14 @@ honest_pair_survives() {
 	[ "$(prof-order result)" = honest ]
 	[ "$(consensus_of p-1/keys | prof-order)" = f ]
 }
+
+@test "a call graph too large to merge is refused, or else skipped" {
+	echo '{"max_profile_graph": 5}' >db/policy.json
+	printf 'f:9:1\n 1: 1 g:1 h:1\n 2: 1 g:1\n 3: 1\n' | by_hand p-1/b 1
+	by_hand p-1/b 2 < <(printf 'f:9:1\n 1: 1 x:1 y:1 z:1\n')
+	commit
+	refuses 1 'max_profile_graph of 5' db submit --as p-2/b "db/$PLACE/by-hand.profdata"
+	refuses 1 '2/by-hand.profdata: 7 functions and edges' db check
+	db consensus
+	[ "$(consensus_of p-1/b | prof-order | sort | xargs)" = 'f g h' ]
+}

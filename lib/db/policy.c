@@ -23,6 +23,7 @@ static const struct setting settings[] = {
 	{FIELD(max_weight), WEIGHT_DECIMALS, 4 * WEIGHT_ONE, 1, WEIGHT_MAX},
 	{FIELD(max_submitter_weight), WEIGHT_DECIMALS, 8 * WEIGHT_ONE, 1, WEIGHT_MAX},
 	{FIELD(max_profile_bytes), 0, 64 << 20, 1, INT32_MAX},
+	{FIELD(max_profile_graph), 0, 2000000, 1, INT32_MAX},
 	{FIELD(max_metadata_bytes), 0, 64 << 10, 2, LIMIT_METADATA_BYTES},
 	{FIELD(max_push_submissions), 0, 1000, 1, 1000000},
 	{FIELD(max_consensus_functions), 0, 100000, 1, INT32_MAX},

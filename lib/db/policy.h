@@ -13,7 +13,7 @@ enum {
 struct policy {
 	uint64_t format;
 	uint64_t max_weight, max_submitter_weight; /* in thousandths */
-	uint64_t max_profile_bytes, max_metadata_bytes, max_push_submissions;
+	uint64_t max_profile_bytes, max_profile_graph, max_metadata_bytes, max_push_submissions;
 	uint64_t max_consensus_functions, max_consensus_edges, max_consensus_bytes;
 	uint64_t max_age_days, keep_newest;
 };

@@ -113,7 +113,8 @@ static bool prepare_profile(struct preparation *preparation, struct profile *pro
 
 	preparation->count++;
 
-	const bool ok = uuid && save_metadata(preparation, &profile->meta, error) &&
+	const bool ok = uuid && submission_check_graph(profile, preparation->policy, error) &&
+			save_metadata(preparation, &profile->meta, error) &&
 			save_body(preparation, profile, error);
 
 	if (ok)
