@@ -248,7 +248,7 @@ declined() {
 	cp "$DATA/packaged.profdata" app.profdata
 	awk -f "$ROOT/t/programs/examples.awk" "$ROOT/man/profiledb-server.7" >steps
 	HOME=$PWD bash -e -o pipefail steps
-	[ "$(profiledb -C public.git list | cut -f 2,4)" = $'0.5\talice' ]
+	[ "$(profiledb -C public.git list | cut -f 2,4)" = $'0.5\talice\n2\tbob' ]
 	tar -tzf snapshots/*.tar.gz | grep -q app-1.0/app/consensus.profdata
 	[ "$(tips work.git)" = "$(tips public.git)" ]
 
@@ -258,11 +258,18 @@ declined() {
 	profile f | GIT_SSH=$PWD/ssh GIT_SSH_VARIANT=simple profiledb submit --as p-1/b --submitter bob --push host:any
 	refuses 1 'git push only' ./ssh host 'touch ran'
 
+	git -C public.git config receive.maxInputSize 1
 	refuses 3 'cannot push consensus' "$SERVER/profiledb-update" work.git snapshots
 	PROFILEDB_USER=cron run -0 "$SERVER/profiledb-update" work.git snapshots
 	[ -z "$output" ]
 	files consensus public.git | grep -q p-1/b/consensus.profdata
 	refuses 1 'not a bare clone' "$SERVER/profiledb-update" admin snapshots
+
+	# As a mailed patch might.
+	git -C admin rm -q policy.json
+	git -C admin commit -q -m 'Add a profile'
+	refuses 1 'policy.json: only maintainers' profiledb -C admin check --pre-receive \
+		<<<'origin/submitted submitted refs/heads/submitted'
 }
 
 @test "the update expires, even when a submitter pushes at the same moment" {

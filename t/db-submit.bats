@@ -254,8 +254,9 @@ load database
 	second=$(profile g | GIT_CONFIG_GLOBAL=$PWD/settings profiledb -C clone submit --as p-1/b --patch g.patch)
 	[ "$(git -C clone for-each-ref)" = "$before" ]
 	profile h | profiledb submit --as p-1/b --patch - >h.patch 2>third
-	git -C db pull -q ../f.bundle submitted
 	git -C db am -q ../g.patch ../h.patch
+	git -C db fetch -q ../f.bundle submitted
+	git -C db cherry-pick FETCH_HEAD
 	db check
 	printf '%s\n' "$first" "$second" "$(cat third)" | sort | holds <(db list | cut -f 1)
 }
