@@ -5,6 +5,9 @@ SERVER=$(dirname "$(command -v profiledb)")/../share/profiledb/server
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 export GIT_AUTHOR_NAME=Tester GIT_AUTHOR_EMAIL=tester@example.org
 export GIT_COMMITTER_NAME=Tester GIT_COMMITTER_EMAIL=tester@example.org
+# Housekeeping and waiting for the disk only take time.
+export GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=maintenance.auto GIT_CONFIG_VALUE_0=false
+export GIT_CONFIG_KEY_1=core.fsync GIT_CONFIG_VALUE_1=none
 unset GIT_DIR GIT_AUTHOR_DATE GIT_COMMITTER_DATE PROFILEDB_USER GL_USER REMOTE_USER
 
 db() {

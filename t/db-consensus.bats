@@ -78,6 +78,17 @@ populate() {
 	[ -z "$(profiledb -C clone consensus --plan)" ]
 }
 
+@test "more binaries than git is given paths for are all rebuilt" {
+	mkdir -p db/p-1/b{1..101}/47db9098-0000-4000-8000-000000000001
+	for directory in db/p-1/*/*; do
+		profile f >"$directory/gmon.profdata"
+		echo '{}' >"$directory/metadata.json"
+	done
+	commit
+	db consensus
+	[ "$(files consensus | wc -l)" -eq 101 ]
+}
+
 @test "a new policy, another merger or a commit by hand rebuilds everything" {
 	populate
 	db consensus

@@ -3,9 +3,13 @@
 load helper
 load database
 
+setup_file() {
+	profiledb -C "$BATS_FILE_TMPDIR/empty" init
+}
+
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	db init
+	cp -a "$BATS_FILE_TMPDIR/empty" db
 }
 
 build() {

@@ -47,9 +47,12 @@ list_under() {
 	commit=$1 depth=$2 chosen=$3
 	set --
 	# git tries every path on every entry, and cannot be given one that it had to escape.
-	if awk 'NR > 100 || /\\/ { exit 1 }' "$chosen"; then
-		while IFS= read -r path; do set -- "$@" "$path"; done <"$chosen"
-	fi
+	while IFS= read -r path; do
+		case $#:$path in
+		100:* | *\\*) set -- && break ;;
+		esac
+		set -- "$@" "$path"
+	done <"$chosen"
 	stage git ls-tree -r -l "$commit" -- "$@" | awk -v depth="$depth" "$AWK_PREFIX"'
 		NR == FNR { chosen[$0]; next }
 		prefix(depth) in chosen' "$chosen" -

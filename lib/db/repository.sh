@@ -81,7 +81,6 @@ choose_identity() {
 # edit_tree [BASE] <CHANGES: prints the new tree. Changes are as update-index --index-info reads.
 edit_tree() (
 	export GIT_INDEX_FILE="$tmp/index"
-	rm -f "$GIT_INDEX_FILE"
 	set -- "${1:---empty}" -c core.splitIndex=false -c core.fsmonitor= -c core.ignoreCase=false \
 		-c core.sparseCheckout=false
 	base=$1
