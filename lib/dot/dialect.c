@@ -21,7 +21,7 @@ static void decode(struct buffer *text, const char *escaped)
 	}
 }
 
-void label_read(struct label *label, const char *escaped)
+static void label_read(struct label *label, const char *escaped)
 {
 	char *rest;
 

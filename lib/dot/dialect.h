@@ -12,8 +12,6 @@ struct label {
 	size_t count, capacity;
 };
 
-/* The lines last until the next call. */
-void label_read(struct label *label, const char *escaped);
 void label_release(struct label *label);
 
 /* One graph on its way into the ledger. */
