@@ -232,3 +232,14 @@ recorded() {
 			pc2prof table <<<"$line"
 	done
 }
+
+@test "a file of another kind is named as such, though raw words were promised" {
+	echo '1000 100 copy' >table
+	{
+		printf PERFILE2
+		head -c 252 /dev/zero
+	} >perf.data
+	refuses 1 'use perf2prof' pc2prof --raw 8 table perf.data
+	gzip perf.data
+	refuses 1 'use perf2prof' pc2prof --raw 8 table perf.data.gz
+}

@@ -91,11 +91,13 @@ static bool may_be_raw(const struct dump *dump)
 	size_t available;
 	const char *start = (const char *)input_peek(dump->input, TELLING_BYTES, &available);
 	const size_t stretch = available < TELLING_BYTES ? available : TELLING_BYTES;
+	/* Sniffing reads on, and may move these bytes. */
+	const bool has_nul = memchr(start, '\0', stretch), has_line = memchr(start, '\n', stretch);
 
-	if (memchr(start, '\0', stretch) &&
+	if (has_nul &&
 	    !sniff_is(dump->input, KIND_ELF | KIND_PERF_DATA | KIND_GMON | KIND_LLVM_BINARY))
 		return true;
-	if (memchr(start, '\n', stretch) && sniff_is(dump->input, KIND_ADDRESSES))
+	if (has_line && sniff_is(dump->input, KIND_ADDRESSES))
 		return fail(dump->error, "%s: this is text; leave out --raw",
 			    input_name(dump->input));
 	return sniff_expect(dump->input, KIND_ADDRESSES, dump->error);
