@@ -42,7 +42,12 @@ for_each_filter() {
 	done
 }
 
+long_options() {
+	grep -oE -- '--[a-z][a-z-]+' | sed -E '/^--(help|output|version)$/d' | sort -u
+}
+
 @test "every command has --help, --version and a page with all its options" {
+	need mandoc
 	for source in "$ROOT"/filters/*; do
 		name=$(basename "${source%.*}")
 		echo "$name"
@@ -50,12 +55,8 @@ for_each_filter() {
 		grep -q "^usage: $name " help
 		"$name" --version | grep -Eqx "$name( \(profiledb\))? [0-9.]+"
 		refuses 2 'usage:' "$name" --no-such-option
-		grep -oE -- '--[a-z][a-z-]+' help | grep -vxE -e "--(help|output|version)" | while read -r option; do
-			grep -qE -- "(Fl |-)${option#-}\b" "$ROOT/man/$name.1" || {
-				echo "$name.1 lacks $option"
-				exit 1
-			}
-		done
+		mandoc -Tascii -O width=1000 "$ROOT/man/$name.1" | sed 's/.\x08//g' | long_options >documented
+		long_options <help | comm -23 - documented | holds /dev/null
 	done
 }
 
