@@ -7,6 +7,7 @@ PATH=${BUILD:-$ROOT/build}/bin:$PATH
 unset BUILD DEBUGINFOD_URLS PROFILEDB PROFILEDB_LOG
 # A sanitizer's report must not pass for the status of bad input.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+export LSAN_OPTIONS=suppressions=$ROOT/t/leaks.supp:print_suppressions=0
 export LC_ALL=C
 
 setup() {
