@@ -41,8 +41,7 @@ static inline name_id search(const struct names *names, const char *text, size_t
 {
 	*probe = index_probe(&names->index, hash_bytes(text, length));
 	for (name_id name; index_next(&names->index, probe, &name);)
-		if (names->entries[name].length == length &&
-		    memcmp(names->entries[name].text, text, length) == 0)
+		if (names_is(names, name, text, length))
 			return name;
 	return NONE;
 }
@@ -66,18 +65,17 @@ name_id names_intern(struct names *names, const char *text, size_t length)
 	return index_insert(&names->index, &probe, names->count++);
 }
 
-void names_prefetch(const struct names *names, const struct name *texts, size_t count)
+void names_guess(const struct names *names, const struct name *texts, size_t count,
+		 name_id *guesses)
 {
-	uint32_t found[PREFETCH_BATCH] = {0};
-
 	for (size_t i = 0; i < count; i++)
-		found[i] = hash_bytes(texts[i].text, texts[i].length);
-	index_prefetch(&names->index, found, count, names->entries, sizeof *names->entries);
+		guesses[i] = hash_bytes(texts[i].text, texts[i].length);
+	index_prefetch(&names->index, guesses, count, names->entries, sizeof *names->entries);
 	for (size_t i = 0; i < count; i++) {
-		if (found[i] == NONE)
+		if (guesses[i] == NONE)
 			continue;
 
-		const struct name *name = &names->entries[found[i]];
+		const struct name *name = &names->entries[guesses[i]];
 
 		__builtin_prefetch(name->text);
 		__builtin_prefetch(name->text + name->length / 2);
@@ -101,14 +99,13 @@ int names_compare(const struct names *names, name_id a, name_id b)
 	return a == b ? 0 : strcmp(names_text(names, a), names_text(names, b));
 }
 
-void by_name_set(struct by_name *table, name_id name, size_t position)
+void by_name_grow(struct by_name *table, name_id name)
 {
 	size_t unset = table->capacity;
 
 	GROW(table->positions, table->capacity, (size_t)name + 1);
 	while (unset < table->capacity)
 		table->positions[unset++] = NONE;
-	table->positions[name] = (uint32_t)position;
 }
 
 void by_name_release(struct by_name *table)

@@ -2,6 +2,8 @@
 #ifndef BASE_NAMES_H
 #define BASE_NAMES_H
 
+#include <string.h>
+
 #include "base/index.h"
 
 typedef uint32_t name_id;
@@ -21,13 +23,21 @@ struct names {
 name_id names_intern(struct names *names, const char *text, size_t length);
 /* NONE if absent. */
 name_id names_find(const struct names *names, const char *text, size_t length);
-/* Makes finding up to PREFETCH_BATCH texts quicker, if that comes soon. */
-void names_prefetch(const struct names *names, const struct name *texts, size_t count);
+/* Gives each of up to PREFETCH_BATCH texts its likely name or NONE, and starts loading that. */
+void names_guess(const struct names *names, const struct name *texts, size_t count,
+		 name_id *guesses);
 void names_release(struct names *names);
 
 static inline const char *names_text(const struct names *names, name_id name)
 {
 	return names->entries[name].text;
+}
+
+static inline bool names_is(const struct names *names, name_id name, const char *text,
+			    size_t length)
+{
+	return names->entries[name].length == length &&
+	       memcmp(names->entries[name].text, text, length) == 0;
 }
 
 /* Bytewise, as strcmp. */
@@ -44,7 +54,15 @@ static inline uint32_t by_name_get(const struct by_name *table, name_id name)
 	return name < table->capacity ? table->positions[name] : NONE;
 }
 
-void by_name_set(struct by_name *table, name_id name, size_t position);
+void by_name_grow(struct by_name *table, name_id name);
+
+static inline void by_name_set(struct by_name *table, name_id name, size_t position)
+{
+	if (name >= table->capacity)
+		by_name_grow(table, name);
+	table->positions[name] = (uint32_t)position;
+}
+
 void by_name_release(struct by_name *table);
 
 #endif

@@ -4,27 +4,6 @@
 
 #include "base/text.h"
 
-static bool append_digit(uint64_t *value, unsigned base, unsigned digit)
-{
-	return !__builtin_mul_overflow(*value, base, value) &&
-	       !__builtin_add_overflow(*value, digit, value);
-}
-
-bool scan_decimal(const char **cursor, uint64_t *value)
-{
-	const char *at = *cursor;
-	uint64_t result = 0;
-
-	if (!is_digit(*at))
-		return false;
-	for (; is_digit(*at); at++)
-		if (!append_digit(&result, 10, (unsigned)(*at - '0')))
-			return false;
-	*cursor = at;
-	*value = result;
-	return true;
-}
-
 static unsigned hex_digit(char byte)
 {
 	const unsigned letter = (unsigned)(byte | 0x20) - 'a';
@@ -126,14 +105,6 @@ uint64_t count_saturate(void)
 	return UINT64_MAX;
 }
 
-struct wide wide_product(uint64_t a, uint64_t b)
-{
-	const uint64_t a0 = (uint32_t)a, a1 = a >> 32, b0 = (uint32_t)b, b1 = b >> 32;
-	const uint64_t middle = a1 * b0 + (a0 * b0 >> 32), crossed = a0 * b1 + (uint32_t)middle;
-
-	return (struct wide){a1 * b1 + (middle >> 32) + (crossed >> 32), a * b};
-}
-
 static bool wide_less(struct wide a, struct wide b)
 {
 	return a.high != b.high ? a.high < b.high : a.low < b.low;
@@ -148,10 +119,9 @@ static struct wide wide_subtract(struct wide a, struct wide b)
 static uint64_t long_divide(struct wide *rest, struct wide divisor)
 {
 #ifdef __SIZEOF_INT128__
-	__extension__ typedef unsigned __int128 native;
-	const native dividend = (native)rest->high << 64 | rest->low;
-	const native by = (native)divisor.high << 64 | divisor.low;
-	const native quotient = dividend / by, remainder = dividend - quotient * by;
+	const native_wide dividend = (native_wide)rest->high << 64 | rest->low;
+	const native_wide by = (native_wide)divisor.high << 64 | divisor.low;
+	const native_wide quotient = dividend / by, remainder = dividend - quotient * by;
 
 	*rest = (struct wide){(uint64_t)(remainder >> 64), (uint64_t)remainder};
 	return (uint64_t)quotient;

@@ -6,9 +6,31 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
+
+/* False on overflow. */
+static inline bool append_digit(uint64_t *value, unsigned base, unsigned digit)
+{
+	return !__builtin_mul_overflow(*value, base, value) &&
+	       !__builtin_add_overflow(*value, digit, value);
+}
 
 /* These read at *cursor and move it. They fail, moving nothing, on no digit or on overflow. */
-bool scan_decimal(const char **cursor, uint64_t *value);
+static inline bool scan_decimal(const char **cursor, uint64_t *value)
+{
+	const char *at = *cursor;
+	uint64_t result = 0;
+
+	if (!is_digit(*at))
+		return false;
+	for (; is_digit(*at); at++)
+		if (!append_digit(&result, 10, (unsigned)(*at - '0')))
+			return false;
+	*cursor = at;
+	*value = result;
+	return true;
+}
+
 /* No 0x prefix. */
 bool scan_hex(const char **cursor, uint64_t *value);
 /* A number such as 4, .25 or 1e-3, times 10^decimals, rounded; but never from non-zero to 0. */
@@ -55,7 +77,22 @@ static inline bool wide_is_zero(struct wide value)
 	return !(value.high | value.low);
 }
 
-struct wide wide_product(uint64_t a, uint64_t b);
+#ifdef __SIZEOF_INT128__
+__extension__ typedef unsigned __int128 native_wide;
+#endif
+
+static inline struct wide wide_product(uint64_t a, uint64_t b)
+{
+#ifdef __SIZEOF_INT128__
+	return (struct wide){(uint64_t)((native_wide)a * b >> 64), a * b};
+#else
+	const uint64_t a0 = (uint32_t)a, a1 = a >> 32, b0 = (uint32_t)b, b1 = b >> 32;
+	const uint64_t middle = a1 * b0 + (a0 * b0 >> 32), crossed = a0 * b1 + (uint32_t)middle;
+
+	return (struct wide){a1 * b1 + (middle >> 32) + (crossed >> 32), a * b};
+#endif
+}
+
 /* Rounded to nearest, but never from non-zero to 0; saturates. The divisor is not 0. */
 uint64_t wide_divide(struct wide dividend, struct wide divisor);
 

@@ -23,9 +23,10 @@ static inline bool equal(const char *a, const char *b)
 /* What follows prefix in text, or NULL if text starts otherwise. */
 static inline const char *after_prefix(const char *text, const char *prefix)
 {
-	const size_t length = strlen(prefix);
-
-	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+	for (; *prefix; text++, prefix++)
+		if (*text != *prefix)
+			return NULL;
+	return text;
 }
 
 static inline bool ends_with(const char *text, const char *suffix)

@@ -72,20 +72,27 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 	}
 }
 
-static void prefetch_edges(const struct consensus *consensus, const struct graph *input,
-			   size_t from)
+static void add_edge_batch(struct consensus *consensus, const struct edge *edges, size_t count,
+			   struct wide total, uint64_t weight)
 {
-	uint32_t hashes[PREFETCH_BATCH];
-	size_t count = 0;
+	const uint32_t *places = consensus->places;
+	uint32_t guesses[PREFETCH_BATCH];
 
-	for (; count < PREFETCH_BATCH && from + count < input->edge_count; count++) {
-		const struct edge *edge = &input->edges[from + count];
-
-		hashes[count] =
-			hash_pair(consensus->places[edge->caller], consensus->places[edge->callee]);
-	}
-	index_prefetch(&consensus->edge_index, hashes, count, consensus->edges,
+	for (size_t i = 0; i < count; i++)
+		guesses[i] = hash_pair(places[edges[i].caller], places[edges[i].callee]);
+	index_prefetch(&consensus->edge_index, guesses, count, consensus->edges,
 		       sizeof *consensus->edges);
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t caller = places[edges[i].caller], callee = places[edges[i].callee];
+		struct consensus_edge *sum =
+			guesses[i] == NONE ? NULL : &consensus->edges[guesses[i]];
+
+		if (!sum || sum->caller != caller || sum->callee != callee)
+			sum = edge_of(consensus, caller, callee);
+		if (edges[i].count)
+			sum->count =
+				wide_add(sum->count, weighted_share(edges[i].count, total, weight));
+	}
 }
 
 static void add_edges(struct consensus *consensus, const struct graph *input, uint64_t weight)
@@ -96,17 +103,10 @@ static void add_edges(struct consensus *consensus, const struct graph *input, ui
 		total = wide_add(total, wide_of(input->edges[i].count));
 	if (!wide_is_zero(total))
 		consensus->edge_weight = count_add(consensus->edge_weight, weight);
-	for (size_t i = 0; i < input->edge_count; i++) {
-		if (i % PREFETCH_BATCH == 0)
-			prefetch_edges(consensus, input, i);
-
-		const struct edge *edge = &input->edges[i];
-		struct consensus_edge *sum = edge_of(consensus, consensus->places[edge->caller],
-						     consensus->places[edge->callee]);
-
-		if (edge->count)
-			sum->count =
-				wide_add(sum->count, weighted_share(edge->count, total, weight));
+	for (size_t done = 0, count; done < input->edge_count; done += count) {
+		count = input->edge_count - done < PREFETCH_BATCH ? input->edge_count - done
+								  : PREFETCH_BATCH;
+		add_edge_batch(consensus, input->edges + done, count, total, weight);
 	}
 }
 

@@ -68,12 +68,6 @@ static void add_function(struct graph *graph, struct node *node, const struct fr
 	facts->other = fields_in_common(graph->names, facts->other, more->other);
 }
 
-static void imply_ran(struct node *node)
-{
-	if (node->facts.ran == NONE)
-		node->facts.ran = SHARE_ONE;
-}
-
 static void combine_edges(struct graph *graph)
 {
 	map_reset(&graph->pairs);
@@ -101,6 +95,8 @@ void graph_flatten(struct graph *graph, const struct profile *profile)
 {
 	/* A profile that is already flat has each pair once, and needs no second hashing. */
 	bool repeats = false;
+	/* By node, and apart from the nodes so that it stays in the cache. */
+	bool *counted = xcalloc(profile->frame_count + profile->record_count, sizeof *counted);
 
 	reset(graph);
 	graph->names = profile->names;
@@ -121,21 +117,23 @@ void graph_flatten(struct graph *graph, const struct profile *profile)
 		const struct record *record = &profile->records[i];
 		const node_id caller = graph->frame_nodes[record->frame];
 
-		if (record->count)
-			imply_ran(&graph->nodes[caller]);
+		counted[caller] |= record->count != 0;
 		if (record->kind != RECORD_CALL)
 			continue;
 
 		const node_id callee = node_for(graph, record->target, &repeats);
 
-		if (record->count)
-			imply_ran(&graph->nodes[callee]);
+		counted[callee] |= record->count != 0;
 		repeats |= record->location.offset || record->location.discriminator;
 		graph->edges[graph->edge_count++] = (struct edge){caller, callee, record->count};
 	}
-	for (struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+	for (size_t i = 0; i < graph->node_count; i++) {
+		struct node *node = &graph->nodes[i];
+
 		if (node->facts.ran == NONE)
-			node->facts.ran = node->cost || node->head ? SHARE_ONE : 0;
+			node->facts.ran = counted[i] || node->cost || node->head ? SHARE_ONE : 0;
+	}
+	free(counted);
 	if (repeats)
 		combine_edges(graph);
 }

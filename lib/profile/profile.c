@@ -87,18 +87,20 @@ static uint32_t hash_record(const struct record *record)
 	return hash_site(record->frame, record->location, record->target);
 }
 
+static bool same_key(const struct record *a, const struct record *b)
+{
+	return a->frame == b->frame && a->target == b->target && a->kind == b->kind &&
+	       same_location(a->location, b->location);
+}
+
 /* NULL, with the probe at its end, if the index lacks it. */
 static struct record *find_record(struct profile *profile, const struct record *key,
 				  struct probe *probe)
 {
 	*probe = index_probe(&profile->record_index, hash_record(key));
-	for (uint32_t at; index_next(&profile->record_index, probe, &at);) {
-		struct record *record = &profile->records[at];
-
-		if (record->frame == key->frame && record->target == key->target &&
-		    record->kind == key->kind && same_location(record->location, key->location))
-			return record;
-	}
+	for (uint32_t at; index_next(&profile->record_index, probe, &at);)
+		if (same_key(&profile->records[at], key))
+			return &profile->records[at];
 	return NULL;
 }
 
@@ -129,15 +131,16 @@ struct record *profile_record(struct profile *profile, struct record key)
 
 void profile_add_records(struct profile *profile, const struct record *records, size_t count)
 {
-	uint32_t hashes[PREFETCH_BATCH];
+	uint32_t guesses[PREFETCH_BATCH];
 
 	for (size_t i = 0; i < count; i++)
-		hashes[i] = hash_record(&records[i]);
-	if (count > 1)
-		index_prefetch(&profile->record_index, hashes, count, profile->records,
-			       sizeof *records);
+		guesses[i] = hash_record(&records[i]);
+	index_prefetch(&profile->record_index, guesses, count, profile->records, sizeof *records);
 	for (size_t i = 0; i < count; i++) {
-		struct record *record = profile_record(profile, records[i]);
+		struct record *record =
+			guesses[i] != NONE && same_key(&profile->records[guesses[i]], &records[i])
+				? &profile->records[guesses[i]]
+				: profile_record(profile, records[i]);
 
 		record->count = count_add(record->count, records[i].count);
 	}

@@ -14,6 +14,7 @@
 
 enum {
 	LARGEST_OFFSET = 65535,
+	SAFE_DIGITS = 19, /* so many always fit in 64 bits */
 	PREFETCH_BYTES = 8192
 };
 
@@ -36,29 +37,44 @@ struct reader {
 	size_t depth;
 	bool versioned, ended;
 	bool new_line;		/* no earlier line was for the same place */
-	uint64_t prefetched;	/* the offset up to which names were */
 	struct target *targets; /* of one line */
 	size_t target_count, target_capacity;
+	/* The names that are likely to come next, up to an offset. */
+	name_id guesses[PREFETCH_BATCH];
+	size_t guess_count, guesses_used;
+	uint64_t guessed_to;
 };
 
 #define refuse(reader, ...) input_fail((reader)->input, (reader)->error, __VA_ARGS__)
 
 /* Takes a final ":NUMBER" off the text that ends at *end. */
-static bool take_count(const char *text, const char **end, uint64_t *count)
+static inline bool take_count(const char *text, const char **end, uint64_t *count)
 {
 	const char *digits = *end;
 
-	while (digits > text && is_digit(digits[-1]))
-		digits--;
+	*count = 0;
+	for (uint64_t unit = 1; digits > text && is_digit(digits[-1]); unit *= 10)
+		*count += unit * (uint64_t)(*--digits - '0');
 	if (digits == *end || digits == text || digits[-1] != ':')
 		return false;
+
+	const bool may_have_wrapped = *end - digits > SAFE_DIGITS;
+
 	*end = digits - 1;
-	return scan_decimal(&digits, count);
+	return !may_have_wrapped || scan_decimal(&digits, count);
 }
 
-static name_id intern(struct reader *reader, const char *text, const char *end)
+static inline name_id intern(struct reader *reader, const char *text, const char *end)
 {
-	return names_intern(reader->profile->names, text, (size_t)(end - text));
+	struct names *names = reader->profile->names;
+	const size_t length = (size_t)(end - text);
+	const name_id guess = reader->guesses_used < reader->guess_count
+				      ? reader->guesses[reader->guesses_used++]
+				      : NONE;
+
+	return guess != NONE && names_is(names, guess, text, length)
+		       ? guess
+		       : names_intern(names, text, length);
 }
 
 /* The profile had so many frames before this one was looked up. */
@@ -139,6 +155,8 @@ static void note_location(struct reader *reader, struct location location)
 /* Of two mentions on one line the last counts, as it does for LLVM. */
 static bool read_targets(struct reader *reader, struct record key, const char *at, const char *end)
 {
+	if (at == end)
+		return true;
 	if (!scan_targets(reader, at, end))
 		return false;
 	for (size_t i = 0; i < reader->target_count; i++)
@@ -329,33 +347,34 @@ static bool read_line(struct reader *reader, struct line line)
 	return !(rest = after_prefix(line.text, KEY_PREFIX)) || read_key(reader, rest);
 }
 
-/* Any word with a colon may be a name. A wrong guess only wastes a load. */
-static void prefetch_names(struct reader *reader)
+/* Any word with a colon may be a name. A wrong guess costs only time. */
+static void guess_names(struct reader *reader)
 {
 	struct name names[PREFETCH_BATCH];
 	size_t count = 0, available;
 	const char *start = (const char *)input_peek(reader->input, 0, &available), *at = start;
 	const char *end = start + (available < PREFETCH_BYTES ? available : PREFETCH_BYTES);
 
-	for (const char *colon;
-	     count < PREFETCH_BATCH && (colon = memchr(at, ':', (size_t)(end - at)));) {
-		const char *newline = memrchr(at, '\n', (size_t)(colon - at));
-		const char *name = newline ? newline + 1 : at;
+	while (count < PREFETCH_BATCH && at < end) {
+		const char *stop = memchr(at, *at == '#' ? '\n' : ':', (size_t)(end - at));
 
-		if (*name != ' ' && colon > name)
-			names[count++] = (struct name){name, (size_t)(colon - name)};
-		for (at = colon + 1; at < end && (is_digit(*at) || *at == ':' || *at == ' ');)
-			at++;
+		if (!stop)
+			break;
+		if (*stop == ':')
+			names[count++] = (struct name){at, (size_t)(stop - at)};
+		at = stop + strspn(stop, "0123456789:. \r\n");
 	}
-	names_prefetch(reader->profile->names, names, count);
-	reader->prefetched =
+	names_guess(reader->profile->names, names, count, reader->guesses);
+	reader->guess_count = count;
+	reader->guesses_used = 0;
+	reader->guessed_to =
 		input_offset(reader->input) + (size_t)((count < PREFETCH_BATCH ? end : at) - start);
 }
 
 static bool next_line(struct reader *reader, struct line *line)
 {
-	if (input_offset(reader->input) >= reader->prefetched)
-		prefetch_names(reader);
+	if (input_offset(reader->input) >= reader->guessed_to)
+		guess_names(reader);
 	return input_line(reader->input, line);
 }
 
