@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/cli.h"
-#include "merge/merge.h"
+#include "merge/files.h"
 #include "profile/write.h"
 
 static const struct cli_option option_table[] = {
@@ -48,15 +48,16 @@ static void parse_options(struct options *options, int argc, char **argv)
 static bool add_inputs(struct merge *merge, const struct options *options, char **operands,
 		       struct error *error)
 {
-	if (!*operands && !options->list_count)
-		return merge_add_file(merge, NULL, error);
-	for (size_t i = 0; i < options->list_count; i++)
-		if (!merge_add_list(merge, options->lists[i], error))
-			return false;
-	for (; *operands; operands++)
-		if (!merge_add_file(merge, *operands, error))
-			return false;
-	return true;
+	struct merge_files *files = merge_files_new(merge);
+	bool ok = *operands || options->list_count || merge_files_add(files, NULL, error);
+
+	for (size_t i = 0; ok && i < options->list_count; i++)
+		ok = merge_files_add_list(files, options->lists[i], error);
+	for (; ok && *operands; operands++)
+		ok = merge_files_add(files, *operands, error);
+	ok = ok && merge_files_flush(files, error);
+	merge_files_free(files);
+	return ok;
 }
 
 int main(int argc, char **argv)

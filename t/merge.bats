@@ -209,3 +209,41 @@ profile() {
 	} | quickly
 	[ "$(prof-meta --get k out)" = '[1]' ]
 }
+
+# large SEED: enough for prof-merge to parse it in a thread of its own.
+large() {
+	awk -v seed="$1" 'BEGIN {
+		srand(seed)
+		for (i = 0; i < 6000; i++) {
+			printf "f%d:%d:1\n#= size=8 later=%d\n", rand() * 9000, i, i % 3
+			printf " 1: %d f%d:3\n 2: f%d:4\n  1: 4 g%d:1\n", i, rand() * 9000, i, seed
+		}
+	}' | profile "$1" "weight: $1"
+	[ "$(wc -c <"$1")" -gt 270000 ]
+}
+
+@test "large files give what the same profiles give through a pipe" {
+	for seed in 1 2 3 4 5; do large $seed; done
+	cat 4 5 >two
+	echo 'f1:7:1' | profile small
+	for mode in --sum --; do
+		cat 1 2 3 small two 1 2 3 | prof-merge $mode >piped
+		prof-merge $mode 1 2 3 small two 1 2 3 | cmp - piped
+	done
+}
+
+@test "of several bad files, large or not, the first is named" {
+	large 1
+	sed '$s/.*/wrong/' 1 >late
+	sed '3s/.*/wrong/' 1 >early
+	{ printf '\37\213' && cat 1; } >damaged
+	mkfifo never
+	for next in early damaged absent never '-f absent'; do
+		# shellcheck disable=SC2086
+		refuses 1 'late:30003: expected NAME' prof-merge -f <(printf '%s\n' 1 late) $next
+	done
+	for next in early damaged absent never; do
+		refuses 1 'late:30003: expected NAME' prof-merge 1 late "$next"
+	done
+	refuses 1 'damaged: byte' prof-merge 1 damaged early
+}

@@ -1,6 +1,7 @@
 #include "base/number.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
 #include "base/text.h"
 
@@ -97,11 +98,10 @@ void buffer_add_fixed(struct buffer *buffer, uint64_t value, unsigned decimals)
 
 uint64_t count_saturate(void)
 {
-	static bool warned;
+	static atomic_flag warned = ATOMIC_FLAG_INIT;
 
-	if (!warned)
+	if (!atomic_flag_test_and_set(&warned))
 		diag_warn("a count passed %" PRIu64 " and stays at that limit", UINT64_MAX);
-	warned = true;
 	return UINT64_MAX;
 }
 

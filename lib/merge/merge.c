@@ -1,12 +1,9 @@
 #include "merge/merge.h"
 
-#include "profile/read.h"
-
 void merge_init(struct merge *merge, enum merge_mode mode, struct names *names)
 {
 	*merge = (struct merge){.mode = mode};
 	profile_init(&merge->result, names);
-	profile_init(&merge->profile, names);
 }
 
 /* Returns the number of runs that the input covers. */
@@ -46,40 +43,6 @@ bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weig
 	return true;
 }
 
-static bool add_next(struct merge *merge, struct input *input, struct error *error)
-{
-	struct profile *profile = &merge->profile;
-
-	profile_reset(profile);
-	return profile_read_next(profile, input, error) &&
-	       (merge_add(merge, profile, meta_weight(&profile->meta), error) ||
-		fail(error, "%s: %s", input_name(input), error->message));
-}
-
-bool merge_add_file(struct merge *merge, const char *path, struct error *error)
-{
-	struct input *input = input_open(path, error);
-	bool ok = input && add_next(merge, input, error);
-
-	while (ok && profile_follows(input))
-		ok = add_next(merge, input, error);
-	ok = ok && input_ok(input, error);
-	input_close(input);
-	return ok;
-}
-
-bool merge_add_list(struct merge *merge, const char *list, struct error *error)
-{
-	struct input *input = input_open(list, error);
-	bool ok = input != NULL;
-
-	for (struct line line; ok && input_line(input, &line);)
-		ok = !line.length || merge_add_file(merge, line.text, error);
-	ok = ok && input_ok(input, error);
-	input_close(input);
-	return ok;
-}
-
 bool merge_finish(struct merge *merge, struct error *error)
 {
 	struct meta *meta = &merge->result.meta;
@@ -108,6 +71,5 @@ void merge_release(struct merge *merge)
 	consensus_release(&merge->consensus);
 	sum_release(&merge->sum);
 	graph_release(&merge->graph);
-	profile_release(&merge->profile);
 	profile_release(&merge->result);
 }

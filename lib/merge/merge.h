@@ -2,7 +2,6 @@
 #ifndef MERGE_MERGE_H
 #define MERGE_MERGE_H
 
-#include "base/input.h"
 #include "merge/consensus.h"
 #include "merge/sum.h"
 
@@ -19,9 +18,7 @@ struct merge {
 	size_t inputs, voices; /* all, and those that weigh anything */
 	uint64_t runs;
 	bool incomplete;
-	/* The current input. */
-	struct profile profile;
-	struct graph graph;
+	struct graph graph; /* of the current input */
 };
 
 void merge_init(struct merge *merge, enum merge_mode mode, struct names *names);
@@ -31,10 +28,6 @@ bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weig
 /* For a consensus: an input that is flat already, and weighs something. */
 void merge_add_graph(struct merge *merge, const struct meta *meta, const struct graph *graph,
 		     uint64_t weight);
-/* Adds each profile in a file, with its own weight. */
-bool merge_add_file(struct merge *merge, const char *path, struct error *error);
-/* Adds the files that a list names, one to a line. */
-bool merge_add_list(struct merge *merge, const char *list, struct error *error);
 bool merge_finish(struct merge *merge, struct error *error);
 void merge_release(struct merge *merge);
 
