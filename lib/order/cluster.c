@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "order/rank.h"
 
 enum {
 	USUAL_FUNCTION_BYTES = 256, /* for profiles without sizes */
@@ -22,8 +23,8 @@ struct member {
 
 struct clustering {
 	const struct graph *graph;
-	struct member *members; /* by node */
-	size_t count;
+	struct member *members;
+	uint32_t *member_of; /* by node; NONE for one that is not being clustered */
 };
 
 double *cluster_heat(const struct graph *graph)
@@ -52,13 +53,9 @@ static int compare_nodes(const void *a, const void *b)
 	return COMPARE(*(const node_id *)a, *(const node_id *)b);
 }
 
-static int compare_densities(const void *first, const void *second, void *context)
+static double densest_first(const void *members, uint32_t member)
 {
-	const struct member *members = context;
-	const uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-	const int order = COMPARE(density(&members[b]), density(&members[a]));
-
-	return order ? order : COMPARE(a, b);
+	return -density((const struct member *)members + member);
 }
 
 static uint32_t leader_of(struct member *members, uint32_t member)
@@ -83,15 +80,8 @@ static uint32_t heaviest_caller(const struct clustering *clustering, node_id nod
 		if (edge->caller == node)
 			continue;
 		all += (double)edge->count;
-		if ((double)edge->count <= most)
-			continue;
-
-		const struct member *caller =
-			bsearch(&edge->caller, clustering->members, clustering->count,
-				sizeof *caller, compare_nodes);
-
-		if (caller) {
-			heaviest = (uint32_t)(caller - clustering->members);
+		if ((double)edge->count > most && clustering->member_of[edge->caller] != NONE) {
+			heaviest = clustering->member_of[edge->caller];
 			most = (double)edge->count;
 		}
 	}
@@ -121,10 +111,13 @@ static void join_caller(struct clustering *clustering, uint32_t member)
 void cluster(const struct graph *graph, const double *heat, node_id *nodes, size_t count)
 {
 	struct member *members = xcalloc(count, sizeof *members);
-	struct clustering clustering = {graph, members, count};
+	uint32_t *member_of = xcalloc(graph->node_count, sizeof *member_of);
+	struct clustering clustering = {graph, members, member_of};
 	uint32_t *ranked = xcalloc(count, sizeof *ranked);
 	size_t leaders = 0;
 
+	for (size_t i = 0; i < graph->node_count; i++)
+		member_of[i] = NONE;
 	sort(nodes, count, sizeof *nodes, compare_nodes);
 	for (uint32_t i = 0; i < count; i++) {
 		const uint64_t size = graph->nodes[nodes[i]].facts.size;
@@ -133,18 +126,19 @@ void cluster(const struct graph *graph, const double *heat, node_id *nodes, size
 			(struct member){nodes[i],	i,
 					NONE,		i,
 					heat[nodes[i]], size ? (double)size : USUAL_FUNCTION_BYTES};
-		ranked[i] = i;
+		member_of[nodes[i]] = ranked[i] = i;
 	}
-	sort_with(ranked, count, sizeof *ranked, compare_densities, members);
+	rank(ranked, count, densest_first, members);
 	for (size_t i = 0; i < count; i++)
 		join_caller(&clustering, ranked[i]);
 	for (uint32_t i = 0; i < count; i++)
 		if (members[i].leader == i)
 			ranked[leaders++] = i;
-	sort_with(ranked, leaders, sizeof *ranked, compare_densities, members);
+	rank(ranked, leaders, densest_first, members);
 	for (size_t i = 0; i < leaders; i++)
 		for (uint32_t member = ranked[i]; member != NONE; member = members[member].next)
 			*nodes++ = members[member].node;
 	free(ranked);
+	free(member_of);
 	free(members);
 }

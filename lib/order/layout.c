@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "order/cluster.h"
+#include "order/rank.h"
 #include "order/walk.h"
 
 enum {
@@ -43,17 +44,16 @@ struct tree {
 /* The densest functions that together have this share of the costs count as hot. */
 #define HOT_SHARE 0.8
 
-static int compare_firsts(const void *first, const void *second, void *context)
+static double earliest_first(const void *nodes, node_id node)
 {
-	const struct node *nodes = context;
-	const node_id a = *(const node_id *)first, b = *(const node_id *)second;
-	const int order = COMPARE(nodes[a].facts.first, nodes[b].facts.first);
-
-	return order ? order : COMPARE(a, b);
+	return ((const struct node *)nodes)[node].facts.first;
 }
 
-/* The latest of the earlier callers, which is likeliest to be the one that first called it. */
-static node_id first_caller(const struct graph *graph, node_id node)
+/*
+ * The latest of the earlier callers, which is likeliest to be the one that first called it.
+ * Turns count from 1, and are 0 for the nodes that do not come earlier.
+ */
+static node_id first_caller(const struct graph *graph, const uint32_t *turns, node_id node)
 {
 	const struct group callers = groups_get(&graph->callers, node);
 	node_id found = NONE;
@@ -61,9 +61,7 @@ static node_id first_caller(const struct graph *graph, node_id node)
 	for (size_t i = 0; i < callers.count; i++) {
 		const struct edge *edge = &graph->edges[callers.members[i]];
 
-		if (edge->count && graph->nodes[edge->caller].facts.ran &&
-		    compare_firsts(&edge->caller, &node, graph->nodes) < 0 &&
-		    (found == NONE || compare_firsts(&edge->caller, &found, graph->nodes) > 0))
+		if (edge->count && turns[edge->caller] > (found == NONE ? 0 : turns[found]))
 			found = edge->caller;
 	}
 	return found;
@@ -124,13 +122,9 @@ static double cost_density(const struct node *node)
 	return (double)node->cost / (double)(node->facts.size ? node->facts.size : 1);
 }
 
-static int compare_densities(const void *a, const void *b, void *context)
+static double densest_first(const void *nodes, node_id node)
 {
-	const struct node *nodes = context;
-	const int order = COMPARE(cost_density(&nodes[*(const node_id *)b]),
-				  cost_density(&nodes[*(const node_id *)a]));
-
-	return order ? order : COMPARE(*(const node_id *)a, *(const node_id *)b);
+	return -cost_density((const struct node *)nodes + node);
 }
 
 static double least_hot_density(const struct graph *graph, node_id *nodes, size_t count)
@@ -138,7 +132,7 @@ static double least_hot_density(const struct graph *graph, node_id *nodes, size_
 	double total = 0, sum = 0;
 	size_t hot = 0;
 
-	sort_with(nodes, count, sizeof *nodes, compare_densities, graph->nodes);
+	rank(nodes, count, densest_first, graph->nodes);
 	for (size_t i = 0; i < count; i++)
 		total += (double)graph->nodes[nodes[i]].cost;
 	while (hot + 1 < count &&
@@ -153,15 +147,16 @@ static struct place *find_places(struct tree *tree, const struct graph *graph)
 	const double hot_density = least_hot_density(graph, tree->by_first, tree->count);
 	const uint32_t run_size = graph_run_size(graph);
 	struct place *places = xcalloc(tree->count, sizeof *places);
+	uint32_t *turns = xcalloc(graph->node_count, sizeof *turns);
 
-	sort_with(tree->by_first, tree->count, sizeof *tree->by_first, compare_firsts,
-		  graph->nodes);
+	rank(tree->by_first, tree->count, earliest_first, graph->nodes);
 	for (size_t i = 0; i < tree->count; i++) {
 		const node_id id = tree->by_first[i];
 		const struct node *node = &graph->nodes[id];
 		const bool hot = node->cost && cost_density(node) >= hot_density;
 
-		tree->parents[id] = first_caller(graph, id);
+		tree->parents[id] = first_caller(graph, turns, id);
+		turns[id] = (uint32_t)i + 1;
 		places[i] = (struct place){
 			.band = BANDS - (node->facts.ran * BANDS + SHARE_ONE / 2) / SHARE_ONE,
 			/* Without first calls there is only the call graph to go by. */
@@ -170,6 +165,7 @@ static struct place *find_places(struct tree *tree, const struct graph *graph)
 			.node = id,
 		};
 	}
+	free(turns);
 	number_depth_first(tree, graph->node_count, places);
 	classify_groups(tree, graph, places);
 	return places;

@@ -12,9 +12,12 @@ static void drop_unsafe(struct order *order)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < order->count; i++)
+	for (size_t i = 0; i < order->count; i++) {
+		if (i + PREFETCH_DISTANCE < order->count)
+			__builtin_prefetch(order_name(order, i + PREFETCH_DISTANCE));
 		if (symbol_is_linkable(order_name(order, i)))
 			order->functions[kept++] = order->functions[i];
+	}
 	order->unsafe = order->count - kept;
 	order->count = kept;
 }

@@ -138,9 +138,37 @@ void graph_flatten(struct graph *graph, const struct profile *profile)
 		combine_edges(graph);
 }
 
-static int compare_nodes(const void *a, const void *b, void *names)
+struct named_node {
+	const char *text;
+	node_id node;
+};
+
+static int compare_texts(const void *a, const void *b)
 {
-	return names_compare(names, ((const struct node *)a)->name, ((const struct node *)b)->name);
+	return strcmp(((const struct named_node *)a)->text, ((const struct named_node *)b)->text);
+}
+
+/* Returns each node's new number. */
+static node_id *sort_nodes(struct graph *graph)
+{
+	struct named_node *named = xcalloc(graph->node_count, sizeof *named);
+	struct node *sorted = xcalloc(graph->node_count, sizeof *sorted);
+	node_id *renumbered = xcalloc(graph->node_count, sizeof *renumbered);
+
+	for (node_id node = 0; node < graph->node_count; node++)
+		named[node] = (struct named_node){graph_name(graph, node), node};
+	sort(named, graph->node_count, sizeof *named, compare_texts);
+	for (node_id node = 0; node < graph->node_count; node++) {
+		sorted[node] = graph->nodes[named[node].node];
+		renumbered[named[node].node] = node;
+	}
+	for (node_id node = 0; node < graph->node_count; node++)
+		by_name_set(&graph->by_name, sorted[node].name, node);
+	free(named);
+	free(graph->nodes);
+	graph->nodes = sorted;
+	graph->node_capacity = graph->node_count;
+	return renumbered;
 }
 
 static size_t caller_of(const void *edges, size_t edge)
@@ -170,14 +198,8 @@ static void sort_edges(struct graph *graph, size_t (*key_of)(const void *, size_
 
 void graph_sort(struct graph *graph)
 {
-	node_id *renumbered = xcalloc(graph->node_count, sizeof *renumbered);
+	node_id *renumbered = sort_nodes(graph);
 
-	sort_with(graph->nodes, graph->node_count, sizeof *graph->nodes, compare_nodes,
-		  graph->names);
-	for (size_t i = 0; i < graph->node_count; i++) {
-		renumbered[by_name_get(&graph->by_name, graph->nodes[i].name)] = (node_id)i;
-		by_name_set(&graph->by_name, graph->nodes[i].name, i);
-	}
 	for (size_t i = 0; i < graph->edge_count; i++) {
 		graph->edges[i].caller = renumbered[graph->edges[i].caller];
 		graph->edges[i].callee = renumbered[graph->edges[i].callee];
