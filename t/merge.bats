@@ -236,7 +236,7 @@ large() {
 	large 1
 	sed '$s/.*/wrong/' 1 >late
 	sed '3s/.*/wrong/' 1 >early
-	{ printf '\37\213' && cat 1; } >damaged
+	{ printf '\37\213\10' && cat 1; } >damaged
 	mkfifo never
 	for next in early damaged absent never '-f absent'; do
 		# shellcheck disable=SC2086
