@@ -176,6 +176,14 @@ spy() {
 	done
 }
 
+@test "a clone that the profile lacks comes along with its function" {
+	echo 'int copy(void) __asm__("app_second.part.7"); int copy(void) { return 7; }' |
+		gcc -O2 -ffunction-sections -xc -c -o clone.o -
+	provide db shapes-1.0/app app_first app_second main app_last
+	quietly link --profile=shapes clone.o
+	in_order app app_first app_second app_second.part.7 main app_last
+}
+
 @test "a relocatable link is left alone, in silence" {
 	gcc -r -o plain app.o shape.o
 	quietly link -r --profile=shapes/app --profile-strict

@@ -27,7 +27,7 @@ struct scan {
 
 enum home {
 	HOME_TEXT = 1,
-	HOME_GROUP = 2,
+	HOME_ELSEWHERE = 2, /* in a group, or as a clone */
 };
 
 static bool is_shared_section(const char *name)
@@ -59,21 +59,22 @@ static void mark_home(const struct scan *scan, const char *name, enum home home)
 		scan->homes[node] |= (unsigned char)home;
 }
 
-/* A clone in a group, such as .text.startup.f.isra.0, counts for f too. */
+/* A clone, such as .text.startup.f.isra.0, counts for f too. */
 static void note_home(const struct scan *scan, const char *name)
 {
 	const char *hot = after_prefix(name, "hot.");
 	const char *member = hot ? hot : after_prefix(name, "startup.");
 
-	if (!member) {
-		mark_home(scan, name, HOME_TEXT);
+	mark_home(scan, member ? member : name, member ? HOME_ELSEWHERE : HOME_TEXT);
+	if (member)
+		name = member;
+	if (!strchr(name, '.'))
 		return;
-	}
 
-	char *stem = xstrndup(member, symbol_stem_length(member));
+	char *stem = xstrndup(name, symbol_stem_length(name));
 
-	mark_home(scan, member, HOME_GROUP);
-	mark_home(scan, stem, HOME_GROUP);
+	if (!equal(stem, name))
+		mark_home(scan, stem, HOME_ELSEWHERE);
 	free(stem);
 }
 
@@ -220,7 +221,7 @@ void objects_survey(struct object_survey *survey, const struct words *files,
 	}
 	for (node_id node = 0; scan.homes && !survey->deferred && node < graph->node_count; node++)
 		if (scan.homes[node] == HOME_TEXT)
-			names_intern(&survey->ungrouped, graph_name(graph, node),
+			names_intern(&survey->solitary, graph_name(graph, node),
 				     strlen(graph_name(graph, node)));
 	free(scan.homes);
 }
@@ -228,7 +229,7 @@ void objects_survey(struct object_survey *survey, const struct words *files,
 void objects_release(struct object_survey *survey)
 {
 	free(survey->example);
-	names_release(&survey->ungrouped);
+	names_release(&survey->solitary);
 }
 
 bool objects_lack_function_sections(const struct object_survey *survey)

@@ -12,7 +12,7 @@ struct object_survey {
 	bool telling;		/* one of them is not main */
 	bool deferred;		/* under LTO some of the code is yet to be generated */
 	char *example;		/* a file with a stuck function, or NULL */
-	struct names ungrouped; /* for struct order */
+	struct names solitary; /* for struct order */
 };
 
 /* Looks into objects and archives, as far as an order in this format needs. */

@@ -47,7 +47,7 @@ static bool write_order(struct attempt *attempt, const struct binary *build, str
 	if (!stream)
 		return false;
 	order_init(&order, &attempt->profile, build);
-	order.ungrouped = &link->objects.ungrouped;
+	order.solitary = &link->objects.solitary;
 	order_write(&order, attempt->format, stream);
 	link->ordered = order.count;
 	link->matched = build != NULL;

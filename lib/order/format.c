@@ -44,10 +44,9 @@ static void write_symbols(const struct order *order, FILE *stream)
 }
 
 /* GNU ld's time grows with the bytes of its patterns, so those that cannot match are spared. */
-static size_t count_prefixes(const struct names *ungrouped, const char *name)
+static bool is_solitary(const struct sections *sections, const char *name)
 {
-	return ungrouped && names_find(ungrouped, name, strlen(name)) != NONE ? 1
-									      : COUNT_OF(prefixes);
+	return sections->solitary && names_find(sections->solitary, name, strlen(name)) != NONE;
 }
 
 /* The patterns are quoted, and a wildcard comes only last, where it costs GNU ld nothing. */
@@ -55,13 +54,15 @@ static void write_statements(const struct sections *sections, FILE *stream)
 {
 	for (size_t i = 0; i < sections->count; i++) {
 		const struct section_name *section = &sections->list[i];
-		const size_t prefix_count = count_prefixes(sections->ungrouped, section->name);
+		const bool solitary = is_solitary(sections, section->name);
 
+		if (solitary && section->parts == PART_CLONES)
+			continue;
 		fputs("  *(", stream);
-		for (size_t j = 0; j < prefix_count; j++) {
+		for (size_t j = 0; j < (solitary ? 1 : COUNT_OF(prefixes)); j++) {
 			if (section->parts & PART_ITSELF)
 				fprintf(stream, " \"%s%s\"", prefixes[j], section->name);
-			if (section->parts & PART_CLONES)
+			if (section->parts & PART_CLONES && !solitary)
 				fprintf(stream, " \"%s%s.*\"", prefixes[j], section->name);
 		}
 		if (section->parts & PART_COLD)
@@ -146,7 +147,7 @@ static void write_sections(const struct order *order, enum order_format format, 
 	struct sections sections;
 
 	sections_init(&sections, order);
-	sections.ungrouped = order->ungrouped;
+	sections.solitary = order->solitary;
 	if (format == FORMAT_GOLD) {
 		write_gold(&sections, stream);
 	} else if (format == FORMAT_LD) {

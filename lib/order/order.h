@@ -10,8 +10,8 @@ struct order {
 	node_id *functions; /* each once; all are safe in a linker script */
 	size_t count;
 	size_t unsafe; /* names left out because they were not */
-	/* The caller may lend names X whose code is known to be in .text.X, and in no group. */
-	const struct names *ungrouped;
+	/* The caller may lend names X whose code is known to be in .text.X and nowhere else. */
+	const struct names *solitary;
 };
 
 /*

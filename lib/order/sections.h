@@ -19,7 +19,7 @@ struct sections {
 	struct section_name *list; /* in order, and none twice */
 	size_t count, capacity;
 	struct names names;
-	const struct names *ungrouped; /* as in the order */
+	const struct names *solitary; /* as in the order */
 };
 
 void sections_init(struct sections *sections, const struct order *order);
