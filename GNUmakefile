@@ -40,8 +40,8 @@ all: $(COMMANDS)
 include $(sort $(wildcard lib/*/rules.mk contrib/*/rules.mk t/rules.mk t/*/rules.mk))
 
 # Rewritten only when it changes, so that a new PREFIX rebuilds just what it must.
-update = mkdir -p $(@D) && printf '%s\n' $(1) >$@.new && \
-	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+update = mkdir -p $(@D) && new=$@.$$$$ && printf '%s\n' $(1) >$$new && \
+	if cmp -s $$new $@; then rm $$new; else mv $$new $@; fi
 
 $(BUILD)/config.h: FORCE | $(filter deps,$(MAKECMDGOALS))
 	@$(call update,'#define PROFILEDB_VERSION "$(VERSION)"' \

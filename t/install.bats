@@ -97,3 +97,8 @@ with_manager() {
 	with_manager apt-get check
 	grep -q 'install deb-name$' log
 }
+
+@test "several makes may start at once in one build directory" {
+	seq 40 | xargs -P 20 -I @ make -s -C "$ROOT" BUILD="$PWD/out" "$PWD/out/config.h"
+	[ "$(ls out)" = config.h ]
+}
