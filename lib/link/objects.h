@@ -7,11 +7,11 @@
 
 /* Starts zeroed. */
 struct object_survey {
-	size_t movable;		/* the profile's functions that have a section to themselves */
-	size_t stuck;		/* and those that do not */
-	bool telling;		/* one of them is not main */
-	bool deferred;		/* under LTO some of the code is yet to be generated */
-	char *example;		/* a file with a stuck function, or NULL */
+	size_t movable;	       /* the profile's functions that have a section to themselves */
+	size_t stuck;	       /* and those that do not */
+	bool telling;	       /* one of them is not main */
+	bool deferred;	       /* under LTO some of the code is yet to be generated */
+	char *example;	       /* a file with a stuck function, or NULL */
 	struct names solitary; /* for struct order */
 };
 
