@@ -26,13 +26,18 @@ static uint32_t place_of(struct consensus *consensus, name_id name)
 	return place;
 }
 
+static bool joins(const struct consensus_edge *edge, uint32_t caller, uint32_t callee)
+{
+	return edge->caller == caller && edge->callee == callee;
+}
+
 static struct consensus_edge *edge_of(struct consensus *consensus, uint32_t caller, uint32_t callee)
 {
 	struct index *index = &consensus->edge_index;
 	struct probe probe = index_probe(index, hash_pair(caller, callee));
 
 	for (uint32_t at; index_next(index, &probe, &at);)
-		if (consensus->edges[at].caller == caller && consensus->edges[at].callee == callee)
+		if (joins(&consensus->edges[at], caller, callee))
 			return &consensus->edges[at];
 	GROW(consensus->edges, consensus->edge_capacity, consensus->edge_count + 1);
 	consensus->edges[consensus->edge_count] = (struct consensus_edge){caller, callee, {0, 0}};
@@ -84,11 +89,12 @@ static void add_edge_batch(struct consensus *consensus, const struct edge *edges
 		       sizeof *consensus->edges);
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t caller = places[edges[i].caller], callee = places[edges[i].callee];
+		const uint32_t guess = guesses[i];
 		struct consensus_edge *sum =
-			guesses[i] == NONE ? NULL : &consensus->edges[guesses[i]];
+			guess != NONE && joins(&consensus->edges[guess], caller, callee)
+				? &consensus->edges[guess]
+				: edge_of(consensus, caller, callee);
 
-		if (!sum || sum->caller != caller || sum->callee != callee)
-			sum = edge_of(consensus, caller, callee);
 		if (edges[i].count)
 			sum->count =
 				wide_add(sum->count, weighted_share(edges[i].count, total, weight));
