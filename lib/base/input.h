@@ -10,7 +10,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/alloc.h"
 #include "base/diag.h"
 
 struct input;
@@ -45,7 +44,7 @@ void input_unread_line(struct input *input);
  * The next bytes, not consumed, and followed by a NUL. *available is less than wanted only at
  * the end. They last until the next read.
  */
-const unsigned char *input_peek(struct input *input, size_t wanted, size_t *available) NEVER_NULL;
+const unsigned char *input_peek(struct input *input, size_t wanted, size_t *available);
 /* Consumes length bytes. NULL, consuming nothing, if there are fewer. */
 const unsigned char *input_take(struct input *input, size_t length);
 /* Discards length bytes in constant memory; false if there are fewer. */

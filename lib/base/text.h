@@ -21,7 +21,8 @@ static inline bool equal(const char *a, const char *b)
 }
 
 /* What follows prefix in text, or NULL if text starts otherwise. */
-static inline const char *after_prefix(const char *text, const char *prefix)
+__attribute__((nonnull)) static inline const char *after_prefix(const char *text,
+								const char *prefix)
 {
 	for (; *prefix; text++, prefix++)
 		if (*text != *prefix)
