@@ -72,17 +72,18 @@ int main(int argc, char **argv)
 	struct binary build = {0};
 	struct error error = {0};
 	struct names names = {0};
-	struct order order = {0};
 	struct profile profile;
 
 	parse_options(&options, argc, argv);
 	profile_init(&profile, &names);
 	if (profile_load(&profile, options.input, &error) &&
 	    (!options.binary || binary_open_with_symbols(&build, options.binary, &error))) {
+		struct order order;
+
 		order_init(&order, &profile, options.binary ? &build : NULL);
 		save(&order, &options, &error);
+		order_release(&order);
 	}
-	order_release(&order);
 	binary_release(&build);
 	profile_release(&profile);
 	names_release(&names);

@@ -1,6 +1,7 @@
 # make check [TESTS=t/NAME.bats], make check-sanitized, and make lint [FILES='...'].
 TESTS ?= t
-SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+# Neither sanitizer sees a read of an unset local; the pattern makes one go wrong every time.
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -ftrivial-auto-var-init=pattern
 
 FILES ?= $(shell find $(wildcard .ci contrib filters lib man t) -type f | LC_ALL=C sort)
 C_FILES = $(filter %.c %.h %.cc,$(FILES))
