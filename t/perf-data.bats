@@ -22,7 +22,8 @@ setup() {
 # agrees_with_report DATA MODULE [EVENT]: every function's own cost is what perf report says.
 agrees_with_report() {
 	perf2prof --binary "$2" ${3:+--event "$3"} -o ours.profdata "$1"
-	perf report -i "$1" --stdio --no-children --no-demangle --no-group -g none -F period,dso,sym |
+	# perf 6.1 crashes on some recordings from a pipe when it is given --no-group.
+	perf report -i "$1" --stdio --no-children --no-demangle ${3:+--no-group} -g none -F period,dso,sym |
 		awk -v module="$2" -v event="${3:-}" '
 			/^# Samples:/ { wanted = index($0, event) || event == "" }
 			wanted && $2 == module && $4 !~ /@plt$|^0x/ { cost[$4] += $1 }
