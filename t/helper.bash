@@ -3,8 +3,9 @@
 bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
-PATH=${BUILD:-$ROOT/build}/bin:$PATH
-unset BUILD DEBUGINFOD_URLS PROFILEDB PROFILEDB_LOG
+# bats loads this more than once for a test, so TESTED_BUILD has to stay set.
+PATH=${TESTED_BUILD:-$ROOT/build}/bin:$PATH
+unset DEBUGINFOD_URLS PROFILEDB PROFILEDB_LOG
 # A sanitizer's report must not pass for the status of bad input.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 export LSAN_OPTIONS=suppressions=$ROOT/t/leaks.supp:print_suppressions=0

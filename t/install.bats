@@ -59,6 +59,7 @@ setup_file() {
 
 @test "the installed commands run the dataflow with the sources gone" {
 	prefix=$BATS_FILE_TMPDIR/prefix
+	# shellcheck disable=SC2030 # It is meant for this test alone.
 	PATH=$prefix/bin:${PATH#*:}
 	export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.org
 	export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.org
@@ -101,4 +102,16 @@ with_manager() {
 @test "several makes may start at once in one build directory" {
 	seq 40 | xargs -P 20 -I @ make -s -C "$ROOT" BUILD="$PWD/out" "$PWD/out/config.h"
 	[ "$(ls out)" = config.h ]
+}
+
+@test "make check drives the build that it is given, not the usual one" {
+	mkdir -p t build/bin out/bin
+	ln -s "$(command -v prof-order)" build/bin
+	printf '#!/bin/sh\necho given\n' >out/bin/prof-order
+	chmod +x out/bin/prof-order
+	printf '%s\n' "load '$ROOT/t/helper'" '@test probe { prof-order --help | grep -x given; }' >t/probe.bats
+	# shellcheck disable=SC2031 # The inner bats must not find the outer one's own programs.
+	run -0 env -i PATH="${PATH//$BATS_LIBEXEC:/}" \
+		make -s -C "$ROOT" -o all BUILD="$PWD/out" TESTS="$PWD/t/probe.bats" check
+	[ "${lines[-1]}" = '1 passed, 0 failed' ]
 }

@@ -13,7 +13,7 @@ MAN_FILES = $(filter man/%,$(FILES))
 .PHONY: check check-sanitized lint lint-format lint-man lint-shell
 
 check: all
-	@BUILD='$(abspath $(BUILD))' t/run $(TESTS)
+	@TESTED_BUILD='$(abspath $(BUILD))' t/run $(TESTS)
 
 check-sanitized: | $(filter deps,$(MAKECMDGOALS))
 	$(MAKE) BUILD='$(BUILD)/sanitized' CFLAGS='-O1 -g $(SANITIZERS)' check
