@@ -110,10 +110,12 @@ as_llvm_writes() {
 	tr '\n' '\r' <"$clean" >cr
 	sed 's/$/ \t/; 13s/^/\n  \n/' "$clean" >blanks
 	printf '\xef\xbb\xbf%s' "$(cat "$clean")" >bom
+	printf '\xef\xbb\xbf' | cat - bom >two-boms
 	{ head -n 5 "$clean" | gzip && tail -n +6 "$clean" | gzip; } >members
-	for file in crlf cr blanks bom members; do
+	for file in crlf cr blanks bom two-boms members; do
 		prof-meta $file | cmp - "$clean"
 	done
+	printf '\xef\xbb\xbf\xef\xbb\xbfw:90:1\n' | prof-meta | grep -x w:90:1
 	iconv -t UTF-16 "$clean" >wide
 	refuses 1 'wide:1: this is UTF-16' prof-meta wide
 }

@@ -290,7 +290,7 @@ foreign() {
 	id=$(readelf -n counted | sed -n 's/.*Build ID: //p')
 	stackprof counted 8 >"gmon.$id.out"
 	ln -s "$PWD/counted" "gmon.$id.exe"
-	printf '\357\273\277{ "buildid": "%s", "mainfile": "%s", "debugfile": "/home/secret/x.debug",\r
+	printf '\357\273\277\357\273\277{ "buildid": "%s", "mainfile": "%s", "debugfile": "/home/secret/x.debug",\r
 		"libpfm-event": "cpu_clk_unhalted:thread_p", "branch-record": false }' \
 		"$id" "$PWD/counted" >"gmon.$id.json"
 	gmon2prof "gmon.$id.exe" "gmon.$id.out" >profile

@@ -237,7 +237,7 @@ spy() {
 	EOF
 	# Only a long link is given to the linker in a response file.
 	printf -- "-L/no/such/$(printf 'd%.0s' {1..200})/%s\n" {1..200} >>inner
-	printf '\357\273\277app.o\r\n@inner -o a\\ dir/app' >outer
+	printf '\357\273\277\357\273\277app.o\r\n@inner -o a\\ dir/app' >outer
 	mkdir 'a dir'
 	for linker in bfd gold lld; do
 		quietly with_clang -fuse-ld=$linker -Wl,@outer

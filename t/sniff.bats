@@ -107,7 +107,7 @@ points_to() {
 
 @test "kinds are known as people save them" {
 	for pair in dot:dot2prof folded:fold2prof callgrind:callgrind2prof perf-script:perf2prof; do
-		{ printf '\357\273\277\r\n' && sed 's/$/ \r/' "${pair%:*}"; } | gzip >saved
+		{ printf '\357\273\277\357\273\277\r\n' && sed 's/$/ \r/' "${pair%:*}"; } | gzip >saved
 		refuses 1 "use ${pair#*:}" prof-order saved
 	done
 	{ echo 'Failed to open /bin/app, continuing without symbols' && cat perf-script; } >warned

@@ -298,12 +298,11 @@ bool input_line(struct input *input, struct line *line)
 	while (length && (is_blank(text[length - 1]) || text[length - 1] == '\r'))
 		length--;
 	text[length] = '\0';
+
 	/* On any line, since files get concatenated. */
-	if (*text == '\xef' && after_prefix(text, "\xef\xbb\xbf")) {
-		text += 3;
-		length -= 3;
-	}
-	*line = input->line = (struct line){text, length};
+	const size_t marks = marks_length(text);
+
+	*line = input->line = (struct line){text + marks, length - marks};
 	return true;
 }
 

@@ -86,8 +86,7 @@ static char *excerpt(const char *at, size_t available)
 	const char *limit = at + strnlen(at, available < WINDOW_BYTES ? available : WINDOW_BYTES);
 	char *text = xcalloc(TELLING_LINES + 1, 2 * LINE_END_BYTES + 1), *to = text;
 
-	if (after_prefix(at, "\xef\xbb\xbf"))
-		at += 3;
+	at += marks_length(at);
 	for (size_t lines = 0; at < limit && lines < TELLING_LINES;) {
 		const char *start = at, *end = at;
 

@@ -44,6 +44,16 @@ static inline const char *skip_blanks(const char *text)
 	return text;
 }
 
+/* The bytes of the byte-order marks in front. An editor may have added one to another. */
+static inline size_t marks_length(const char *text)
+{
+	size_t length = 0;
+
+	while (text[length] == '\xef' && text[length + 1] == '\xbb' && text[length + 2] == '\xbf')
+		length += 3;
+	return length;
+}
+
 static inline const char *base_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');

@@ -24,7 +24,7 @@ static bool parse_json(struct companions *companions, struct input *input, struc
 {
 	size_t length;
 	const char *text = (const char *)input_peek(input, LIMIT_METADATA_BYTES + 1, &length);
-	const size_t mark = after_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+	const size_t marks = marks_length(text);
 	json_error_t fault;
 
 	if (!input_ok(input, error))
@@ -32,7 +32,7 @@ static bool parse_json(struct companions *companions, struct input *input, struc
 	if (length > LIMIT_METADATA_BYTES)
 		return fail(error, "%s: larger than the limit of 1 MiB", input_name(input));
 
-	json_t *object = json_loadb(text + mark, length - mark, 0, &fault);
+	json_t *object = json_loadb(text + marks, length - marks, 0, &fault);
 
 	if (!object)
 		return fail(error, "%s:%d: %s", input_name(input), fault.line, fault.text);

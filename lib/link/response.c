@@ -31,10 +31,9 @@ static const char *parse_word(struct buffer *word, const char *at)
 
 void response_parse(struct words *words, const char *text)
 {
-	const char *after_mark = after_prefix(text, "\xef\xbb\xbf");
 	struct buffer word = {0};
 
-	for (const char *at = after_mark ? after_mark : text; *(at += strspn(at, spaces));) {
+	for (const char *at = text + marks_length(text); *(at += strspn(at, spaces));) {
 		buffer_reset(&word);
 		at = parse_word(&word, at);
 		words_add(words, word.text);
