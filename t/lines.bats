@@ -81,7 +81,10 @@ guides_clang() {
 	for_profiling -pg
 	./subject 600
 	guides_clang gmon2prof subject gmon.out
-	grep -A 3 '^ 2: outer:' lines | grep -x '   4: 0 callee:[1-9][0-9]*'
+	# Chance decides which lines have samples, so only frames and calls are compared.
+	grep -vx ' *[0-9.]*: [0-9]*' lines | grep -A 2 '^ 2: outer:' |
+		sed -E 's/:[1-9][0-9]*$//; s/: [0-9]+ /: /' >frames
+	printf '%s\n' ' 2: outer' '  4: inner' '   4: callee' | holds frames
 }
 
 @test "clang marks the hot functions hot, given perf2prof's profile" {
