@@ -1,6 +1,8 @@
 # Loaded by every test file. Each test runs in an empty directory of its own.
 # shellcheck disable=SC2034,SC2154 # ROOT is for the tests; status and stderr come from bats.
 bats_require_minimum_version 1.5.0
+# Without this a pipe would hide the status of the command under test.
+set -o pipefail
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 # bats loads this more than once for a test, so TESTED_BUILD has to stay set.
