@@ -6,7 +6,7 @@
 #include "profile/read.h"
 
 static const struct cli_option option_table[] = {
-	{'f', "format", "F", "symbols, ld, ld-script, old-ld-script, gold or lld-graph"},
+	{'f', "format", "F", "symbols, ld, ld-script, old-ld-script, gold, lld-graph or lld-ltext"},
 	{'b', "binary", "ELF", "order this build, which may be of a later release"},
 	CLI_OUTPUT_OPTION,
 	{0},

@@ -64,12 +64,50 @@ orders_both_programs() {
 	orders_both_programs old-ld-script
 }
 
-@test "a new GNU ld orders C and C++ by an ordering file" {
+# Gives link_by a linker for the ld format.
+need_new_ld() {
 	[ -x "${NEW_LD:-}" ] || lack 'NEW_LD does not name a GNU ld of 2.43 or later'
 	mkdir new-ld
 	printf '#!/bin/sh\nexec %s --sysroot=/ "$@"\n' "$NEW_LD" >new-ld/ld
 	chmod +x new-ld/ld
+}
+
+@test "a new GNU ld orders C and C++ by an ordering file" {
+	need_new_ld
 	orders_both_programs ld
+}
+
+# orders_large_model FORMAT [FLAG...]
+orders_large_model() {
+	local names=(report spin main leaf)
+	need clang-19
+	clang-19 -O1 -fno-inline -mcmodel=large -ffunction-sections -c "$PROGRAMS/ordered.c"
+	objdump -h ordered.o >sections
+	grep -q '\.ltext\.hot\.spin' sections
+	wish "${names[@]}" >in
+	clang-19 ordered.o -o plain
+	run ! in_order plain "${names[@]}"
+	link_by "$1" in gcc ordered.o "${@:2}"
+	in_order ordered "${names[@]}" never_called
+	[ "$(./ordered)" = "$(./plain)" ]
+}
+
+@test "GNU ld orders code of the large model" {
+	need_new_ld
+	for format in ld-script old-ld-script ld; do orders_large_model $format; done
+}
+
+@test "lld orders code of the large model" {
+	need ld.lld-22
+	mkdir new-lld
+	ln -s "$(command -v ld.lld-22)" new-lld/ld.lld
+	wish main | prof-order --format lld-ltext -o script
+	orders_large_model symbols -Wl,-T,script
+	orders_large_model symbols -Wl,-T,script -Bnew-lld
+	# The section stays on the side of .text where lld puts large code.
+	gcc -Bnew-lld -fuse-ld=lld ordered.o -o plain
+	in_order plain main _start
+	in_order ordered main _start
 }
 
 @test "gold orders C and C++" {
@@ -106,10 +144,32 @@ orders_both_programs() {
 	done
 }
 
-@test "a function called hot or startup does not bring its whole group" {
-	wish hot startup leaf spin main >in
-	link_by ld-script in gcc "$BATS_FILE_TMPDIR/c.o"
-	in_order ordered leaf spin main
+@test "a function named as a group of sections brings no other function along" {
+	need ld.gold
+	local groups=(hot unlikely startup exit split unknown sorted)
+	# defines NAME SECTION
+	defines() {
+		printf '.section %s,"ax"\n.type %s,%%function\n%s: ret\n' "$2" "$1" "$1"
+	}
+	{
+		for group in "${groups[@]}"; do
+			defines "shared_$group" ".text.$group"
+			defines "own_$group" ".text.$group.own_$group"
+		done
+		defines hot.part.0 .text.hot.part.0
+		defines startup .text.hot.startup
+		echo '.section .note.GNU-stack,""'
+	} >groups.s
+	for group in "${groups[@]}"; do wish "$group" "$group.own_$group"; done >in
+	printf '%s:0:1\n#= first=%s\n' hot.part.0 0.5 leaf 0.6 main 0.7 >>in
+	for format in ld-script old-ld-script gold; do
+		link_by $format in gcc groups.s "$BATS_FILE_TMPDIR/c.o"
+		[ "$(text_symbols ordered | grep -A 3 -x startup | xargs)" = 'startup hot.part.0 leaf main' ]
+		for group in "${groups[@]}"; do
+			in_order ordered main "shared_$group"
+			in_order ordered main "own_$group"
+		done
+	done
 }
 
 @test "names cannot inject anything into a link" {

@@ -13,8 +13,13 @@ enum {
 	OLD_LD_FUNCTIONS = 1000
 };
 
-/* Where compilers put a function X: in .text.X, or in one of the groups of that section. */
-static const char *const prefixes[] = {".text.", ".text.hot.", ".text.startup."};
+/*
+ * Compilers put a function X in .text.X, or in one of the groups of that section. In x86-64's large
+ * code model clang writes .ltext instead. GNU ld leaves that between .text and the data, so moving
+ * it into .text takes no code out of reach. gold makes an output section of each, and cannot.
+ */
+static const char *const text_sections[] = {".text", ".ltext"};
+static const char *const groups[] = {"", ".hot", ".startup"};
 
 /* gold takes time in proportion to each glob, so it gets the commonest suffixes spelled out. */
 static const char *const usual_suffixes[] = {".part.0", ".isra.0", ".constprop.0",
@@ -26,6 +31,7 @@ bool order_format_parse(const char *name, enum order_format *format)
 		[FORMAT_SYMBOLS] = "symbols",	  [FORMAT_LD] = "ld",
 		[FORMAT_LD_SCRIPT] = "ld-script", [FORMAT_GOLD] = "gold",
 		[FORMAT_LLD_GRAPH] = "lld-graph", [FORMAT_OLD_LD_SCRIPT] = "old-ld-script",
+		[FORMAT_LLD_LTEXT] = "lld-ltext",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -49,34 +55,55 @@ static bool is_solitary(const struct sections *sections, const char *name)
 	return sections->solitary && names_find(sections->solitary, name, strlen(name)) != NONE;
 }
 
+/* The first of the groups in which the name can only be this function's. */
+static size_t first_group(const struct section_name *section)
+{
+	return section->ambiguous ? 1 : 0;
+}
+
 /* The patterns are quoted, and a wildcard comes only last, where it costs GNU ld nothing. */
+static void write_patterns(const struct section_name *section, const char *text, FILE *stream)
+{
+	for (size_t i = first_group(section); i < COUNT_OF(groups); i++) {
+		if (section->parts & PART_ITSELF)
+			fprintf(stream, " \"%s%s.%s\"", text, groups[i], section->name);
+		if (section->parts & PART_CLONES)
+			fprintf(stream, " \"%s%s.%s.*\"", text, groups[i], section->name);
+	}
+	if (section->parts & PART_COLD)
+		fprintf(stream, " \"%s.unlikely.%s\"", text, section->name);
+}
+
 static void write_statements(const struct sections *sections, FILE *stream)
 {
 	for (size_t i = 0; i < sections->count; i++) {
 		const struct section_name *section = &sections->list[i];
-		const bool solitary = is_solitary(sections, section->name);
 
-		if (solitary && section->parts == PART_CLONES)
-			continue;
-		fputs("  *(", stream);
-		for (size_t j = 0; j < (solitary ? 1 : COUNT_OF(prefixes)); j++) {
+		if (!section->ambiguous && section->parts != PART_COLD &&
+		    is_solitary(sections, section->name)) {
 			if (section->parts & PART_ITSELF)
-				fprintf(stream, " \"%s%s\"", prefixes[j], section->name);
-			if (section->parts & PART_CLONES && !solitary)
-				fprintf(stream, " \"%s%s.*\"", prefixes[j], section->name);
+				fprintf(stream, "  *( \".text.%s\" )\n", section->name);
+			continue;
 		}
-		if (section->parts & PART_COLD)
-			fprintf(stream, " \".text.unlikely.%s\"", section->name);
+		fputs("  *(", stream);
+		for (size_t j = 0; j < COUNT_OF(text_sections); j++)
+			write_patterns(section, text_sections[j], stream);
 		fputs(" )\n", stream);
 	}
 }
 
 static void write_exact_statements(const struct sections *sections, FILE *stream)
 {
-	for (size_t i = 0; i < sections->count && i < OLD_LD_FUNCTIONS; i++)
-		for (size_t j = 0; j < COUNT_OF(prefixes) && sections->list[i].parts & PART_ITSELF;
-		     j++)
-			fprintf(stream, "  *(\"%s%s\")\n", prefixes[j], sections->list[i].name);
+	for (size_t i = 0; i < sections->count && i < OLD_LD_FUNCTIONS; i++) {
+		const struct section_name *section = &sections->list[i];
+
+		if (!(section->parts & PART_ITSELF))
+			continue;
+		for (size_t j = 0; j < COUNT_OF(text_sections); j++)
+			for (size_t k = first_group(section); k < COUNT_OF(groups); k++)
+				fprintf(stream, "  *(\"%s%s.%s\")\n", text_sections[j], groups[k],
+					section->name);
+	}
 }
 
 /* It claims every text section, so that the built-in .text is left empty and vanishes. */
@@ -103,8 +130,9 @@ static void write_gold(const struct sections *sections, FILE *stream)
 
 		if (section->parts & PART_COLD)
 			fprintf(stream, ".text.unlikely.%s\n", section->name);
-		for (size_t j = 0; j < COUNT_OF(prefixes) && section->parts & PART_ITSELF; j++)
-			fprintf(stream, "%s%s\n", prefixes[j], section->name);
+		for (size_t j = first_group(section);
+		     j < COUNT_OF(groups) && section->parts & PART_ITSELF; j++)
+			fprintf(stream, ".text%s.%s\n", groups[j], section->name);
 		/* Of two lines for one section gold obeys the last. */
 		for (size_t j = 0; j < COUNT_OF(usual_suffixes) && section->parts & PART_CLONES;
 		     j++)
@@ -142,6 +170,15 @@ static void write_graph(const struct order *order, FILE *stream)
 	free(on_edge);
 }
 
+/*
+ * lld too makes an output section of each .ltext.X, and orders only within one. Unlike INSERT, this
+ * leaves the place of the joined section to lld, which keeps large code out of the way of the rest.
+ */
+static void write_ltext_script(FILE *stream)
+{
+	fputs("OVERWRITE_SECTIONS { .ltext : { *(.ltext .ltext.*) } }\n", stream);
+}
+
 static void write_sections(const struct order *order, enum order_format format, FILE *stream)
 {
 	struct sections sections;
@@ -166,6 +203,8 @@ void order_write(const struct order *order, enum order_format format, FILE *stre
 		write_symbols(order, stream);
 	else if (format == FORMAT_LLD_GRAPH)
 		write_graph(order, stream);
+	else if (format == FORMAT_LLD_LTEXT)
+		write_ltext_script(stream);
 	else
 		write_sections(order, format, stream);
 }

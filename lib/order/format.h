@@ -13,6 +13,7 @@ enum order_format {
 	FORMAT_GOLD,	      /* gold --section-ordering-file */
 	FORMAT_LLD_GRAPH,     /* lld --call-graph-ordering-file, for lld's own clustering */
 	FORMAT_OLD_LD_SCRIPT, /* GNU ld before 2.40, -T: only the start of the order */
+	FORMAT_LLD_LTEXT,     /* lld 13 and later, -T: lets its other two formats order .ltext */
 };
 
 bool order_format_parse(const char *name, enum order_format *format);

@@ -6,16 +6,29 @@
 #include "base/text.h"
 #include "profile/symbol.h"
 
-/* .text.hot.* would be a whole group, not the clones of a function called hot. */
-static bool names_a_group(const char *name)
+/* Whether the text is one of the words, or starts with one and a dot; if so, what follows it. */
+static const char *after_word(const char *text, const char *const *words)
 {
-	static const char *const groups[] = {"exit",  "hot",	 "sorted",
-					     "split", "startup", "unlikely"};
+	for (; *words; words++) {
+		const char *rest = after_prefix(text, *words);
 
-	for (size_t i = 0; i < COUNT_OF(groups); i++)
-		if (equal(name, groups[i]))
-			return true;
-	return false;
+		if (rest && (!*rest || *rest == '.'))
+			return rest;
+	}
+	return NULL;
+}
+
+/* .text.hot is a whole group and .text.hot.f is f's, but .text.hot.part.0 is a clone of hot. */
+static bool is_ambiguous(const char *name)
+{
+	static const char *const groups[] = {"eh",	"exit",	   "hot",      "sorted", "split",
+					     "startup", "unknown", "unlikely", NULL};
+	static const char *const clones[] = {".constprop", ".isra", ".llvm",
+					     ".lto_priv",  ".part", NULL};
+	const char *suffix = after_word(name, groups);
+	const char *number = suffix ? after_word(suffix, clones) : NULL;
+
+	return suffix && !(number && *number && is_digit(number[1]));
 }
 
 static const char *keep(struct sections *sections, const char *text, size_t length)
@@ -23,20 +36,18 @@ static const char *keep(struct sections *sections, const char *text, size_t leng
 	return names_text(&sections->names, names_intern(&sections->names, text, length));
 }
 
-static void append(struct sections *sections, struct section_name section)
+static void append(struct sections *sections, const char *text, size_t length, unsigned parts)
 {
-	if (names_a_group(section.name))
-		section.parts &= ~(unsigned)PART_CLONES;
-	if (!section.parts)
-		return;
+	const char *name = keep(sections, text, length);
+
 	GROW(sections->list, sections->capacity, sections->count + 1);
-	sections->list[sections->count++] = section;
+	sections->list[sections->count++] = (struct section_name){name, parts, is_ambiguous(name)};
 }
 
 static void add(struct sections *sections, const char *text, size_t length, unsigned parts)
 {
 	if (names_find(&sections->names, text, length) == NONE)
-		append(sections, (struct section_name){keep(sections, text, length), parts});
+		append(sections, text, length, parts);
 }
 
 /* The part's section lacks the suffix. It is kept with a NUL, apart from its function's name. */
@@ -46,8 +57,7 @@ static void add_cold_part(struct sections *sections, const char *name)
 	char *owner = xstrndup(name, length);
 
 	if (length && names_find(&sections->names, owner, length + 1) == NONE)
-		append(sections,
-		       (struct section_name){keep(sections, owner, length + 1), PART_COLD});
+		append(sections, owner, length + 1, PART_COLD);
 	free(owner);
 }
 
@@ -119,8 +129,7 @@ void sections_init(struct sections *sections, const struct order *order)
 		if (relatives[family] < 2)
 			continue;
 		add(sections, stem.text, stem.length, PART_ITSELF);
-		append(sections,
-		       (struct section_name){keep(sections, stem.text, stem.length), PART_CLONES});
+		append(sections, stem.text, stem.length, PART_CLONES);
 	}
 	names_release(&stems);
 	free(families);

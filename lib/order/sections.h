@@ -13,6 +13,7 @@ enum section_part {
 struct section_name {
 	const char *name; /* what follows .text. and any group's prefix */
 	unsigned parts;
+	bool ambiguous; /* .text.NAME may hold other functions, as .text.hot and .text.hot.f do */
 };
 
 struct sections {
