@@ -9,6 +9,8 @@ setup_file() {
 	build_work work -fno-omit-frame-pointer
 	build_work plain -fomit-frame-pointer
 	build_work plugin.so -shared -fPIC
+	gcc -O0 -g -Wl,-z,max-page-size=0x200000 -o mover \
+		"$ROOT/t/programs/perf-mover.c"
 	record flat.data ./work calls || return 0
 	record chains.data -g ./work calls
 	record dwarf.data --call-graph dwarf,2048 ./plain calls aligned
@@ -193,16 +195,52 @@ agrees_with_report() {
 	agrees_with_report perf.data work task-clock
 }
 
-@test "a system-wide recording has processes that were running before it" {
-	record probe.data -a true 2>/dev/null || lack 'system-wide recording is not permitted'
-	cp "$FIXTURES/work" early
-	cp "$FIXTURES/work" late
-	# shellcheck disable=SC2046
-	./early $(yes calls | head -n 5000) 3>&- &
-	perf record -q --no-bpf-event -N -a -g -e cpu-clock -o perf.data ./late calls calls calls || true
-	kill $!
-	agrees_with_report perf.data early
-	agrees_with_report perf.data late
+# record_running OUTPUT COMMAND...: attaches to it once it has written a line, and then ends it.
+record_running() {
+	local output=$1 pid status=0
+	shift
+	mkfifo ready
+	"$@" >ready 3>&- &
+	pid=$!
+	read -r _ <ready
+	rm ready
+	record "$output" -g -p $pid -- sleep 0.5 || status=$?
+	kill $pid
+	return $status
+}
+
+@test "a process that was running before the recording is resolved" {
+	record_running perf.data "$FIXTURES/mover" stay forever
+	agrees_with_report perf.data mover
+}
+
+@test "code that is moved to other memory at its address keeps its binary, in text too" {
+	for way in mmap mremap memfd shared; do
+		for stacks in '' -g; do
+			record perf.data $stacks "$FIXTURES/mover" $way
+			run -0 --separate-stderr perf2prof -b mover -o data.profdata perf.data
+			[ -z "$stderr" ]
+			[ "$(costs data.profdata | sed -n 's/^moved //p')" -ge $((10 * PERIOD)) ]
+			perf script -i perf.data --show-mmap-events >text
+			perf2prof -b "$FIXTURES/mover" text | diff -u data.profdata -
+		done
+		pairs data.profdata | grep -Fx 'main moved'
+	done
+}
+
+@test "code that was moved before the recording keeps its binary" {
+	record_running perf.data "$FIXTURES/mover" mmap forever
+	perf2prof -b mover -o data.profdata perf.data
+	grep -q '^moved:[1-9]' data.profdata
+	perf script -i perf.data --show-mmap-events >text
+	perf2prof -b "$FIXTURES/mover" text | diff -u data.profdata -
+}
+
+@test "text without mappings says what moved code needs" {
+	record perf.data -g "$FIXTURES/mover" mmap
+	perf script -i perf.data >text
+	run -0 --separate-stderr perf2prof --list text
+	[[ $stderr == *'in anonymous memory'*--show-mmap-events ]]
 }
 
 @test "a rebuilt binary is refused, and its old build is found by build-id" {

@@ -103,6 +103,34 @@ branches() {
 	diff -u <(edges data.profdata) <(edges text.profdata)
 }
 
+@test "text with both stacks and branches gives what its recording gives" {
+	need perf
+	branches | sed "s/ \([0-9]*\) branches/ \1 chain $USER_CONTEXT \1 $((MAIN + 2)) branches/" |
+		synth >perf.data
+	perf2prof -o data.profdata perf.data
+	edges data.profdata | grep -Fx 'middle leaf 8'
+	for fields in +brstack +brstackoff +brstacksym period,event,ip,brstack \
+		period,event,ip,sym,brstack period,event,ip,dso,brstack; do
+		perf script -i perf.data --show-mmap-events -F $fields >text
+		perf2prof -b "$FIXTURES/work" text | diff -u data.profdata -
+	done
+}
+
+@test "a bare stack before branches may have offsets or loaded addresses" {
+	read -r from length offset path < <(mapping "$FIXTURES/work" $BIAS)
+	for bias in 0 $BIAS; do
+		{
+			printf 'PERF_RECORD_MMAP2 7/7: [%#x(%#x) @ %#x 08:01 12 0]: r-xp %s\n\n' \
+				"$from" "$length" "$offset" "$path"
+			printf '\t%16x\n' $((LEAF + 1 - bias)) $((MAIN + 2 - bias))
+			printf ' %#x/%#x/P/-/-/0 \n' $((MIDDLE + 2)) "$LEAF"
+		} >text
+		perf2prof -b "$FIXTURES/work" -o ours.profdata text
+		[ "$(costs ours.profdata), $(edges ours.profdata)" = 'leaf 1, middle leaf 1' ]
+		perf2prof --symfs / text | cmp - ours.profdata
+	done
+}
+
 @test "bare branch addresses are placed if they are offsets, and refused if they were loaded" {
 	work=$FIXTURES/work
 	printf '0x%x(%s)/0x%x(%s)/P/-/-/1\n' $((MIDDLE - BIAS + 2)) "$work" $((LEAF - BIAS)) "$work" >text
@@ -193,10 +221,48 @@ branches() {
 @test "a mapping in the middle of another leaves both its ends" {
 	{
 		start
-		echo "mmap 3 7 $MIDDLE 1 0 //anon"
+		echo "mmap 3 7 $MIDDLE 1 0 [other]"
 		printf 'sample 9 7 0 1 %s\n' "$LEAF" "$MIDDLE" "$TAIL"
 	} | synth | perf2prof >ours.profdata
 	costs ours.profdata | diff -u <(printf '%s\n' 'leaf 1' 'tail 1') -
+}
+
+# covered MAPPING...: the module of a sample in a library of 8 MiB, after those were mapped.
+covered() {
+	{
+		start
+		echo 'mmap 3 7 0x70100000 0x800000 0x1000 /lib/big.so'
+		printf 'mmap 4 7 %s\n' "$@"
+		echo 'sample 9 7 0 1 0x70400010'
+	} | synth >perf.data
+	perf2prof --list perf.data | awk '$2 { $1 = $2 = ""; print substr($0, 3) }'
+}
+
+@test "huge pages over a library's code are that library" {
+	for name in //anon '/anon_hugepage (deleted)' '/memfd:text (deleted)' /dev/hugepages/text; do
+		[ "$(covered "0x70200000 0x400000 0 $name")" = /lib/big.so ]
+	done
+	[ "$(covered '0x70100000 0x800000 0 //anon')" = /lib/big.so ]
+	[ "$(covered '0x70000000 0xa00000 0 /mnt/libhugetlbfs.tmp.aB3 (deleted)')" = /lib/big.so ]
+}
+
+@test "a JIT compiler's code at the addresses of an unloaded library is not that library" {
+	[ "$(covered '0x70000000 0xa00000 0 //anon')" = //anon ]
+	[ "$(covered '0x70000000 0x4000000 0 /anon_hugepage')" = /anon_hugepage ]
+	[ "$(covered '0x70800000 0x200000 0 //anon' '0x70400000 0x200000 0 //anon')" != /lib/big.so ]
+	[ "$(covered '0x70400000 0x1000 0 //anon'{,})" = '//anon over /lib/big.so' ]
+	run -1 --separate-stderr perf2prof -b big.so perf.data
+	[[ $stderr == *'left out 1 samples in anonymous memory at the addresses of /lib/big.so'* ]]
+}
+
+@test "memory that reaches past a program's code is the program only where that was" {
+	{
+		start
+		echo "mmap 3 7 $((BIAS - 0x200000)) 0x600000 0 //anon"
+		printf 'sample 9 7 0 1 %s\n' "$LEAF" $((BIAS - 1)) $((BIAS + 0x300000))
+	} | synth >perf.data
+	perf2prof --list perf.data | awk '{ print $2, $3 }' |
+		holds <(printf '%s\n' '2 //anon' "1 $FIXTURES/work")
 }
 
 @test "a short build-id matches when it is padded with zeros, in a file or a pipe" {

@@ -153,7 +153,7 @@ DATA=$BATS_TEST_DIRNAME/data/perf-script
 @test "long lines of half-made fields take no time" {
 	for piece in '(' ' (/' ')' '+0x1(' '0x1/' ' 1:' '[unknown]' '/P/-/-/ ' '+0x1(/)'; do
 		printf 'p 1 1.000000: cycles: 10 f (/p)\n                 10 '
-		yes "$piece" | head -n 300000 | tr -d '\n'
+		awk -v piece="$piece" 'BEGIN { while (n++ < 300000) printf "%s", piece }'
 		printf '/P/-/-/1\n'
 	done >text
 	timeout 60 perf2prof --list text >found

@@ -113,6 +113,20 @@ static const struct symbol *find_by_offset(const struct placing *placing, const 
 	return found ? &functions[*found - 1] : NULL;
 }
 
+/* perf can spell a template otherwise than we do. The offset within a function still shows it. */
+static bool place_respelled(const struct placing *placing, const struct point *point,
+			    uint64_t *address)
+{
+	for (enum reading reading = 0; point->offset && reading < READINGS; reading++) {
+		const struct symbol *function = read_as(placing, point, reading, address);
+
+		if (function && *address - function->address == point->offset &&
+		    strchr(names_text(&placing->printed->symbols, point->symbol), '<'))
+			return true;
+	}
+	return false;
+}
+
 static bool place_named(struct placing *placing, const struct point *point, name_id key,
 			uint64_t *address)
 {
@@ -127,7 +141,7 @@ static bool place_named(struct placing *placing, const struct point *point, name
 	}
 	function = find_by_offset(placing, point, key);
 	if (!function || point->offset > function->size)
-		return false;
+		return place_respelled(placing, point, address);
 	*address = function->address + point->offset;
 	placing->votes[point->origin][AS_LOADED]++;
 	return true;

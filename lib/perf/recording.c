@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/number.h"
 #include "base/sniff.h"
 #include "base/text.h"
 #include "binary/package.h"
@@ -64,10 +65,56 @@ static bool read_samples(struct perf_recording *recording, struct input *input, 
 	return true;
 }
 
+static bool is_notable(uint64_t part, uint64_t whole)
+{
+	return part && 100 * (double)part >= NOTABLE_PERCENT * (double)whole;
+}
+
+static void warn_of_covered_code(const struct perf_recording *recording)
+{
+	const struct module_cache *modules = &recording->sampler.modules;
+
+	for (size_t i = 0; i < modules->count; i++) {
+		const struct module *memory = modules->modules[i], *library = memory->covered;
+
+		if (library && library->counted && is_notable(memory->cost, library->cost))
+			diag_warn("%s: left out %" PRIu64 " samples in anonymous memory at the "
+				  "addresses of %s, which may have been unloaded by then",
+				  recording->name, memory->samples, library->path);
+	}
+}
+
+/* Text without mappings cannot show whose code that is. */
+static void warn_of_anonymous_code(const struct perf_recording *recording)
+{
+	const struct module_cache *modules = &recording->sampler.modules;
+	uint64_t nameless = 0, total = 0;
+
+	/* Names there come from a JIT compiler's map file. */
+	for (size_t i = 0; i < recording->printed.count; i++) {
+		const struct point *point = &recording->printed.points[i];
+
+		if (point->symbol != NONE && point->module && point->module->anonymous)
+			return;
+	}
+	for (size_t i = 0; i < modules->count; i++) {
+		total = count_add(total, modules->modules[i]->cost);
+		if (modules->modules[i]->anonymous)
+			nameless = count_add(nameless, modules->modules[i]->cost);
+	}
+	if (is_notable(nameless, total))
+		diag_warn("%s: %.1f%% of the cost is in anonymous memory; if code was moved there, "
+			  "as to huge pages, run perf script with --show-mmap-events",
+			  recording->name, 100 * (double)nameless / (double)total);
+}
+
 static void warn_of_losses(const struct perf_recording *recording)
 {
 	const struct sampler *sampler = &recording->sampler;
 
+	warn_of_covered_code(recording);
+	if (recording->is_text && !sampler->spaces.mapping_count)
+		warn_of_anonymous_code(recording);
 	if (sampler->lost)
 		diag_warn("%s: the kernel lost %" PRIu64 " records; give perf record a larger -m",
 			  recording->name, sampler->lost);
@@ -155,7 +202,7 @@ static bool check_dropped(const struct perf_recording *recording, const struct m
 {
 	const double percent = dropped ? 100 * (double)dropped / (double)module->cost : 0;
 
-	if (profile->frame_count && percent < NOTABLE_PERCENT)
+	if (profile->frame_count && !is_notable(dropped, module->cost))
 		return true;
 
 	char *reason = why_nameless(recording, module);

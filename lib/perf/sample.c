@@ -10,9 +10,6 @@ enum {
 	NEIGHBOURS = 64
 };
 
-/* Has every process's mappings, for the threads and children that the text does not explain. */
-#define ANY_PID UINT32_MAX
-
 static struct module *module_named(struct text_sample *sample, const char *path)
 {
 	return module_cache_get(&sample->sampler->modules, path, NULL, NULL);
@@ -30,14 +27,6 @@ static struct module *printed_module(struct text_sample *sample, struct slice pa
 	return sample->module;
 }
 
-static const struct mapping *find_mapping(const struct text_sample *sample, uint64_t address)
-{
-	const struct spaces *spaces = &sample->sampler->spaces;
-	const struct mapping *own = space_find(spaces_find(spaces, sample->pid), address);
-
-	return own ? own : space_find(spaces_find(spaces, ANY_PID), address);
-}
-
 uint32_t text_sample_point(struct text_sample *sample, const struct printed_frame *frame,
 			   enum origin origin)
 {
@@ -50,12 +39,11 @@ uint32_t text_sample_point(struct text_sample *sample, const struct printed_fram
 		module = module_named(sample, MODULE_KERNEL);
 
 	const struct mapping *mapping =
-		origin == ORIGIN_CHAIN ? NULL : find_mapping(sample, frame->address);
+		text_mappings_find(&sample->mappings, sample->pid, frame->address, module, origin);
 
-	if (!mapping && !module && origin != ORIGIN_CHAIN &&
-	    spaces_find(&sample->sampler->spaces, ANY_PID))
+	if (!mapping && !module && origin != ORIGIN_CHAIN && sample->sampler->spaces.mapping_count)
 		module = module_named(sample, MODULE_UNKNOWN);
-	if (!mapping || (module && module != mapping->module))
+	if (!mapping)
 		return printed_point(sample->printed, frame, module, origin);
 
 	struct printed_frame in_file = *frame;
@@ -90,31 +78,19 @@ void text_sample_add_branch(struct text_sample *sample, const struct printed_bra
 		text_sample_point(sample, &branch->to, ORIGIN_BRANCH);
 }
 
-void text_sample_add_mapping(struct text_sample *sample, const char *text)
+void text_sample_add_record(struct text_sample *sample, const char *text)
 {
-	struct printed_mapping printed;
-
-	if (!parse_mapping(text, &printed))
-		return;
-	if (slice_length(printed.build_id) > 2) {
-		char *build_id = xstrndup(printed.build_id.start, slice_length(printed.build_id));
-
-		module_cache_expect(&sample->sampler->modules, printed.path, build_id);
-		buffer_reset(&sample->path);
-		free(build_id);
-	}
-
-	const struct mapping mapping = {printed.start, printed.start + printed.length,
-					printed.offset, module_named(sample, printed.path)};
-
-	spaces_map(&sample->sampler->spaces, printed.pid, mapping);
-	spaces_map(&sample->sampler->spaces, ANY_PID, mapping);
+	text_mappings_add(&sample->mappings, text);
+	/* A build-id makes the same path another module. */
+	buffer_reset(&sample->path);
 }
 
 static struct module *unnamed_module(struct text_sample *sample)
 {
 	const char *wanted = sample->sampler->modules.wanted;
 
+	if (sample->mappings.wanted)
+		return sample->mappings.wanted;
 	return module_named(sample, wanted && *wanted ? wanted : MODULE_UNNAMED);
 }
 
@@ -143,10 +119,23 @@ static struct module *nearest_module(struct text_sample *sample, size_t at)
 	return point->inlined ? module_named(sample, MODULE_UNKNOWN) : unnamed_module(sample);
 }
 
+/* A chain without modules has bare offsets. The newest branch went to where the sample is. */
+static void guess_from_branches(struct text_sample *sample)
+{
+	const struct point *leaf = &sample->printed->points[sample->frames[0]];
+	struct module *module = sample->printed->points[sample->branches[1]].module;
+
+	if (!leaf->module && module &&
+	    text_mappings_reach(&sample->mappings, module, leaf->address))
+		printed_guess(sample->printed, sample->frames[0], module);
+}
+
 static void guess_modules(struct text_sample *sample)
 {
 	struct printed *printed = sample->printed;
 
+	if (sample->frame_count && sample->branch_count)
+		guess_from_branches(sample);
 	for (size_t i = 0; i < sample->frame_count; i++)
 		if (!printed->points[sample->frames[i]].module)
 			printed_guess(printed, sample->frames[i], nearest_module(sample, i));
@@ -222,5 +211,6 @@ void text_sample_release(struct text_sample *sample)
 {
 	free(sample->frames);
 	free(sample->branches);
+	text_mappings_release(&sample->mappings);
 	buffer_release(&sample->path);
 }

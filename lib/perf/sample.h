@@ -3,13 +3,13 @@
 #define PERF_SAMPLE_H
 
 #include "perf/brstack.h"
-#include "perf/printed.h"
-#include "stack/sampler.h"
+#include "perf/mappings.h"
 
 /* Starts zeroed, but for where the counts go. Zeroing the two counts starts the next sample. */
 struct text_sample {
 	struct sampler *sampler;
 	struct printed *printed;
+	struct text_mappings mappings;
 	uint64_t period;
 	uint32_t pid;
 	uint32_t *frames;   /* points, innermost first */
@@ -23,8 +23,8 @@ uint32_t text_sample_point(struct text_sample *sample, const struct printed_fram
 			   enum origin origin);
 void text_sample_add_frame(struct text_sample *sample, uint32_t position);
 void text_sample_add_branch(struct text_sample *sample, const struct printed_branch *branch);
-/* Notes a mapping for the samples to come, if that is what the text after PERF_RECORD_ is. */
-void text_sample_add_mapping(struct text_sample *sample, const char *text);
+/* Notes what the text after PERF_RECORD_ means for the samples to come. */
+void text_sample_add_record(struct text_sample *sample, const char *text);
 /* It has a frame or a branch. */
 void text_sample_count(struct text_sample *sample);
 void text_sample_release(struct text_sample *sample);

@@ -172,7 +172,7 @@ static void read_line(struct reader *reader, struct line line)
 	} else if ((record = strstr(line.text, "PERF_RECORD_")) &&
 		   (record == line.text || is_blank(record[-1]))) {
 		end_sample(reader);
-		text_sample_add_mapping(&reader->sample, record + strlen("PERF_RECORD_"));
+		text_sample_add_record(&reader->sample, record + strlen("PERF_RECORD_"));
 	} else if (!is_comment(line.text)) {
 		read_other_line(reader, line);
 	}
@@ -226,7 +226,7 @@ bool script_read(struct input *input, struct sampler *sampler, struct event_choi
 	struct reader reader = {
 		.input = input,
 		.choice = choice,
-		.sample = {.sampler = sampler, .printed = printed},
+		.sample = {.sampler = sampler, .printed = printed, .mappings.sampler = sampler},
 	};
 
 	for (struct line line; check_limits(&reader, error) && input_line(input, &line);) {

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "binary/debug.h"
 #include "stack/locate.h"
+#include "stack/moved.h"
 
 static name_id intern(struct module_cache *cache, const char *text)
 {
@@ -43,7 +44,9 @@ static struct module *add_module(struct module_cache *cache, name_id path, name_
 	module->number = (uint32_t)cache->count;
 	module->path = names_text(&cache->names, path);
 	module->build_id = build_id == NONE ? NULL : xstrdup(names_text(&cache->names, build_id));
-	module->counted = module_is_orderable(module->path) && is_wanted(cache, module);
+	module->anonymous = is_anonymous_memory(module->path);
+	module->counted =
+		!module->anonymous && module_is_orderable(module->path) && is_wanted(cache, module);
 	GROW(cache->modules, cache->capacity, cache->count + 1);
 	return cache->modules[cache->count++] = module;
 }

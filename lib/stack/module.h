@@ -33,6 +33,8 @@ struct module {
 	const char *path; /* as recorded */
 	char *build_id;	  /* as recorded, in hex; or NULL */
 	struct file_identity identity;
+	const struct module *covered; /* see stack/moved.h */
+	bool anonymous;
 	bool counted;	    /* it may be asked for, so its addresses are tallied */
 	uint64_t sightings; /* as a caller, or at one end of a branch */
 	uint64_t cost, samples;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "stack/moved.h"
 #include "stack/unwind.h"
 
 /* One sample on its way through the modules. */
@@ -167,8 +168,9 @@ static void add_mapping(struct sampler *sampler, const struct event *event)
 		module_cache_get(&sampler->modules, (const char *)event->record + mmap->path.at,
 				 build_id, &mmap->identity);
 
-	spaces_map(&sampler->spaces, event->pid,
-		   (struct mapping){mmap->start, mmap->start + mmap->length, mmap->offset, module});
+	spaces_map_keeping_moved(
+		&sampler->spaces, &sampler->modules, event->pid,
+		(struct mapping){mmap->start, mmap->start + mmap->length, mmap->offset, module});
 	free(build_id);
 }
 

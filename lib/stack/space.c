@@ -36,6 +36,7 @@ static struct space *unshare(struct spaces *spaces, struct space **space)
 	struct space *own = xcalloc(1, sizeof *own);
 
 	own->users = 1;
+	own->program = *space ? (*space)->program : NULL;
 	own->count = *space ? (*space)->count : 0;
 	GROW(own->mappings, own->capacity, own->count);
 	if (*space)
@@ -97,6 +98,8 @@ void spaces_map(struct spaces *spaces, uint32_t pid, struct mapping mapping)
 
 	struct space *space = unshare(spaces, process(spaces, pid));
 
+	if (!space->program)
+		space->program = mapping.module;
 	spaces->mapping_count -= space->count;
 	spaces->ignored += !insert(space, mapping);
 	spaces->mapping_count += space->count;
@@ -134,11 +137,16 @@ const struct space *spaces_find(const struct spaces *spaces, uint32_t pid)
 	return position ? spaces->processes[*position - 1] : NULL;
 }
 
-const struct mapping *space_find(const struct space *space, uint64_t address)
+const struct mapping *space_find_from(const struct space *space, uint64_t address)
 {
 	const size_t at = space ? first_above(space, address) : 0;
 
-	return space && at < space->count && space->mappings[at].start <= address
-		       ? &space->mappings[at]
-		       : NULL;
+	return space && at < space->count ? &space->mappings[at] : NULL;
+}
+
+const struct mapping *space_find(const struct space *space, uint64_t address)
+{
+	const struct mapping *mapping = space_find_from(space, address);
+
+	return mapping && mapping->start <= address ? mapping : NULL;
 }

@@ -19,6 +19,7 @@ struct mapping {
 struct space {
 	struct mapping *mappings; /* by address, and disjoint */
 	size_t count, capacity, users;
+	const struct module *program; /* that of the first mapping */
 };
 
 /* Starts zeroed. */
@@ -40,5 +41,7 @@ void spaces_release(struct spaces *spaces);
 const struct space *spaces_find(const struct spaces *spaces, uint32_t pid);
 /* The mapping that holds the address, or NULL. The space may be NULL. */
 const struct mapping *space_find(const struct space *space, uint64_t address);
+/* The same, or else the next one above the address. */
+const struct mapping *space_find_from(const struct space *space, uint64_t address);
 
 #endif

@@ -39,7 +39,7 @@ struct bytes {
 	size_t size;
 };
 
-static bool big, piped, extras, call_stack, packed, has_branches;
+static bool big, piped, extras, call_stack, packed, has_branches, has_chains;
 static const char *architecture = "x86_64";
 static uint64_t register_mask;
 static char *events[MOST];
@@ -151,7 +151,7 @@ static void put_sample(void)
 	put(ip, 8);
 	put_identity(time, pid, event, true);
 	put(period, 8);
-	if (!has_branches) {
+	if (has_chains) {
 		put(lists[0].count, 8);
 		put_list(&lists[0]);
 	}
@@ -226,6 +226,7 @@ static void read_script(void)
 
 	script[fread(script, 1, sizeof script - 1, stdin)] = '\0';
 	has_branches = strstr(script, " branches ");
+	has_chains = !has_branches || strstr(script, " chain ");
 	for (char *rest = script, *line; (line = strsep(&rest, "\n"));) {
 		const char *kind = strtok(line, " ");
 
@@ -279,8 +280,8 @@ static void put_attr(size_t event)
 	put(event, 8);
 	put(1, 8);
 	put(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-		    PERF_SAMPLE_PERIOD |
-		    (has_branches ? PERF_SAMPLE_BRANCH_STACK : PERF_SAMPLE_CALLCHAIN) |
+		    PERF_SAMPLE_PERIOD | (has_branches ? PERF_SAMPLE_BRANCH_STACK : 0) |
+		    (has_chains ? PERF_SAMPLE_CALLCHAIN : 0) |
 		    (register_mask ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : 0) |
 		    (extras ? more : 0),
 	    8);
