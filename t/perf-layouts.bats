@@ -276,7 +276,7 @@ covered() {
 				sample 9 7 0 1 $(at short leaf)
 			EOF
 		done
-		perf2prof 0123456789abcdef.data | grep -q '^leaf:1:'
+		perf2prof 0123456789abcdef.data | grep '^leaf:1:'
 		refuses 1 'has been rebuilt' perf2prof 0123456789abcdef01.data
 	done
 }
