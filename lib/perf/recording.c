@@ -67,7 +67,7 @@ static bool read_samples(struct perf_recording *recording, struct input *input, 
 
 static bool is_notable(uint64_t part, uint64_t whole)
 {
-	return part && 100 * (double)part >= NOTABLE_PERCENT * (double)whole;
+	return part && 100 * (double)part >= (double)NOTABLE_PERCENT * (double)whole;
 }
 
 static void warn_of_covered_code(const struct perf_recording *recording)
