@@ -190,6 +190,14 @@ agrees_with_report() {
 	refuses 1 'no sample of cycles; it has ' perf2prof --event cycles perf.data
 }
 
+@test "an event with terms of its own is chosen, and its unit is the event alone" {
+	perf record -q --no-bpf-event -N -o perf.data -e page-faults:u -e "task-clock/period=$PERIOD/u" \
+		"$FIXTURES/work" calls
+	perf2prof -b work -o ours.profdata perf.data
+	[ "$(prof-meta --get costs ours.profdata)" = task-clock:u ]
+	perf script -i perf.data | perf2prof -b "$FIXTURES/work" -e software/task-clock/ | cmp - ours.profdata
+}
+
 @test "a group that is read at its leader's samples gives each counter its own weights" {
 	perf record -q --no-bpf-event -N -o perf.data -e '{cpu-clock,task-clock}:uS' "$FIXTURES/work" calls
 	agrees_with_report perf.data work task-clock

@@ -65,6 +65,72 @@ DATA=$BATS_TEST_DIRNAME/data/perf-script
 	tac text | perf2prof | cmp - ours.profdata
 }
 
+# events NAME...: a sample of each, weighing 1, 10, 100 and so on.
+events() {
+	local event weight=1
+	for event; do
+		echo "p 1 1.000000: $weight $event: 10 f (/p)"
+		weight=$((weight * 10))
+	done >text
+}
+
+# takes COST UNIT [OPTION...]
+takes() {
+	perf2prof -o ours.profdata "${@:3}" text
+	[ "$(costs ours.profdata) $(prof-meta --get costs ours.profdata)" = "f $1 $2" ]
+}
+
+@test "an event is chosen, and names the unit, however it is spelled with its PMU" {
+	while read -r spelling unit; do
+		events branches "$spelling"
+		takes 10 "$unit"
+		takes 10 "$unit" -e "${unit%:*}"
+		takes 10 "$unit" -e "$spelling"
+		events branches "$unit"
+		takes 10 "$unit" -e "$spelling"
+	done <<-EOF
+		cpu/cycles/ cycles
+		cpu/cycles/P cycles:P
+		cpu/cycles/:u cycles:u
+		cpu/cpu-cycles,period=9/u cpu-cycles:u
+		cpu/event=cycles/ cycles
+		cpu_core/cycles:u/ cycles:u
+		cpu_atom/cycles/P cycles:P
+		armv8_pmuv3_0/cycles/ cycles
+		armv8_cortex_a53/cpu_cycles/u cpu_cycles:u
+		software/cpu-clock/ cpu-clock
+		software/config=1/u task-clock:u
+		software/config=0x0/ cpu-clock
+		cpu-clock/period=100000/u cpu-clock:u
+		cycles/call-graph=fp,freq=99/ cycles
+		armv8_pmuv3/CPU_CYCLES/ CPU_CYCLES
+	EOF
+}
+
+@test "raw events, named ones and those of other PMUs stay what they are" {
+	events cpu/event=0x3c,umask=1/u x arm_dsu_0/cycles/ cycles
+	takes 1000 cycles
+	takes 1 event=0x3c,umask=1:u -e cpu/event=0x3c,umask=1/
+	takes 10 x -e cpu/event=0x3c,name=x/u
+	takes 100 arm_dsu_0/cycles/ -e arm_dsu_0/cycles/
+}
+
+@test "an event is added up over the kinds of core, unless --event names one" {
+	events cpu_core/cycles:P/ cpu_atom/cycles/P cpu_lowpower/cycles/P
+	takes 111 cycles:P
+	takes 111 cycles:P -e cpu-cycles
+	takes 10 cycles:P -e cpu_atom/cycles/
+	events armv8_cortex_a53/cycles/ armv8_cortex_a72/cycles/
+	takes 11 cycles
+	refuses 1 'it has armv8_cortex_a53/cycles/ (' perf2prof -e cpu_core/cycles/ text
+}
+
+@test "an event that was recorded twice is not counted twice" {
+	events cpu-clock/period=1/ cpu-clock/period=2/ software/cpu-clock/
+	takes 1 cpu-clock
+	takes 10 cpu-clock -e cpu-clock/period=2/
+}
+
 @test "one sample is enough, without its closing line or its tabs" {
 	printf 'java 19983 cycles:\nabc f(int) const (/lib/a.so)\nadd g (/lib/a.so)' >text
 	perf2prof -o ours.profdata text

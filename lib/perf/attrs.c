@@ -28,8 +28,12 @@ static char *default_name(const struct perf_event_attr *attr)
 		[PERF_TYPE_SOFTWARE] = {"cpu-clock", "task-clock", "page-faults"},
 	};
 
-	if (attr->type < COUNT_OF(names) && attr->config < COUNT_OF(*names))
-		return xstrdup(names[attr->type][attr->config]);
+	/* With several kinds of core, the upper half says which. */
+	const uint64_t config =
+		attr->type == PERF_TYPE_HARDWARE ? (uint32_t)attr->config : attr->config;
+
+	if (attr->type < COUNT_OF(names) && config < COUNT_OF(*names))
+		return xstrdup(names[attr->type][config]);
 	return xasprintf("event-%" PRIu32 "-%" PRIx64, attr->type, (uint64_t)attr->config);
 }
 

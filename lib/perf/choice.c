@@ -9,79 +9,116 @@
 
 enum {
 	EVENTS_IN_A_MESSAGE = 8,
-	UNWANTED = 2
+	UNWANTED = 3
 };
 
-static name_id intern(struct event_choice *choice, const char *name, size_t length)
+struct spelled_event {
+	struct event_name name;
+	name_id event; /* its own number, or that of the same event on another kind of core */
+	bool shared;   /* another spelling has its number */
+	uint64_t samples;
+};
+
+static bool is_on_other_core(const struct event_choice *choice, const struct event_name *name)
 {
-	const size_t known = choice->events.count;
-
-	if (known == LIMIT_EVENTS)
-		return names_find(&choice->events, name, length);
-
-	const name_id event = names_intern(&choice->events, name, length);
-
-	GROW(choice->samples, choice->capacity, choice->events.count);
-	if (event == known)
-		choice->samples[event] = 0;
-	return event;
+	return choice->wanted_name.core && name->core &&
+	       !equal(choice->wanted_name.core, name->core);
 }
 
-/* A processor with two kinds of core has each event twice: cpu_core/cycles/u is cycles:u. */
+/* A processor with several kinds of core has each event once for each of them. */
+static name_id on_other_cores(const struct event_choice *choice, name_id added)
+{
+	const struct event_name *name = &choice->spelled[added].name;
+	name_id found = added;
+
+	for (name_id i = 0; name->core && !choice->wanted_name.core && i < added; i++) {
+		const struct spelled_event *other = &choice->spelled[i];
+
+		if (!other->name.core || !equal(other->name.plain, name->plain))
+			continue;
+		if (equal(other->name.core, name->core))
+			return added;
+		if (found == added)
+			found = other->event;
+	}
+	return found;
+}
+
+void event_choice_want(struct event_choice *choice, const char *wanted)
+{
+	choice->wanted = wanted;
+	if (wanted)
+		choice->wanted_name = event_name_parse(wanted);
+}
+
 name_id event_choice_add(struct event_choice *choice, const char *name, size_t length)
 {
-	const size_t prefix = strlen("cpu_core/");
-	const char *end = name + length;
-	const char *slash = length > prefix && (after_prefix(name, "cpu_core/") ||
-						after_prefix(name, "cpu_atom/"))
-				    ? memchr(name + prefix, '/', length - prefix)
-				    : NULL;
+	const name_id known = names_find(&choice->events, name, length);
 
-	if (!slash)
-		return intern(choice, name, length);
+	if (known != NONE)
+		return choice->spelled[known].event;
+	if (choice->events.count == LIMIT_EVENTS)
+		return NONE;
 
-	char *plain = xasprintf("%.*s%s%.*s", (int)(slash - name - (int)prefix), name + prefix,
-				slash + 1 < end ? ":" : "", (int)(end - slash - 1), slash + 1);
-	const name_id event = intern(choice, plain, strlen(plain));
+	const name_id added = names_intern(&choice->events, name, length);
 
-	free(plain);
+	GROW(choice->spelled, choice->capacity, choice->events.count);
+	choice->spelled[added] = (struct spelled_event){
+		.name = event_name_parse(names_text(&choice->events, added))};
+
+	const name_id event = choice->spelled[added].event = on_other_cores(choice, added);
+
+	choice->spelled[event].shared = event != added;
 	return event;
 }
 
-/* Whether the name is that of the event, perhaps with modifiers. */
-static bool is_event(const char *name, const char *event)
+/* As the user would give it to --event. */
+static const char *label(const struct event_choice *choice, name_id event)
 {
-	const char *rest = after_prefix(name, event);
+	const struct spelled_event *spelled = &choice->spelled[event];
+	const char *name =
+		spelled->shared ? spelled->name.plain : names_text(&choice->events, event);
 
-	return rest && (!*rest || *rest == ':' || *rest == '/');
+	return *name ? name : "an unnamed event";
 }
 
 /* The lower the better. */
 static int rank(const struct event_choice *choice, name_id event)
 {
-	static const char *const clocks[] = {"cycles", "cpu-cycles", "cpu-clock", "task-clock"};
-	const char *name = names_text(&choice->events, event);
+	static const char *const clocks[] = {"cycles", "cpu-clock", "task-clock"};
+	const char *spelling = names_text(&choice->events, event);
+	const struct event_name *name = &choice->spelled[event].name;
 
-	if (choice->wanted)
-		return equal(name, choice->wanted)	? 0
-		       : is_event(name, choice->wanted) ? 1
-							: UNWANTED;
+	if (choice->wanted) {
+		if (is_on_other_core(choice, name))
+			return UNWANTED;
+		if (equal(spelling, choice->wanted))
+			return 0;
+		if (equal(name->plain, choice->wanted_name.plain))
+			return 1;
+		return is_event(name->plain, choice->wanted_name.plain) ||
+				       is_event(spelling, choice->wanted)
+			       ? 2
+			       : UNWANTED;
+	}
 	for (size_t i = 0; i < COUNT_OF(clocks); i++)
-		if (is_event(name, clocks[i]))
+		if (is_event(name->plain, clocks[i]))
 			return 0;
 	return 1;
 }
 
 static bool is_better(const struct event_choice *choice, name_id a, name_id b)
 {
-	const int difference = rank(choice, a) - rank(choice, b);
+	int difference = rank(choice, a) - rank(choice, b);
 
+	if (!difference)
+		difference = strcmp(choice->spelled[a].name.plain, choice->spelled[b].name.plain);
 	return difference ? difference < 0 : names_compare(&choice->events, a, b) < 0;
 }
 
 enum verdict event_choice_judge(struct event_choice *choice, name_id event)
 {
-	if (choice->samples[event]++)
+	if (choice->spelled[event].samples++)
 		return choice->made && event == choice->chosen ? VERDICT_TAKE : VERDICT_SKIP;
 	if (rank(choice, event) == UNWANTED ||
 	    (choice->made && !is_better(choice, event, choice->chosen)))
@@ -96,14 +133,13 @@ static void list_others(const struct event_choice *choice, struct buffer *text)
 	size_t listed = 0;
 
 	for (name_id event = 0; event < choice->events.count; event++) {
-		const char *name = names_text(&choice->events, event);
+		const uint64_t samples = choice->spelled[event].samples;
 
-		if (!choice->samples[event] || (choice->made && event == choice->chosen))
+		if (!samples || (choice->made && event == choice->chosen))
 			continue;
 		if (listed++ < EVENTS_IN_A_MESSAGE)
 			buffer_printf(text, "%s%.80s (%" PRIu64 " samples)",
-				      text->length ? ", " : "", *name ? name : "an unnamed event",
-				      choice->samples[event]);
+				      text->length ? ", " : "", label(choice, event), samples);
 	}
 	if (listed > EVENTS_IN_A_MESSAGE)
 		buffer_printf(text, " and %zu more", listed - EVENTS_IN_A_MESSAGE);
@@ -119,20 +155,23 @@ bool event_choice_finish(const struct event_choice *choice, const char *input, s
 			  choice->wanted, others.text);
 	else if (others.length && !choice->wanted)
 		diag_warn("%s: taking %s and skipping %s; --event chooses", input,
-			  event_choice_name(choice), others.text);
+			  label(choice, choice->chosen), others.text);
 	buffer_release(&others);
 	return choice->made;
 }
 
 const char *event_choice_name(const struct event_choice *choice)
 {
-	const char *name = names_text(&choice->events, choice->chosen);
+	const char *name = choice->spelled[choice->chosen].name.plain;
 
 	return *name ? name : "samples";
 }
 
 void event_choice_release(struct event_choice *choice)
 {
+	for (size_t i = 0; i < choice->events.count; i++)
+		event_name_release(&choice->spelled[i].name);
+	event_name_release(&choice->wanted_name);
 	names_release(&choice->events);
-	free(choice->samples);
+	free(choice->spelled);
 }

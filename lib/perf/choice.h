@@ -7,16 +7,18 @@
 
 #include "base/diag.h"
 #include "base/names.h"
+#include "perf/event-name.h"
 
 enum {
 	LIMIT_EVENTS = 4096
 };
 
-/* Starts zeroed, but for wanted. */
+/* Starts zeroed. */
 struct event_choice {
 	const char *wanted; /* the argument of --event, or NULL */
-	struct names events;
-	uint64_t *samples; /* of each event */
+	struct event_name wanted_name;
+	struct names events; /* as they are spelled */
+	struct spelled_event *spelled;
 	size_t capacity;
 	bool made;
 	name_id chosen;
@@ -28,13 +30,15 @@ enum verdict {
 	VERDICT_RESTART, /* take it, and forget the samples taken so far */
 };
 
+/* Takes the argument of --event, or NULL, before any event is added. */
+void event_choice_want(struct event_choice *choice, const char *wanted);
 /* Numbers an event by its name, which may be empty. NONE past the limit. */
 name_id event_choice_add(struct event_choice *choice, const char *name, size_t length);
 /* Call it once for each sample. */
 enum verdict event_choice_judge(struct event_choice *choice, name_id event);
 /* Names the events that were skipped, or fails if none was taken. There were samples. */
 bool event_choice_finish(const struct event_choice *choice, const char *input, struct error *error);
-/* The chosen event's name; "samples" if it has none. */
+/* The chosen event's plain name; "samples" if it has none. */
 const char *event_choice_name(const struct event_choice *choice);
 void event_choice_release(struct event_choice *choice);
 

@@ -137,7 +137,7 @@ bool perf_load(struct perf_recording *recording, const char *path, struct error 
 	if (!input)
 		return false;
 	recording->name = xstrdup(input_name(input));
-	recording->choice.wanted = options->event;
+	event_choice_want(&recording->choice, options->event);
 	modules->symfs = options->symfs;
 	modules->wanted = options->shares_only ? "" : options->binary;
 
