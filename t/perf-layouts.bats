@@ -4,7 +4,7 @@
 load helper
 load perf
 
-USER_CONTEXT=-512 KERNEL_CONTEXT=-128 BIAS=0x555500000000
+USER_CONTEXT=-512 KERNEL_CONTEXT=-128 DEFERRED=-640 BIAS=0x555500000000
 
 setup_file() {
 	cd "$FIXTURES" || return
@@ -63,6 +63,38 @@ branches() {
 		chains | synth $options >perf.data
 		perf script -i perf.data >text
 		perf2prof -b "$FIXTURES/work" text | diff -u <(perf2prof perf.data) -
+	done
+}
+
+@test "deferred call chains give what chains in the samples give" {
+	{
+		start
+		cat <<-EOF
+			sample 10 7 0 5 $LEAF chain $USER_CONTEXT $LEAF $((MIDDLE + 2)) $((MAIN + 2))
+			sample 11 7 0 30 -65536 chain $KERNEL_CONTEXT -65536 $USER_CONTEXT $MIDDLE $((MAIN + 2))
+			sample 12 7 0 400 -65536 chain $KERNEL_CONTEXT -65536 $USER_CONTEXT $MIDDLE $((MAIN + 2))
+			sample 13 7 0 7 $TAIL
+		EOF
+	} | synth | perf2prof >direct.profdata
+	edges direct.profdata | grep -Fx 'main middle 435'
+	# One chain comes twice, one is another thread's, and one never comes.
+	for options in -b -p -x; do
+		{
+			start
+			cat <<-EOF
+				fork 3 8 7
+				deferred 11 7 0x300000001 $LEAF $((MIDDLE + 2)) $((MAIN + 2))
+				sample 10 7 0 5 $LEAF chain $DEFERRED 0x300000001
+				sample 12 7 0 30 -65536 chain $KERNEL_CONTEXT -65536 $DEFERRED 0x300000003
+				round
+				round
+				sample 13 7 0 400 -65536 chain $KERNEL_CONTEXT -65536 $DEFERRED 0x300000003
+				deferred 14 8 0x300000003 $RECURSE $((MAIN + 2))
+				deferred 15 7 0x300000003 $MIDDLE $((MAIN + 2))
+				deferred 16 7 0x300000003 $MIDDLE $((MAIN + 2))
+				sample 17 7 0 7 $TAIL chain $DEFERRED $RECURSE
+			EOF
+		} | synth $options | perf2prof | diff -u direct.profdata -
 	done
 }
 

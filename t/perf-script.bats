@@ -131,6 +131,76 @@ takes() {
 	takes 10 cpu-clock -e cpu-clock/period=2/
 }
 
+@test "deferred call chains are joined to their samples" {
+	cat >merged <<-EOF
+		p 1 1.000000: 5 cycles:
+		>10 f+0x1 (/p)
+		>20 g+0x1 (/p)
+
+		p 2 1.000001: 30 cycles:
+		>ffffffff81000000 k+0x1 ([kernel.kallsyms])
+		>30 h+0x1 (/p)
+		>20 g+0x1 (/p)
+
+		p 2 1.000002: 400 cycles:
+		>30 h+0x1 (/p)
+		>20 g+0x1 (/p)
+	EOF
+	cat >apart <<-EOF
+		p 2 1.000000: 30 cycles:
+		>ffffffff81000000 k+0x1 ([kernel.kallsyms])
+		>b00000003 (cookie) ([unknown])
+
+		p 1 1.000001: 5 cycles:
+		>a00000001 (cookie) ([unknown])
+
+		p 2 1.000002: 400 cycles:
+		>b00000003 (cookie) ([unknown])
+
+		p 3 1.000003: 6000 cycles:
+		>c00000001 (cookie) ([unknown])
+
+		p 1 1.000004: DEFERRED CALLCHAIN [cookie: a00000001]
+		>10 f+0x1 (/p)
+		>20 g+0x1 (/p)
+
+		p 4 1.000005: DEFERRED CALLCHAIN [cookie: d00000001]
+		>40 unsampled+0x1 (/p)
+
+		p 2 1.000006: DEFERRED CALLCHAIN [cookie: b00000003]
+		>30 h+0x1 (/p)
+		>20 g+0x1 (/p)
+	EOF
+	for fields in '' 's/ ([[/].*//' 's/ 1\.0*.:/          /'; do
+		sed "s/^>/\t/; $fields" merged | perf2prof -o merged.profdata
+		edges merged.profdata | grep -Fx 'g h 430'
+		run -0 --separate-stderr perf2prof -o apart.profdata <(sed "s/^>/\t/; $fields" apart)
+		[[ $stderr == *'dropped 1 samples that perf printed without an address' ]]
+		diff -u merged.profdata apart.profdata
+	done
+	# Without the field sym, a cookie looks like an address.
+	run -0 --separate-stderr perf2prof --list <(sed 's/^>/\t/; s/ (cookie)//' apart)
+	[[ $stderr == *'ignored its deferred call chains'* ]]
+}
+
+@test "a sample waits for its chain while others come and go, but not among too many that wait" {
+	for answered in 1 0; do
+		awk -v answered=$answered '
+			function sample(n) { printf "p 1 cycles:\n\t%x (cookie) ([unknown])\n\n", n }
+			function chain(n, f) { printf "p 1 DEFERRED CALLCHAIN [cookie: %x]\n\t10 %s (/p)\n\n", n, f }
+			BEGIN {
+				for (n = 1; n <= 70000; n++) {
+					sample(n)
+					if (n > 1 && answered || n == 70000)
+						chain(n, "quick")
+				}
+				chain(1, "slow")
+			}' | perf2prof >$answered.profdata
+	done
+	costs 1.profdata | holds <(printf '%s\n' 'quick 69999' 'slow 1')
+	[ "$(costs 0.profdata)" = 'quick 1' ]
+}
+
 @test "one sample is enough, without its closing line or its tabs" {
 	printf 'java 19983 cycles:\nabc f(int) const (/lib/a.so)\nadd g (/lib/a.so)' >text
 	perf2prof -o ours.profdata text

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/number.h"
 #include "perf/script.h"
 
 enum {
@@ -159,6 +160,7 @@ static void count_chain(struct text_sample *sample)
 	const struct point *points = sample->printed->points;
 	bool has_caller = false;
 
+	sample->sampler->stacks++;
 	for (size_t i = 1; i < sample->frame_count; i++) {
 		const uint32_t site = sample->frames[i], callee = sample->frames[i - 1];
 		struct module *module = module_of(sample, site);
@@ -172,7 +174,7 @@ static void count_chain(struct text_sample *sample)
 			continue;
 		}
 		printed_call(sample->printed, site, callee, sample->period,
-			     sample->sampler->samples);
+			     sample->sampler->stacks);
 		has_caller = true;
 	}
 	sample->sampler->with_stack += has_caller;
@@ -191,20 +193,63 @@ static void count_branches(struct text_sample *sample)
 	sample->sampler->with_branches++;
 }
 
+static void count_leaf(struct text_sample *sample, uint32_t leaf, uint64_t weight)
+{
+	count_cost((struct spot){module_of(sample, leaf), NONE}, weight);
+	if (module_of(sample, leaf)->counted)
+		map_add(&sample->printed->costs, leaf, 0, weight);
+}
+
+/* Text may not name the thread, so the cookie alone is the key. */
+static void defer(struct text_sample *sample)
+{
+	struct waiting *waiting = deferred_at(&sample->sampler->deferred, sample->cookie, 0);
+
+	waiting->weight = count_add(waiting->weight, sample->period);
+	if (!sample->frame_count) {
+		waiting->unplaced_weight = count_add(waiting->unplaced_weight, sample->period);
+		waiting->unplaced_samples++;
+		sample->unplaced++;
+	}
+}
+
 /* A sample without a frame of its own ran on from where its newest branch went. */
 void text_sample_count(struct text_sample *sample)
 {
-	const uint32_t leaf = sample->frame_count ? sample->frames[0] : sample->branches[1];
-
 	guess_modules(sample);
 	sample->sampler->samples++;
-	count_cost((struct spot){module_of(sample, leaf), NONE}, sample->period);
-	if (module_of(sample, leaf)->counted)
-		map_add(&sample->printed->costs, leaf, 0, sample->period);
-	if (sample->branch_count)
+	if (sample->frame_count || sample->branch_count)
+		count_leaf(sample, sample->frame_count ? sample->frames[0] : sample->branches[1],
+			   sample->period);
+	if (sample->branch_count) {
 		count_branches(sample);
-	else
-		count_chain(sample);
+		return;
+	}
+	count_chain(sample);
+	if (sample->cookie)
+		defer(sample);
+}
+
+void text_sample_count_deferred(struct text_sample *sample)
+{
+	if (!sample->frame_count)
+		return;
+
+	const struct waiting waiting = deferred_take(&sample->sampler->deferred, sample->cookie, 0);
+
+	if (!waiting.weight)
+		return;
+	guess_modules(sample);
+	if (waiting.unplaced_samples) {
+		count_leaf(sample, sample->frames[0], waiting.unplaced_weight);
+		module_of(sample, sample->frames[0])->samples += waiting.unplaced_samples - 1;
+		sample->unplaced -= waiting.unplaced_samples;
+	} else {
+		module_of(sample, sample->frames[0])->sightings++;
+		map_at(&sample->printed->costs, sample->frames[0], 0);
+	}
+	sample->period = waiting.weight;
+	count_chain(sample);
 }
 
 void text_sample_release(struct text_sample *sample)

@@ -17,6 +17,8 @@ struct reader {
 	bool in_chain;	 /* a frame on the next line would belong to the sample */
 	bool after_head; /* the sample's first line was surely one, and no stray text */
 	bool has_time;
+	bool deferred; /* the frames are those of earlier samples */
+	bool saw_cookie, saw_deferred;
 	bool too_many_events;
 	/* Callers are few and recur, so apart from the innermost frames they stay in cache. */
 	struct frame_lines innermost, callers;
@@ -36,6 +38,7 @@ static void offer_sample(struct reader *reader)
 	if (verdict == VERDICT_RESTART) {
 		sampler_reset(reader->sample.sampler);
 		printed_reset(reader->sample.printed);
+		reader->sample.unplaced = 0;
 	}
 	if (verdict != VERDICT_SKIP)
 		text_sample_count(&reader->sample);
@@ -43,12 +46,15 @@ static void offer_sample(struct reader *reader)
 
 static void end_sample(struct reader *reader)
 {
-	if (reader->sample.frame_count || reader->sample.branch_count)
+	if (reader->deferred)
+		text_sample_count_deferred(&reader->sample);
+	else if (reader->sample.frame_count || reader->sample.branch_count || reader->sample.cookie)
 		offer_sample(reader);
 	else
 		reader->empty += reader->has_time;
 	reader->sample.frame_count = reader->sample.branch_count = 0;
-	reader->in_chain = reader->has_time = false;
+	reader->sample.cookie = 0;
+	reader->in_chain = reader->has_time = reader->deferred = false;
 }
 
 static void start_sample(struct reader *reader, const struct printed_head *head)
@@ -64,12 +70,17 @@ static void start_sample(struct reader *reader, const struct printed_head *head)
 }
 
 /* With no field to print there, the line before a chain is empty. */
-static void add_frame(struct reader *reader, uint32_t point)
+static void enter_chain(struct reader *reader)
 {
 	if (!reader->in_chain) {
 		start_sample(reader, &(struct printed_head){.period = 1});
 		buffer_reset(&reader->event_name);
 	}
+}
+
+static void add_frame(struct reader *reader, uint32_t point)
+{
+	enter_chain(reader);
 	text_sample_add_frame(&reader->sample, point);
 }
 
@@ -81,6 +92,13 @@ static struct frame_lines *known_lines(struct reader *reader)
 static void add_new_frame(struct reader *reader, struct line line,
 			  const struct printed_frame *frame)
 {
+	if (is_cookie(frame)) {
+		enter_chain(reader);
+		reader->sample.cookie = frame->address;
+		reader->saw_cookie = true;
+		return;
+	}
+
 	const uint32_t point = text_sample_point(&reader->sample, frame, ORIGIN_CHAIN);
 
 	frame_lines_add(known_lines(reader), line, point);
@@ -103,7 +121,7 @@ static void add_branches(struct reader *reader, struct slice text)
 
 static bool has_chain(const struct reader *reader)
 {
-	return reader->in_chain && reader->sample.frame_count;
+	return reader->in_chain && (reader->sample.frame_count || reader->sample.cookie);
 }
 
 /* A tab marks a frame. Text that has lost its tabs must at least have addresses and modules. */
@@ -130,8 +148,15 @@ static void read_other_line(struct reader *reader, struct line line)
 		line.text, find_branches((struct slice){line.text, end}, has_chain(reader))};
 	struct printed_head head;
 	struct printed_frame frame;
+	uint64_t cookie;
 
 	parse_head(text, &head);
+	if (parse_deferred_head(text, &cookie)) {
+		start_sample(reader, &(struct printed_head){.pid = head.pid});
+		reader->sample.cookie = cookie;
+		reader->deferred = reader->saw_deferred = reader->after_head = true;
+		return;
+	}
 	if (text.end == end && is_chain_frame(reader, text, &head, &frame)) {
 		add_new_frame(reader, line, &frame);
 		return;
@@ -201,10 +226,15 @@ static bool check_samples(const struct reader *reader, struct error *error)
 {
 	const char *name = input_name(reader->input);
 	const uint64_t lines = input_line_number(reader->input);
+	const uint64_t dropped = reader->empty + reader->sample.unplaced;
 
-	if (reader->samples && reader->empty)
+	if (reader->saw_deferred && !reader->saw_cookie)
+		diag_warn("%s: ignored its deferred call chains, as no sample shows a cookie; run "
+			  "perf script without --no-merge-callchains",
+			  name);
+	if (reader->samples && dropped)
 		diag_warn("%s: dropped %" PRIu64 " samples that perf printed without an address",
-			  name, reader->empty);
+			  name, dropped);
 	if (reader->samples)
 		return true;
 	if (reader->empty)
@@ -231,7 +261,7 @@ bool script_read(struct input *input, struct sampler *sampler, struct event_choi
 
 	for (struct line line; check_limits(&reader, error) && input_line(input, &line);) {
 		read_line(&reader, line);
-		if (has_chain(&reader))
+		if (has_chain(&reader) && reader.sample.frame_count)
 			read_usual_callers(&reader);
 	}
 	end_sample(&reader);

@@ -260,6 +260,21 @@ static bool take_hex(const char **at, uint64_t *value)
 	return scan_hex(at, value);
 }
 
+/* Without the field dso, "(cookie)" looks like a module. */
+bool is_cookie(const struct printed_frame *frame)
+{
+	return is(frame->symbol, "(cookie)") ||
+	       (!slice_length(frame->symbol) && is(frame->module, "cookie"));
+}
+
+bool parse_deferred_head(struct slice text, uint64_t *cookie)
+{
+	static const char mark[] = "DEFERRED CALLCHAIN [cookie: ";
+	const char *at = ends_in(trimmed(text), "]") ? strstr(text.start, mark) : NULL;
+
+	return at && take_text(&at, mark) && take_hex(&at, cookie);
+}
+
 bool parse_mapping(const char *at, struct printed_mapping *mapping)
 {
 	uint64_t pid;

@@ -52,6 +52,11 @@ void parse_head(struct slice text, struct printed_head *head);
 /* The text follows PERF_RECORD_. False unless it is an executable mapping of a process. */
 bool parse_mapping(const char *text, struct printed_mapping *mapping);
 
+/* Whether the frame is no address, but the cookie of a deferred call chain. */
+bool is_cookie(const struct printed_frame *frame);
+/* ... DEFERRED CALLCHAIN [cookie: HEX], which the frames follow. */
+bool parse_deferred_head(struct slice text, uint64_t *cookie);
+
 /* Cuts +0xOFFSET from the frame's symbol, and empties a symbol that names no function. */
 void split_offset(struct printed_frame *frame);
 /* The parenthesis that closes the one at the start, or NULL. */

@@ -126,7 +126,7 @@ static void decode_sample(struct event *event, struct cursor *cursor)
 		sample->ip = cursor_u64(cursor);
 	if (type & PERF_SAMPLE_TID) {
 		event->pid = cursor_u32(cursor);
-		cursor_u32(cursor);
+		event->tid = cursor_u32(cursor);
 	}
 	if (type & PERF_SAMPLE_TIME)
 		event->time = cursor_u64(cursor);
@@ -184,6 +184,18 @@ static void decode_mmap(struct event *event, struct cursor *cursor)
 	cursor_string(cursor);
 }
 
+static void decode_deferred(struct event *event, struct cursor *cursor)
+{
+	event->deferred.cookie = cursor_u64(cursor);
+	event->deferred.chain = take_extent(cursor, cursor_u64(cursor), 8);
+	if (event->layout->sample_id_all && (event->layout->sample_type & PERF_SAMPLE_TID)) {
+		struct cursor trailer = *cursor;
+
+		event->pid = cursor_u32(&trailer);
+		event->tid = cursor_u32(&trailer);
+	}
+}
+
 /* Records other than samples end with some of a sample's fields. */
 static void decode_trailer(struct event *event, struct cursor *cursor)
 {
@@ -223,6 +235,9 @@ bool event_decode(struct event *event, const struct event_layout *layout,
 	case PERF_RECORD_FORK:
 		event->pid = cursor_u32(&cursor);
 		event->parent = cursor_u32(&cursor);
+		break;
+	case RECORD_CALLCHAIN_DEFERRED:
+		decode_deferred(event, &cursor);
 		break;
 	case PERF_RECORD_LOST:
 		cursor_u64(&cursor);

@@ -8,6 +8,12 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Newer than the oldest kernel headers that we build with. In a chain, a cookie follows this. */
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+enum {
+	RECORD_CALLCHAIN_DEFERRED = 22
+};
+
 /* The part of a perf_event_attr that shapes its records. */
 struct event_layout {
 	uint64_t sample_type, read_format, branch_type, register_mask;
@@ -46,18 +52,24 @@ struct mmap_event {
 	bool executable;
 };
 
+struct deferred_event {
+	uint64_t cookie;
+	struct extent chain; /* in user space, without a marker */
+};
+
 struct event {
 	const struct event_layout *layout;
 	const unsigned char *record; /* borrowed */
 	uint32_t type;		     /* PERF_RECORD_... */
 	uint16_t misc, size;
-	uint32_t pid;
-	uint64_t time; /* 0 if it has none */
+	uint32_t pid, tid; /* the tid of samples and deferred chains alone */
+	uint64_t time;	   /* 0 if it has none */
 	union {
 		struct sample sample;
 		struct mmap_event mmap; /* MMAP and MMAP2 */
 		uint32_t parent;	/* FORK: the parent's pid */
-		uint64_t lost;		/* LOST */
+		struct deferred_event deferred;
+		uint64_t lost; /* LOST */
 	};
 };
 

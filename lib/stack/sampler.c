@@ -10,6 +10,7 @@
 struct walk {
 	struct sampler *sampler;
 	const struct event *event;
+	uint64_t weight;
 	const struct space *space;
 	const struct mapping *mapping; /* the last one found, which is the likeliest next */
 	struct spot callee;	       /* the frame before; no module at the innermost one */
@@ -49,7 +50,7 @@ static void add_frame(struct walk *walk, struct spot spot)
 	if (walk->mapping)
 		count_presence(spot);
 	if (walk->callee.module) {
-		count_call(spot, walk->callee, walk->event->sample.period, walk->sampler->samples);
+		count_call(spot, walk->callee, walk->weight, walk->sampler->stacks);
 		walk->has_caller = true;
 	}
 	walk->callee = spot;
@@ -61,21 +62,30 @@ static void add_caller(struct walk *walk, uint64_t site)
 	const struct mapping *mapping = walk->mapping;
 
 	if (mapping && site >= mapping->start && site < mapping->end &&
-	    count_usual_call(&walk->callee, site - mapping->start + mapping->offset,
-			     walk->event->sample.period, walk->sampler->samples))
+	    count_usual_call(&walk->callee, site - mapping->start + mapping->offset, walk->weight,
+			     walk->sampler->stacks))
 		walk->has_caller = true;
 	else
 		add_frame(walk, resolve(walk, site, false));
 }
 
-/* Markers divide a chain into contexts. Each starts at an interrupted instruction. */
-static void follow_chain(struct walk *walk, bool in_user)
+static void defer(struct walk *walk, uint64_t cookie)
 {
-	const struct extent chain = walk->event->sample.chain;
+	struct waiting *waiting = deferred_at(&walk->sampler->deferred, cookie, walk->event->tid);
 
+	waiting->weight = count_add(waiting->weight, walk->weight);
+}
+
+/* Markers divide a chain into contexts. Each starts at an interrupted instruction. */
+static void follow_chain(struct walk *walk, struct extent chain, bool in_user)
+{
 	for (size_t i = 0; i < chain.count; i++) {
 		const uint64_t entry = event_word(walk->event, chain, i);
 
+		if (entry == CONTEXT_USER_DEFERRED && i + 1 < chain.count) {
+			defer(walk, event_word(walk->event, chain, i + 1));
+			return;
+		}
 		if (entry >= (uint64_t)PERF_CONTEXT_MAX)
 			in_user = entry == (uint64_t)PERF_CONTEXT_USER;
 		else if (in_user && walk->callee.module)
@@ -124,13 +134,24 @@ static void follow_branches(struct walk *walk)
 		if (stack) {
 			count_presence(from);
 			count_presence(to);
-			count_call(from, to, event->sample.period, walk->sampler->samples);
+			count_call(from, to, walk->weight, walk->sampler->stacks);
 		} else {
-			count_branch(from, to, event->sample.period);
+			count_branch(from, to, walk->weight);
 		}
 	}
 	walk->has_caller = stack;
 	walk->sampler->with_branches += !stack;
+}
+
+static struct walk start_walk(struct sampler *sampler, const struct event *event, uint64_t weight)
+{
+	sampler->stacks++;
+	return (struct walk){
+		.sampler = sampler,
+		.event = event,
+		.weight = weight,
+		.space = spaces_find(&sampler->spaces, event->pid),
+	};
 }
 
 static void add_sample(struct sampler *sampler, const struct event *event)
@@ -139,11 +160,7 @@ static void add_sample(struct sampler *sampler, const struct event *event)
 	const unsigned mode = event->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	const bool in_user =
 		mode == PERF_RECORD_MISC_USER || mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN;
-	struct walk walk = {
-		.sampler = sampler,
-		.event = event,
-		.space = spaces_find(&sampler->spaces, event->pid),
-	};
+	struct walk walk = start_walk(sampler, event, sample->period);
 
 	sampler->samples++;
 	count_cost(in_user ? resolve(&walk, sample->ip, false)
@@ -153,10 +170,21 @@ static void add_sample(struct sampler *sampler, const struct event *event)
 	if (sample->branches.count) {
 		follow_branches(&walk);
 	} else {
-		follow_chain(&walk, in_user);
+		follow_chain(&walk, sample->chain, in_user);
 		if (!walk.callee.module && sample->stack.count)
 			unwind(&walk);
 	}
+	sampler->with_stack += walk.has_caller;
+}
+
+static void add_deferred_chain(struct sampler *sampler, const struct event *event)
+{
+	struct walk walk = start_walk(
+		sampler, event,
+		deferred_take(&sampler->deferred, event->deferred.cookie, event->tid).weight);
+
+	if (walk.weight)
+		follow_chain(&walk, event->deferred.chain, true);
 	sampler->with_stack += walk.has_caller;
 }
 
@@ -186,7 +214,8 @@ static bool matters(const struct event *event)
 	case PERF_RECORD_FORK:
 		return event->pid != event->parent;
 	default:
-		return event->type == PERF_RECORD_SAMPLE || event->type == PERF_RECORD_LOST;
+		return event->type == PERF_RECORD_SAMPLE || event->type == PERF_RECORD_LOST ||
+		       event->type == RECORD_CALLCHAIN_DEFERRED;
 	}
 }
 
@@ -196,6 +225,8 @@ void sampler_add(struct sampler *sampler, const struct event *event)
 		return;
 	if (event->type == PERF_RECORD_SAMPLE)
 		add_sample(sampler, event);
+	else if (event->type == RECORD_CALLCHAIN_DEFERRED)
+		add_deferred_chain(sampler, event);
 	else if (event->type == PERF_RECORD_LOST)
 		sampler->lost = count_add(sampler->lost, event->lost);
 	/* perf makes up a flagged FORK for each process that was there before it. */
@@ -236,6 +267,7 @@ void sampler_end(struct sampler *sampler)
 void sampler_reset(struct sampler *sampler)
 {
 	queue_drop_samples(&sampler->queue);
+	deferred_release(&sampler->deferred);
 	module_cache_reset(&sampler->modules);
 	sampler->samples = sampler->with_stack = sampler->with_branches = sampler->not_unwound = 0;
 }
@@ -243,6 +275,7 @@ void sampler_reset(struct sampler *sampler)
 void sampler_release(struct sampler *sampler)
 {
 	queue_release(&sampler->queue);
+	deferred_release(&sampler->deferred);
 	spaces_release(&sampler->spaces);
 	module_cache_release(&sampler->modules);
 }

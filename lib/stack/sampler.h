@@ -17,6 +17,7 @@
 #define STACK_SAMPLER_H
 
 #include "stack/count.h"
+#include "stack/deferred.h"
 #include "stack/queue.h"
 #include "stack/space.h"
 
@@ -26,8 +27,10 @@ struct sampler {
 	struct module_cache modules;
 	struct spaces spaces;
 	struct queue queue;
+	struct deferred deferred;
 	struct module *kernel, *unknown;
 	uint64_t samples, lost;
+	uint64_t stacks; /* the stamp of the last one; see stack/stamps.h */
 	/* The samples with each source of edges, and with a stack copy that was of no use. */
 	uint64_t with_stack, with_branches, not_unwound;
 };

@@ -16,6 +16,9 @@ for options in -x -b -p -z -bpxz -s -r0x1c0; do
 			sample 3 8 1 5 $1
 			round
 			sample 4 8 0 5 $1 $edges regs 0x7010 0x7000 $1 stack $(($3 + 5)) $(($4 + 60)) 0x7020 $2 $2
+			sample 4 8 0 5 $1 chain -640 9
+			deferred 4 8 9 $1 $(($3 + 5))
+			mmap 4 8 0 0x200000 0 //anon
 			exec 5 8
 			lost 6 1
 		EOF

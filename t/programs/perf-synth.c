@@ -18,6 +18,7 @@
  *	exec TIME PID
  *	lost TIME COUNT
  *	round
+ *	deferred TIME PID COOKIE N...
  *	sample TIME PID EVENT PERIOD IP [chain N...] [branches FROM TO...] [regs N...] [stack N...]
  */
 #include <linux/perf_event.h>
@@ -189,6 +190,15 @@ static void put_process_record(const char *kind)
 		for (int i = 0; i < 4; i++)
 			put(i % 2 ? parent : pid, 4);
 		put(time, 8);
+	} else if (*kind == 'd') {
+		struct list chain = {0};
+
+		start = begin(22, PERF_RECORD_MISC_USER);
+		put(number(), 8);
+		for (char *word; (word = strtok(NULL, " \n"));)
+			chain.items[chain.count++] = strtoull(word, NULL, 0);
+		put(chain.count, 8);
+		put_list(&chain);
 	} else if (*kind == 'e') {
 		start = begin(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC);
 		put(pid << 32 | pid, 8);
