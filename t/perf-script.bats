@@ -201,6 +201,22 @@ takes() {
 	[ "$(costs 0.profdata)" = 'quick 1' ]
 }
 
+@test "static functions of one name do not make text look like another build's" {
+	for n in 1 2; do
+		echo "static int twin(int x) { return x * x + $n; } int call$n(int x) { return twin(x); }" >$n.c
+	done
+	echo 'int main(void) { return 0; }' >main.c
+	gcc -O0 -g -fPIE -pie -o prog 1.c 2.c main.c
+	for bias in 0 0x555500000000; do
+		for address in $(nm prog | sed -n 's/ t twin$//p'); do
+			printf 'p 1 cycles:\n\t%x twin+0x4 (%s)\n\n' $((bias + 0x$address + 4)) "$PWD/prog"
+		done >text
+		run -0 --separate-stderr perf2prof -b ./prog -o ours.profdata text
+		[ -z "$stderr" ]
+		[ "$(costs ours.profdata) $(prof-meta --get offsets ours.profdata)" = 'twin 2 lines' ]
+	done
+}
+
 @test "one sample is enough, without its closing line or its tabs" {
 	printf 'java 19983 cycles:\nabc f(int) const (/lib/a.so)\nadd g (/lib/a.so)' >text
 	perf2prof -o ours.profdata text

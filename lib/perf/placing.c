@@ -216,7 +216,7 @@ bool place_points(const struct printed *printed, struct group points, const stru
 	struct placing placing = {.printed = printed,
 				  .binary = binary,
 				  .addresses = addresses,
-				  .spellings.with_cold_parts = true};
+				  .spellings.every_function = true};
 
 	look_up_names(&placing, points);
 	place_all_named(&placing, points);

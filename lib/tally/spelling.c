@@ -146,7 +146,7 @@ static void add_match(struct search *search, name_id key, uint64_t address)
 	/* Same-named statics are one function to a profile. */
 	const name_id name = names_intern(&search->symbols, function->name, strlen(function->name));
 
-	if (!(*map_at(&search->seen, key, name))++)
+	if (search->spellings->every_function || !(*map_at(&search->seen, key, name))++)
 		map_at(&search->spellings->matches, key,
 		       (uint64_t)(function - search->binary->functions));
 }
@@ -214,7 +214,7 @@ static void match_in_style(struct search *search, const struct style *style)
 {
 	/* Without its suffix a cold part prints as the function does, which is likelier. */
 	const bool skips_cold =
-		style->demangling == DEMANGLE_NAME && !search->spellings->with_cold_parts;
+		style->demangling == DEMANGLE_NAME && !search->spellings->every_function;
 	struct buffer key = {0};
 
 	for (size_t i = 0; i < search->binary->symbol_count; i++) {

@@ -8,8 +8,8 @@
 
 /* Starts zeroed but for the option. Ask about every name, resolve once, then read the answers. */
 struct spellings {
-	/* For one who can tell them apart: a bare name also means the cold parts that print so. */
-	bool with_cold_parts;
+	/* For a caller with addresses: a name also means its cold parts and same-named statics. */
+	bool every_function;
 	struct names keys;
 	struct map matches; /* key, position in the binary's functions */
 	struct groups by_key;
