@@ -85,7 +85,7 @@ static uint32_t heaviest_caller(const struct clustering *clustering, node_id nod
 			most = (double)edge->count;
 		}
 	}
-	return most * CALLER_SHARE > all ? heaviest : NONE;
+	return most * (double)CALLER_SHARE > all ? heaviest : NONE;
 }
 
 static void join_caller(struct clustering *clustering, uint32_t member)
@@ -99,7 +99,8 @@ static void join_caller(struct clustering *clustering, uint32_t member)
 	struct member *leader = &members[leader_of(members, caller)];
 	const double heat = leader->heat + callee->heat, size = leader->size + callee->size;
 
-	if (size > LARGEST_CLUSTER_BYTES || heat / size * DENSITY_LOSS < density(leader))
+	if (size > (double)LARGEST_CLUSTER_BYTES ||
+	    heat / size * (double)DENSITY_LOSS < density(leader))
 		return;
 	callee->leader = leader->leader;
 	members[leader->last].next = member;
@@ -122,10 +123,10 @@ void cluster(const struct graph *graph, const double *heat, node_id *nodes, size
 	for (uint32_t i = 0; i < count; i++) {
 		const uint64_t size = graph->nodes[nodes[i]].facts.size;
 
-		members[i] =
-			(struct member){nodes[i],	i,
-					NONE,		i,
-					heat[nodes[i]], size ? (double)size : USUAL_FUNCTION_BYTES};
+		members[i] = (struct member){
+			nodes[i],	i,
+			NONE,		i,
+			heat[nodes[i]], size ? (double)size : (double)USUAL_FUNCTION_BYTES};
 		member_of[nodes[i]] = ranked[i] = i;
 	}
 	rank(ranked, count, densest_first, members);

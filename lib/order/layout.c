@@ -111,7 +111,8 @@ static void classify_groups(const struct tree *tree, const struct graph *graph,
 	for (size_t i = 0; i < tree->count; i++) {
 		const double size = bytes[roots[tree->by_first[i]]];
 
-		places[i].group_class = size > LARGE_GROUP_BYTES ? 2 : size > SMALL_GROUP_BYTES;
+		places[i].group_class =
+			size > (double)LARGE_GROUP_BYTES ? 2 : size > (double)SMALL_GROUP_BYTES;
 	}
 	free(bytes);
 	free(roots);

@@ -120,8 +120,8 @@ static void write_cell(const struct grid *grid, size_t at, FILE *stream)
 {
 	const struct cell *cell = &grid->cells[at];
 	const size_t row = at / grid->columns, column = at % grid->columns;
-	const double x = GRID_LEFT + (double)column * grid->pitch;
-	const double y = GRID_TOP + (double)row * grid->pitch;
+	const double x = (double)GRID_LEFT + (double)column * grid->pitch;
+	const double y = (double)GRID_TOP + (double)row * grid->pitch;
 	const double side = grid->pitch - (grid->pitch < 12 ? 1 : 2);
 	const double share = (double)cell->used / (double)grid->cell_size;
 
@@ -148,11 +148,11 @@ static void write_grid(const struct grid *grid, FILE *stream)
 	struct buffer text = {0};
 	size_t step = 1;
 
-	while ((double)step * grid->pitch < LABEL_STEP)
+	while ((double)step * grid->pitch < (double)LABEL_STEP)
 		step *= 2;
 	for (size_t row = 0; row < grid->rows; row += step) {
 		label_bytes(&text, row * grid->columns * grid->cell_size);
-		write_text(GRID_LEFT - 8, GRID_TOP + (double)row * grid->pitch + 9,
+		write_text(GRID_LEFT - 8, (double)GRID_TOP + (double)row * grid->pitch + 9,
 			   " text-anchor=\"end\" font-size=\"11\" fill=\"#666\"", &text, stream);
 	}
 	for (size_t at = 0; at < grid->count; at++)
@@ -203,7 +203,7 @@ static void write_legend(const struct pages *pages, FILE *stream)
 		buffer_add_string(&text, touched - before == 1 ? " page" : " pages");
 		write_text(x + 20, LEGEND_BASELINE + 9, "", &text, stream);
 		before = touched;
-		x += LEGEND_STEP;
+		x += (double)LEGEND_STEP;
 	}
 	buffer_release(&text);
 }
@@ -215,7 +215,7 @@ void pages_draw(const struct pages *pages, const char *title, FILE *stream)
 
 	grid_init(&grid, pages);
 
-	const double height = GRID_TOP + (double)grid.rows * grid.pitch + MARGIN;
+	const double height = (double)GRID_TOP + (double)grid.rows * grid.pitch + (double)MARGIN;
 
 	fprintf(stream,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%g\" "
