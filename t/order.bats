@@ -80,12 +80,12 @@ need_new_ld() {
 # orders_large_model FORMAT [FLAG...]
 orders_large_model() {
 	local names=(report spin main leaf)
-	need clang-19
-	clang-19 -O1 -fno-inline -mcmodel=large -ffunction-sections -c "$PROGRAMS/ordered.c"
+	need clang-22
+	clang-22 -O1 -fno-inline -mcmodel=large -ffunction-sections -c "$PROGRAMS/ordered.c"
 	objdump -h ordered.o >sections
 	grep -q '\.ltext\.hot\.spin' sections
 	wish "${names[@]}" >in
-	clang-19 ordered.o -o plain
+	clang-22 ordered.o -o plain
 	run ! in_order plain "${names[@]}"
 	link_by "$1" in gcc ordered.o "${@:2}"
 	in_order ordered "${names[@]}" never_called
