@@ -199,13 +199,16 @@ profile() {
 	stream() {
 		seq "$1" | awk -v body="$2" '{ printf "# profiledb.format: 1\n" body "\n# profiledb.end\n", $1 }'
 	}
-	stream 500000 'f:1:1\n 0: 1 g%d:1' | quickly
-	[ "$(grep -c '^g' out)" = 500000 ]
-	stream 200000 '[f%d]:1:1' | quickly --sum
-	[ "$(grep -c '^\[f' out)" = 200000 ]
+	# ThreadSanitizer is too slow for the whole.
+	local scale=100000
+	! grep -qa __tsan_init "$(command -v prof-merge)" || scale=1000
+	stream $((5 * scale)) 'f:1:1\n 0: 1 g%d:1' | quickly
+	[ "$(grep -c '^g' out)" = $((5 * scale)) ]
+	stream $((2 * scale)) '[f%d]:1:1' | quickly --sum
+	[ "$(grep -c '^\[f' out)" = $((2 * scale)) ]
 	{
 		stream 1 '# profiledb.k: [%900000d]\nf:1:1'
-		stream 20000 '# profiledb.k: [1]\nf:%d:1'
+		stream $((scale / 5)) '# profiledb.k: [1]\nf:%d:1'
 	} | quickly
 	[ "$(prof-meta --get k out)" = '[1]' ]
 }
@@ -214,9 +217,9 @@ profile() {
 large() {
 	awk -v seed="$1" 'BEGIN {
 		srand(seed)
-		for (i = 0; i < 6000; i++) {
-			printf "f%d:%d:1\n#= size=8 later=%d\n", rand() * 9000, i, i % 3
-			printf " 1: %d f%d:3\n 2: f%d:4\n  1: 4 g%d:1\n", i, rand() * 9000, i, seed
+		for (i = 0; i < 1500; i++) {
+			printf "f%060d:%d:1\n#= size=8 later=%d\n", rand() * 2000, i, i % 3
+			printf " 1: %d f%060d:3\n 2: f%060d:4\n  1: 4 g%d:1\n", i, rand() * 2000, i, seed
 		}
 	}' | profile "$1" "weight: $1"
 	[ "$(wc -c <"$1")" -gt 270000 ]
@@ -232,6 +235,29 @@ large() {
 	done
 }
 
+# These are for ThreadSanitizer above all: both threads meet everything for the first time.
+@test "large files of every kind are parsed side by side" {
+	need zstd
+	large 1
+	body 1 >plain
+	prof-meta --set 'packaging={"name":"x"}' 1 >described
+	sed 's/^\(f[0-9]*\):[0-9]*:/\1:18446744073709551615:/' plain >saturating
+	{ cat plain && head -c 300000 /dev/urandom | base64 | sed 's/^/# /'; } >noise
+	gzip -k noise
+	zstd -q noise
+	for file in plain described saturating noise.gz noise.zst; do
+		[ "$(wc -c <$file)" -gt 270000 ]
+		prof-merge --sum $file $file >out
+		prof-merge --sum - <$file >one
+		cat one one | prof-merge --sum | cmp - out
+	done
+}
+
+@test "large files of a wrong kind are recognised side by side" {
+	seq -f 'main;work %g' 30000 >stacks
+	refuses 1 'stacks: this is folded stacks' prof-merge stacks stacks stacks
+}
+
 @test "of several bad files, large or not, the first is named" {
 	large 1
 	sed '$s/.*/wrong/' 1 >late
@@ -240,10 +266,10 @@ large() {
 	mkfifo never
 	for next in early damaged absent never '-f absent'; do
 		# shellcheck disable=SC2086
-		refuses 1 'late:30003: expected NAME' prof-merge -f <(printf '%s\n' 1 late) $next
+		refuses 1 'late:7503: expected NAME' prof-merge -f <(printf '%s\n' 1 late) $next
 	done
 	for next in early damaged absent never; do
-		refuses 1 'late:30003: expected NAME' prof-merge 1 late "$next"
+		refuses 1 'late:7503: expected NAME' prof-merge 1 late "$next"
 	done
 	refuses 1 'damaged: byte' prof-merge 1 damaged early
 }

@@ -1,6 +1,7 @@
 #include "base/alloc.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -11,6 +12,10 @@
 
 void out_of_memory(void)
 {
+	static pthread_mutex_t exiting = PTHREAD_MUTEX_INITIALIZER;
+
+	/* Threads run out together, and only one may call exit. */
+	pthread_mutex_lock(&exiting);
 	/* diag_warn would allocate. */
 	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
 	exit(STATUS_SYSTEM);

@@ -1,5 +1,6 @@
 #include "base/sniff.h"
 
+#include <pthread.h>
 #include <regex.h>
 #include <stdlib.h>
 
@@ -113,24 +114,23 @@ static char *excerpt(const char *at, size_t available)
 	return text;
 }
 
-/* Compiling takes longer than reading a small profile does, so each is done once. */
-static const regex_t *compiled_pattern(size_t signature)
+/* Compiling takes longer than reading a small profile does, so all threads share the result. */
+static bool text_matches(size_t signature, const char *start, size_t available)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static regex_t compiled[COUNT_OF(signatures)];
 	static bool ready[COUNT_OF(signatures)];
+	char *text = excerpt(start, available);
 
+	pthread_mutex_lock(&lock);
 	if (!ready[signature] && regcomp(&compiled[signature], signatures[signature].pattern,
 					 REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
 		out_of_memory();
 	ready[signature] = true;
-	return &compiled[signature];
-}
 
-static bool text_matches(const regex_t *pattern, const char *start, size_t available)
-{
-	char *text = excerpt(start, available);
-	const bool found = regexec(pattern, text, 0, NULL, 0) == 0;
+	const bool found = regexec(&compiled[signature], text, 0, NULL, 0) == 0;
 
+	pthread_mutex_unlock(&lock);
 	free(text);
 	return found;
 }
@@ -147,7 +147,7 @@ static const struct signature *recognise(struct input *input, unsigned kinds)
 		if (signature->magic && after_prefix(start, signature->magic))
 			return signature->kind & kinds ? signature : NULL;
 		if (signature->pattern && (signature->kind & kinds) &&
-		    text_matches(compiled_pattern(i), start, available))
+		    text_matches(i, start, available))
 			return signature;
 	}
 	return NULL;
