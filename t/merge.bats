@@ -155,6 +155,44 @@ profile() {
 	refuses 1 'other: [main] has another !CFGChecksum' prof-merge --sum "$DATA/contexts.profdata" other
 }
 
+@test "--sum warns once of each way in which its inputs differ, and still adds them" {
+	for key in buildid architecture binary costs edges offsets; do
+		echo f:1:0 | profile a "$key: \"one\""
+		echo f:2:0 | profile b "$key: \"other\""
+		echo f:4:0 >plain
+		prof-merge --sum plain a plain b b a >out 2>messages
+		grep -qx f:14:0 out
+		[[ $(cat messages) == "prof-merge: b: $key is 'other', but 'one' in a: the sum mixes "* ]]
+		[ "$(wc -l <messages)" = 1 ]
+		prof-merge a b >out 2>messages
+		[ ! -s messages ]
+	done
+}
+
+@test "--sum is silent about a static graph, a renamed build and an input of weight 0" {
+	echo f:1:0 | profile run 'buildid: "1"' 'binary: "a"' 'edges: "calls"' 'offsets: "lines"'
+	echo f:0:0 | profile static 'buildid: "1"' 'binary: "b"' 'edges: "static"' 'offsets: "none"'
+	echo f:1:0 | profile unweighted 'buildid: "2"' 'weight: 0'
+	prof-merge --sum static run unweighted >out 2>messages
+	[ ! -s messages ]
+	prof-meta --set buildid=ab static | prof-merge --sum run - >out 2>messages
+	grep -q 'the sum mixes builds' messages
+}
+
+@test "a listed name keeps its trailing blanks, unless they are stray" {
+	echo bare:1:0 >a
+	echo spaced:1:0 >'a '
+	echo tabbed:1:0 >$'a\t'
+	printf 'a \r\n \na\t' | prof-merge --sum --files-from - >out 2>messages
+	[ "$(grep -v '^#' out | xargs)" = 'spaced:1:0 tabbed:1:0' ]
+	[ ! -s messages ]
+	printf 'a  \na  \n' >list
+	prof-merge --sum --files-from list >out 2>messages
+	[ "$(body out)" = bare:2:0 ]
+	holds messages <<<"prof-merge: list:1: there is no 'a  ', so 'a' is read"
+	refuses 1 'b : cannot open' prof-merge --files-from - <<<'b '
+}
+
 @test "operands, a list and one stream give the same result" {
 	printf 'f:3:0\n' | profile a 'weight: 0.5'
 	printf 'g:5:0\n' | profile 'b c'

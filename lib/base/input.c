@@ -38,7 +38,7 @@ struct input {
 	char newline; /* 0 until the first line is asked for */
 	struct line line;
 	uint64_t line_number;
-	bool line_unread;
+	bool line_unread, keeps_blanks;
 };
 
 static size_t read_source(struct input *input, void *to, size_t room)
@@ -295,7 +295,8 @@ bool input_line(struct input *input, struct line *line)
 	} else {
 		return refuse_line(input, "a NUL byte: this is not ASCII or UTF-8 text");
 	}
-	while (length && (is_blank(text[length - 1]) || text[length - 1] == '\r'))
+	while (length &&
+	       ((is_blank(text[length - 1]) && !input->keeps_blanks) || text[length - 1] == '\r'))
 		length--;
 	text[length] = '\0';
 
@@ -304,6 +305,11 @@ bool input_line(struct input *input, struct line *line)
 
 	*line = input->line = (struct line){text + marks, length - marks};
 	return true;
+}
+
+void input_keep_blanks(struct input *input)
+{
+	input->keeps_blanks = true;
 }
 
 bool input_guess_line(struct input *input, const char *text, size_t length)

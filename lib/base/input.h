@@ -35,6 +35,8 @@ uint64_t input_line_number(const struct input *input);
 int input_seekable_fd(const struct input *input);
 
 bool input_line(struct input *input, struct line *line);
+/* Makes input_line keep trailing blanks, which may be part of a file name. */
+void input_keep_blanks(struct input *input);
 /* Consumes the next line if it is exactly this one and has been read ahead: a cheap guess. */
 bool input_guess_line(struct input *input, const char *text, size_t length);
 /* Makes input_line give the same line again, if nothing else is read first. */

@@ -1,8 +1,10 @@
 #include "merge/files.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -29,6 +31,7 @@ struct merge_files {
 	struct profile profile; /* one that is read in this thread */
 	struct parser parsers[PARSERS];
 	size_t oldest;
+	bool warned_of_blanks;
 };
 
 struct merge_files *merge_files_new(struct merge *merge)
@@ -45,7 +48,7 @@ struct merge_files *merge_files_new(struct merge *merge)
 static bool add_profile(struct merge *merge, const struct profile *profile,
 			const struct input *input, struct error *error)
 {
-	return merge_add(merge, profile, meta_weight(&profile->meta), error) ||
+	return merge_add(merge, profile, meta_weight(&profile->meta), input_name(input), error) ||
 	       fail(error, "%s: %s", input_name(input), error->message);
 }
 
@@ -186,16 +189,41 @@ bool merge_files_add(struct merge_files *files, const char *path, struct error *
 	return ok;
 }
 
+/* Trailing blanks are part of the name, unless only the name without them is a file's. */
+static bool add_listed(struct merge_files *files, const struct input *list, struct line line,
+		       struct error *error)
+{
+	size_t length = line.length;
+
+	while (length && is_blank(line.text[length - 1]))
+		length--;
+	if (length == line.length || access(line.text, F_OK) == 0)
+		return !line.length || merge_files_add(files, line.text, error);
+
+	char *trimmed = xstrndup(line.text, length);
+	const bool stray = equal(trimmed, "-") || access(trimmed, F_OK) == 0;
+
+	if (stray && !files->warned_of_blanks)
+		diag_warn("%s:%" PRIu64 ": there is no '%s', so '%s' is read", input_name(list),
+			  input_line_number(list), line.text, trimmed);
+	files->warned_of_blanks |= stray;
+
+	const bool ok = !length || merge_files_add(files, stray ? trimmed : line.text, error);
+
+	free(trimmed);
+	return ok;
+}
+
 bool merge_files_add_list(struct merge_files *files, const char *list, struct error *error)
 {
-	if (!merge_files_flush(files, error))
+	struct input *input = merge_files_flush(files, error) ? input_open(list, error) : NULL;
+	bool ok = true;
+
+	if (!input)
 		return false;
-
-	struct input *input = input_open(list, error);
-	bool ok = input != NULL;
-
+	input_keep_blanks(input);
 	for (struct line line; ok && input_line(input, &line);)
-		ok = !line.length || merge_files_add(files, line.text, error);
+		ok = add_listed(files, input, line, error);
 	ok = ok && merge_files_flush(files, error) && input_ok(input, error);
 	input_close(input);
 	return ok;

@@ -29,16 +29,18 @@ void merge_add_graph(struct merge *merge, const struct meta *meta, const struct 
 }
 
 bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weight,
-	       struct error *error)
+	       const char *source, struct error *error)
 {
 	if (!weight) {
 		merge->inputs++;
 		return true;
 	}
 	graph_flatten(&merge->graph, profile);
-	if (merge->mode == MERGE_SUM)
+	if (merge->mode == MERGE_SUM) {
+		agreement_check(&merge->agreement, &profile->meta, &merge->graph, source);
 		return sum_add(&merge->sum, &merge->result, profile, &merge->graph, weight,
 			       add_header(merge, &profile->meta, &merge->graph), error);
+	}
 	merge_add_graph(merge, &profile->meta, &merge->graph, weight);
 	return true;
 }
@@ -69,6 +71,7 @@ bool merge_finish(struct merge *merge, struct error *error)
 void merge_release(struct merge *merge)
 {
 	consensus_release(&merge->consensus);
+	agreement_release(&merge->agreement);
 	sum_release(&merge->sum);
 	graph_release(&merge->graph);
 	profile_release(&merge->result);

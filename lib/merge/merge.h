@@ -2,6 +2,7 @@
 #ifndef MERGE_MERGE_H
 #define MERGE_MERGE_H
 
+#include "merge/agreement.h"
 #include "merge/consensus.h"
 #include "merge/sum.h"
 
@@ -15,6 +16,7 @@ struct merge {
 	struct profile result; /* whole after merge_finish */
 	struct consensus consensus;
 	struct sum sum;
+	struct agreement agreement;
 	size_t inputs, voices; /* all, and those that weigh anything */
 	uint64_t runs;
 	bool incomplete;
@@ -22,9 +24,12 @@ struct merge {
 };
 
 void merge_init(struct merge *merge, enum merge_mode mode, struct names *names);
-/* The profile has the merge's name table. The weight is in thousandths; the error has no place. */
+/*
+ * The profile has the merge's name table, and the weight is in thousandths.
+ * Warnings name the source; the error has no place.
+ */
 bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weight,
-	       struct error *error);
+	       const char *source, struct error *error);
 /* For a consensus: an input that is flat already, and weighs something. */
 void merge_add_graph(struct merge *merge, const struct meta *meta, const struct graph *graph,
 		     uint64_t weight);

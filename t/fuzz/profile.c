@@ -19,8 +19,8 @@ static void use(const struct profile *profile)
 	order_release(&order);
 	for (enum merge_mode mode = MERGE_CONSENSUS; mode <= MERGE_SUM; mode++) {
 		merge_init(&merge, mode, profile->names);
-		if (merge_add(&merge, profile, meta_weight(&profile->meta), &error) &&
-		    merge_add(&merge, profile, 1, &error) && merge_finish(&merge, &error))
+		if (merge_add(&merge, profile, meta_weight(&profile->meta), "first", &error) &&
+		    merge_add(&merge, profile, 1, "second", &error) && merge_finish(&merge, &error))
 			profile_write(&merge.result, fuzz_sink());
 		merge_release(&merge);
 	}
