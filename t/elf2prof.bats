@@ -234,3 +234,29 @@ own_calls() {
 	head -c "$last" "$FIXTURES/both.a" >short
 	refuses 1 "short: byte $last: the archive is cut short" elf2prof short
 }
+
+@test "compact relocations give the same graph as ordinary ones" {
+	need clang-22
+	local crel=-Wa,--crel,--allow-experimental-crel
+	for flags in '' -ffunction-sections '-fPIC -fno-plt' '--target=aarch64-linux-gnu -ffunction-sections'; do
+		for source in first.c library.c; do
+			# shellcheck disable=SC2086
+			clang-22 -O1 $flags -c -o ordinary.o "$FIXTURES/$source"
+			# shellcheck disable=SC2086
+			clang-22 -O1 $flags $crel -c -o compact.o "$FIXTURES/$source"
+			grep -qa '\.crel\.text' compact.o
+			elf2prof -o expected ordinary.o
+			grep -qE ' (absent|puts):0' expected
+			elf2prof compact.o | diff -u expected -
+		done
+	done
+}
+
+@test "compact relocations that are cut short are refused" {
+	need clang-22
+	clang-22 -O1 -Wa,--crel,--allow-experimental-crel -c "$FIXTURES/first.c"
+	offset=$(readelf -SW first.o | sed -n 's/.*\.crel\.text .* 0\{16\} \([0-9a-f]*\) .*/\1/p')
+	# A header that counts 15 entries.
+	printf '\174' | dd of=first.o bs=1 seek=$((16#$offset)) conv=notrunc
+	refuses 1 'first.o: section 3: the relocations are damaged' elf2prof first.o
+}

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "binary/symbols.h"
+#include "calls/crel.h"
 
 /* An address is a section's number and an offset into it. */
 enum {
@@ -23,23 +24,41 @@ static bool is_code(Elf_Scn *section)
 	return gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR;
 }
 
-static void read_relocations(struct object *object, Elf_Data *data, size_t section)
+static void add_relocation(struct object *object, size_t section, const GElf_Rela *relocation)
 {
-	GElf_Rela relocation;
+	const size_t place = object->relocations.count;
+	const uint64_t address = address_in(section, relocation->r_offset);
 
-	for (int i = 0; i < INT_MAX && gelf_getrela(data, i, &relocation); i++) {
-		const size_t place = object->relocations.count;
-		const uint64_t address = address_in(section, relocation.r_offset);
-
-		if (map_find(&object->relocations, address, 0))
-			continue;
-		GROW(object->entries, object->entry_capacity, place + 1);
-		object->entries[place] = relocation;
-		*map_at(&object->relocations, address, 0) = place;
-	}
+	if (map_find(&object->relocations, address, 0))
+		return;
+	GROW(object->entries, object->entry_capacity, place + 1);
+	object->entries[place] = *relocation;
+	*map_at(&object->relocations, address, 0) = place;
 }
 
-static void read_sections(struct object *object)
+static bool read_relocations(struct object *object, Elf_Scn *table, const GElf_Shdr *header)
+{
+	Elf_Data *data = elf_getdata(table, NULL);
+	GElf_Rela relocation;
+	struct crel crel;
+
+	if (header->sh_type == SHT_LLVM_CREL) {
+		for (crel_init(&crel, data); crel_next(&crel);)
+			add_relocation(object, header->sh_info, &crel.relocation);
+		return !crel.unreadable;
+	}
+	for (int i = 0; i < INT_MAX && gelf_getrela(data, i, &relocation); i++)
+		add_relocation(object, header->sh_info, &relocation);
+	return header->sh_type == SHT_RELA && data;
+}
+
+static bool holds_relocations(const GElf_Shdr *header)
+{
+	return header->sh_type == SHT_RELA || header->sh_type == SHT_REL ||
+	       header->sh_type == SHT_LLVM_CREL;
+}
+
+static bool read_sections(struct object *object, struct error *error)
 {
 	Elf *elf = object->binary->elf;
 	/* Sections that overlap must not multiply the work. */
@@ -60,10 +79,15 @@ static void read_sections(struct object *object)
 			object->strings = header.sh_link;
 		} else if (header.sh_type == SHT_SYMTAB_SHNDX) {
 			object->section_numbers = elf_getdata(section, NULL);
-		} else if (header.sh_type == SHT_RELA && is_code(elf_getscn(elf, header.sh_info))) {
-			read_relocations(object, elf_getdata(section, NULL), header.sh_info);
+		} else if (holds_relocations(&header) && is_code(elf_getscn(elf, header.sh_info)) &&
+			   !read_relocations(object, section, &header)) {
+			return fail(
+				error,
+				"%s: section %zu: the relocations are damaged, or have no addends",
+				object->binary->path, elf_ndxscn(section));
 		}
 	}
+	return true;
 }
 
 /* With its value as an address. */
@@ -84,16 +108,20 @@ static const char *name_of(const struct object *object, const GElf_Sym *symbol)
 	return elf_strptr(object->binary->elf, object->strings, symbol->st_name);
 }
 
-void object_init(struct object *object, struct binary *binary)
+bool object_init(struct object *object, struct binary *binary, struct error *error)
 {
 	GElf_Sym symbol;
 
 	*object = (struct object){.binary = binary, .machine = machine_of(&binary->header)};
 	symbols_release(binary);
-	read_sections(object);
+	if (!read_sections(object, error)) {
+		object_release(object);
+		return false;
+	}
 	for (int i = 0; i < INT_MAX && read_symbol(object, i, &symbol); i++)
 		symbols_add(binary, name_of(object, &symbol), &symbol);
 	symbols_finish(binary);
+	return true;
 }
 
 static struct code code_of(const struct object *object, const struct symbol *function)

@@ -28,7 +28,7 @@ struct object {
  * Gives each section of a binary from binary_from_memory its own addresses, and remakes the
  * binary's functions to match. Its machine is one that machine_of knows.
  */
-void object_init(struct object *object, struct binary *binary);
+bool object_init(struct object *object, struct binary *binary, struct error *error);
 /* As calls_find. */
 size_t object_find_calls(struct object *object, const struct symbol *function);
 void object_release(struct object *object);

@@ -106,12 +106,13 @@ static void note_aliases(struct survey *survey, const struct binary *binary)
 	}
 }
 
-static void add_object(struct survey *survey, struct binary *binary)
+static bool add_object(struct survey *survey, struct binary *binary, struct error *error)
 {
 	struct object object;
 	GElf_Shdr header;
 
-	object_init(&object, binary);
+	if (!object_init(&object, binary, error))
+		return false;
 	survey->slim +=
 		!binary->function_count && binary_section(binary, ".gnu.lto_.opts", &header);
 
@@ -134,6 +135,7 @@ static void add_object(struct survey *survey, struct binary *binary)
 	}
 	object_release(&object);
 	free(frames);
+	return true;
 }
 
 /* The profile keeps what is true of all its files. */
@@ -174,12 +176,12 @@ static bool check_code(const struct binary *binary, struct error *error)
 static bool add_binary(struct survey *survey, struct binary *binary, bool is_file,
 		       struct error *error)
 {
-	const bool ok = check_code(binary, error);
+	bool ok = check_code(binary, error);
 
 	if (ok) {
 		describe(survey, binary, is_file);
 		if (binary->header.e_type == ET_REL)
-			add_object(survey, binary);
+			ok = add_object(survey, binary, error);
 		else
 			add_linked(survey, binary);
 	}
