@@ -95,3 +95,15 @@ ordered() {
 	echo 'c:1:1' >in
 	refuses 1 'in: none of its functions is in program' prof-order --binary program in
 }
+
+@test "a function with several names is moved, whichever of them its section has" {
+	need ld.gold
+	cc -O2 -fno-ipa-icf -ffunction-sections -c "$ROOT/t/programs/scattered.c"
+	cc -fuse-ld=gold -Wl,--icf=all -o folded scattered.o
+	for twin in twin_a twin_b; do
+		printf '%s:0:1\n#= first=0.%d\n' used20 1 $twin 2 nickname 3 used11 4 >in
+		prof-order --binary folded --format gold -o order in
+		cc -fuse-ld=gold -Wl,--icf=all,--section-ordering-file,order -o ordered scattered.o
+		in_order ordered used20 $twin nickname used11 _start
+	done
+}

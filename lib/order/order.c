@@ -40,7 +40,7 @@ void order_init(struct order *order, const struct profile *profile, const struct
 {
 	struct match match;
 
-	*order = (struct order){0};
+	*order = (struct order){.build = build};
 	graph_init(&order->graph, profile);
 	if (build) {
 		match_init(&match, &order->graph, build);

@@ -9,14 +9,16 @@ struct order {
 	struct graph graph;
 	node_id *functions; /* each once; all are safe in a linker script */
 	size_t count;
-	size_t unsafe; /* names left out because they were not */
+	size_t unsafe;		    /* names left out because they were not */
+	const struct binary *build; /* borrowed; or NULL */
 	/* The caller may lend names X whose code is known to be in .text.X and nowhere else. */
 	const struct names *solitary;
 };
 
 /*
  * Given a build, which may be of another release, the order is of that build's functions: the
- * profile's are followed across changes of name, and new ones join their callers. It may be NULL.
+ * profile's are followed across changes of name, and new ones join their callers. It may be NULL,
+ * and otherwise outlives the order.
  */
 void order_init(struct order *order, const struct profile *profile, const struct binary *build);
 void order_release(struct order *order);

@@ -94,6 +94,56 @@ static name_id family_of(struct names *stems, const char *name)
 	return names_intern(stems, name, symbol_stem_length(name));
 }
 
+/* The graph's node for the function that a symbol is an unlisted name of, or node_count. */
+static size_t owner_of(const struct graph *graph, const struct binary *build,
+		       const struct symbol *symbol)
+{
+	const struct symbol *function = binary_function_at(build, symbol->address);
+	const bool is_alias = function && function->address == symbol->address &&
+			      function->name != symbol->name && symbol->type == STT_FUNC &&
+			      !symbol_is_variant(symbol->name, function->name) &&
+			      !ends_with(symbol->name, ".localalias") &&
+			      symbol_is_linkable(symbol->name) &&
+			      graph_find(graph, symbol->name) == NONE;
+	const node_id node = is_alias ? graph_find(graph, function->name) : NONE;
+
+	return node == NONE ? graph->node_count : node;
+}
+
+static size_t element_of(const void *array, size_t position)
+{
+	return ((const size_t *)array)[position];
+}
+
+/*
+ * The order's names, each followed by the others that aliases or the linker's folding give that
+ * function. GNU ld and gold find it only by its section's, and the build does not tell which that
+ * is.
+ */
+static const char **list_symbols(const struct order *order, size_t *listed)
+{
+	const struct binary *build = order->build;
+	const size_t count = build ? build->symbol_count : 0;
+	const char **symbols = xcalloc(order->count + count, sizeof *symbols);
+	size_t *owners = xcalloc(count, sizeof *owners);
+	struct groups by_owner;
+
+	for (size_t i = 0; i < count; i++)
+		owners[i] = owner_of(&order->graph, build, &build->symbols[i]);
+	groups_init(&by_owner, order->graph.node_count + 1, count, element_of, owners);
+	*listed = 0;
+	for (size_t place = 0; place < order->count; place++) {
+		const struct group group = groups_get(&by_owner, order->functions[place]);
+
+		symbols[(*listed)++] = order_name(order, place);
+		for (size_t i = 0; build && i < group.count; i++)
+			symbols[(*listed)++] = build->symbols[group.members[i]].name;
+	}
+	groups_release(&by_owner);
+	free(owners);
+	return symbols;
+}
+
 /*
  * The build being linked may give clones other suffixes than the profiled one did. A function
  * that alone bears its stem brings all its clones along; where several do, each has its own place,
@@ -101,17 +151,19 @@ static name_id family_of(struct names *stems, const char *name)
  */
 void sections_init(struct sections *sections, const struct order *order)
 {
-	uint32_t *relatives = xcalloc(order->count, sizeof *relatives);
-	name_id *families = xcalloc(order->count, sizeof *families);
+	size_t count;
+	const char **symbols = list_symbols(order, &count);
+	uint32_t *relatives = xcalloc(count, sizeof *relatives);
+	name_id *families = xcalloc(count, sizeof *families);
 	struct names stems = {0};
 
 	*sections = (struct sections){0};
-	for (size_t i = 0; i < order->count; i++) {
-		families[i] = family_of(&stems, order_name(order, i));
-		relatives[families[i]] += !symbol_is_cold_part(order_name(order, i));
+	for (size_t i = 0; i < count; i++) {
+		families[i] = family_of(&stems, symbols[i]);
+		relatives[families[i]] += !symbol_is_cold_part(symbols[i]);
 	}
-	for (size_t i = 0; i < order->count; i++) {
-		const char *name = order_name(order, i);
+	for (size_t i = 0; i < count; i++) {
+		const char *name = symbols[i];
 		const struct name stem = stems.entries[families[i]];
 
 		if (symbol_is_cold_part(name)) {
@@ -134,6 +186,7 @@ void sections_init(struct sections *sections, const struct order *order)
 	names_release(&stems);
 	free(families);
 	free(relatives);
+	free(symbols);
 }
 
 bool sections_has(const struct sections *sections, const char *name, const char *suffix)

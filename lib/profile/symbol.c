@@ -70,6 +70,16 @@ size_t symbol_stem_length(const char *name)
 	return 1 + strcspn(name + 1, ".");
 }
 
+bool symbol_is_variant(const char *a, const char *b)
+{
+	size_t at = 0;
+
+	while (a[at] && a[at] == b[at])
+		at++;
+	return after_prefix(a, "_Z") && at && strchr("CD", a[at - 1]) && is_digit(a[at]) &&
+	       is_digit(b[at]) && equal(a + at + 1, b + at + 1);
+}
+
 bool symbol_is_cold_part(const char *name)
 {
 	for (const char *at = name; (at = strstr(at, ".cold")); at++)

@@ -23,5 +23,7 @@ bool symbol_is_cold_jump(const char *from, const char *to);
 
 /* Whether the C run time's start files put it into every program or library. */
 bool symbol_is_start_code(const char *name);
+/* Whether they differ only as a C++ constructor's C1 and C2 do, or a destructor's D1 and D2. */
+bool symbol_is_variant(const char *a, const char *b);
 
 #endif
