@@ -188,6 +188,66 @@ says() {
 	judged 0 program "$FIXTURES/plain.profdata" --threshold 50
 }
 
+@test "another release's arrangement of the same functions passes" {
+	need ld.gold ld.lld
+	# The same needs, but by name where this release goes by cost.
+	awk -F: -v OFS=: '/^used/ { $2 = 99 - substr($1, 5) } 1' "$FIXTURES/plain.profdata" >earlier
+	for linker in bfd gold lld; do
+		link_ordered $linker earlier "$FIXTURES/scattered.o"
+		judged 0 program "$FIXTURES/plain.profdata" --threshold 100
+		says '.layout | [.in_order.count, .exact, .cause]' '[20,false,null]'
+	done
+	need aarch64-linux-gnu-gcc
+	aarch64-linux-gnu-gcc -O2 -ffunction-sections -c "$ROOT/t/programs/scattered.c"
+	ln -s "$(command -v ld.lld)" ld.lld
+	for linker in bfd lld; do
+		CC=aarch64-linux-gnu-gcc link_ordered $linker earlier -B. scattered.o
+		judged 0 program "$FIXTURES/plain.profdata" --threshold 100
+	done
+}
+
+@test "functions that lie together without any order are no pass" {
+	need aarch64-linux-gnu-gcc clang-22 ld.lld-22
+	for n in $(seq 10 29); do echo "void used$n(void) {}"; done >together.c
+	echo 'int main(void) {}' >>together.c
+	grep -v '^#' "$FIXTURES/plain.profdata" >profile
+	for n in $(seq 10 49); do echo "void idle$n(void) {}"; done >>together.c
+	for compiler in cc aarch64-linux-gnu-gcc 'clang-22 -mcmodel=large -fuse-ld=lld'; do
+		$compiler -ffunction-sections -o program together.c
+		judged 1 program profile
+	done
+}
+
+@test "folding is named as the cause, and its remedy works" {
+	need ld.gold
+	for n in $(seq 10 19); do
+		printf 'int %s(void) { return %d; }\n' "_Z4kept${n}v" "$n" "_Z4kept$((n + 10))v" "$n" "idle$n" "-$n" "own$n" "1$n"
+		printf '%s:%d:1\n' "own$n" "1$n" "_Z4kept$((n + 10))v" "$n" >>profile
+	done >twins.c
+	echo 'int main(void) {}' >>twins.c
+	cc -ffunction-sections -c twins.c
+	link_ordered gold profile -Wl,--icf=all twins.o
+	judged 1 program profile
+	says .layout.cause folded
+	MATCHED=program link_ordered gold profile -Wl,--icf=all twins.o
+	judged 0 program profile --threshold 100
+	says .layout.in_order.count 20
+}
+
+@test "compact relocations that lld keeps in its output change no report" {
+	need clang-22 ld.lld-22
+	clang-22 -O1 -g -ffunction-sections -Wa,--crel,--allow-experimental-crel -c "$ROOT/t/programs/scattered.c"
+	for flag in --no-undefined --emit-relocs; do
+		CC=clang-22 link_ordered lld "$FIXTURES/plain.profdata" scattered.o -Wl,$flag,--build-id=none
+		judged 0 program "$FIXTURES/plain.profdata" --threshold 100
+		elf2prof program >>report
+		mv report "report$flag"
+	done
+	grep -qa '\.crel\.text' program
+	grep -q ' used10:0' report--emit-relocs
+	diff -u report--no-undefined report--emit-relocs
+}
+
 @test "the reverse of the order is no pass" {
 	for n in $(seq 10 29); do echo "used$n:$n:1"; done >rising
 	for n in $(seq 10 29); do echo "used$n:$((40 - n)):1"; done >falling

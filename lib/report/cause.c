@@ -21,6 +21,9 @@ static const struct cause mold = {"mold", "it was linked by mold, which cannot o
 static const struct cause no_sections = {
 	"no-function-sections", "its code was compiled without -ffunction-sections",
 	"add -ffunction-sections to the compiler's flags, and with GCC's LTO to the link's too"};
+static const struct cause folded = {
+	"folded", "the functions out of place have several names, as --icf or aliases give them",
+	"give the linker the order that prof-order --binary makes for this binary"};
 static const struct cause other_order = {
 	"other-order", "the functions are together, but in the order of another profile or tool",
 	"check against the profile that the link used"};
@@ -34,14 +37,6 @@ static const struct cause not_given_or_no_sections = {
 	"no-order-or-sections",
 	"the linker was not given this order, or the code lacks function sections",
 	"compile with -ffunction-sections, and link through prof-ld with --profile"};
-
-static bool linked_by_mold(const struct binary *binary)
-{
-	GElf_Shdr header;
-	const Elf_Data *comment = elf_getdata(binary_section(binary, ".comment", &header), NULL);
-
-	return comment && comment->d_buf && memmem(comment->d_buf, comment->d_size, "mold ", 5);
-}
 
 /* Of the listed functions, how many shared a section with another, and how many had their own. */
 struct sections_seen {
@@ -94,8 +89,10 @@ const struct cause *cause_of_disorder(const struct placement *placement,
 		return binary->symbol_source == SYMBOLS_DYNAMIC ? &stripped : &other_program;
 	if (in_order * 100 >= judged * threshold)
 		return NULL;
-	if (linked_by_mold(binary))
+	if (linked_by(binary, "mold "))
 		return &mold;
+	if (in_order >= FEW_FUNCTIONS && (in_order + placement->folded) * 100 >= judged * threshold)
+		return &folded;
 
 	const struct sections_seen seen = see_sections(placement, binary);
 	/* Where most of a program is listed, that much is together without any help. */

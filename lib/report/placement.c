@@ -6,6 +6,12 @@
 #include "base/text.h"
 #include "profile/symbol.h"
 
+/* Any order puts what nearly every run needs before what many do without. Between, they differ. */
+enum {
+	NEARLY_EVERY_RUN = SHARE_ONE / 10 * 9,
+	SOME_RUNS = SHARE_ONE / 4 * 3,
+};
+
 /* What is known of one of the binary's functions. */
 struct standing {
 	uint32_t place;	    /* the first in the order that names it, or NONE */
@@ -22,6 +28,7 @@ struct bearer {
 /* A member of a rising sequence. */
 struct rung {
 	uint32_t function, previous;
+	bool seldom_needed;
 };
 
 struct judge {
@@ -33,14 +40,6 @@ struct judge {
 	struct rung *rungs; /* the candidates, by place and then by falling address */
 	size_t rung_count;
 };
-
-/* As C1 and C2 do, whose section every linker finds. */
-static bool differ_in_one_byte(const char *a, const char *b)
-{
-	while (*a && *a == *b)
-		a++, b++;
-	return *a && *b && equal(a + 1, b + 1);
-}
 
 static void add_bearer(struct judge *judge, const char *name, uint32_t function)
 {
@@ -71,8 +70,7 @@ static void read_symbols(struct judge *judge)
 		struct standing *standing = &judge->standings[function - binary->functions];
 
 		standing->folded |= symbol->name != function->name &&
-				    !(after_prefix(symbol->name, "_Z") &&
-				      differ_in_one_byte(symbol->name, function->name));
+				    !symbol_is_variant(symbol->name, function->name);
 		add_bearer(judge, symbol->name, (uint32_t)(function - binary->functions));
 	}
 }
@@ -141,6 +139,42 @@ static void count_strangers(struct judge *judge)
 	names_release(&stems);
 }
 
+/* No release would give the reverse of this one's order, though it may go by need. */
+static bool runs_backwards(const struct judge *judge)
+{
+	size_t falls = 0;
+
+	for (size_t i = 1; i < judge->rung_count; i++)
+		falls += judge->rungs[i].function < judge->rungs[i - 1].function;
+	return falls * 10 >= (judge->rung_count - 1) * 9;
+}
+
+static int compare_rungs(const void *first, const void *second)
+{
+	const struct rung *a = first, *b = second;
+
+	return a->seldom_needed != b->seldom_needed ? COMPARE(a->seldom_needed, b->seldom_needed)
+						    : COMPARE(a->function, b->function);
+}
+
+/* Of all the orders that go by need, takes the one that the binary is closest to. */
+static void sort_by_need(struct judge *judge)
+{
+	const struct order *order = &judge->placement->order;
+	bool seldom_needed = false;
+
+	sort(judge->rungs, judge->rung_count, sizeof *judge->rungs, compare_rungs);
+	for (size_t i = 0; i < judge->rung_count; i++) {
+		const uint32_t place = judge->standings[judge->rungs[i].function].place;
+		const uint32_t ran = order->graph.nodes[order->functions[place]].facts.ran;
+
+		if (ran >= NEARLY_EVERY_RUN || ran <= SOME_RUNS)
+			seldom_needed = ran <= SOME_RUNS;
+		judge->rungs[i].seldom_needed = seldom_needed;
+	}
+	sort(judge->rungs, judge->rung_count, sizeof *judge->rungs, compare_rungs);
+}
+
 /* Patience sorting. Returns the last rung of the longest rising sequence, or NONE. */
 static uint32_t longest_rise(struct rung *rungs, size_t count)
 {
@@ -199,6 +233,44 @@ static size_t first_of_start_files(const struct binary *binary)
 	return 0;
 }
 
+bool linked_by(const struct binary *binary, const char *linker)
+{
+	GElf_Shdr header;
+	const Elf_Data *comment = elf_getdata(binary_section(binary, ".comment", &header), NULL);
+
+	return comment && comment->d_buf &&
+	       memmem(comment->d_buf, comment->d_size, linker, strlen(linker));
+}
+
+/*
+ * Functions also lie together when they come from the same objects, but then after the start files
+ * or outside .text. Where branches are short lld orders in the middle of .text instead of at its
+ * start; there the functions must be a minority.
+ */
+static void note_gathering(struct judge *judge)
+{
+	const struct binary *binary = judge->binary;
+	const size_t start_files = first_of_start_files(binary);
+	size_t movable = 0, gathered = 0;
+	GElf_Shdr text;
+
+	if (!binary_section(binary, ".text", &text))
+		return;
+	for (size_t i = 0; i < binary->function_count; i++)
+		movable += !judge->placement->runtime[i];
+
+	const bool may_be_amid = binary->header.e_machine != EM_X86_64 &&
+				 judge->rung_count * 2 <= movable && linked_by(binary, "LLD ");
+
+	for (size_t i = 0; i < judge->rung_count; i++) {
+		const uint32_t function = judge->rungs[i].function;
+
+		gathered += binary->functions[function].address >= text.sh_addr &&
+			    (may_be_amid || function < start_files);
+	}
+	judge->placement->gathered = gathered * 2 > judge->rung_count;
+}
+
 static void count_fates(struct placement *placement)
 {
 	memset(placement->counts, 0, sizeof placement->counts);
@@ -225,17 +297,21 @@ static void excuse_immovables(struct judge *judge, uint32_t last_in_order)
 		if (placement->fates[standing->place] == FATE_ASTRAY &&
 		    (standing->folded || (function > last_in_order && function < start_files)))
 			places[count++] = standing->place;
+		placement->folded +=
+			standing->folded && placement->fates[standing->place] == FATE_ASTRAY;
 	}
 	count_fates(placement);
-	if (count * 3 <= placement->counts[FATE_IN_ORDER])
+	if (count * 3 <= placement->counts[FATE_IN_ORDER]) {
 		while (count)
 			placement->fates[places[--count]] = FATE_EXCUSED;
+		placement->folded = 0;
+	}
 	count_fates(placement);
 	free(places);
 }
 
 void placement_init(struct placement *placement, const struct profile *profile,
-		    const struct binary *binary, const bool *runtime, bool matched)
+		    const struct binary *binary, const bool *runtime, enum standard standard)
 {
 	struct judge judge = {
 		.placement = placement,
@@ -246,12 +322,15 @@ void placement_init(struct placement *placement, const struct profile *profile,
 	};
 
 	*placement = (struct placement){.runtime = runtime};
-	order_init(&placement->order, profile, matched ? binary : NULL);
+	order_init(&placement->order, profile, standard & STANDARD_MATCHED ? binary : NULL);
 	placement->fates = xcalloc(placement->order.count, sizeof *placement->fates);
 	placement->nodes = xcalloc(binary->function_count, sizeof *placement->nodes);
 	read_symbols(&judge);
 	claim_places(&judge);
 	count_strangers(&judge);
+	note_gathering(&judge);
+	if (standard & STANDARD_ANY_RELEASE && placement->gathered && !runs_backwards(&judge))
+		sort_by_need(&judge);
 	excuse_immovables(&judge, mark_in_order(&judge));
 	free(judge.standings);
 	free(judge.bearers);

@@ -13,6 +13,18 @@ static bool is_closer(const struct placement *a, const struct placement *b)
 	       (uint64_t)b->counts[FATE_IN_ORDER] * placement_judged(a);
 }
 
+/* Releases differ in how they arrange the functions that they gather. */
+static bool passes_loosely(struct verdict *verdict, enum standard standard, size_t expected,
+			   unsigned threshold)
+{
+	struct placement *loose = &verdict->loose;
+
+	placement_release(loose);
+	placement_init(loose, verdict->profile, verdict->binary, verdict->runtime,
+		       standard | STANDARD_ANY_RELEASE);
+	return !cause_of_disorder(loose, verdict->binary, expected, threshold);
+}
+
 void verdict_init(struct verdict *verdict, const struct profile *profile,
 		  const struct binary *binary, unsigned threshold, uint64_t page_size)
 {
@@ -22,8 +34,8 @@ void verdict_init(struct verdict *verdict, const struct profile *profile,
 		.runtime = runtime_find(binary),
 		.pages = {binary, &verdict->matched, page_size},
 	};
-	placement_init(&verdict->own, profile, binary, verdict->runtime, false);
-	placement_init(&verdict->matched, profile, binary, verdict->runtime, true);
+	placement_init(&verdict->own, profile, binary, verdict->runtime, STANDARD_OWN);
+	placement_init(&verdict->matched, profile, binary, verdict->runtime, STANDARD_MATCHED);
 
 	const size_t expected = placement_judged(&verdict->own) + verdict->own.counts[FATE_ABSENT];
 	const struct cause *own = cause_of_disorder(&verdict->own, binary, expected, threshold);
@@ -34,12 +46,19 @@ void verdict_init(struct verdict *verdict, const struct profile *profile,
 
 	verdict->followed = is_matched ? &verdict->matched : &verdict->own;
 	verdict->cause = is_matched ? matched : own;
+	if (verdict->cause && (verdict->own.gathered || verdict->matched.gathered) &&
+	    (passes_loosely(verdict, STANDARD_MATCHED, expected, threshold) ||
+	     passes_loosely(verdict, STANDARD_OWN, expected, threshold))) {
+		verdict->followed = &verdict->loose;
+		verdict->cause = NULL;
+	}
 }
 
 void verdict_release(struct verdict *verdict)
 {
 	placement_release(&verdict->own);
 	placement_release(&verdict->matched);
+	placement_release(&verdict->loose);
 	free(verdict->runtime);
 }
 
@@ -128,6 +147,8 @@ void report_verdict(struct sheet *sheet, const struct verdict *verdict)
 	sheet_fact(sheet, "ordered", "ordered", AS_FLAG(!cause));
 	sheet_fact(sheet, "in_order", "functions in order",
 		   AS_PART(placement->counts[FATE_IN_ORDER], placement_judged(placement)));
+	if (placement == &verdict->loose)
+		sheet_fact(sheet, "exact", "as this release would", AS_FLAG(false));
 	sheet_fact(sheet, "not_judged", "not judged", AS_COUNT(placement->counts[FATE_EXCUSED]));
 	if (sheet->as_json || placement->counts[FATE_GUESSED])
 		sheet_fact(sheet, "guessed", "new ones, placed by guess",

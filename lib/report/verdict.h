@@ -12,6 +12,7 @@ struct verdict {
 	const struct binary *binary;
 	bool *runtime;
 	struct placement own, matched;
+	struct placement loose; /* by STANDARD_ANY_RELEASE, if it follows neither of those */
 	const struct placement *followed; /* the one of these that the binary is closer to */
 	const struct cause *cause;	  /* NULL if it is ordered */
 	struct pages pages;
