@@ -8,9 +8,22 @@ TAB=$(printf '\t')
 tmp=
 export LC_ALL=C
 
+# A write past ulimit -f then fails as it does on a full disk, and kills nobody.
+trap '' XFSZ
+
+# Many programs write temporary files for us, and few of them say which disk was full.
+report_full_tmpdir() {
+	head -c 1048576 /dev/zero 2>/dev/null >"$tmp/room" ||
+		warn "${tmp%/*} is full: no room for temporary files; free some, or set TMPDIR"
+}
+
 finish() {
 	status=$?
 	trap '' HUP INT TERM
+	case $status in
+	0 | "$BAD_INPUT" | "$BAD_USAGE") ;;
+	*) [ -z "$tmp" ] || report_full_tmpdir ;;
+	esac
 	[ -z "$tmp" ] || rm -rf "$tmp"
 	case $status in
 	0) ;;
@@ -81,7 +94,8 @@ start() {
 	[ -x "$helper_path" ] || helper_path='@LIBEXECDIR@/profiledb/profiledb-helper'
 	[ -x "$helper_path" ] || fail "$helper_path is missing; reinstall profiledb"
 	command -v git >/dev/null || fail 'git is not installed'
-	tmp=$(mktemp -d "$(absolute "${TMPDIR:-/tmp}")/profiledb.XXXXXX")
+	tmp=$(mktemp -d "$(absolute "${TMPDIR:-/tmp}")/profiledb.XXXXXX") ||
+		fail "${TMPDIR:-/tmp} is full or cannot be written; set TMPDIR to another directory"
 	mkdir "$tmp/no-failure"
 }
 

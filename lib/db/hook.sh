@@ -116,7 +116,7 @@ check_update() {
 }
 
 check_push() {
-	find_repository || fail "$(cat "$tmp/why")"
+	find_repository || fail "$why"
 	identify_pusher
 	while read -r before after ref; do
 		check_update "$before" "$after" "$ref" </dev/null

@@ -10,11 +10,6 @@ init_option() {
 	esac
 }
 
-# A directory that merely lies inside some project's repository does not count.
-is_repository() {
-	[ -e "$database/.git" ] || { [ -f "$database/HEAD" ] && [ -d "$database/objects" ]; }
-}
-
 start_branch() {
 	first=$(tip "$1")
 	[ -z "$first" ] || return 0
@@ -29,7 +24,7 @@ init_command() {
 	database=$(absolute "$database")
 	mkdir -p "$database"
 	is_repository || git init --quiet --initial-branch=submitted ${bare:+--bare}
-	find_repository || fail "$(cat "$tmp/why")"
+	find_repository || fail "$why"
 	choose_identity
 	lock_database
 	head=$(commit_of HEAD)

@@ -10,22 +10,35 @@ git() {
 	command git -C "$database" -c core.quotePath=false "$@" 9<&-
 }
 
-# Sets git_dir, and moves database to the top, where git's paths start. False if there is none.
+is_git_directory() {
+	[ -f "$database/HEAD" ] && [ -d "$database/objects" ]
+}
+
+# A directory that merely lies inside some project's repository does not count.
+is_repository() {
+	[ -e "$database/.git" ] || is_git_directory
+}
+
+# Sets git_dir, and moves database to the top, where git's paths start. False if there is none,
+# with git's words in why. No file is written, so that a full disk cannot pass for no repository.
 find_repository() {
 	database=$(absolute "$database")
-	git rev-parse --path-format=absolute --git-common-dir --show-cdup \
-		>"$tmp/found" 2>"$tmp/why" || return
-	{
-		IFS= read -r git_dir
-		IFS= read -r up || :
-	} <"$tmp/found"
+	if ! git_dir=$(git rev-parse --path-format=absolute --git-common-dir 2>/dev/null); then
+		why=$(git rev-parse --git-dir 2>&1)
+		return 1
+	fi
+	up=$(git rev-parse --show-cdup)
 	database=$database${up:+/$up}
 }
 
 # Sets submitted to that branch's commit.
 open_database() {
 	find_repository || {
-		grep -qi 'not a git repository' "$tmp/why" || cat "$tmp/why" >&2
+		case $why in
+		*'not a git repository'*) ;;
+		*) warn "$why" ;;
+		esac
+		! is_repository || refuse "$database: git does not open this repository"
 		refuse "$database: not a database; make one with profiledb init, or name one with -C"
 	}
 	submitted=$(tip submitted)
