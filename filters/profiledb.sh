@@ -40,13 +40,13 @@ help() {
 
 main_option() {
 	case $1 in
-	-C) take_value "$@" && database=$value && unset GIT_DIR GIT_WORK_TREE ;;
+	-C) take_value "$@" && database=$value named=yes && unset GIT_DIR GIT_WORK_TREE ;;
 	--version) echo 'profiledb (profiledb) @VERSION@' && exit ;;
 	*) return 1 ;;
 	esac
 }
 
-database=.
+database=. named=''
 while [ $# -gt 0 ] && [ "${1#-}" != "$1" ]; do
 	parse_option main_option "$@"
 	shift "$taken"

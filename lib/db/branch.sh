@@ -11,6 +11,11 @@ unlock_database() {
 	exec 9<&-
 }
 
+# update_branch BRANCH OLD NEW: reftable has one lock for all references, so others often hold it.
+update_branch() {
+	git -c reftable.lockTimeout=5000 update-ref -m "profiledb $command" "refs/heads/$1" "$3" "$2"
+}
+
 in_work_tree() (
 	unset GIT_DIR GIT_WORK_TREE
 	database=$work_tree git "$@"
@@ -91,12 +96,14 @@ recover_checkout() {
 prepare_branch() {
 	refuse_during_rebase "$1"
 	check_lock "$git_dir/refs/heads/$1.lock"
+	check_lock "$git_dir/reftable/tables.list.lock"
 	find_work_tree "$1"
 	[ -n "$work_tree" ] || return 0
 	work_git_dir=$(in_work_tree rev-parse --absolute-git-dir)
 	journal=$work_git_dir/profiledb-checkout
 	check_lock "$work_git_dir/index.lock"
 	check_lock "$work_git_dir/HEAD.lock"
+	check_lock "$work_git_dir/reftable/tables.list.lock"
 	recover_checkout "$1"
 }
 
@@ -123,8 +130,7 @@ move_work_tree() {
 			'commit, stash or move them'
 	fi
 	echo "$start $3" >"$journal"
-	if ! in_work_tree read-tree -m -u "$start" "$3" ||
-		! git update-ref -m "profiledb $command" "refs/heads/$1" "$3" "$2"; then
+	if ! in_work_tree read-tree -m -u "$start" "$3" || ! update_branch "$@"; then
 		recover_checkout "$1"
 		fail "cannot update branch $1 in $work_tree"
 	fi
@@ -142,8 +148,7 @@ advance() {
 	if [ -n "$work_tree" ]; then
 		move_work_tree "$1" "$current" "$3"
 	else
-		git update-ref -m "profiledb $command" "refs/heads/$1" "$3" "$current" ||
-			fail "cannot update branch $1"
+		update_branch "$1" "$current" "$3" || fail "cannot update branch $1"
 	fi
 	watch_signals
 	advanced=yes

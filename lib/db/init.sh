@@ -15,13 +15,13 @@ start_branch() {
 	[ -z "$first" ] || return 0
 	first=$(git mktree </dev/null)
 	first=$(echo "Start the $1 branch" | make_commit "$first")
-	git update-ref -m 'profiledb init' "refs/heads/$1" "$first" ''
+	update_branch "$1" '' "$first"
 }
 
 init_command() {
 	no_operands "$@"
 	unset GIT_DIR GIT_WORK_TREE
-	database=$(absolute "$database")
+	database=$(absolute "$database") named=yes
 	mkdir -p "$database"
 	is_repository || git init --quiet --initial-branch=submitted ${bare:+--bare}
 	find_repository || fail "$why"

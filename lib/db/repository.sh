@@ -4,10 +4,12 @@
 # Paths are names and never patterns, and history is what was really committed.
 export GIT_LITERAL_PATHSPECS=1 GIT_NO_REPLACE_OBJECTS=1
 unset GIT_INDEX_FILE GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS
+scratch='' allow_bare=''
 
 # Descriptor 9 is the lock, which must not live on in a daemon that git starts.
 git() {
-	command git -C "$database" -c core.quotePath=false "$@" 9<&-
+	command git -C "$database" ${scratch:+--git-dir="$scratch"} \
+		${allow_bare:+-c safe.bareRepository=all} -c core.quotePath=false "$@" 9<&-
 }
 
 is_git_directory() {
@@ -23,6 +25,9 @@ is_repository() {
 # with git's words in why. No file is written, so that a full disk cannot pass for no repository.
 find_repository() {
 	database=$(absolute "$database")
+	# safe.bareRepository guards against repositories that the user did not ask for. --git-dir
+	# would satisfy it too, but would also switch off git's check of the owner.
+	if [ -n "$named" ] && is_git_directory; then allow_bare=yes; fi
 	if ! git_dir=$(git rev-parse --path-format=absolute --git-common-dir 2>/dev/null); then
 		why=$(git rev-parse --git-dir 2>&1)
 		return 1
@@ -38,6 +43,8 @@ open_database() {
 		*'not a git repository'*) ;;
 		*) warn "$why" ;;
 		esac
+		[ -n "$named" ] || ! is_git_directory ||
+			refuse "$database: git does not open this repository; try naming it with -C"
 		! is_repository || refuse "$database: git does not open this repository"
 		refuse "$database: not a database; make one with profiledb init, or name one with -C"
 	}
@@ -60,17 +67,24 @@ empty_tree() {
 	git hash-object -t tree /dev/null
 }
 
-# Makes database an empty repository that can read the objects of the real one, if there is one,
-# and is subject to none of its settings.
-use_scratch_repository() {
-	object_format=sha1
-	[ -z "${git_dir-}" ] || object_format=$(git rev-parse --show-object-format)
+# make_scratch_repository FORMAT: from here on git works in an empty repository of our own. It
+# still runs in the database, if there is one, since a remote's path may be relative to that.
+make_scratch_repository() {
 	unset GIT_DIR GIT_WORK_TREE
-	database=$tmp/scratch
-	mkdir "$database"
-	git init --quiet --bare --template= --object-format="$object_format"
-	[ -z "${git_dir-}" ] || printf '%s\n' "$git_dir/objects" >"$database/objects/info/alternates"
-	git_dir=$database
+	[ -n "$git_dir" ] || database=$tmp
+	git init --quiet --bare --template= --object-format="$1" "$tmp/scratch"
+	scratch=$tmp/scratch git_dir=$tmp/scratch
+}
+
+# One that can read the objects of the database, if there is one, and has none of its settings.
+use_scratch_repository() {
+	if [ -n "$git_dir" ]; then
+		objects=$git_dir/objects
+		make_scratch_repository "$(git rev-parse --show-object-format)"
+		printf '%s\n' "$objects" >"$scratch/objects/info/alternates"
+	else
+		make_scratch_repository sha1
+	fi
 }
 
 # For what others receive, which must not depend on how the user likes git to write things.
@@ -95,10 +109,10 @@ choose_identity() {
 edit_tree() (
 	export GIT_INDEX_FILE="$tmp/index"
 	set -- "${1:---empty}" -c core.splitIndex=false -c core.fsmonitor= -c core.ignoreCase=false \
-		-c core.sparseCheckout=false
-	base=$1
+		-c core.sparseCheckout=false -c core.protectHFS=false
+	base_tree=$1
 	shift
-	git "$@" read-tree "$base" && git "$@" update-index --index-info && git "$@" write-tree
+	git "$@" read-tree "$base_tree" && git "$@" update-index --index-info && git "$@" write-tree
 )
 
 # removals <LISTING: the changes that remove those files.

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # Submitting to somebody else's database, by a push or by mail. No local branch moves.
 
-MOST_PUSHES=200 MOST_LOCKED_PUSHES=10
+MOST_PUSHES=200 MOST_IDLE_PUSHES=5
 
 # Whether a database is at hand. The sources of the program that was profiled are not one.
 find_database() {
@@ -17,18 +17,45 @@ fetch_remote() {
 		--end-of-options "$destination" +refs/heads/submitted:refs/profiledb/fetched </dev/null ||
 		fail "$destination: cannot fetch its submitted branch"
 	submitted=$(commit_of refs/profiledb/fetched)
+	# Later fetches bring all that is new, to show whether our commit is among it.
+	shallow=
+}
+
+# Sets remote_format to the remote's object format, which the length of a commit's name shows.
+find_remote_format() {
+	found=$(git ls-remote --end-of-options "$destination" refs/heads/submitted </dev/null) ||
+		fail "$destination: cannot fetch its submitted branch"
+	found=${found%%"$TAB"*}
+	case ${#found} in
+	40) remote_format=sha1 ;;
+	64) remote_format=sha256 ;;
+	*) fail "$destination: cannot fetch its submitted branch, as it has none" ;;
+	esac
+}
+
+# git exchanges objects only between repositories of one format. A database of the other format
+# still gives its settings: remotes, credentials and the user's name.
+match_remote_format() {
+	shallow=
+	[ -z "$submitted" ] || [ "$(git rev-parse --show-object-format)" != "$remote_format" ] || return 0
+	settings=${submitted:+$git_dir/config} shallow=--depth=1
+	[ -z "$scratch" ] || rm -rf "$scratch"
+	make_scratch_repository "$remote_format"
+	[ -n "$settings" ] || return 0
+	git config include.path "$settings"
+	# After the included file, to override it.
+	printf '[core]\n\tbare = true\n' >>"$scratch/config"
 }
 
 open_remote() {
 	find_database
-	shallow=
-	if [ -z "$submitted" ]; then
-		use_scratch_repository
-		shallow=--depth=1
-	fi
+	# Otherwise git would take the remotes of whatever project we are in.
+	[ -n "$submitted" ] || use_scratch_repository
 	if [ -e "$destination" ] && ! git config "remote.$destination.url" >/dev/null; then
 		destination=$(absolute "$destination")
 	fi
+	find_remote_format
+	match_remote_format
 	lock_database
 	fetch_remote
 	unlock_database
@@ -41,34 +68,54 @@ back_off() {
 	sleep "$pause" 2>/dev/null || sleep 1
 }
 
+# Sets outcome from git's status and porcelain output. Its messages vary with the release, the
+# server and its storage, and a hook can print anything.
+try_push() {
+	outcome=pushed
+	report=$(git push --porcelain --quiet --no-follow-tags --end-of-options "$destination" \
+		"$new:refs/heads/submitted" </dev/null 2>"$tmp/messages") && return
+	# FLAG, FROM:TO and SUMMARY (REASON), between tabs.
+	report=$(printf '%s\n' "$report" | sed -n "s|^!$TAB.*:refs/heads/submitted$TAB||p")
+	case $report in
+	'[rejected]'*) outcome=behind ;;
+	'[remote rejected]'*'hook declined)') outcome=declined ;;
+	'[remote rejected]'*) outcome=rejected ;;
+	*) outcome=unknown ;;
+	esac
+}
+
+# Whether the push that just failed could work another time.
+may_retry() {
+	[ "$outcome" != unknown ] && [ "$tries" -lt "$MOST_PUSHES" ] || return 1
+	if [ "$submitted" != "$base" ]; then
+		idle=0
+		return
+	fi
+	# Nobody came first. The server may be waiting for a lock, or may never take the push.
+	idle=$((idle + 1))
+	[ "$outcome" = rejected ] && [ "$idle" -lt "$MOST_IDLE_PUSHES" ] && sleep 1
+}
+
 push_submissions() {
 	lock_database
 	fetch_remote
-	tries=0 locked=0
+	tries=0 idle=0
 	while :; do
 		tries=$((tries + 1)) base=$submitted
 		commit_submissions "$base"
-		if git push --quiet --no-follow-tags --end-of-options "$destination" \
-			"$new:refs/heads/submitted" </dev/null 2>"$tmp/refusal"; then
-			cat "$tmp/refusal" >&2
-			return
-		fi
-		! grep -q 'hook declined' "$tmp/refusal" || break
+		try_push
+		if [ "$outcome" = pushed ] || [ "$outcome" = declined ]; then break; fi
 		back_off "$tries"
 		fetch_remote
 		# The answer can get lost after the push has worked.
 		! git merge-base --is-ancestor "$new" "$submitted" || return 0
-		if [ "$submitted" = "$base" ]; then
-			locked=$((locked + 1))
-			if ! grep -q '\.lock' "$tmp/refusal" || [ "$locked" -ge "$MOST_LOCKED_PUSHES" ]; then
-				break
-			fi
-		fi
-		[ "$tries" -lt "$MOST_PUSHES" ] || break
+		may_retry || break
 	done
-	printable <"$tmp/refusal" >&2
+	printable <"$tmp/messages" >&2
+	[ "$outcome" != pushed ] || return 0
+	[ -z "$report" ] || warn "submitted: $report"
 	advice='without the right to push, use --patch or --bundle'
-	! grep -q 'hook declined' "$tmp/refusal" || refuse "$destination refused the push; $advice"
+	[ "$outcome" != declined ] || refuse "$destination refused the push; $advice"
 	fail "$destination: cannot push; $advice"
 }
 

@@ -105,8 +105,15 @@ static bool open_branch(struct database *database, const char *git_directory, st
 	for (size_t i = 0; !database->commit && i < COUNT_OF(branches); i++)
 		if (capture(GIT(database, "rev-parse", "--verify", branches[i]), &answer))
 			database->commit = xstrndup(answer.text, strcspn(answer.text, "\n"));
+
+	const bool readable =
+		database->commit || capture(GIT(database, "rev-parse", "--git-dir"), &answer);
+
 	buffer_release(&answer);
 	words_release(&database->top);
+	if (!readable)
+		return fail(error, "%s: git cannot open the repository; is git missing, or too old?",
+			    database->root);
 	if (!database->commit || !list_tree(database, "", false, &database->top))
 		return fail(error, "%s: git finds no consensus branch there", database->root);
 	return database->top.count ||
