@@ -72,7 +72,8 @@ static bool add_member(struct meta *meta, const char *key, const json_t *value, 
 {
 	if (equal(key, "submitter") && !json_string_length(value))
 		return fail(error, "submitter must be a JSON string, and not empty");
-	if (equal(key, "weight") && json_number_value(value) * WEIGHT_ONE > (double)WEIGHT_MAX) {
+	if (equal(key, "weight") &&
+	    json_number_value(value) > (double)WEIGHT_MAX / (double)WEIGHT_ONE) {
 		meta_set_count(meta, key, WEIGHT_MAX / WEIGHT_ONE);
 		return true;
 	}
