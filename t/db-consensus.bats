@@ -69,7 +69,7 @@ populate() {
 	commit
 	db consensus --plan | cut -d : -f 2 | holds <(printf '%s\n' p-1/b2 q-1/b)
 	db consensus
-	git -C db log -1 --format=%B consensus | head -n 5 | holds <(printf '%s\n' \
+	git -C db log -1 --format=%B consensus | sed -n 1,5p | holds <(printf '%s\n' \
 		'Consensus: add 1, update 1, drop 1' '' 'drop p-1/b1' 'update p-1/b2' 'add q-1/b')
 	before=$(tips)
 	db consensus --all -j 5

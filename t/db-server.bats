@@ -249,7 +249,7 @@ declined() {
 	awk -f "$ROOT/t/programs/examples.awk" "$ROOT/man/profiledb-server.7" >steps
 	HOME=$PWD bash -e -o pipefail steps
 	[ "$(profiledb -C public.git list | cut -f 2,4)" = $'0.5\talice\n2\tbob' ]
-	tar -tzf snapshots/*.tar.gz | grep -q app-1.0/app/consensus.profdata
+	tar -tzf snapshots/*.tar.gz | grep app-1.0/app/consensus.profdata
 	[ "$(tips work.git)" = "$(tips public.git)" ]
 
 	# ssh runs a key's forced command like this.
@@ -262,7 +262,7 @@ declined() {
 	refuses 3 'cannot push consensus' "$SERVER/profiledb-update" work.git snapshots
 	PROFILEDB_USER=cron run -0 "$SERVER/profiledb-update" work.git snapshots
 	[ -z "$output" ]
-	files consensus public.git | grep -q p-1/b/consensus.profdata
+	files consensus public.git | grep p-1/b/consensus.profdata
 	refuses 1 'not a bare clone' "$SERVER/profiledb-update" admin snapshots
 
 	# As a mailed patch might.
@@ -298,7 +298,7 @@ declined() {
 	refuses 3 'cannot push submitted' with_git 'case $* in *push*submitted) exit 1; esac' \
 		"$SERVER/profiledb-update" work.git snapshots
 	says '2: skipped'
-	tar -tzf snapshots/*.tar.gz | grep -q p-1/new/consensus.profdata
+	tar -tzf snapshots/*.tar.gz | grep p-1/new/consensus.profdata
 	run -0 "$SERVER/profiledb-update" work.git snapshots
 	[ -z "$output" ]
 }

@@ -27,9 +27,9 @@ load database
 }
 
 @test "bad usage is status 2, and help and version work" {
-	profiledb --help | grep -q '^usage: profiledb'
-	profiledb submit --help | grep -q -e --dry-run
-	profiledb --version | grep -q '^profiledb (profiledb) [0-9]'
+	profiledb --help | grep '^usage: profiledb'
+	profiledb submit --help | grep -e --dry-run
+	profiledb --version | grep '^profiledb (profiledb) [0-9]'
 	refuses 2 'no command' profiledb
 	refuses 2 'unknown command frob' profiledb frob
 	refuses 2 'unknown option --frob' profiledb list --frob
@@ -145,7 +145,7 @@ load database
 	place=$(profile f | profiledb -C db/inside submit --as p-1/b)
 	git -C db status --porcelain | holds <(printf '%s\n' 'MM README' '?? notes')
 	git -C db commit -q -m Mine
-	files submitted | grep -q "^$place/metadata.json"
+	git -C db cat-file -e "submitted:$place/metadata.json"
 	[ "$(git -C db show HEAD:README) $(cat db/README)" = 'staged edited' ]
 }
 
@@ -223,7 +223,7 @@ load database
 	db consensus
 	[ "$(git -C db log -1 --format=%s consensus)" = 'Consensus: update p-1/*' ]
 	printf '%s/consensus.profdata\n' "${names[@]}" | sort | holds <(files consensus | sort)
-	tar -tzf "$(db dist)" | grep -qF '/libstdc++-12.2~rc1/[/consensus.profdata'
+	tar -tzf "$(db dist)" | grep -F '/libstdc++-12.2~rc1/[/consensus.profdata'
 	echo '{"keep_newest": 0}' >db/policy.json
 	commit
 	[ "$(db expire --now 2999-01-01 | wc -l)" -eq 8 ]
