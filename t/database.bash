@@ -8,6 +8,7 @@ export GIT_COMMITTER_NAME=Tester GIT_COMMITTER_EMAIL=tester@example.org
 # Housekeeping and waiting for the disk only take time.
 export GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=maintenance.auto GIT_CONFIG_VALUE_0=false
 export GIT_CONFIG_KEY_1=core.fsync GIT_CONFIG_VALUE_1=none
+unset GIT_DEFAULT_HASH GIT_DEFAULT_REF_FORMAT
 unset GIT_DIR GIT_AUTHOR_DATE GIT_COMMITTER_DATE PROFILEDB_USER GL_USER REMOTE_USER
 
 db() {
@@ -66,6 +67,17 @@ with_git() {
 	chmod +x shim/git
 	shift
 	REAL_GIT=$(command -v git) PATH=$PWD/shim:$PATH "$@"
+}
+
+# Puts a git that has reftable first on PATH.
+use_new_git() {
+	if [ -x "${NEW_GIT:-}" ]; then
+		mkdir new-git
+		ln -s "$NEW_GIT" new-git/git
+		PATH=$PWD/new-git:$PATH
+	fi
+	git init -q --bare --ref-format=reftable .probe.git 2>/dev/null ||
+		lack 'NEW_GIT does not name a git of 2.45 or later'
 }
 
 # says TEXT...: the last run wrote each to standard error.

@@ -247,7 +247,8 @@ declined() {
 	need parallel
 	cp "$DATA/packaged.profdata" app.profdata
 	awk -f "$ROOT/t/programs/examples.awk" "$ROOT/man/profiledb-server.7" >steps
-	HOME=$PWD bash -e -o pipefail steps
+	printf '[safe]\nbareRepository = explicit\n' >settings
+	GIT_CONFIG_GLOBAL=$PWD/settings HOME=$PWD bash -e -o pipefail steps
 	[ "$(profiledb -C public.git list | cut -f 2,4)" = $'0.5\talice\n2\tbob' ]
 	tar -tzf snapshots/*.tar.gz | grep app-1.0/app/consensus.profdata
 	[ "$(tips work.git)" = "$(tips public.git)" ]

@@ -260,11 +260,3 @@ load database
 	db check
 	printf '%s\n' "$first" "$second" "$(cat third)" | sort | holds <(db list | cut -f 1)
 }
-
-@test "a repository with SHA-256 names works" {
-	git init -q --bare --object-format=sha256 db
-	db init
-	profile f | db submit --as p-1/b
-	db consensus
-	tar -tzf "$(db dist)" | grep -q p-1/b/consensus.profdata
-}

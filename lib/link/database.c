@@ -112,7 +112,8 @@ static bool open_branch(struct database *database, const char *git_directory, st
 	buffer_release(&answer);
 	words_release(&database->top);
 	if (!readable)
-		return fail(error, "%s: git cannot open the repository; is git missing, or too old?",
+		return fail(error,
+			    "%s: git cannot open the repository; is git missing, or too old?",
 			    database->root);
 	if (!database->commit || !list_tree(database, "", false, &database->top))
 		return fail(error, "%s: git finds no consensus branch there", database->root);
