@@ -143,7 +143,7 @@ honest_pair_survives() {
 	by_hand p-1/b 2 < <(printf 'f:9:1\n 1: 1 x:1 y:1 z:1\n')
 	commit
 	refuses 1 'max_profile_graph of 5' db submit --as p-2/b "db/$PLACE/by-hand.profdata"
-	refuses 1 '2/by-hand.profdata: 7 functions and edges' db check
+	refuses 1 '2/by-hand.profdata:2: 7 functions and edges' db check
 	db consensus
 	[ "$(consensus_of p-1/b | prof-order | sort | xargs)" = 'f g h' ]
 }

@@ -23,7 +23,7 @@ static const char *const top_files[] = {"LICENSE", "README", "README.md", "alias
 
 /* The entry, if it is a plain file within the limit. */
 static const struct entry *readable(struct reader *reader, const struct entry *entry,
-				    uint64_t limit)
+				    uint64_t limit, const char *setting)
 {
 	if (!entry)
 		return NULL;
@@ -33,8 +33,8 @@ static const struct entry *readable(struct reader *reader, const struct entry *e
 			     : entry->mode == MODE_LINK	    ? "a symbolic link"
 							    : "a submodule");
 	else if (entry->size > limit)
-		reader_fault(reader, "%s: %" PRIu64 " bytes is larger than the limit of %" PRIu64,
-			     entry->path, entry->size, limit);
+		reader_fault(reader, "%s: %" PRIu64 " bytes is larger than %s of %" PRIu64,
+			     entry->path, entry->size, setting, limit);
 	else
 		return entry;
 	return NULL;
@@ -44,7 +44,7 @@ static const struct entry *check_lone_file(struct reader *reader, const struct e
 {
 	for (size_t i = 0; i < COUNT_OF(top_files); i++)
 		if (equal(entry->path, top_files[i]))
-			return readable(reader, entry, LIMIT_METADATA_BYTES);
+			return readable(reader, entry, LIMIT_METADATA_BYTES, "the limit");
 	reader_fault(reader, "%s: outside the layout PACKAGE-VERSION/BINARY/UUID/FILE",
 		     entry->path);
 	return NULL;
@@ -101,8 +101,10 @@ struct contents layout_check(struct reader *reader, const struct item *item)
 		reader_fault(reader, "%s: metadata.json is missing", item->path);
 	if (!contents.profile)
 		reader_fault(reader, "%s: NAME.profdata is missing", item->path);
-	contents.text = readable(reader, contents.text, reader->policy.max_metadata_bytes);
-	contents.profile = readable(reader, contents.profile, reader->policy.max_profile_bytes);
+	contents.text = readable(reader, contents.text, reader->policy.max_metadata_bytes,
+				 "this database's max_metadata_bytes");
+	contents.profile = readable(reader, contents.profile, reader->policy.max_profile_bytes,
+				    "this database's max_profile_bytes");
 	if (reader->without_profiles)
 		contents.profile = NULL;
 	return contents;

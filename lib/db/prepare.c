@@ -9,6 +9,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "db/document.h"
+#include "db/limited.h"
 #include "db/path.h"
 #include "db/submission.h"
 #include "profile/read.h"
@@ -113,8 +114,7 @@ static bool prepare_profile(struct preparation *preparation, struct profile *pro
 
 	preparation->count++;
 
-	const bool ok = uuid && submission_check_graph(profile, preparation->policy, error) &&
-			save_metadata(preparation, &profile->meta, error) &&
+	const bool ok = uuid && save_metadata(preparation, &profile->meta, error) &&
 			save_body(preparation, profile, error);
 
 	if (ok)
@@ -136,7 +136,7 @@ bool prepare_file(struct preparation *preparation, const char *path, struct erro
 	profile_init(&profile, &names);
 	for (bool first = true; ok && (first || profile_follows(input)); first = false) {
 		profile_reset(&profile);
-		ok = profile_read_next(&profile, input, error) &&
+		ok = limited_read_submission(&profile, input, preparation->policy, error) &&
 		     prepare_profile(preparation, &profile, input_name(input), error);
 	}
 	ok = ok && input_ok(input, error);

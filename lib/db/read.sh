@@ -11,6 +11,8 @@ load_policy() {
 	100644*)
 		policy_object=${entry#* blob }
 		policy_object=${policy_object%%"$TAB"*}
+		bytes=$(git cat-file -s "$policy_object")
+		[ "$bytes" -le 1048576 ] || refuse 'policy.json: larger than the limit of 1 MiB'
 		git cat-file blob "$policy_object" >"$tmp/policy.json"
 		;;
 	*) refuse 'policy.json: an executable, symbolic link or directory, not a plain file' ;;

@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "db/document.h"
 #include "db/layout.h"
-#include "profile/graph.h"
+#include "db/limited.h"
 #include "profile/read.h"
 
 static void read_metadata(struct meta *meta, struct reader *reader, const struct entry *entry)
@@ -23,12 +23,9 @@ static void read_profile(struct profile *profile, struct reader *reader, const s
 	struct input *input = reader_open(reader, entry);
 	struct error error = {0};
 
-	if (input && !profile_read(profile, input, &error)) {
+	if (input && !(limited_read_submission(profile, input, &reader->policy, &error) &&
+		       profile_expect_end(input, &error)))
 		reader_take_error(reader, &error);
-	} else if (input && !submission_check_graph(profile, &reader->policy, &error)) {
-		reader_fault(reader, "%s: %s", entry->path, error.message);
-		error_release(&error);
-	}
 	input_close(input);
 	/* Reviewers and the hook look for these in metadata.json, so nothing else may give them. */
 	meta_remove(&profile->meta, "weight");
@@ -49,27 +46,6 @@ bool submission_read(struct profile *profile, struct reader *reader, const struc
 	meta_update(&profile->meta, &metadata);
 	meta_release(&metadata);
 	return reader->faults == faults && !reader->error.status;
-}
-
-/* A limit in bytes is not enough: short names take a merge fifty times their size in memory. */
-bool submission_check_graph(const struct profile *profile, const struct policy *policy,
-			    struct error *error)
-{
-	struct graph graph = {0};
-
-	/* A record makes at most a function and an edge. */
-	if (profile->frame_count + 2 * profile->record_count <= policy->max_profile_graph)
-		return true;
-	graph_flatten(&graph, profile);
-
-	const size_t size = graph.node_count + graph.edge_count;
-
-	graph_release(&graph);
-	return size <= policy->max_profile_graph ||
-	       fail(error,
-		    "%zu functions and edges are more than this database's "
-		    "max_profile_graph of %" PRIu64,
-		    size, policy->max_profile_graph);
 }
 
 bool submission_check_weight(const struct meta *meta, const struct policy *policy,

@@ -9,9 +9,7 @@
  * gets whatever metadata could be read, even then.
  */
 bool submission_read(struct profile *profile, struct reader *reader, const struct item *item);
-/* The errors have no place. */
-bool submission_check_graph(const struct profile *profile, const struct policy *policy,
-			    struct error *error);
+/* The error has no place. */
 bool submission_check_weight(const struct meta *meta, const struct policy *policy,
 			     struct error *error);
 

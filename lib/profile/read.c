@@ -378,13 +378,16 @@ static bool next_line(struct reader *reader, struct line *line)
 	return input_line(reader->input, line);
 }
 
-bool profile_read_next(struct profile *profile, struct input *input, struct error *error)
+bool profile_read_watched(struct profile *profile, struct input *input,
+			  const struct profile_watcher *watcher, struct error *error)
 {
 	struct reader reader = {.profile = profile, .input = input, .error = error};
 	bool ok = input_offset(input) || sniff_expect(input, KIND_PROFILE, error);
 
 	for (struct line line; ok && !reader.ended && next_line(&reader, &line);)
-		ok = read_line(&reader, line);
+		ok = read_line(&reader, line) &&
+		     (!watcher || watcher->check(watcher->context, profile, error) ||
+		      refuse(&reader, "%s", error->message));
 	free(reader.targets);
 	if (!ok || !input_ok(input, error))
 		return false;
@@ -393,6 +396,11 @@ bool profile_read_next(struct profile *profile, struct input *input, struct erro
 	if (!input_offset(input))
 		return fail(error, "%s: empty, not a profile", input_name(input));
 	return profile->frame_count || refuse(&reader, "the profile has no function");
+}
+
+bool profile_read_next(struct profile *profile, struct input *input, struct error *error)
+{
+	return profile_read_watched(profile, input, NULL, error);
 }
 
 bool profile_follows(struct input *input)
@@ -406,14 +414,17 @@ bool profile_follows(struct input *input)
 	return false;
 }
 
-bool profile_read(struct profile *profile, struct input *input, struct error *error)
+bool profile_expect_end(struct input *input, struct error *error)
 {
-	if (!profile_read_next(profile, input, error))
-		return false;
 	if (profile_follows(input))
 		return input_fail(input, error,
 				  "a second profile starts here; combine them with prof-merge");
 	return input_ok(input, error);
+}
+
+bool profile_read(struct profile *profile, struct input *input, struct error *error)
+{
+	return profile_read_next(profile, input, error) && profile_expect_end(input, error);
 }
 
 bool profile_load(struct profile *profile, const char *path, struct error *error)

@@ -1,0 +1,15 @@
+/* Reading a profile under a database's limits, and stopping soon after it passes one. */
+#ifndef DB_LIMITED_H
+#define DB_LIMITED_H
+
+#include "db/policy.h"
+#include "profile/profile.h"
+
+/*
+ * As profile_read_next, for a submission. The exact size in bytes is the caller's to check, once
+ * the profile is written.
+ */
+bool limited_read_submission(struct profile *profile, struct input *input,
+			     const struct policy *policy, struct error *error);
+
+#endif
