@@ -71,6 +71,48 @@ declined() {
 	refuses 1 'no such commit' db check -- --output=x
 }
 
+@test "check covers the consensus branch, as does the hook" {
+	serve
+	echo '{"max_consensus_functions": 3, "max_consensus_edges": 1, "max_consensus_bytes": 2000}' >db/policy.json
+	profile f g h | by_hand p-1/b 1
+	commit
+	db consensus
+	# What is stored answers to the policy that it was built under.
+	sed -i 's/: 3,/: 2,/' db/policy.json
+	commit
+	run -0 db check
+	[ -z "$output" ]
+	git -C db revert --no-edit HEAD
+	push_as boss submitted consensus
+	git -C db checkout -q consensus
+	profile forged >db/p-1/b/consensus.profdata
+	commit
+	run --separate-stderr -0 db check consensus
+	says 'edited by hand'
+	mkdir -p db/p-1/{cut,many,edges,large,link,deep/er} db/unversioned/b
+	git -C db show consensus~:p-1/b/consensus.profdata | sed '$d' >db/p-1/cut/consensus.profdata
+	profile a b c d >db/p-1/many/consensus.profdata
+	printf 'f:1:1\n 0: 1 g:1 h:1\n' >db/p-1/edges/consensus.profdata
+	profile f{1..300} >db/p-1/large/consensus.profdata
+	ln -s ../b/consensus.profdata db/p-1/link
+	profile f | tee db/p-1/deep/er/consensus.profdata db/policy.json >db/unversioned/b/consensus.profdata
+	echo 'two words' >db/aliases
+	commit
+	for revision in '' consensus HEAD origin/consensus..consensus; do
+		refuses 1 '9 faults found on the consensus branch' db check $revision
+	done
+	says 'cut short' 'max_consensus_functions of 3' 'max_consensus_edges of 1' 'max_consensus_bytes of 2000' \
+		'a symbolic link' 'deep/er: outside' 'policy.json: outside' 'not named as PACKAGE-VERSION' aliases:1:
+	db check submitted
+	db check origin/consensus
+	refuses 1 '9 faults found' push_as boss consensus
+	git -C db checkout -q submitted
+	echo stray >db/Makefile
+	commit
+	refuses 1 '1 fault found' db check
+	says '9 faults found'
+}
+
 @test "the hook lets a submitter only add submissions" {
 	serve
 	by_hand p-1/b 1 '{"submitter": "alice"}' < <(profile f)

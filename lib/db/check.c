@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "db/layout.h"
+#include "db/limited.h"
 #include "db/submission.h"
 #include "link/naming.h"
 
@@ -30,15 +31,33 @@ static bool check_aliases(struct input *input, struct error *error)
 	return ok;
 }
 
+static void check_consensus(struct reader *reader, const struct entry *entry)
+{
+	struct input *input = reader_open(reader, entry);
+	struct error error = {0};
+	struct names names = {0};
+	struct profile profile;
+
+	profile_init(&profile, &names);
+	if (input && !limited_read_consensus(&profile, input, &reader->policy, &error))
+		reader_take_error(reader, &error);
+	profile_release(&profile);
+	names_release(&names);
+	input_close(input);
+}
+
 static void check_lone_file(struct reader *reader, const struct item *item)
 {
-	struct input *input = reader_open(reader, layout_check(reader, item).text);
+	const struct contents contents = layout_check(reader, item);
+	struct input *input = reader_open(reader, contents.text);
 	struct error error = {0};
 
 	/* policy.json has been read already, as the policy. */
 	if (input && equal(item->path, "aliases") && !check_aliases(input, &error))
 		reader_take_error(reader, &error);
 	input_close(input);
+	if (contents.profile)
+		check_consensus(reader, contents.profile);
 }
 
 static void check_submitter(struct reader *reader, const char *path, const struct meta *meta,
@@ -80,12 +99,14 @@ void db_check(struct reader *reader, const char *submitter, FILE *stream)
 {
 	for (struct item item = {0};
 	     !reader->error.status && listing_next(&reader->listing, &item);) {
-		if (item.is_submission) {
+		const bool is_submission = item.is_submission && !reader->of_consensus;
+
+		if (is_submission)
 			check_submission(reader, &item, submitter);
-			fprintf(stream, "%s\n", item.path);
-		} else {
+		else
 			check_lone_file(reader, &item);
-		}
+		if (is_submission || reader->of_consensus)
+			fprintf(stream, "%s\n", item.path);
 	}
 }
 

@@ -8,42 +8,92 @@ check_option() {
 	esac
 }
 
-# check_listing LISTING [SUBMITTER]
+faulty=
+
+# check_listing check|check-consensus LISTING [SUBMITTER]: sets faulty if it is.
 check_listing() {
-	total=$(grep -c '/metadata\.json$' "$1") || :
+	check=$1
+	shift
+	if [ "$check" = check-consensus ]; then
+		request=request-consensus label='Checking the consensus' total=$(wc -l <"$1")
+	else
+		request=request label=Checking
+		total=$(grep -c '/metadata\.json$' "$1") || :
+	fi
 	{
-		blobs_for request "$1" | helper check "$tmp/policy.json" "$@" && verdict=0 || verdict=$?
+		blobs_for "$request" "$1" | helper "$check" "$tmp/policy.json" "$@" &&
+			verdict=0 || verdict=$?
 		echo "$verdict" >"$tmp/verdict"
-	} | progress Checking "$total" >/dev/null
+	} | progress "$label" "$total" >/dev/null
 	check_stages
 	read -r verdict <"$tmp/verdict"
-	[ "$verdict" -eq 0 ] || exit "$verdict"
+	case $verdict in
+	0) ;;
+	"$BAD_INPUT") faulty=yes ;;
+	*) exit "$verdict" ;;
+	esac
+}
+
+stop_if_faulty() {
+	[ -z "$faulty" ] || exit "$BAD_INPUT"
+}
+
+# list_changes OLD NEW: writes $tmp/listing, with the whole of each submission that differs.
+list_changes() {
+	git diff-tree -r "$1" "$2" >"$tmp/diff"
+	prefixes 3 <"$tmp/diff" >"$tmp/touched"
+	list_under "$2" 3 "$tmp/touched" >"$tmp/listing"
 }
 
 check_commit() {
 	load_policy "$1"
 	git ls-tree -r -l "$1" >"$tmp/listing"
-	check_listing "$tmp/listing"
+	check_listing check "$tmp/listing"
 }
 
-# check_changes OLD NEW [SUBMITTER]: the whole of each submission that differs.
+# check_changes OLD NEW [SUBMITTER]
 check_changes() {
 	load_policy "$2"
-	git diff-tree -r "$1" "$2" >"$tmp/diff"
-	prefixes 3 <"$tmp/diff" >"$tmp/touched"
-	list_under "$2" 3 "$tmp/touched" >"$tmp/listing"
+	list_changes "$1" "$2"
 	shift 2
-	check_listing "$tmp/listing" "$@"
+	check_listing check "$tmp/listing" "$@"
+}
+
+# check_consensus OLD NEW: of what differs, or of all if OLD is empty. The limits are those that it
+# was built under, since the policy may have changed after the last run.
+check_consensus() {
+	git cat-file commit "$2" >"$tmp/last"
+	origin=$(commit_of "$(recorded_commit "$tmp/last")")
+	load_policy "${origin:-$(tip submitted)}"
+	if [ -n "$1" ]; then list_changes "$1" "$2"; else git ls-tree -r -l "$2" >"$tmp/listing"; fi
+	check_listing check-consensus "$tmp/listing"
+	[ ! -s "$tmp/listing" ] || [ "$(tail -n 1 "$tmp/last")" = "Tree: $(git rev-parse "$2^{tree}")" ] ||
+		warn 'warning: the consensus was edited by hand; profiledb consensus will rebuild it'
+}
+
+# is_consensus COMMIT: the two branches have no history in common.
+is_consensus() {
+	[ -n "$consensus" ] && git merge-base "$1" "$consensus" >/dev/null &&
+		{ [ "$1" = "$consensus" ] || ! git merge-base "$1" "$submitted" >/dev/null; }
 }
 
 # resolve REVISION: sets resolved.
 resolve() {
 	case $1 in
 	'' | submitted) resolved=$submitted ;;
-	consensus) refuse 'check reads submissions; consensus --all rebuilds the consensus branch' ;;
+	consensus) resolved=$consensus ;;
 	*) resolved=$(commit_of "$1") ;;
 	esac
 	[ -n "$resolved" ] || refuse "$1: no such commit"
+}
+
+check_range() {
+	resolve "${1#*..}"
+	new=$resolved
+	resolve "${1%%..*}"
+	# As for git log, what only the left side has is no part of the range.
+	old=$(git merge-base "$resolved" "$new") || old=$(empty_tree)
+	if is_consensus "$new"; then check_consensus "$old" "$new"; else check_changes "$old" "$new"; fi
 }
 
 check_command() {
@@ -54,19 +104,22 @@ check_command() {
 	fi
 	[ $# -le 1 ] || usage_error "one operand too many: $2"
 	open_database
+	consensus=$(tip consensus)
 	case ${1-} in
-	*...*) usage_error "a range is COMMIT..COMMIT, not $1" ;;
-	*..*)
-		resolve "${1#*..}"
-		new=$resolved
-		resolve "${1%%..*}"
-		# As for git log, what only the left side has is no part of the range.
-		old=$(git merge-base "$resolved" "$new") || old=$(empty_tree)
-		check_changes "$old" "$new"
+	'')
+		check_commit "$submitted"
+		[ -z "$consensus" ] || check_consensus '' "$consensus"
 		;;
+	*...*) usage_error "a range is COMMIT..COMMIT, not $1" ;;
+	*..*) check_range "$1" ;;
 	*)
-		resolve "${1-}"
-		check_commit "$resolved"
+		resolve "$1"
+		if is_consensus "$resolved"; then
+			check_consensus '' "$resolved"
+		else
+			check_commit "$resolved"
+		fi
 		;;
 	esac
+	stop_if_faulty
 }

@@ -27,6 +27,11 @@ provenance() {
 		"$1" "$policy_object" "$merger" "$2"
 }
 
+# recorded_commit FILE: the SUBMITTED of the provenance that ends it, if any does.
+recorded_commit() {
+	tail -n 4 "$1" | sed -n '1s/^Submitted: //p'
+}
+
 # Sets built_from to the commit whose consensus the branch has, if this merger and policy made it.
 find_built_from() {
 	built_from=
@@ -34,7 +39,7 @@ find_built_from() {
 	git cat-file commit "$consensus" >"$tmp/last"
 	for record in "$git_dir/profiledb-unchanged" "$tmp/last"; do
 		[ -r "$record" ] || continue
-		candidate=$(tail -n 4 "$record" | sed -n '1s/^Submitted: //p')
+		candidate=$(recorded_commit "$record")
 		if [ "$(tail -n 4 "$record")" = "$(provenance "$candidate" "$old_tree")" ]; then
 			built_from=$(commit_of "$candidate")
 			[ -z "$built_from" ] || break
@@ -59,7 +64,8 @@ find_stale() {
 # The maintainers' files that linkers need go across as they are.
 top_file_changes() {
 	git ls-tree -l "$submitted" aliases LICENSE >"$tmp/top"
-	[ ! -s "$tmp/top" ] || check_listing "$tmp/top"
+	[ ! -s "$tmp/top" ] || check_listing check "$tmp/top"
+	stop_if_faulty
 	printf '0 %s\t%s\n' "$old_tree" aliases "$old_tree" LICENSE
 	awk '{ print $1, $3 "\t" $5 }' "$tmp/top"
 }

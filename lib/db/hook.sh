@@ -95,16 +95,20 @@ check_additions() {
 	check_stages
 }
 
+# check_maintainer_update OLD NEW REF
+check_maintainer_update() {
+	! is_null "$2" || return 0
+	! is_null "$1" || set -- '' "$2" "$3"
+	case $3 in
+	refs/heads/consensus) check_consensus "$1" "$2" ;;
+	refs/heads/submitted) if [ -n "$1" ]; then check_changes "$1" "$2"; else check_commit "$2"; fi ;;
+	esac
+}
+
 # check_update OLD NEW REF
 check_update() {
 	if is_maintainer; then
-		if [ "$3" != refs/heads/submitted ] || is_null "$2"; then
-			return 0
-		elif is_null "$1"; then
-			check_commit "$2"
-		else
-			check_changes "$1" "$2"
-		fi
+		check_maintainer_update "$@"
 		return
 	fi
 	[ "$3" = refs/heads/submitted ] || refuse "$3: only maintainers may push to this"
@@ -120,5 +124,6 @@ check_push() {
 	identify_pusher
 	while read -r before after ref; do
 		check_update "$before" "$after" "$ref" </dev/null
+		stop_if_faulty
 	done
 }

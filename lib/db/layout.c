@@ -1,11 +1,13 @@
 #include "db/layout.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "db/path.h"
+#include "link/database.h"
 
 /* git's octal modes, read as decimal. */
 enum {
@@ -85,8 +87,32 @@ static struct contents find_contents(struct reader *reader, const struct item *i
 	return contents;
 }
 
+static struct contents check_consensus_file(struct reader *reader, const struct item *item)
+{
+	if (equal(item->path, "aliases") || equal(item->path, "LICENSE"))
+		return (struct contents){.text = check_lone_file(reader, item->entries)};
+	if (item->is_submission || !ends_with(item->path, "/" CONSENSUS_FILE)) {
+		reader_fault(reader,
+			     "%s: outside the layout PACKAGE-VERSION/BINARY/" CONSENSUS_FILE,
+			     item->path);
+		return (struct contents){0};
+	}
+
+	char *directory = xstrndup(item->path, strlen(item->path) - strlen("/" CONSENSUS_FILE));
+	const char *fault = directory_fault(directory, false);
+
+	free(directory);
+	if (fault)
+		reader_fault(reader, "%s: %s", item->path, fault);
+	return (struct contents){.profile = readable(reader, item->entries,
+						     reader->policy.max_consensus_bytes,
+						     "this database's max_consensus_bytes")};
+}
+
 struct contents layout_check(struct reader *reader, const struct item *item)
 {
+	if (reader->of_consensus)
+		return check_consensus_file(reader, item);
 	if (!item->is_submission)
 		return (struct contents){.text = check_lone_file(reader, item->entries)};
 

@@ -1,4 +1,4 @@
-/* What can be told of the submitted branch from names, modes and sizes alone. */
+/* What can be told of a branch from names, modes and sizes alone. */
 #ifndef DB_LAYOUT_H
 #define DB_LAYOUT_H
 

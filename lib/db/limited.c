@@ -20,7 +20,7 @@ struct usage {
 	const struct input *input;
 	uint64_t input_start;
 	size_t frames, records; /* counted so far */
-	uint64_t least_bytes;
+	uint64_t least_bytes, calls;
 	uint64_t graph_checked_to;
 };
 
@@ -41,6 +41,7 @@ static void count_additions(struct usage *usage, const struct profile *profile)
 	while (usage->records < profile->record_count) {
 		const struct record *record = &profile->records[usage->records++];
 
+		usage->calls += record->kind == RECORD_CALL;
 		if (record->kind != RECORD_COST)
 			usage->least_bytes += TARGET_BYTES + names->entries[record->target].length;
 		else if (record->count)
@@ -106,4 +107,25 @@ bool limited_read_submission(struct profile *profile, struct input *input,
 	return profile_read_watched(profile, input, &watcher, error) &&
 	       (check_graph(profile, policy->max_profile_graph, error) ||
 		input_fail(input, error, "%s", error->message));
+}
+
+static bool watch_consensus(void *context, const struct profile *profile, struct error *error)
+{
+	struct usage *usage = context;
+
+	count_additions(usage, profile);
+	return check_limit(usage->frames, "functions", "max_consensus_functions",
+			   usage->policy->max_consensus_functions, error) &&
+	       check_limit(usage->calls, "edges", "max_consensus_edges",
+			   usage->policy->max_consensus_edges, error);
+}
+
+bool limited_read_consensus(struct profile *profile, struct input *input,
+			    const struct policy *policy, struct error *error)
+{
+	struct usage usage = {.policy = policy};
+	const struct profile_watcher watcher = {watch_consensus, &usage};
+
+	return profile_read_watched(profile, input, &watcher, error) &&
+	       profile_expect_end(input, error);
 }

@@ -11,5 +11,8 @@
  */
 bool limited_read_submission(struct profile *profile, struct input *input,
 			     const struct policy *policy, struct error *error);
+/* As profile_read, for a stored consensus. Its size in bytes is the caller's to check. */
+bool limited_read_consensus(struct profile *profile, struct input *input,
+			    const struct policy *policy, struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* The files of the submitted branch, as `git ls-tree -r -l` lists them. */
+/* The files of a branch, as `git ls-tree -r -l` lists them. */
 #ifndef DB_LISTING_H
 #define DB_LISTING_H
 

@@ -1,5 +1,5 @@
 /*
- * Reading the submitted branch. Every job is one pipeline, however many files there are:
+ * Reading a branch. Every job is one pipeline, however many files there are:
  *
  *	profiledb-helper request ... | git cat-file --batch | profiledb-helper JOB ...
  *
@@ -16,6 +16,7 @@ struct reader {
 	struct listing listing;
 	struct policy policy;
 	struct input *blobs;
+	bool of_consensus; /* the listing is of that branch, and not of submissions */
 	bool without_profiles;
 	bool quiet;	    /* faults are counted and not named */
 	size_t faults;	    /* in what is stored; each is named as it is found */

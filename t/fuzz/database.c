@@ -126,14 +126,15 @@ static void rebuild(struct reader *reader)
 
 static void run_jobs(const struct policy *policy, char **files, size_t count)
 {
-	for (int job = 0; job < 3; job++) {
-		struct reader reader = {.policy = *policy, .without_profiles = job == 0};
+	for (int job = 0; job < 4; job++) {
+		struct reader reader = {
+			.policy = *policy, .without_profiles = job == 0, .of_consensus = job == 2};
 		struct buffer blobs = {0};
 
 		open_branch(&reader, files, count, &blobs);
 		if (job == 0)
 			db_list(&reader, fuzz_sink());
-		else if (job == 1)
+		else if (job <= 2)
 			db_check(&reader, "alice", fuzz_sink());
 		else
 			rebuild(&reader);

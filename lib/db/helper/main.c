@@ -53,10 +53,9 @@ static void close_reader(struct reader *reader, struct error *error)
 	reader_release(reader);
 }
 
-static void request_files(char **arguments, bool without_profiles, struct error *error)
+static void request_files(struct reader reader, char **arguments, struct error *error)
 {
-	struct reader reader = {.quiet = true, .without_profiles = without_profiles};
-
+	reader.quiet = true;
 	if (open_reader(&reader, arguments))
 		db_request(&reader, stdout);
 	close_reader(&reader, error);
@@ -64,25 +63,39 @@ static void request_files(char **arguments, bool without_profiles, struct error 
 
 static void request(char **arguments, struct error *error)
 {
-	request_files(arguments, false, error);
+	request_files((struct reader){0}, arguments, error);
+}
+
+static void request_consensus(char **arguments, struct error *error)
+{
+	request_files((struct reader){.of_consensus = true}, arguments, error);
 }
 
 static void request_metadata(char **arguments, struct error *error)
 {
-	request_files(arguments, true, error);
+	request_files((struct reader){.without_profiles = true}, arguments, error);
 }
 
-static void check(char **arguments, struct error *error)
+static void check_files(struct reader reader, char **arguments, struct error *error)
 {
-	struct reader reader = {0};
-
 	setlinebuf(stdout);
 	if (open_reader(&reader, arguments))
 		db_check(&reader, arguments[2], stdout);
 	if (reader.faults)
-		error_set(error, STATUS_BAD_INPUT, "%zu fault%s found", reader.faults,
-			  reader.faults == 1 ? "" : "s");
+		error_set(error, STATUS_BAD_INPUT, "%zu fault%s found%s", reader.faults,
+			  reader.faults == 1 ? "" : "s",
+			  reader.of_consensus ? " on the consensus branch" : "");
 	close_reader(&reader, error);
+}
+
+static void check(char **arguments, struct error *error)
+{
+	check_files((struct reader){0}, arguments, error);
+}
+
+static void check_consensus(char **arguments, struct error *error)
+{
+	check_files((struct reader){.of_consensus = true}, arguments, error);
 }
 
 static void list(char **arguments, struct error *error)
@@ -173,16 +186,18 @@ static const struct {
 	int least_arguments;
 	void (*run)(char **arguments, struct error *error);
 } jobs[] = {
-	{"check", 2, check},			   /* POLICY LISTING [SUBMITTER] */
-	{"copy", 1, copy},			   /* TARGET */
-	{"list", 2, list},			   /* POLICY LISTING */
-	{"lock", 0, lock},			   /* of standard input */
-	{"merge", 2, merge},			   /* POLICY LISTING */
-	{"prepare", 5, prepare},		   /* POLICY DIRECTORY AS SUBMITTER FILE... */
-	{"request", 2, request},		   /* POLICY LISTING */
-	{"request-metadata", 2, request_metadata}, /* POLICY LISTING */
-	{"settings", 1, settings},		   /* POLICY */
-	{"unpack", 1, unpack},			   /* PREFIX */
+	{"check", 2, check},			     /* POLICY LISTING [SUBMITTER] */
+	{"check-consensus", 2, check_consensus},     /* POLICY LISTING */
+	{"copy", 1, copy},			     /* TARGET */
+	{"list", 2, list},			     /* POLICY LISTING */
+	{"lock", 0, lock},			     /* of standard input */
+	{"merge", 2, merge},			     /* POLICY LISTING */
+	{"prepare", 5, prepare},		     /* POLICY DIRECTORY AS SUBMITTER FILE... */
+	{"request", 2, request},		     /* POLICY LISTING */
+	{"request-consensus", 2, request_consensus}, /* POLICY LISTING */
+	{"request-metadata", 2, request_metadata},   /* POLICY LISTING */
+	{"settings", 1, settings},		     /* POLICY */
+	{"unpack", 1, unpack},			     /* PREFIX */
 	{"version", 0, version},
 };
 
