@@ -146,3 +146,50 @@ outlasts_lock() {
 	pushing '"$REAL_GIT" "$@" >/dev/null; profiledb -C server.git submit --as p-1/b g >&2; false'
 	[ "$(wc -l <pushes) $(profiledb -C server.git list | wc -l)" = '1 2' ]
 }
+
+GIT_NAMES=(gitmod~1 GITATT~4 'gitign~2 .' mailma~1:x gi7eba~9 gi7d2~10 GI250A~1 maba30~1 g~100000 '~1000000'
+	$'\xe2\x80\x8c.git' $'\xe2\x80\x8f\xef\xbb\xbf.GitModules' $'\xe2\x80\xaa.gitattributes' $'\xe2\x81\xaf.mailmap')
+WINDOWS_NAMES=(aux CON nul.so.1 'prn .x' com1 LPT0 'conin$' 'CONOUT$.a' b. a:b '*' 'a?' 'a|b' '<a' 'a>')
+
+@test "submit refuses every name that git reserves, and none that is only like one" {
+	db init --bare
+	profile f >f
+	for name in "${GIT_NAMES[@]}" "${WINDOWS_NAMES[@]}" .git .gitmodules git~1 'a\.git'; do
+		refuses 1 'cannot be stored as' db submit --as "p-1/$name" f
+	done
+	refuses 1 'a device on Windows' db submit --as aux.js-1/b f
+	refuses 1 'end in a dot' db submit --as p-1./b f
+	for name in gitmod~5 gitmod~1x gitmo~10 gi7eba~0 gi7eb~1 gitk auxv conf com0 com10 lpt a.nul $'a\xe2\x80\x8db'; do
+		prof-meta --set "binary=$name" --set profiler=aux f
+	done >stream
+	db submit --as aux-1 stream
+	[ "$(files submitted | grep -c /profile.profdata)" -eq 13 ]
+	run -0 db check
+	[ -z "$output" ]
+}
+
+@test "reserved names cannot be pushed, but a database that has them is still read" {
+	profiledb -C server.git init --bare
+	git clone -q server.git db
+	for name in "${WINDOWS_NAMES[@]}"; do profile f | by_hand "p-1/$name" 1; done
+	by_hand p-1/b 1 < <(profile f)
+	mv "db/$PLACE/"{by-hand,nul}.profdata
+	commit
+	run --separate-stderr -0 db check
+	[ "$(grep -c 'warning: git reserves' <<<"$stderr")" -eq 16 ]
+	for name in "${GIT_NAMES[@]}"; do profile f | by_hand "p-1/$name" 1; done
+	commit
+	refuses 1 '14 faults found' db check
+	cp "$SERVER/pre-receive" server.git/hooks
+	refuses 1 '30 faults found' git -C db push -q
+
+	git -C server.git fetch -q ../db submitted:submitted
+	git -C server.git config profiledb.maintainer cron
+	git clone -q --bare server.git work.git
+	setting core.protectHFS true
+	profile g | profiledb submit --as p-1/b --push server.git
+	PROFILEDB_USER=cron "$SERVER/profiledb-update" work.git snapshots
+	[ "$(profiledb -C server.git list | cut -f 2 | grep -cx 1)" -eq 31 ]
+	[ "$(files consensus server.git | wc -l)" -eq 30 ]
+	prof-ld --profiledb=server.git --profile=p-1 --lookup aux
+}

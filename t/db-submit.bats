@@ -213,20 +213,20 @@ load database
 
 @test "odd names work throughout, and nothing in them is run" {
 	db init
-	names=('libstdc++-12.2~rc1/[' 'p-1/--help' 'p-1/*' 'p-1/$(touch ran) `touch ran`;x' 'p-1/a=b' "p-1/l'été" 'p-1/:(x)')
+	names=('libstdc++-12.2~rc1/[' 'p-1/--help' 'p-1/[a-z]' 'p-1/$(touch ran) `touch ran`;x' 'p-1/a=b' "p-1/l'été" 'p-1/!(x)' p-1/x)
 	for name in "${names[@]}"; do
 		profile f | prof-meta --set 'architecture=$(touch ran)' | db submit --as "$name"
 	done
 	db check submitted~3..submitted
 	db consensus
-	profile g | db submit --as 'p-1/*'
+	profile g | db submit --as 'p-1/[a-z]'
 	db consensus
-	[ "$(git -C db log -1 --format=%s consensus)" = 'Consensus: update p-1/*' ]
+	[ "$(git -C db log -1 --format=%s consensus)" = 'Consensus: update p-1/[a-z]' ]
 	printf '%s/consensus.profdata\n' "${names[@]}" | sort | holds <(files consensus | sort)
 	tar -tzf "$(db dist)" | grep -F '/libstdc++-12.2~rc1/[/consensus.profdata'
 	echo '{"keep_newest": 0}' >db/policy.json
 	commit
-	[ "$(db expire --now 2999-01-01 | wc -l)" -eq 8 ]
+	[ "$(db expire --now 2999-01-01 | wc -l)" -eq 9 ]
 	db consensus
 	[ -z "$(files consensus)$(find . -name ran)" ]
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "db/layout.h"
 #include "db/limited.h"
+#include "db/reserved.h"
 #include "db/submission.h"
 #include "link/naming.h"
 
@@ -60,6 +61,25 @@ static void check_lone_file(struct reader *reader, const struct item *item)
 		check_consensus(reader, contents.profile);
 }
 
+/*
+ * A database may hold a reserved name from before it was refused. That must not keep its consensus
+ * from being pushed, nor fail every check if it troubles only Windows.
+ */
+static void check_reserved(struct reader *reader, const struct item *item)
+{
+	for (const struct entry *at = item->entries; at < item->entries + item->count; at++) {
+		const char *fault = reserved_fault(at->path);
+
+		if (!fault)
+			continue;
+		if (!reader->of_consensus && (reader->of_changes || reserved_by_git(at->path)))
+			reader_fault(reader, "%s: %s", at->path, fault);
+		else
+			diag_warn("%s: warning: %s", at->path, fault);
+		return;
+	}
+}
+
 static void check_submitter(struct reader *reader, const char *path, const struct meta *meta,
 			    const char *submitter)
 {
@@ -101,6 +121,7 @@ void db_check(struct reader *reader, const char *submitter, FILE *stream)
 	     !reader->error.status && listing_next(&reader->listing, &item);) {
 		const bool is_submission = item.is_submission && !reader->of_consensus;
 
+		check_reserved(reader, &item);
 		if (is_submission)
 			check_submission(reader, &item, submitter);
 		else

@@ -10,7 +10,7 @@ check_option() {
 
 faulty=
 
-# check_listing check|check-consensus LISTING [SUBMITTER]: sets faulty if it is.
+# check_listing check|check-changes|check-consensus LISTING [SUBMITTER]: sets faulty if it is.
 check_listing() {
 	check=$1
 	shift
@@ -56,7 +56,7 @@ check_changes() {
 	load_policy "$2"
 	list_changes "$1" "$2"
 	shift 2
-	check_listing check "$tmp/listing" "$@"
+	check_listing check-changes "$tmp/listing" "$@"
 }
 
 # check_consensus OLD NEW: of what differs, or of all if OLD is empty. The limits are those that it

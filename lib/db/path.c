@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/text.h"
+#include "db/reserved.h"
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
@@ -161,6 +162,8 @@ char *path_of_profile(const struct meta *meta, const char *given, struct error *
 	char *path = complete_path(meta, given, error);
 	const char *fault = path ? directory_fault(path, false) : NULL;
 
+	if (path && !fault)
+		fault = reserved_fault(path);
 	if (!fault)
 		return path;
 	error_set(error, STATUS_BAD_INPUT, "cannot be stored as '%.300s': %s; choose with --as",

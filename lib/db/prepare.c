@@ -11,6 +11,7 @@
 #include "db/document.h"
 #include "db/limited.h"
 #include "db/path.h"
+#include "db/reserved.h"
 #include "db/submission.h"
 #include "profile/read.h"
 #include "profile/write.h"
@@ -87,7 +88,7 @@ static char *stored_name(const struct meta *meta)
 	char *name = xasprintf("%s.profdata", profiler ? profiler : "");
 
 	free(profiler);
-	if (!file_name_fault(name))
+	if (!file_name_fault(name) && !reserved_fault(name))
 		return name;
 	free(name);
 	return xstrdup("profile.profdata");

@@ -17,6 +17,7 @@ struct reader {
 	struct policy policy;
 	struct input *blobs;
 	bool of_consensus; /* the listing is of that branch, and not of submissions */
+	bool of_changes;   /* it has only what some commits added or changed */
 	bool without_profiles;
 	bool quiet;	    /* faults are counted and not named */
 	size_t faults;	    /* in what is stored; each is named as it is found */

@@ -93,6 +93,11 @@ static void check(char **arguments, struct error *error)
 	check_files((struct reader){0}, arguments, error);
 }
 
+static void check_changes(char **arguments, struct error *error)
+{
+	check_files((struct reader){.of_changes = true}, arguments, error);
+}
+
 static void check_consensus(char **arguments, struct error *error)
 {
 	check_files((struct reader){.of_consensus = true}, arguments, error);
@@ -186,7 +191,8 @@ static const struct {
 	int least_arguments;
 	void (*run)(char **arguments, struct error *error);
 } jobs[] = {
-	{"check", 2, check},			     /* POLICY LISTING [SUBMITTER] */
+	{"check", 2, check},			     /* POLICY LISTING */
+	{"check-changes", 2, check_changes},	     /* POLICY LISTING [SUBMITTER] */
 	{"check-consensus", 2, check_consensus},     /* POLICY LISTING */
 	{"copy", 1, copy},			     /* TARGET */
 	{"list", 2, list},			     /* POLICY LISTING */
