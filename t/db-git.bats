@@ -135,15 +135,15 @@ outlasts_lock() {
 	refuses 3 'cannot push' pushing '"$REAL_GIT" "$@"'
 	[ "$(wc -l <pushes)" -eq 5 ]
 	rm server.git/refs/heads/submitted.lock
-	profile g >g
-	pushing 'echo hook declined >&2; profiledb -C server.git submit --as p-1/b g >&2; "$REAL_GIT" "$@"'
+	profile g >rival
+	pushing 'echo hook declined >&2; profiledb -C server.git submit --as p-1/b rival >&2; "$REAL_GIT" "$@"'
 	[ "$(wc -l <pushes) $(profiledb -C server.git list | wc -l)" = '2 2' ]
 }
 
 @test "a push whose answer was lost counts, though another has followed it" {
 	profiledb -C server.git init --bare
-	profile g >g
-	pushing '"$REAL_GIT" "$@" >/dev/null; profiledb -C server.git submit --as p-1/b g >&2; false'
+	profile g >rival
+	pushing '"$REAL_GIT" "$@" >/dev/null; profiledb -C server.git submit --as p-1/b rival >&2; false'
 	[ "$(wc -l <pushes) $(profiledb -C server.git list | wc -l)" = '1 2' ]
 }
 
@@ -153,14 +153,14 @@ WINDOWS_NAMES=(aux CON nul.so.1 'prn .x' com1 LPT0 'conin$' 'CONOUT$.a' b. a:b '
 
 @test "submit refuses every name that git reserves, and none that is only like one" {
 	db init --bare
-	profile f >f
+	profile f >one
 	for name in "${GIT_NAMES[@]}" "${WINDOWS_NAMES[@]}" .git .gitmodules git~1 'a\.git'; do
-		refuses 1 'cannot be stored as' db submit --as "p-1/$name" f
+		refuses 1 'cannot be stored as' db submit --as "p-1/$name" one
 	done
-	refuses 1 'a device on Windows' db submit --as aux.js-1/b f
-	refuses 1 'end in a dot' db submit --as p-1./b f
+	refuses 1 'a device on Windows' db submit --as aux.js-1/b one
+	refuses 1 'end in a dot' db submit --as p-1./b one
 	for name in gitmod~5 gitmod~1x gitmo~10 gi7eba~0 gi7eb~1 gitk auxv conf com0 com10 lpt a.nul $'a\xe2\x80\x8db'; do
-		prof-meta --set "binary=$name" --set profiler=aux f
+		prof-meta --set "binary=$name" --set profiler=aux one
 	done >stream
 	db submit --as aux-1 stream
 	[ "$(files submitted | grep -c /profile.profdata)" -eq 13 ]

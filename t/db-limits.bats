@@ -87,7 +87,7 @@ in_small_tmpdir() {
 	unshare -rm mount -t tmpfs none small 2>/dev/null || lack 'cannot mount a tmpfs in a namespace'
 	cp -a db whole
 	profiledb -C whole consensus
-	profiledb -C whole list >list
+	profiledb -C whole list >expected
 	for command in consensus list check 'submit --as p-1/b new'; do
 		for ((size = 4; ; size += 8)); do
 			run --separate-stderr in_small_tmpdir "$size" "$command"
@@ -96,7 +96,7 @@ in_small_tmpdir() {
 			says "$PWD/small is full"
 		done
 		[ "$size" -gt 4 ]
-		[ "$command" != list ] || holds list <<<"$output"
+		[ "$command" != list ] || holds expected <<<"$output"
 	done
 	[ "$(git -C db rev-parse 'consensus^{tree}')" = "$(git -C whole rev-parse 'consensus^{tree}')" ]
 	[ "$(db list | wc -l)" -eq 6 ]
