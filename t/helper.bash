@@ -10,6 +10,7 @@ PATH=${TESTED_BUILD:-$ROOT/build}/bin:$PATH
 unset DEBUGINFOD_URLS PROFILEDB PROFILEDB_LOG
 # A sanitizer's report must not pass for the status of bad input.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+export TSAN_OPTIONS=exitcode=99:halt_on_error=1
 export LSAN_OPTIONS=suppressions=$ROOT/t/leaks.supp:print_suppressions=0
 export LC_ALL=C
 
@@ -40,9 +41,9 @@ need_perf() {
 		lack 'perf events are not permitted'
 }
 
-# True for a build with AddressSanitizer, which cannot start under ulimit -v.
+# True for a build with AddressSanitizer or ThreadSanitizer, which cannot start under ulimit -v.
 sanitized() {
-	grep -qa __asan_init "$(command -v prof-meta)"
+	grep -qa '__[at]san_init' "$(command -v prof-meta)"
 }
 
 # refuses STATUS TEXT COMMAND...: it exits so, writes nothing, and its message holds TEXT.

@@ -1,5 +1,7 @@
-# make check [TESTS=t/NAME.bats], make check-sanitized, and make lint [FILES='...'].
+# make check [TESTS=t/NAME.bats], check-sanitized, check-threads, and lint [FILES='...'].
 TESTS ?= t
+# These drive the commands that start threads.
+THREAD_TESTS = t/merge.bats t/record.bats
 # Neither sanitizer sees a read of an unset local; the pattern makes one go wrong every time.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -ftrivial-auto-var-init=pattern
 
@@ -9,14 +11,19 @@ PRODUCT_C_FILES = $(filter lib/%.c filters/%.c,$(FILES))
 SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(FILES)) \
 	$(shell awk 'FNR == 1 && /^.!.*(\/| )(ba)?sh$$/ { print FILENAME } { nextfile }' $(FILES)))
 MAN_FILES = $(filter man/%,$(FILES))
+# Each release of clang has warnings that the one before lacks.
+NEWEST_CLANG ?= $(or $(shell command -v clang-22),clang)
 
-.PHONY: check check-sanitized lint lint-format lint-man lint-shell
+.PHONY: check check-sanitized check-threads lint lint-format lint-man lint-shell
 
 check: all
 	@TESTED_BUILD='$(abspath $(BUILD))' t/run $(TESTS)
 
 check-sanitized: | $(filter deps,$(MAKECMDGOALS))
 	$(MAKE) BUILD='$(BUILD)/sanitized' CFLAGS='-O1 -g $(SANITIZERS)' check
+
+check-threads: | $(filter deps,$(MAKECMDGOALS))
+	$(MAKE) BUILD='$(BUILD)/threads' CFLAGS='-O1 -g -fsanitize=thread' TESTS='$(THREAD_TESTS)' check
 
 lint: lint-format lint-man lint-shell $(addprefix lint-c/,$(PRODUCT_C_FILES))
 
@@ -34,5 +41,6 @@ lint-man:
 
 lint-c/%: $(BUILD)/config.h
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -S -o /dev/null $*
+	@$(NEWEST_CLANG) $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) -Werror -fsyntax-only $*
 	@report=$$(clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) 2>&1) || \
 		{ printf '%s\n' "$$report"; exit 1; }
