@@ -51,7 +51,7 @@ skip_leak_check() {
 @test "the header is filled in, and says nothing of the machine or the command" {
 	prof-record -o p -- subject calls
 	[ "$(key p binary) $(key p architecture)" = "subject $(uname -m)" ]
-	readelf -n "$BATS_FILE_TMPDIR/subject" | grep -q "Build ID: $(key p buildid)"
+	readelf -n "$BATS_FILE_TMPDIR/subject" | grep "Build ID: $(key p buildid)"
 	[ "$(key p profiler) $(key p runs) $(key p complete)" = 'prof-record 1 true' ]
 	run ! grep / p
 }
@@ -192,7 +192,7 @@ skip_leak_check() {
 	[[ $stderr == *'not where the time went'*perf_event_paranoid* && $stderr != *$'\n'* ]]
 	entered p early late
 	[ "$(key p complete)" = true ]
-	prof-order p | grep -qx early
+	prof-order p | grep -x early
 }
 
 @test "with ptrace forbidden, one line says so and samples are taken" {
@@ -259,5 +259,5 @@ skip_leak_check() {
 	need aarch64-linux-gnu-gcc
 	aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -I"$ROOT/lib" \
 		-c "$ROOT/lib/record/cpu.c"
-	aarch64-linux-gnu-objdump -s -j .rodata cpu.o | grep -q 000020d4
+	aarch64-linux-gnu-objdump -s -j .rodata cpu.o | grep 000020d4
 }
