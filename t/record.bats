@@ -131,6 +131,23 @@ skip_leak_check() {
 	entered out/subject.profdata loads
 }
 
+@test "-d keeps earlier recordings, and the newest has the plain name" {
+	for act in calls forks reads_text; do prof-record -d out --binary subject -- subject $act; done
+	[ "$(echo out/*)" = 'out/subject.profdata out/subject@1.profdata out/subject@2.profdata' ]
+	entered out/subject@1.profdata calls
+	entered out/subject@2.profdata forks
+	entered out/subject.profdata reads_text
+	profiledb -C db init
+	profiledb -C db submit --as subject-1 out
+	git -C db grep -q ^jumper: submitted
+	git -C db grep -q ^reads_text: submitted
+}
+
+@test "recorders can share a directory" {
+	seq 6 | xargs -P 6 -I {} prof-record -d out --binary subject -- subject calls
+	[ "$(grep -l ^early: out/* | wc -l)" = 6 ]
+}
+
 @test "-d alone takes everything that has symbols, and names what has none" {
 	strip -o bare "$BATS_FILE_TMPDIR/subject"
 	run -0 --separate-stderr prof-record -d out -- ./bare loads forks race

@@ -9,6 +9,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "profile/write.h"
+#include "record/directory.h"
 #include "record/summary.h"
 
 enum {
@@ -97,8 +98,9 @@ static bool fail_empty(const struct recording *recording, const char *name, stru
 	return false;
 }
 
-static bool save(struct target *target, const struct destination *destination,
-		 struct saved_modules *saved, struct error *error)
+/* The name is for a directory. */
+static bool save(struct target *target, const struct destination *destination, const char *name,
+		 struct error *error)
 {
 	struct names names = {0};
 	struct profile profile;
@@ -107,7 +109,7 @@ static bool save(struct target *target, const struct destination *destination,
 
 	const bool ok = target_to_profile(target, destination->lines, &profile, error) &&
 			(destination->directory
-				 ? module_save(&profile, destination->directory, saved, error)
+				 ? directory_save(destination->directory, name, &profile, error)
 				 : profile_save(&profile, destination->file, error));
 
 	profile_release(&profile);
@@ -149,12 +151,20 @@ static bool save_busiest(const struct recording *recording, struct module_share 
 static bool save_all(const struct recording *recording, const struct module_share *shares,
 		     size_t count, const struct destination *destination, struct error *error)
 {
-	struct saved_modules saved = {0};
 	bool ok = true;
 
-	for (size_t i = 0; i < count; i++)
-		ok &= save(shares[i].module, destination, &saved, error);
-	saved_modules_release(&saved);
+	for (size_t i = 0; i < count; i++) {
+		const char *base = base_name(shares[i].path);
+		size_t copy = 1;
+
+		for (size_t j = 0; j < i; j++)
+			copy += equal(base_name(shares[j].path), base);
+
+		char *name = copy > 1 ? xasprintf("%s~%zu", base, copy) : xstrdup(base);
+
+		ok &= save(shares[i].module, destination, name, error);
+		free(name);
+	}
 	if (recording->targets.stripped.count) {
 		char *list = list_names(&recording->targets, true);
 
