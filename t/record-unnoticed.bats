@@ -244,14 +244,15 @@ sees_server() {
 	[ "$("${USER_RUNS[@]}" ./setuid identifies)" = privileged ] || lack 'set-user-ID bits are ignored'
 	[ "$("${USER_RUNS[@]}" prof-record -o p -- subject busy runs_setuid)" = privileged ]
 	entered p runs_setuid
+	[ "$("${USER_RUNS[@]}" prof-record -o p -- subject busy fails_to_run_setuid calls)" = called ]
 	refuses 1 'only root can record it' "${USER_RUNS[@]}" prof-record -o p -- ./setuid identifies
 }
 
 @test "a program that shuts tracers out still has healthy children" {
 	as_ordinary_user
-	run -0 "${USER_RUNS[@]}" prof-record --no-samples -o p -- subject busy hides forks
+	run -0 --separate-stderr "${USER_RUNS[@]}" prof-record --no-samples -o p -- subject busy hides forks
 	[ "$output" = $'child: 0x300\nchild: 0x400' ]
-	[ "$(key p complete)" = false ]
+	incomplete 'shuts tracers out'
 }
 
 @test "-p samples a running server without tracing it" {

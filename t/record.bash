@@ -1,5 +1,5 @@
 # For the tests of prof-record.
-# shellcheck disable=SC2154 # status and output come from bats.
+# shellcheck disable=SC2154 # stderr comes from bats.
 
 # compile OUTPUT SOURCE [FLAG...]: from t/programs, into the file's own directory.
 compile() {
@@ -89,6 +89,12 @@ unnoticed() {
 	"$@" >alone 2>&1 || alone=$?
 	prof-record --no-samples -o p -- "$@" >recorded 2>&1 || recorded=$?
 	diff -u alone recorded && [ "$alone" = "$recorded" ]
+}
+
+# incomplete TEXT: after run --separate-stderr, p is not complete, and the message holds the text.
+incomplete() {
+	echo "$stderr"
+	[[ $stderr == *"$1"* && $stderr == *'not complete'* ]] && [ "$(key p complete)" = false ]
 }
 
 # as_ordinary_user: moves to a directory that all can use, and sets USER_RUNS to a prefix.

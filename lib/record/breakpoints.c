@@ -1,18 +1,31 @@
 #include "record/breakpoints.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "record/resources.h"
 
 static const struct {
 	const char *name;
 	enum alert kind;
 } alert_functions[] = {
-	{"_dl_debug_state", ALERT_LOADER}, {"execve", ALERT_CALL},    {"prctl", ALERT_CALL},
-	{"pthread_sigmask", ALERT_CALL},   {"sigaction", ALERT_CALL}, {"sigprocmask", ALERT_CALL},
+	{"_dl_debug_state", ALERT_LOADER},
+	{"execve", ALERT_CALL},
+	{"prctl", ALERT_CALL},
+	{"pthread_sigmask", ALERT_CALL},
+	{"setegid", ALERT_CALL},
+	{"seteuid", ALERT_CALL},
+	{"setgid", ALERT_CALL},
+	{"setregid", ALERT_CALL},
+	{"setresgid", ALERT_CALL},
+	{"setresuid", ALERT_CALL},
+	{"setreuid", ALERT_CALL},
+	{"setuid", ALERT_CALL},
+	{"sigaction", ALERT_CALL},
+	{"sigprocmask", ALERT_CALL},
 };
 
 struct breakpoints *breakpoints_new(pid_t process, bool late)
@@ -21,7 +34,7 @@ struct breakpoints *breakpoints_new(pid_t process, bool late)
 
 	*breakpoints = (struct breakpoints){
 		.holders = 1,
-		.memory = procfs_open(process, "mem", O_RDWR),
+		.memory = memory_open(process),
 		.run = run_new(),
 		.late = late,
 		.pristine = !late,
@@ -46,7 +59,7 @@ struct breakpoints *breakpoints_fork(struct breakpoints *parent, pid_t child, bo
 	struct breakpoints *copy = copy_of(parent, 1, sizeof *parent);
 
 	copy->holders = 1;
-	copy->memory = procfs_open(child, "mem", O_RDWR);
+	copy->memory = memory_open(child);
 	copy->run = run_hold(parent->run);
 	copy->images = copy_of(parent->images, parent->image_count, sizeof *parent->images);
 	copy->alerts = copy_of(parent->alerts, parent->alert_count, sizeof *parent->alerts);
@@ -54,8 +67,7 @@ struct breakpoints *breakpoints_fork(struct breakpoints *parent, pid_t child, bo
 	/* Another thread may have armed these, or withdrawn all, since memory was copied. */
 	for (size_t i = 0; i < copy->alert_count; i++)
 		copy->alerts[i].armed = false;
-	if (parent->withdrawn)
-		breakpoints_withdraw(copy);
+	copy->removed = false;
 	return copy;
 }
 
@@ -71,17 +83,26 @@ void breakpoints_drop(struct breakpoints *breakpoints)
 	free(breakpoints);
 }
 
-static void plant(struct breakpoints *breakpoints, struct image *image)
+static struct memory memory_of(const struct breakpoints *breakpoints, pid_t thread)
+{
+	return (struct memory){breakpoints->memory, thread};
+}
+
+static void plant(struct breakpoints *breakpoints, pid_t thread, struct image *image)
 {
 	struct target *target = image->target;
-	bool planted = !breakpoints->withdrawn && image_locate(image);
 
-	if (planted) {
-		image->visit = run_visit(breakpoints->run, target);
-		planted = image_patch(image, breakpoints->memory,
-				      breakpoints->pristine ? PATCH_PLANT_NEW : PATCH_PLANT);
+	image->planted = true;
+	if (breakpoints->withdrawn || !image_locate(image)) {
+		target_lapse(target, breakpoints->obstacle);
+		return;
 	}
-	target->partial |= !planted || breakpoints->late;
+	image->visit = run_visit(breakpoints->run, target);
+	if (!image_patch(image, memory_of(breakpoints, thread),
+			 breakpoints->pristine ? PATCH_PLANT_NEW : PATCH_PLANT))
+		target_lapse(target,
+			     procfs_is_dead(thread) ? NULL : "its code cannot be written to");
+	target->partial |= breakpoints->late;
 }
 
 /* Some programs move their code to huge pages, at the same address and with our breakpoints. */
@@ -107,8 +128,14 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 {
 	struct code_ranges code;
 
-	if (!procfs_code(thread, &code))
+	if (!procfs_code(thread, &code)) {
+		if (resources_ran_short())
+			targets->lapse = OBSTACLE_SHORTAGE;
+		else if (errno && !breakpoints->withdrawn && !procfs_is_dead(thread))
+			targets->lapse = "a process's mappings cannot be read in /proc";
+		breakpoints->pristine = false;
 		return;
+	}
 
 	const struct image *old = breakpoints->images, *old_end = old + breakpoints->image_count;
 	struct image *images = xcalloc(code.count + breakpoints->image_count, sizeof *images);
@@ -127,22 +154,24 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 				forget_alerts(breakpoints, old);
 		}
 		if ((count && range->start < images[count - 1].end) || range->shared ||
+		    (breakpoints->withdrawn && !breakpoints->obstacle) ||
 		    !(target = targets_find(targets, thread, range)))
 			continue;
-		images[count] = (struct image){.target = target,
-					       .start = range->start,
-					       .end = range->end,
-					       .offset = range->offset,
-					       .inode = range->inode};
-		if (target->wanted)
-			plant(breakpoints, &images[count]);
-		count++;
+		images[count++] = (struct image){.target = target,
+						 .start = range->start,
+						 .end = range->end,
+						 .offset = range->offset,
+						 .inode = range->inode};
 	}
 	for (; old < old_end; old++)
 		forget_alerts(breakpoints, old);
 	free(breakpoints->images);
 	breakpoints->images = images;
 	breakpoints->image_count = count;
+	/* Only now, so that every breakpoint is on record if memory runs out. */
+	for (size_t i = 0; i < count; i++)
+		if (images[i].target->wanted && !images[i].planted)
+			plant(breakpoints, thread, &images[i]);
 	breakpoints->late = breakpoints->pristine = false;
 	code_ranges_release(&code);
 }
@@ -172,13 +201,17 @@ static bool may_need_alerts(const struct target *target)
 	       !strstr(name, ".so");
 }
 
-static void find_alerts(struct breakpoints *breakpoints, struct image *image)
+static bool find_alerts(struct breakpoints *breakpoints, struct image *image)
 {
 	const struct binary *binary = &image->target->binary;
 
 	image->alerts = true;
-	if (!may_need_alerts(image->target) || !target_open(image->target) || !image_locate(image))
-		return;
+	if (!may_need_alerts(image->target))
+		return true;
+	if (!target_open(image->target))
+		return image->target->unreadable;
+	if (!image_locate(image))
+		return true;
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol *symbol = &binary->symbols[i];
 
@@ -194,26 +227,30 @@ static void find_alerts(struct breakpoints *breakpoints, struct image *image)
 			GROW(breakpoints->alerts, breakpoints->alert_capacity,
 			     breakpoints->alert_count + 1);
 			breakpoints->alerts[breakpoints->alert_count++] = site;
+			image->target->patched = true;
 		}
 	}
+	return true;
 }
 
-void breakpoints_arm_alerts(struct breakpoints *breakpoints)
+bool breakpoints_arm_alerts(struct breakpoints *breakpoints, pid_t thread)
 {
 	if (breakpoints->withdrawn)
-		return;
+		return true;
 	for (size_t i = 0; i < breakpoints->image_count; i++)
-		if (!breakpoints->images[i].alerts)
-			find_alerts(breakpoints, &breakpoints->images[i]);
+		if (!breakpoints->images[i].alerts &&
+		    !find_alerts(breakpoints, &breakpoints->images[i]))
+			return false;
 	for (size_t i = 0; i < breakpoints->alert_count; i++) {
 		struct alert_site *site = &breakpoints->alerts[i];
 
 		if (!site->armed)
-			site->armed = trap_plant(breakpoints->memory, site->address);
+			site->armed = trap_plant(memory_of(breakpoints, thread), site->address);
 	}
+	return true;
 }
 
-static const struct image *image_at(const struct breakpoints *breakpoints, uint64_t address)
+const struct image *breakpoints_image_at(const struct breakpoints *breakpoints, uint64_t address)
 {
 	for (size_t i = 0; i < breakpoints->image_count; i++)
 		if (image_holds(&breakpoints->images[i], address))
@@ -221,27 +258,29 @@ static const struct image *image_at(const struct breakpoints *breakpoints, uint6
 	return NULL;
 }
 
-void breakpoints_withdraw(struct breakpoints *breakpoints)
+void breakpoints_withdraw(struct breakpoints *breakpoints, pid_t thread)
 {
-	breakpoints->withdrawn = true;
+	const struct memory memory = memory_of(breakpoints, thread);
+
+	breakpoints->withdrawn = breakpoints->removed = true;
 	for (size_t i = 0; i < breakpoints->image_count; i++) {
 		const struct image *image = &breakpoints->images[i];
 
 		if (image->visit) {
-			image_patch(image, breakpoints->memory, PATCH_REMOVE);
-			image->target->partial = true;
+			image_patch(image, memory, PATCH_REMOVE);
+			target_lapse(image->target, breakpoints->obstacle);
 		}
 	}
 	for (size_t i = 0; i < breakpoints->alert_count; i++) {
 		const uint64_t address = breakpoints->alerts[i].address;
 
-		image_restore(image_at(breakpoints, address), breakpoints->memory, address);
+		image_restore(breakpoints_image_at(breakpoints, address), memory, address);
 	}
 }
 
 bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct hit *hit)
 {
-	const struct image *image = image_at(breakpoints, address);
+	const struct image *image = breakpoints_image_at(breakpoints, address);
 
 	*hit = (struct hit){.image = image, .address = address, .function = NONE};
 	if (!image)
@@ -265,7 +304,7 @@ bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct 
 	return hit->alert || hit->function != NONE;
 }
 
-bool breakpoints_lift(struct breakpoints *breakpoints, const struct hit *hit,
+bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struct hit *hit,
 		      uint64_t return_address)
 {
 	const struct image *image = hit->image;
@@ -278,5 +317,5 @@ bool breakpoints_lift(struct breakpoints *breakpoints, const struct hit *hit,
 			    image_holds(image, return_address - 1)
 				    ? return_address - 1 - image->bias
 				    : 0);
-	return image_restore(image, breakpoints->memory, hit->address);
+	return image_restore(image, memory_of(breakpoints, thread), hit->address);
 }

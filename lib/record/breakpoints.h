@@ -3,6 +3,8 @@
  * single-stepped. Which of them are still in memory is not kept, because a fork copies memory
  * at a moment that the tracer cannot know; lifting one twice is harmless.
  *
+ * A thread that is given to a function must be stopped, because memory is written through it.
+ *
  * Alerts are breakpoints on the few library functions whose system calls the tracer must see.
  */
 #ifndef RECORD_BREAKPOINTS_H
@@ -30,10 +32,12 @@ struct breakpoints {
 	struct alert_site *alerts;
 	size_t image_count, alert_count, alert_capacity;
 	uint64_t vdso;
-	bool late;	/* code may have run before the next scan */
-	bool pristine;	/* nothing has run since the exec */
-	bool watched;	/* a thread has run unseen, so the alerts must stay armed */
-	bool withdrawn; /* all are removed, and none will be planted */
+	bool late;	      /* code may have run before the next scan */
+	bool pristine;	      /* nothing has run since the exec */
+	bool watched;	      /* a thread has run unseen, so the alerts must stay armed */
+	bool withdrawn;	      /* none will be planted */
+	bool removed;	      /* and none is left */
+	const char *obstacle; /* why they were withdrawn early; or NULL */
 };
 
 struct hit {
@@ -54,14 +58,17 @@ void breakpoints_drop(struct breakpoints *breakpoints);
 void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targets *targets);
 /* Forgets the images that lay wholly in memory that was just unmapped or replaced. */
 void breakpoints_unmap(struct breakpoints *breakpoints, uint64_t start, uint64_t length);
-void breakpoints_arm_alerts(struct breakpoints *breakpoints);
+/* False if the recorder lacked the descriptors or memory to find them. */
+bool breakpoints_arm_alerts(struct breakpoints *breakpoints, pid_t thread);
 /* Restores the code for good. Threads that have already trapped are still recognised. */
-void breakpoints_withdraw(struct breakpoints *breakpoints);
+void breakpoints_withdraw(struct breakpoints *breakpoints, pid_t thread);
 
+/* Or NULL. */
+const struct image *breakpoints_image_at(const struct breakpoints *breakpoints, uint64_t address);
 /* Whether a breakpoint is or was at the address. The hit lasts until the next change. */
 bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct hit *hit);
 /* Restores the instruction, and notes that the function ran. */
-bool breakpoints_lift(struct breakpoints *breakpoints, const struct hit *hit,
+bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struct hit *hit,
 		      uint64_t return_address);
 
 #endif

@@ -13,6 +13,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "binary/binary.h"
+#include "record/resources.h"
 
 static char *find_in(const char *directory, const char *name, int mode)
 {
@@ -113,6 +114,7 @@ static _Noreturn void run_child(int gate, char *const *arguments, bool divert)
 		_exit(EXIT_CANNOT_RUN);
 	if (divert)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
+	resources_restore();
 	execvp(arguments[0], arguments);
 
 	const int cause = errno;

@@ -27,9 +27,10 @@ bool registers_write(const struct registers *registers, pid_t thread)
 
 #if defined(__x86_64__)
 
-/* The kernel's own value, which only a tracer ever sees. */
+/* The kernel's own values, which only a tracer ever sees. */
 enum {
-	ERESTARTNOHAND = 514
+	ERESTARTNOHAND = 514,
+	ERESTART_RESTARTBLOCK = 516,
 };
 
 const struct cpu cpu = {
@@ -57,12 +58,12 @@ void registers_rewind(pid_t thread, uint64_t address)
 	ptrace(PTRACE_POKEUSER, thread, offsetof(struct user, regs.rip), address);
 }
 
-uint64_t registers_return_address(const struct registers *registers, int memory)
+uint64_t registers_return_address(const struct registers *registers, struct memory memory)
 {
 	uint64_t word;
 
-	return pread(memory, &word, sizeof word, (off_t)registers->user.rsp) == sizeof word ? word
-											    : 0;
+	return memory_read(memory, registers->user.rsp, &word, sizeof word) == sizeof word ? word
+											   : 0;
 }
 
 void registers_set_call(struct registers *registers, uint64_t pc, uint64_t number,
@@ -91,6 +92,16 @@ bool registers_restart_call(struct registers *registers)
 	return true;
 }
 
+bool registers_cancel_continuation(struct registers *registers)
+{
+	struct user_regs_struct *user = &registers->user;
+
+	if ((int64_t)user->orig_rax < 0 || (int64_t)user->rax != -ERESTART_RESTARTBLOCK)
+		return false;
+	user->rax = (uint64_t)-EINTR;
+	return true;
+}
+
 #elif defined(__aarch64__)
 
 const struct cpu cpu = {
@@ -111,7 +122,7 @@ uint64_t registers_sp(const struct registers *registers)
 	return registers->user.sp;
 }
 
-uint64_t registers_return_address(const struct registers *registers, int memory)
+uint64_t registers_return_address(const struct registers *registers, struct memory memory)
 {
 	(void)memory;
 	return registers->user.regs[30];
@@ -124,13 +135,6 @@ void registers_set_call(struct registers *registers, uint64_t pc, uint64_t numbe
 	registers->user.regs[8] = number;
 	for (size_t i = 0; i < 4; i++)
 		registers->user.regs[i] = arguments[i];
-}
-
-/* The result has replaced the first argument, so the call cannot be made again. */
-bool registers_restart_call(struct registers *registers)
-{
-	(void)registers;
-	return false;
 }
 
 #else
@@ -148,7 +152,7 @@ uint64_t registers_sp(const struct registers *registers)
 	return registers->user;
 }
 
-uint64_t registers_return_address(const struct registers *registers, int memory)
+uint64_t registers_return_address(const struct registers *registers, struct memory memory)
 {
 	(void)memory;
 	return registers->user;
@@ -162,11 +166,6 @@ void registers_set_call(struct registers *registers, uint64_t pc, uint64_t numbe
 	registers->user = pc;
 }
 
-bool registers_restart_call(struct registers *registers)
-{
-	return registers->user;
-}
-
 #endif
 
 #if !defined(__x86_64__)
@@ -175,5 +174,18 @@ void registers_rewind(pid_t thread, uint64_t address)
 {
 	(void)thread;
 	(void)address;
+}
+
+/* The result has replaced the first argument, so the call cannot be made again. */
+bool registers_restart_call(struct registers *registers)
+{
+	(void)registers;
+	return false;
+}
+
+bool registers_cancel_continuation(struct registers *registers)
+{
+	(void)registers;
+	return false;
 }
 #endif

@@ -8,6 +8,8 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
+#include "record/memory.h"
+
 struct instruction {
 	unsigned char bytes[4];
 	size_t size;
@@ -40,12 +42,14 @@ uint64_t registers_pc(const struct registers *registers);
 uint64_t registers_sp(const struct registers *registers);
 /* Puts a thread that has trapped at the address back there. */
 void registers_rewind(pid_t thread, uint64_t address);
-/* Valid at a function's first instruction. memory is the process's mem file. 0 if unknown. */
-uint64_t registers_return_address(const struct registers *registers, int memory);
+/* Valid at a function's first instruction. 0 if unknown. */
+uint64_t registers_return_address(const struct registers *registers, struct memory memory);
 /* Prepares for the system call instruction at pc. */
 void registers_set_call(struct registers *registers, uint64_t pc, uint64_t number,
 			const uint64_t arguments[4]);
 /* If a call is failing with EINTR, makes it start again unless a signal handler runs first. */
 bool registers_restart_call(struct registers *registers);
+/* If the kernel means to continue a call by restart_syscall, makes it fail with EINTR instead. */
+bool registers_cancel_continuation(struct registers *registers);
 
 #endif

@@ -48,45 +48,49 @@ static const unsigned char *file_bytes(const struct image *image, uint64_t addre
 		       : NULL;
 }
 
+/* The program's own trap must reach the program. For labels, see record/labels.h. */
+bool function_takes_breakpoint(const struct symbol *function, const unsigned char *entry)
+{
+	return function->type != STT_NOTYPE && function->address % cpu.trap.size == 0 &&
+	       memcmp(entry, cpu.trap.bytes, cpu.trap.size) != 0;
+}
+
+bool image_has_own_trap(const struct image *image, uint64_t address)
+{
+	const unsigned char *bytes = target_open(image->target) ? file_bytes(image, address) : NULL;
+
+	return bytes && memcmp(bytes, cpu.trap.bytes, cpu.trap.size) == 0;
+}
+
 const unsigned char *image_entry(const struct image *image, const struct symbol *function)
 {
-	/* See record/labels.h. */
-	if (function->type == STT_NOTYPE || function->address % cpu.trap.size)
-		return NULL;
-
 	const unsigned char *bytes = file_bytes(image, function->address + image->bias);
 
-	/* The program's own trap must reach the program. */
-	return bytes && memcmp(bytes, cpu.trap.bytes, cpu.trap.size) != 0 ? bytes : NULL;
+	return bytes && function_takes_breakpoint(function, bytes) ? bytes : NULL;
 }
 
-static bool store(int memory, uint64_t address, const void *bytes, size_t length)
+bool trap_plant(struct memory memory, uint64_t address)
 {
-	return pwrite(memory, bytes, length, (off_t)address) == (ssize_t)length;
+	return memory_write(memory, address, cpu.trap.bytes, cpu.trap.size);
 }
 
-bool trap_plant(int memory, uint64_t address)
+bool image_restore(const struct image *image, struct memory memory, uint64_t address)
 {
-	return store(memory, address, cpu.trap.bytes, cpu.trap.size);
-}
-
-bool image_restore(const struct image *image, int memory, uint64_t address)
-{
-	return store(memory, address, file_bytes(image, address), cpu.trap.size);
+	return memory_write(memory, address, file_bytes(image, address), cpu.trap.size);
 }
 
 /* Some consecutive functions to patch. */
 struct slice {
 	const struct image *image;
-	int memory;
-	enum patch patch;
 	const struct symbol *start, *end;
 	pthread_t thread;
+	struct memory memory;
+	enum patch patch;
 	bool threaded, done;
 };
 
-static bool patch_group(const struct slice *slice, const struct symbol *first,
-			const struct symbol *last, unsigned char *chunk)
+static bool patch_through_file(const struct slice *slice, const struct symbol *first,
+			       const struct symbol *last, unsigned char *chunk)
 {
 	const uint64_t start = first->address + slice->image->bias;
 	const size_t length = (size_t)(last->address - first->address) + cpu.trap.size;
@@ -95,7 +99,7 @@ static bool patch_group(const struct slice *slice, const struct symbol *first,
 
 	if (slice->patch == PATCH_PLANT_NEW)
 		memcpy(chunk, image_entry(slice->image, first), length);
-	else if (pread(slice->memory, chunk, length, (off_t)start) != (ssize_t)length)
+	else if (pread(slice->memory.file, chunk, length, (off_t)start) != (ssize_t)length)
 		return false;
 	for (const struct symbol *function = first; function <= last; function++) {
 		const unsigned char *entry = image_entry(slice->image, function);
@@ -106,14 +110,41 @@ static bool patch_group(const struct slice *slice, const struct symbol *first,
 			changed = true;
 		}
 	}
-	return !changed || store(slice->memory, start, chunk, length);
+	return !changed ||
+	       pwrite(slice->memory.file, chunk, length, (off_t)start) == (ssize_t)length;
+}
+
+/* ptrace moves a word at a time, so it must skip the code between the breakpoints. */
+static bool patch_singly(const struct slice *slice, const struct symbol *function)
+{
+	const unsigned char *entry = image_entry(slice->image, function);
+	const uint64_t address = function->address + slice->image->bias;
+	const bool removing = slice->patch == PATCH_REMOVE;
+	unsigned char now[sizeof cpu.trap.bytes];
+
+	return !entry ||
+	       (memory_read(slice->memory, address, now, cpu.trap.size) == cpu.trap.size &&
+		(memcmp(now, removing ? cpu.trap.bytes : entry, cpu.trap.size) != 0 ||
+		 memory_write(slice->memory, address, removing ? entry : cpu.trap.bytes,
+			      cpu.trap.size)));
+}
+
+static bool patch_group(const struct slice *slice, const struct symbol *first,
+			const struct symbol *last, unsigned char *chunk)
+{
+	bool ok = true;
+
+	if (!chunk || !patch_through_file(slice, first, last, chunk))
+		for (const struct symbol *function = first; function <= last; function++)
+			ok &= patch_singly(slice, function);
+	return ok;
 }
 
 static void *patch_slice(void *argument)
 {
 	struct slice *slice = argument;
 	const struct symbol *first = NULL, *last = NULL;
-	unsigned char *chunk = xmalloc(PATCH_BYTES + cpu.trap.size);
+	unsigned char *chunk = malloc(PATCH_BYTES + cpu.trap.size); /* or NULL */
 
 	slice->done = true;
 	for (const struct symbol *function = slice->start; function < slice->end; function++) {
@@ -149,13 +180,14 @@ static size_t slice_count(size_t functions)
 	return count;
 }
 
-bool image_patch(const struct image *image, int memory, enum patch patch)
+bool image_patch(const struct image *image, struct memory memory, enum patch patch)
 {
 	const struct symbol *functions = image->target->binary.functions;
 	const size_t total = image->target->binary.function_count, count = slice_count(total);
 	struct slice slices[MOST_SLICES];
 	bool ok = true;
 
+	image->target->patched = true;
 	for (size_t i = 0; i < count; i++) {
 		struct slice *slice = &slices[i];
 
@@ -170,7 +202,7 @@ bool image_patch(const struct image *image, int memory, enum patch patch)
 	for (size_t i = 0; i < count; i++) {
 		if (slices[i].threaded)
 			pthread_join(slices[i].thread, NULL);
-		/* Some kernels let only the tracing thread write to code. */
+		/* Only the tracing thread may use ptrace, or on some kernels write to code. */
 		if (!slices[i].done)
 			patch_slice(&slices[i]);
 		ok &= slices[i].done;

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/seccomp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -61,6 +63,8 @@ static bool parse_code_range(const char *line, struct code_range *range)
 	    *line++ != '-' || !scan_hex(&line, &range->end) || !scan_hex(&offset, &range->offset) ||
 	    !scan_decimal(&inode, &range->inode))
 		return false;
+	range->readable = permissions[0] == 'r';
+	range->writable = permissions[1] == 'w';
 	range->shared = permissions[3] == 's';
 	code_range_set_path(range, path);
 	return true;
@@ -81,6 +85,8 @@ void code_ranges_parse(struct code_ranges *code, char *text)
 
 bool procfs_code(pid_t thread, struct code_ranges *code)
 {
+	errno = 0;
+
 	char *text = read_file(thread, "maps");
 
 	code_ranges_parse(code, text);
@@ -168,9 +174,28 @@ bool procfs_has_signal(pid_t thread, const char *set, int signal)
 	return status_number(thread, set, scan_hex) >> (signal - 1) & 1;
 }
 
+uint64_t procfs_seccomp_filters(pid_t thread)
+{
+	char *status = read_file(thread, "status");
+	const char *mode = status_value(status, "Seccomp");
+	const char *count = status_value(status, "Seccomp_filters");
+	uint64_t filters = *mode == '0' + SECCOMP_MODE_FILTER;
+
+	scan_decimal(&count, &filters);
+	if (!*status || *mode == '0' + SECCOMP_MODE_STRICT)
+		filters = UINT64_MAX;
+	free(status);
+	return filters;
+}
+
 pid_t procfs_process(pid_t thread)
 {
 	return (pid_t)status_number(thread, "Tgid", scan_decimal);
+}
+
+pid_t procfs_tracer(pid_t thread)
+{
+	return (pid_t)status_number(thread, "TracerPid", scan_decimal);
 }
 
 char procfs_state(pid_t thread)
@@ -179,7 +204,9 @@ char procfs_state(pid_t thread)
 	const char state = *status_value(status, "State");
 
 	free(status);
-	return (char)(state ? state : 'Z');
+	if (state)
+		return state;
+	return kill(thread, 0) != 0 && errno == ESRCH ? 'Z' : '?';
 }
 
 char *procfs_program(pid_t process)

@@ -9,7 +9,7 @@
 struct code_range {
 	uint64_t start, end, offset, inode;
 	char *path; /* empty for anonymous memory */
-	bool shared, deleted;
+	bool readable, writable, shared, deleted;
 };
 
 struct code_ranges {
@@ -19,7 +19,7 @@ struct code_ranges {
 
 /* Sets path, which the caller frees, and deleted from the kernel's name for a mapping. */
 void code_range_set_path(struct code_range *range, const char *path);
-/* The executable mappings, by address. On failure nothing is left to release. */
+/* The executable mappings, by address. On failure errno is set, and none is to release. */
 bool procfs_code(pid_t thread, struct code_ranges *code);
 /* The same from the text of a maps file, which it overwrites. */
 void code_ranges_parse(struct code_ranges *code, char *text);
@@ -32,13 +32,17 @@ pid_t *procfs_threads(pid_t process, size_t *count);
 int procfs_open(pid_t thread, const char *name, int flags);
 /* Whether a set in the status file, such as "SigPnd", holds the signal. */
 bool procfs_has_signal(pid_t thread, const char *set, int signal);
+/* How many it has, or 1 for any before Linux 5.9. UINT64_MAX in strict mode, or if unknown. */
+uint64_t procfs_seccomp_filters(pid_t thread);
 /* The process that a thread belongs to, or 0. */
 pid_t procfs_process(pid_t thread);
+/* Or 0. */
+pid_t procfs_tracer(pid_t thread);
 /* The path of its program, for the caller to free; or NULL, with errno set. */
 char *procfs_program(pid_t process);
 /* The one that it last ran on. */
 size_t procfs_processor(pid_t thread);
-/* The letter that ps shows; 'Z' too if the thread has gone. */
+/* The letter that ps shows; 'Z' too if the thread has gone, and '?' if /proc cannot be read. */
 char procfs_state(pid_t thread);
 
 static inline bool procfs_is_dead(pid_t thread)

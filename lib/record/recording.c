@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,7 +12,13 @@
 #include "base/text.h"
 #include "record/command.h"
 #include "record/relay.h"
+#include "record/resources.h"
 #include "record/syscalls.h"
+
+enum {
+	/* Enough to remove the breakpoints with, once no other memory is to be had. */
+	RESERVE_BYTES = 8 << 20
+};
 
 static bool is_elf(const char *path)
 {
@@ -105,17 +110,6 @@ static bool choose_targets(struct recording *recording, const struct recording_p
 	return plan->command || targets_require_mapped(targets, plan->process, error);
 }
 
-/* Each traced process takes a descriptor, and each sampled thread one for every processor. */
-static void allow_more_files(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
-
 static const char *sampling_obstacle(int cause)
 {
 	return cause == EACCES || cause == EPERM
@@ -154,8 +148,12 @@ struct watch {
 	struct relay relay;
 	pid_t process;
 	uint64_t deadline; /* or 0 */
-	bool command_runs, recording_over;
+	bool attached, command_runs, recording_over;
+	void *reserve; /* NULL once it has been given up */
 };
+
+/* For the exit handler, while a recording lasts. */
+static struct watch *current_watch;
 
 static void end_recording(struct watch *watch)
 {
@@ -184,22 +182,24 @@ static void on_status(struct watch *watch, pid_t thread, int status)
 	}
 }
 
-static void on_tick(struct watch *watch, bool attached)
+static void on_tick(struct watch *watch)
 {
-	if (tracer_tick(&watch->recording->tracer))
+	const bool quiet = tracer_tick(&watch->recording->tracer);
+
+	if (!watch->reserve)
+		return;
+	if (quiet)
 		targets_work_ahead(&watch->recording->targets);
 	samples_read(&watch->recording->samples);
 	if ((watch->deadline && now_in_milliseconds() >= watch->deadline) ||
-	    (attached && (watch->relay.interrupted || procfs_has_ended(watch->process))))
+	    (watch->attached && (watch->relay.interrupted || procfs_has_ended(watch->process))))
 		end_recording(watch);
 }
 
-static void follow(struct watch *watch, const struct recording_plan *plan)
+static void await_end(struct watch *watch)
 {
 	const struct tasks *tasks = &watch->recording->tracer.tasks;
 
-	if (plan->milliseconds)
-		watch->deadline = now_in_milliseconds() + plan->milliseconds;
 	while (watch->command_runs || !watch->recording_over || tasks->count) {
 		int status;
 		const pid_t thread = waitpid(-1, &status, __WALL | WUNTRACED);
@@ -209,8 +209,34 @@ static void follow(struct watch *watch, const struct recording_plan *plan)
 		else if (errno == ECHILD)
 			pause();
 		if (relay_tick(&watch->relay))
-			on_tick(watch, !plan->command);
+			on_tick(watch);
 	}
+}
+
+/* A failed allocation exits, which would kill the command or leave breakpoints in a server. */
+static void release_at_exit(void)
+{
+	struct watch *watch = current_watch;
+	struct recording *recording = watch ? watch->recording : NULL;
+
+	if (!recording)
+		return;
+	free(watch->reserve);
+	watch->reserve = NULL;
+	watch->recording_over = true;
+	diag_warn("no profile will be written; the program runs on unrecorded");
+	tracer_abandon(&recording->tracer);
+	await_end(watch);
+	_exit(recording->status ? command_imitate(recording->status) : STATUS_SYSTEM);
+}
+
+static void follow(struct watch *watch, const struct recording_plan *plan)
+{
+	if (plan->milliseconds)
+		watch->deadline = now_in_milliseconds() + plan->milliseconds;
+	current_watch = watch;
+	await_end(watch);
+	current_watch = NULL;
 }
 
 static int start_sampling(struct recording *recording, const struct recording_plan *plan)
@@ -231,26 +257,26 @@ static int start_tracing(struct recording *recording, const struct recording_pla
 	return errno;
 }
 
-static bool record_command(struct recording *recording, const struct recording_plan *plan,
+static bool record_command(struct watch *watch, const struct recording_plan *plan,
 			   struct error *error)
 {
+	struct recording *recording = watch->recording;
 	const int sampling_cause = start_sampling(recording, plan);
 	struct command command;
 
 	if (!command_fork(&command, plan->command, plan->divert_output, error))
 		return false;
 
-	struct watch watch = {.recording = recording, .process = command.id, .command_runs = true};
-
-	allow_more_files();
-	relay_start(&watch.relay, command.id);
+	watch->process = command.id;
+	watch->command_runs = true;
+	relay_start(&watch->relay, command.id);
 
 	const int tracing_cause = start_tracing(recording, plan, command.id);
 	const bool ok = check_halves(recording, plan, sampling_cause, tracing_cause, error);
 
 	if (ok) {
 		command_start(&command);
-		follow(&watch, plan);
+		follow(watch, plan);
 	} else {
 		command_cancel(&command);
 	}
@@ -258,32 +284,65 @@ static bool record_command(struct recording *recording, const struct recording_p
 	return ok;
 }
 
-static bool record_process(struct recording *recording, const struct recording_plan *plan,
+static bool record_process(struct watch *watch, const struct recording_plan *plan,
 			   struct error *error)
 {
-	struct watch watch = {.recording = recording, .process = plan->process};
+	struct recording *recording = watch->recording;
 
-	allow_more_files();
-	relay_start(&watch.relay, 0);
+	watch->process = plan->process;
+	watch->attached = true;
+	relay_start(&watch->relay, 0);
 
 	const int sampling_cause = start_sampling(recording, plan);
 	const int tracing_cause = start_tracing(recording, plan, plan->process);
 	const bool ok = check_halves(recording, plan, sampling_cause, tracing_cause, error);
 
 	if (ok)
-		follow(&watch, plan);
+		follow(watch, plan);
 	relay_stop();
 	return ok;
+}
+
+static bool record(struct recording *recording, const struct recording_plan *plan,
+		   struct error *error)
+{
+	struct watch watch = {.recording = recording, .reserve = xmalloc(RESERVE_BYTES)};
+
+	atexit(release_at_exit);
+
+	const bool ok = (plan->command ? record_command : record_process)(&watch, plan, error);
+
+	free(watch.reserve);
+	return ok;
+}
+
+static void mention_lapse(const struct recording *recording)
+{
+	const struct targets *targets = &recording->targets;
+	const char *reason = NULL;
+
+	for (size_t i = 0; i < targets->count; i++) {
+		struct target *target = targets->all[i];
+
+		if (targets->lapse)
+			target_lapse(target, targets->lapse);
+		if (target->wanted && !reason)
+			reason = target->lapse;
+	}
+	if (reason)
+		diag_warn("the profile is not complete: some code ran %s, because %s",
+			  recording->sampled ? "with samples alone" : "unseen", reason);
 }
 
 bool recording_run(struct recording *recording, const struct recording_plan *plan,
 		   struct error *error)
 {
+	resources_raise();
 	if (!(plan->command ? find_command(recording, plan->command[0], error)
 			    : find_process(recording, plan->process, error)) ||
-	    !choose_targets(recording, plan, error) ||
-	    !(plan->command ? record_command : record_process)(recording, plan, error))
+	    !choose_targets(recording, plan, error) || !record(recording, plan, error))
 		return false;
+	mention_lapse(recording);
 
 	const struct sampler *sampler = &recording->samples.sampler;
 

@@ -69,6 +69,8 @@ void relay_start(struct relay *relay, pid_t command)
 	/* Were it ignored, as our parent may have left it, the command's status would be lost. */
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP},
 		  NULL);
+	/* A warning may go to a file that the command has filled to its limit. */
+	signal(SIGXFSZ, SIG_IGN);
 	mask_relayed(SIG_UNBLOCK);
 	set_clock(1000000 / TICKS_PER_SECOND);
 }

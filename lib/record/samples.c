@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "record/resources.h"
 
 enum {
 	STACK_BYTES = 8192,
@@ -58,8 +59,8 @@ static bool open_event(struct samples *samples, struct perf_event_attr *attr, pi
 		       size_t processor)
 {
 	struct ring *ring = &samples->rings[processor];
-	const int event = (int)syscall(SYS_perf_event_open, attr, thread, (int)processor, -1,
-				       PERF_FLAG_FD_CLOEXEC);
+	const int event = descriptor_keep((int)syscall(SYS_perf_event_open, attr, thread,
+						       (int)processor, -1, PERF_FLAG_FD_CLOEXEC));
 
 	if (event < 0)
 		return false;

@@ -17,10 +17,18 @@ void sigtrap_note_mask(struct task *task);
 /* After an exec, or at the first stop of a process that was attached to. */
 void sigtrap_note_action(struct task *task);
 
+/* Whether a breakpoint could reset the action, and some thread be unable to set it again. */
+bool sigtrap_is_at_risk(const struct process *process, const struct kernel_action *action);
+/* Whether the signal has been raised, and is yet to be reported. */
+bool sigtrap_is_queued(const struct task *task);
+
 /* Whether the thread had the signal blocked, just before the SIGTRAP that it stopped for. */
 bool sigtrap_was_blocked(struct task *task);
-/* After a breakpoint. pending: one of the program's own signals came in place of the trap's. */
-int sigtrap_undo(struct task *task, bool blocked, bool pending);
+/*
+ * After a breakpoint; false if the action is lost. The signal is SIGTRAP if one of the program's
+ * own came in place of the trap's, and becomes 0 if that has been queued again.
+ */
+bool sigtrap_undo(struct task *task, bool blocked, int *signal);
 /* Before one of the program's own. */
 int sigtrap_deliver(struct task *task, const siginfo_t *info);
 

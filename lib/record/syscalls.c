@@ -1,6 +1,7 @@
 #include "record/syscalls.h"
 
 #include <limits.h>
+#include <linux/seccomp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,9 +15,14 @@
 #include "record/cpu.h"
 #include "record/sigtrap.h"
 
+#ifndef PR_SET_SYSCALL_USER_DISPATCH
+#define PR_SET_SYSCALL_USER_DISPATCH 59
+#endif
 #ifndef SYS_mmap
 #define SYS_mmap SYS_mmap2
 #endif
+
+#define OBSTACLE_SHUT_OUT "the program shuts tracers out"
 
 bool program_is_privileged(const char *path)
 {
@@ -33,8 +39,7 @@ static bool executes_privileged(const struct task *task)
 {
 	char name[PATH_MAX] = {0};
 
-	if (pread(task->process->breakpoints->memory, name, sizeof name - 1,
-		  (off_t)task->arguments[0]) <= 0)
+	if (!memory_read(task_memory(task), task->arguments[0], name, sizeof name - 1))
 		return false;
 
 	char *path = xasprintf("/proc/%d/%s/%s", task->id, *name == '/' ? "root" : "cwd", name);
@@ -50,20 +55,63 @@ static bool sets_trap_action(const struct task *task)
 	       task->arguments[1];
 }
 
-static void enter(struct task *task)
+static bool is_prctl(const struct task *task, uint64_t option)
 {
-	struct breakpoints *breakpoints = task->process->breakpoints;
+	return task->call == SYS_prctl && task->arguments[0] == option;
+}
+
+static bool sets_filter(const struct task *task)
+{
+	return is_prctl(task, PR_SET_SECCOMP) || is_prctl(task, PR_SET_SYSCALL_USER_DISPATCH) ||
+	       (task->call == SYS_seccomp && task->arguments[0] <= SECCOMP_SET_MODE_FILTER);
+}
+
+/*
+ * These calls shut out a tracer that lacks CAP_SYS_PTRACE, as even root does in most containers.
+ * It could then not lift the breakpoints that the program's children inherit.
+ */
+static bool may_shut_tracer_out(const struct task *task)
+{
+	switch (task->call) {
+	case SYS_setgid:
+	case SYS_setregid:
+	case SYS_setresgid:
+	case SYS_setresuid:
+	case SYS_setreuid:
+	case SYS_setuid:
+		return geteuid() == 0;
+	default:
+		return is_prctl(task, PR_SET_DUMPABLE) && !task->arguments[1];
+	}
+}
+
+static const char *enter(struct task *task)
+{
+	struct process *process = task->process;
+	const size_t size = sizeof task->new_action;
 
 	/* The call may overwrite the new action with the old. */
-	if (sets_trap_action(task) && pread(breakpoints->memory, &task->new_action,
-					    sizeof task->new_action, (off_t)task->arguments[1]) < 0)
-		task->new_action = task->process->trap_action;
-	if (task->call == SYS_execve && executes_privileged(task))
+	if (!sets_trap_action(task) ||
+	    memory_read(task_memory(task), task->arguments[1], &task->new_action, size) != size)
+		task->new_action = process->trap_action;
+	if (task->call == SYS_execve && executes_privileged(task)) {
 		task->leaving = true;
-	/* Nobody could lift the breakpoints that its children would inherit. */
-	if (task->call == SYS_prctl && task->arguments[0] == PR_SET_DUMPABLE &&
-	    !task->arguments[1] && geteuid() != 0)
-		breakpoints_withdraw(breakpoints);
+		/* The exec may fail. After vfork, the parent still needs the breakpoints. */
+		if (process->breakpoints->holders == 1)
+			return "the program executes a privileged one";
+	}
+	/* A call of seccomp usually follows, which has no library function to put an alert on. */
+	if (is_prctl(task, PR_SET_NO_NEW_PRIVS))
+		task_grant(task, CREDIT_PROGRAM);
+	process->filtered |= sets_filter(task);
+	if ((sets_filter(task) || sets_trap_action(task)) &&
+	    sigtrap_is_at_risk(process, &task->new_action))
+		return OBSTACLE_FILTER;
+	/* Root waits to see if it is shut out, provided that the open mem file would still serve.
+	 */
+	return may_shut_tracer_out(task) && (geteuid() != 0 || process->breakpoints->memory < 0)
+		       ? OBSTACLE_SHUT_OUT
+		       : NULL;
 }
 
 static void succeed(struct task *task, uint64_t result, struct targets *targets)
@@ -84,7 +132,7 @@ static void succeed(struct task *task, uint64_t result, struct targets *targets)
 	}
 }
 
-void syscalls_observe(struct task *task, struct targets *targets)
+const char *syscalls_observe(struct task *task, struct targets *targets)
 {
 	struct __ptrace_syscall_info info;
 	const bool entered = task->in_call;
@@ -97,11 +145,15 @@ void syscalls_observe(struct task *task, struct targets *targets)
 		task->in_call = true;
 		task->call = info.entry.nr;
 		memcpy(task->arguments, info.entry.args, sizeof task->arguments);
-		enter(task);
+		return enter(task);
 	} else {
 		if (entered && !info.exit.is_error)
 			succeed(task, (uint64_t)info.exit.rval, targets);
 		sigtrap_note_mask(task);
 		task->credit -= task->credit > 0;
+		if (entered && may_shut_tracer_out(task) &&
+		    !memory_admits_tracer(task->id, info.instruction_pointer))
+			return OBSTACLE_SHUT_OUT;
 	}
+	return NULL;
 }

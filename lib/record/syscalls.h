@@ -21,8 +21,13 @@ static inline void task_grant(struct task *task, enum credit credit)
 		task->credit = credit;
 }
 
-/* At the entry to a call or the exit from one. May set task->leaving. */
-void syscalls_observe(struct task *task, struct targets *targets);
+#define OBSTACLE_FILTER "the program filters its system calls, and has its own use for SIGTRAP"
+
+/*
+ * At the entry to a call or the exit from one. May set task->leaving. Returns why the breakpoints
+ * have to go now, or NULL.
+ */
+const char *syscalls_observe(struct task *task, struct targets *targets);
 
 /* Whether the program would be denied its set-ID bits or capabilities under this tracer. */
 bool program_is_privileged(const char *path);

@@ -1,11 +1,13 @@
 #include "record/targets.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "binary/debug.h"
 #include "record/labels.h"
+#include "record/resources.h"
 #include "tally/modules.h"
 
 static bool same_content(const struct stat *a, const struct stat *b)
@@ -127,7 +129,10 @@ static void consider_unnamed(struct targets *targets, struct target *target, con
 
 	if (targets->scope == SCOPE_PROGRAMS && is_library(name))
 		return;
+	errno = 0;
 	target->unreadable = !binary_open(&target->binary, access, &error);
+	if (target->unreadable && resources_ran_short())
+		diag_warn("%s", error.message);
 	error_release(&error);
 	if (target->unreadable)
 		return;
@@ -177,6 +182,13 @@ bool targets_require_mapped(struct targets *targets, pid_t process, struct error
 	return any || !refused || fail(error, "nothing to profile in process %d", process);
 }
 
+void target_lapse(struct target *target, const char *reason)
+{
+	target->partial = true;
+	if (!target->lapse)
+		target->lapse = reason;
+}
+
 bool target_was_overwritten(const struct target *target)
 {
 	struct stat file;
@@ -190,12 +202,14 @@ bool target_open(struct target *target)
 	struct error error = {0};
 	struct stat file;
 
+	errno = 0;
 	if (!target->binary.elf && !target->unreadable)
 		target->unreadable = stat(target->path, &file) != 0 ||
 				     file.st_ino != target->file.st_ino ||
-				     !binary_open(&target->binary, target->path, &error);
+				     (!binary_open(&target->binary, target->path, &error) &&
+				      !resources_ran_short());
 	error_release(&error);
-	return !target->unreadable;
+	return target->binary.elf && !target->unreadable;
 }
 
 void targets_work_ahead(struct targets *targets)
@@ -218,6 +232,7 @@ void targets_release(struct targets *targets)
 		callees_release(&target->callees);
 		binary_release(&target->binary);
 		map_release(&target->first_calls);
+		map_release(&target->after_traps);
 		free(target->coverage);
 		free(target->path);
 		free(target);

@@ -24,9 +24,14 @@ struct target {
 
 	uint64_t runs;		   /* that had breakpoints in it */
 	bool partial;		   /* some of its code ran without them */
+	const char *lapse;	   /* why, if the user is to be told; or NULL */
 	bool has_doubtful_labels;  /* which get none, and so may run unseen */
 	struct coverage *coverage; /* for each of binary.functions */
 	struct map first_calls;	   /* site, function's address */
+
+	bool patched;		/* breakpoints or alerts were planted in it somewhere */
+	bool copied;		/* and some were found in a copy of its code */
+	struct map after_traps; /* the word that follows each breakpoint, once it is needed */
 
 	struct module *module; /* its samples, if it is wanted; or NULL */
 	uint64_t sampled_runs;
@@ -47,6 +52,7 @@ struct targets {
 	size_t count, capacity;
 	struct names paths;
 	struct map by_file;    /* from an inode and a path to a position in all, plus 1 */
+	const char *lapse;     /* why any of them may have been loaded unseen; or NULL */
 	struct names stripped; /* basenames of those passed over for want of symbols */
 };
 
@@ -60,8 +66,11 @@ bool targets_require_mapped(struct targets *targets, pid_t process, struct error
 struct target *targets_find(struct targets *targets, pid_t thread, const struct code_range *range);
 /* Whether a name given to --binary means the target. */
 bool target_is_named(const struct target *target, const char *name);
-/* Opens the binary of a target that is not wanted. False if it cannot be read. */
+/* Opens the binary of a target that is not wanted. If that may work later, unreadable stays false.
+ */
 bool target_open(struct target *target);
+/* Notes that some of its code runs without breakpoints. The reason is a constant, or NULL. */
+void target_lapse(struct target *target, const char *reason);
 /* Whether the open file has changed, so that its symbols can no longer be read. */
 bool target_was_overwritten(const struct target *target);
 /* Does a millisecond or two of the work that would otherwise follow the run. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
@@ -80,6 +81,19 @@ void tasks_release(struct tasks *tasks)
 	free(tasks->slots);
 	map_release(&tasks->by_id);
 	*tasks = (struct tasks){0};
+}
+
+uint64_t task_read_mask(const struct task *task)
+{
+	uint64_t mask = 0;
+
+	ptrace(PTRACE_GETSIGMASK, task->id, sizeof mask, &mask);
+	return mask;
+}
+
+void task_write_mask(const struct task *task, uint64_t mask)
+{
+	ptrace(PTRACE_SETSIGMASK, task->id, sizeof mask, &mask);
 }
 
 bool task_await_stop(const struct task *task)

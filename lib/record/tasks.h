@@ -14,6 +14,7 @@ struct process {
 	struct task *threads;
 	struct breakpoints *breakpoints;
 	struct kernel_action trap_action; /* for SIGTRAP, as the program believes it to be */
+	bool filtered;			  /* it was seen to ask for a filter of system calls */
 	bool scanned;			  /* its first stop has been seen */
 };
 
@@ -23,6 +24,9 @@ struct task {
 	struct task *next, *previous;
 	int early_status; /* of a stop that came before that report */
 	unsigned early_ticks;
+
+	bool resuming; /* its stop has been dealt with, and it is to go on with this signal */
+	int resume_signal;
 
 	unsigned credit; /* system calls that it will still stop for */
 	bool in_call, leaving;
@@ -49,6 +53,15 @@ void task_join(struct task *task, struct process *process);
 /* Frees it, and its process with the last thread. */
 void tasks_remove(struct tasks *tasks, struct task *task);
 void tasks_release(struct tasks *tasks);
+
+/* These three take a stopped thread. */
+static inline struct memory task_memory(const struct task *task)
+{
+	return (struct memory){task->process->breakpoints->memory, task->id};
+}
+
+uint64_t task_read_mask(const struct task *task);
+void task_write_mask(const struct task *task, uint64_t mask);
 
 /* Waits for the thread's next stop, and leaves it to be collected. False if it died. */
 bool task_await_stop(const struct task *task);

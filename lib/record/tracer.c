@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "record/copies.h"
 #include "record/cpu.h"
+#include "record/inject.h"
+#include "record/resources.h"
 #include "record/sigtrap.h"
 #include "record/syscalls.h"
 
@@ -56,6 +59,7 @@ bool tracer_attach(struct tracer *tracer, pid_t id)
 {
 	struct process *process = NULL;
 	int cause = ESRCH;
+	bool missed = false;
 
 	/* A thread that is not yet seized may start another. */
 	for (bool found = true; found;) {
@@ -66,6 +70,8 @@ bool tracer_attach(struct tracer *tracer, pid_t id)
 		for (size_t i = 0; i < count; i++) {
 			if (!seize(threads[i], OPTIONS)) {
 				cause = errno;
+				missed |= procfs_tracer(threads[i]) != getpid() &&
+					  !procfs_is_dead(threads[i]);
 				continue;
 			}
 			process = process ? process : new_process(threads[i], true);
@@ -76,52 +82,95 @@ bool tracer_attach(struct tracer *tracer, pid_t id)
 		}
 		free(threads);
 	}
+	/* A breakpoint would kill the thread that was missed. */
+	if (process && missed) {
+		process->breakpoints->withdrawn = true;
+		process->breakpoints->obstacle = "one of the program's threads cannot be traced";
+	}
 	errno = cause;
 	return process;
+}
+
+/* The obstacle is NULL if the recording is over. */
+static void withdraw(struct tracer *tracer, const struct task *task, const char *obstacle)
+{
+	struct breakpoints *breakpoints = task->process->breakpoints;
+
+	if (breakpoints->removed)
+		return;
+	if (obstacle)
+		breakpoints->obstacle = obstacle;
+	breakpoints_withdraw(breakpoints, task->id);
+	copies_clean_all(task, tracer->targets);
+}
+
+static void arm_alerts(struct tracer *tracer, const struct task *task)
+{
+	if (breakpoints_arm_alerts(task->process->breakpoints, task->id))
+		return;
+	tracer->targets->lapse = OBSTACLE_SHORTAGE;
+	withdraw(tracer, task, OBSTACLE_SHORTAGE);
 }
 
 static void first_stop(struct tracer *tracer, struct task *task)
 {
 	struct process *process = task->process;
+	struct breakpoints *breakpoints = process->breakpoints;
 
 	process->scanned = true;
-	process->breakpoints->withdrawn |= tracer->leaving;
-	breakpoints_scan(process->breakpoints, task->id, tracer->targets);
+	if (tracer->leaving && breakpoints->pristine) {
+		breakpoints->withdrawn = breakpoints->removed = true;
+		return;
+	}
+	breakpoints_scan(breakpoints, task->id, tracer->targets);
 	sigtrap_note_action(task);
+	if (sigtrap_is_at_risk(process, &process->trap_action))
+		withdraw(tracer, task, OBSTACLE_FILTER);
 }
 
-/* A trap that was raised but not yet reported would kill a thread that had been let go. */
-static bool has_trap_queued(const struct task *task)
+/* Notes how the thread is to go on, in case memory runs out before it does. */
+static void settle(struct task *task, int signal)
 {
-	return procfs_has_signal(task->id, "SigPnd", SIGTRAP) &&
-	       !procfs_has_signal(task->id, "SigBlk", SIGTRAP);
+	task->resuming = true;
+	task->resume_signal = signal;
 }
 
-/* False if the task was killed, or was let go and freed. */
-static bool resume(struct tracer *tracer, struct task *task, int signal)
+/* Keeps it traced. False if it was killed. */
+static bool proceed(struct tracer *tracer, struct task *task, int signal)
 {
 	struct process *process = task->process;
-	const bool leaving = tracer->leaving || task->leaving;
 
-	if (leaving && !has_trap_queued(task)) {
-		if (ptrace(PTRACE_DETACH, task->id, 0, (long)signal) == 0)
-			tasks_remove(&tracer->tasks, task);
-		return false;
-	}
+	settle(task, signal);
 
 	/* After an unseen change of its mask, a trap would hide whether SIGTRAP was blocked. */
 	const bool seen =
 		task->credit || task->in_call || tracer->tether.held || task->singles_out_trap;
 
-	if (!seen && !process->breakpoints->watched && process->breakpoints->image_count) {
+	if (!seen && !process->breakpoints->watched && process->breakpoints->image_count &&
+	    !tracer->leaving) {
 		process->breakpoints->watched = true;
-		breakpoints_arm_alerts(process->breakpoints);
+		arm_alerts(tracer, task);
 	}
 	task->mask_stale |= !seen;
 	/* A handler runs with a mask of its own, which the next stop will show. */
-	if (signal || !process->scanned)
+	if (signal || !process->scanned || tracer->leaving)
 		ptrace(PTRACE_INTERRUPT, task->id, 0, 0);
+	task->resuming = false;
 	return ptrace(seen ? PTRACE_SYSCALL : PTRACE_CONT, task->id, 0, (long)signal) == 0;
+}
+
+/* False if the task was killed, or was let go and freed. */
+static bool resume(struct tracer *tracer, struct task *task, int signal)
+{
+	const bool leaving =
+		task->leaving || (tracer->leaving && task->process->breakpoints->removed);
+
+	/* A trap that was raised but not yet reported would kill a thread that had been let go. */
+	if (!leaving || sigtrap_is_queued(task))
+		return proceed(tracer, task, signal);
+	if (ptrace(PTRACE_DETACH, task->id, 0, (long)signal) == 0)
+		tasks_remove(&tracer->tasks, task);
+	return false;
 }
 
 /* A tracer's stops, and signals that would have been ignored, interrupt calls like epoll_wait. */
@@ -129,8 +178,13 @@ static void restart_call(struct task *task)
 {
 	struct registers registers;
 
-	if (registers_read(&registers, task->id) && registers_restart_call(&registers) &&
-	    ++task->restarts % MOST_RESTARTS)
+	if (!registers_read(&registers, task->id))
+		return;
+	/* The kernel continues a sleep by restart_syscall, which a filter may forbid. */
+	if (registers_cancel_continuation(&registers) &&
+	    !(task_has_own_filter(task) && registers_write(&registers, task->id)))
+		return;
+	if (registers_restart_call(&registers) && ++task->restarts % MOST_RESTARTS)
 		registers_write(&registers, task->id);
 }
 
@@ -154,9 +208,25 @@ static bool find_hit(struct tracer *tracer, const struct task *task, uint64_t ad
 	return trapped && breakpoints_find(breakpoints, address, hit);
 }
 
+/* False if the breakpoint cannot be removed. */
+static bool take_hit(struct tracer *tracer, struct task *task, const struct hit *hit,
+		     const struct registers *registers)
+{
+	if (!breakpoints_lift(task->process->breakpoints, task->id, hit,
+			      registers_return_address(registers, task_memory(task))) &&
+	    !copies_clean_known(task, hit->image->target, hit->address - hit->image->bias,
+				hit->address))
+		return false;
+	tracer->hits++;
+	if (hit->function != NONE && !tracer->leaving)
+		tether_note_hit(&tracer->tether, task);
+	if (hit->alert)
+		on_alert(tracer, task, hit->alert->kind);
+	return true;
+}
+
 static int on_trap(struct tracer *tracer, struct task *task)
 {
-	struct breakpoints *breakpoints = task->process->breakpoints;
 	struct registers registers;
 	struct hit hit;
 	siginfo_t info;
@@ -166,32 +236,40 @@ static int on_trap(struct tracer *tracer, struct task *task)
 		return SIGTRAP;
 
 	const bool blocked = sigtrap_was_blocked(task), trapped = info.si_code == cpu.trap_code;
+	const uint64_t address = registers_pc(&registers) - cpu.trap_advance;
+	const bool found = find_hit(tracer, task, address, trapped, &hit);
 
 	/* A SIGTRAP that was already queued absorbs the breakpoint's. */
-	if (!find_hit(tracer, task, registers_pc(&registers) - cpu.trap_advance, trapped, &hit) ||
-	    !(trapped || blocked || (hit.fresh && cpu.trap_advance))) {
+	if (found ? !(trapped || blocked || (hit.fresh && cpu.trap_advance))
+		  : !(trapped && copies_clean_at(task, tracer->targets, address))) {
 		task_grant(task, CREDIT_THREAD);
 		return sigtrap_deliver(task, &info);
 	}
-	if (!breakpoints_lift(breakpoints, &hit,
-			      registers_return_address(&registers, breakpoints->memory)))
+	if (found && !take_hit(tracer, task, &hit, &registers))
 		return SIGTRAP;
-	tracer->hits++;
-	registers_rewind(task->id, hit.address);
-	if (hit.function != NONE && !tracer->leaving)
-		tether_note_hit(&tracer->tether, task);
-	if (hit.alert)
-		on_alert(tracer, task, hit.alert->kind);
-	return sigtrap_undo(task, blocked, !trapped);
+	registers_rewind(task->id, address);
+	settle(task, trapped ? 0 : SIGTRAP);
+	if (!sigtrap_undo(task, blocked, &task->resume_signal) && !procfs_is_dead(task->id)) {
+		diag_warn("a breakpoint has reset the action for SIGTRAP in process %d; use "
+			  "--no-breakpoints",
+			  task->process->id);
+		withdraw(tracer, task, OBSTACLE_FILTER);
+	}
+	return task->resume_signal;
 }
 
 static void on_system_call(struct tracer *tracer, struct task *task)
 {
-	syscalls_observe(task, tracer->targets);
+	const char *obstacle = syscalls_observe(task, tracer->targets);
+
+	if (obstacle)
+		withdraw(tracer, task, obstacle);
 	if (task->in_call)
 		tether_note_call(&tracer->tether, task->call);
-	if (task->process->breakpoints->watched)
-		breakpoints_arm_alerts(task->process->breakpoints);
+	else if (tracer->leaving)
+		restart_call(task);
+	if (task->process->breakpoints->watched && !tracer->leaving)
+		arm_alerts(tracer, task);
 }
 
 static pid_t event_thread(const struct task *task)
@@ -213,6 +291,7 @@ static struct task *on_exec(struct tracer *tracer, struct task *task)
 	tasks_remove(&tracer->tasks, task);
 	task = tasks_get(&tracer->tasks, id);
 	task_join(task, new_process(id, false));
+	settle(task, 0);
 	task_grant(task, CREDIT_PROGRAM);
 	sigtrap_note_mask(task);
 	first_stop(tracer, task);
@@ -263,20 +342,28 @@ static struct task *on_clone(struct tracer *tracer, const struct task *parent, i
 
 static void on_event_stop(struct tracer *tracer, struct task *task, int signal)
 {
+	const struct breakpoints *breakpoints = task->process->breakpoints;
+
+	settle(task, 0);
 	/* A trap that is yet to be reported has already changed the mask. */
-	if (!has_trap_queued(task))
+	if (!sigtrap_is_queued(task))
 		sigtrap_note_mask(task);
 	if (signal == SIGTRAP)
 		restart_call(task);
 	if (!task->process->scanned) {
 		first_stop(tracer, task);
-		/* It may belong in a group stop, which only a fresh stop can be left in. */
-		ptrace(PTRACE_INTERRUPT, task->id, 0, 0);
-	} else if (signal != SIGTRAP && !tracer->leaving &&
-		   ptrace(PTRACE_LISTEN, task->id, 0, 0) == 0) {
+	} else if ((tracer->leaving || breakpoints->withdrawn) && !breakpoints->removed) {
+		withdraw(tracer, task, NULL);
+	} else {
+		task->resuming = false;
+		if (signal == SIGTRAP || tracer->leaving ||
+		    ptrace(PTRACE_LISTEN, task->id, 0, 0) != 0)
+			resume(tracer, task, 0);
 		return;
 	}
-	resume(tracer, task, 0);
+	/* It may belong in a group stop, which only a fresh stop can be left in. */
+	ptrace(PTRACE_INTERRUPT, task->id, 0, 0);
+	proceed(tracer, task, 0);
 }
 
 static void on_signal(struct tracer *tracer, struct task *task, int signal)
@@ -295,7 +382,7 @@ static void on_signal(struct tracer *tracer, struct task *task, int signal)
 		task_await_stop(task);
 }
 
-void tracer_handle(struct tracer *tracer, pid_t thread, int status)
+static void dispatch(struct tracer *tracer, pid_t thread, int status)
 {
 	struct task *task = tasks_get(&tracer->tasks, thread), *child;
 	const int event = status >> 16;
@@ -317,6 +404,14 @@ void tracer_handle(struct tracer *tracer, pid_t thread, int status)
 			on_event_stop(tracer, child, WSTOPSIG(child->early_status));
 		resume(tracer, task, 0);
 	}
+}
+
+void tracer_handle(struct tracer *tracer, pid_t thread, int status)
+{
+	tracer->handling = thread;
+	tracer->handling_status = status;
+	dispatch(tracer, thread, status);
+	tracer->handling = 0;
 }
 
 bool tracer_tick(struct tracer *tracer)
@@ -348,9 +443,26 @@ void tracer_leave(struct tracer *tracer)
 
 		if (!task || !task->process)
 			continue;
+		/* This also keeps scans from opening more binaries. */
+		task->process->breakpoints->withdrawn |= task->process->scanned;
 		if (ptrace(PTRACE_INTERRUPT, task->id, 0, 0) != 0)
 			tasks_remove(&tracer->tasks, task);
-		else if (!task->process->breakpoints->withdrawn)
-			breakpoints_withdraw(task->process->breakpoints);
 	}
+}
+
+/* Until a stop is settled, what has been done for it can be done again. */
+void tracer_abandon(struct tracer *tracer)
+{
+	const struct task *handled = tasks_find(&tracer->tasks, tracer->handling);
+	const bool unsettled = tracer->handling && !(handled && handled->resuming);
+
+	tracer_leave(tracer);
+	for (size_t i = 0; i < tracer->tasks.slot_count; i++) {
+		struct task *task = tracer->tasks.slots[i];
+
+		if (task && task->resuming)
+			resume(tracer, task, task->resume_signal);
+	}
+	if (unsettled)
+		tracer_handle(tracer, tracer->handling, tracer->handling_status);
 }

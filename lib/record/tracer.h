@@ -11,6 +11,8 @@ struct tracer {
 	struct tether tether;
 	uint64_t hits; /* since the last tick */
 	bool leaving;
+	pid_t handling; /* the thread whose status is being dealt with, or 0 */
+	int handling_status;
 };
 
 /* A child that has yet to exec, and that dies with the tracer. These set errno on failure. */
@@ -25,7 +27,9 @@ void tracer_handle(struct tracer *tracer, pid_t thread, int status);
  * breakpoints are being hit so rarely that other work is unlikely to keep the program waiting.
  */
 bool tracer_tick(struct tracer *tracer);
-/* Removes the breakpoints. Each thread is let go at its next stop, until tasks.count is 0. */
+/* As threads stop from now on, removes the breakpoints and lets them go, until tasks.count is 0. */
 void tracer_leave(struct tracer *tracer);
+/* The same when a failed allocation has cut tracer_handle or tracer_tick short. */
+void tracer_abandon(struct tracer *tracer);
 
 #endif

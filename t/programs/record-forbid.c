@@ -1,24 +1,49 @@
-/* usage: record-forbid perf|ptrace COMMAND...: runs the command with that system call denied. */
+/* usage: record-forbid WHAT COMMAND...: runs the command with one of the calls below denied. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* It applies when the argument, masked, has the value. */
+static const struct rule {
+	const char *name;
+	unsigned call, verdict, argument, mask, value;
+} rules[] = {
+	{"perf", SYS_perf_event_open, SECCOMP_RET_ERRNO | EACCES},
+	{"ptrace", SYS_ptrace, SECCOMP_RET_ERRNO | EPERM},
+	{"pwrite", SYS_pwrite64, SECCOMP_RET_ERRNO | EIO},
+	{"poke", SYS_ptrace, SECCOMP_RET_ERRNO | EIO, 0, ~0u, PTRACE_POKEDATA},
+	{"trap_action", SYS_rt_sigaction, SECCOMP_RET_KILL_PROCESS, 0, ~0u, SIGTRAP},
+	{"writable_code", SYS_mprotect, SECCOMP_RET_KILL_PROCESS, 2, PROT_WRITE | PROT_EXEC,
+	 PROT_WRITE | PROT_EXEC},
+	{0},
+};
+
 int main(int argc, char **argv)
 {
-	if (argc < 3)
+	const struct rule *rule = rules;
+
+	while (argc > 2 && rule->name && strcmp(rule->name, argv[1]) != 0)
+		rule++;
+	if (argc < 3 || !rule->name)
 		return 2;
 
-	const int perf = strcmp(argv[1], "perf") == 0;
 	struct sock_filter filter[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, perf ? SYS_perf_event_open : SYS_ptrace, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (perf ? EACCES : EPERM)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, rule->call, 0, 4),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+			 offsetof(struct seccomp_data, args[rule->argument])),
+		BPF_STMT(BPF_ALU | BPF_AND | BPF_K, rule->mask),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, rule->value, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, rule->verdict),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
 	const struct sock_fprog program = {sizeof filter / sizeof *filter, filter};

@@ -1,7 +1,11 @@
 /* Things that programs do with signals, and with SIGTRAP above all. */
 #include "record.h"
 
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 FUNCTION(first)
 FUNCTION(second)
@@ -172,6 +176,42 @@ APART void stops_child(void)
 	report_child();
 }
 
+/* Two calls that a tracer might bring about are fatal from now on. */
+static void confine(int calls_between)
+{
+	struct sock_filter rules[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigaction, 1, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_restart_syscall, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	const struct sock_fprog program = {sizeof rules / sizeof *rules, rules};
+
+	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	while (calls_between--)
+		syscall(SYS_getppid);
+	if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) != 0)
+		exit(1);
+}
+
+APART void confines(void)
+{
+	confine(0);
+}
+
+APART void confines_unseen(void)
+{
+	confine(1000);
+}
+
+APART void sleeps_through_child(void)
+{
+	if (fork() == 0)
+		_exit(usleep(50000));
+	printf("slept: %d\n", usleep(300000));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct act acts[] = {
@@ -180,12 +220,17 @@ int main(int argc, char **argv)
 		ACT(catches),
 		ACT(catches_once),
 		ACT(catches_slowly),
+		ACT(confines),
 		ACT(counts_terms),
+		ACT(confines_unseen),
+		ACT(first),
+
 		ACT(ignores),
 		ACT(raises),
 		ACT(raises_in_threads),
 		ACT(second),
 		ACT(shows),
+		ACT(sleeps_through_child),
 		ACT(stops_child),
 		ACT(takes_other),
 		ACT(traps),

@@ -8,6 +8,7 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <time.h>
 
@@ -164,20 +165,6 @@ APART void leader_exits(void)
 	pthread_exit(NULL);
 }
 
-/* The child carries on with the remaining acts. */
-APART void daemonises(void)
-{
-	if (fork())
-		_exit(0);
-	freopen("daemon.out", "w", stdout);
-}
-
-APART void finishes(void)
-{
-	fflush(stdout);
-	announce("done");
-}
-
 static void use_plugin(const char *path, const char *function)
 {
 	void *plugin = dlopen(path, RTLD_NOW);
@@ -249,6 +236,54 @@ APART void hides(void)
 	prctl(PR_SET_DUMPABLE, 0);
 }
 
+APART void changes_user(void)
+{
+	setuid(65534);
+}
+
+APART void crowds(void)
+{
+	int gate[2], status, good = 0;
+
+	pipe(gate);
+	for (int i = 0; i < 60; i++) {
+		if (fork() == 0) {
+			close(gate[1]);
+			read(gate[0], &status, 1);
+			in_child();
+			_exit(0);
+		}
+	}
+	close(gate[1]);
+	while (wait(&status) > 0)
+		good += status == 0;
+	printf("%d ended well\n", good);
+}
+
+static void *lent_thread(void *unused)
+{
+	const pid_t thread = gettid();
+
+	prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+	if (fork() == 0) {
+		if (ptrace(PTRACE_SEIZE, thread, 0, 0) == 0)
+			pause_for_test();
+		_exit(0);
+	}
+	while (!exists("go"))
+		hot_middle();
+	return unused;
+}
+
+/* A child traces one of its threads, as strace -p would. */
+APART void lends_thread(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, lent_thread, NULL);
+	pthread_join(thread, NULL);
+}
+
 APART void identifies(void)
 {
 	printf("%s\n", geteuid() == getuid() ? "plain" : "privileged");
@@ -257,6 +292,14 @@ APART void identifies(void)
 APART void runs_setuid(void)
 {
 	system("./setuid identifies");
+}
+
+APART void fails_to_run_setuid(void)
+{
+	static char too_long[1 << 22];
+
+	memset(too_long, 'x', sizeof too_long - 1);
+	execl("./setuid", too_long, NULL);
 }
 
 /* Natively a SIGCHLD that is ignored does not end the wait. */
@@ -304,14 +347,16 @@ int main(int argc, char **argv)
 	static const struct act acts[] = {
 		ACT(burn),
 		ACT(calls),
-		ACT(daemonises),
+		ACT(changes_user),
+		ACT(crowds),
 		ACT(execs_in_thread),
-		ACT(finishes),
+		ACT(fails_to_run_setuid),
 		ACT(forks),
 		ACT(forks_in_threads),
 		ACT(hides),
 		ACT(identifies),
 		ACT(leader_exits),
+		ACT(lends_thread),
 		ACT(loads),
 		ACT(polls),
 		ACT(race),

@@ -71,6 +71,20 @@ static void pause_for_test(void)
 	await("go");
 }
 
+/* The child carries on with the remaining acts. */
+static void daemonises(void)
+{
+	if (fork())
+		_exit(0);
+	freopen("daemon.out", "w", stdout);
+}
+
+static void finishes(void)
+{
+	fflush(stdout);
+	announce("done");
+}
+
 static int perform(const struct act *acts, char **names)
 {
 	setvbuf(stdout, NULL, _IONBF, 0);
@@ -85,6 +99,10 @@ static int perform(const struct act *acts, char **names)
 			make_system_calls();
 		else if (strcmp(*names, "pause") == 0)
 			pause_for_test();
+		else if (strcmp(*names, "daemonises") == 0)
+			daemonises();
+		else if (strcmp(*names, "finishes") == 0)
+			finishes();
 		else if (strcmp(*names, "rest") == 0)
 			await("stop");
 		else

@@ -1,0 +1,46 @@
+#include "record/resources.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+enum {
+	SPARE_DESCRIPTORS = 8
+};
+
+static const unsigned resources[] = {RLIMIT_AS, RLIMIT_CPU, RLIMIT_DATA, RLIMIT_NOFILE};
+static struct rlimit inherited[COUNT_OF(resources)];
+
+void resources_raise(void)
+{
+	for (size_t i = 0; i < COUNT_OF(resources); i++) {
+		getrlimit(resources[i], &inherited[i]);
+		setrlimit(resources[i],
+			  &(struct rlimit){inherited[i].rlim_max, inherited[i].rlim_max});
+	}
+}
+
+void resources_restore(void)
+{
+	for (size_t i = 0; i < COUNT_OF(resources); i++)
+		setrlimit(resources[i], &inherited[i]);
+}
+
+/* The kernel hands out the lowest number that is free. */
+int descriptor_keep(int descriptor)
+{
+	if (descriptor < sysconf(_SC_OPEN_MAX) - SPARE_DESCRIPTORS)
+		return descriptor;
+	if (descriptor >= 0) {
+		close(descriptor);
+		errno = EMFILE;
+	}
+	return -1;
+}
+
+bool resources_ran_short(void)
+{
+	return errno == EMFILE || errno == ENFILE || errno == ENOMEM;
+}
