@@ -151,6 +151,14 @@ setup_file() {
 	done
 }
 
+@test "code that was moved in place keeps its samples" {
+	need_perf
+	for kind in private shared; do
+		prof-record -o p -- copies $kind moves_back burns
+		[ "$(cost p leading)" -gt 0 ]
+	done
+}
+
 @test "a copy that has yet to run loses its breakpoints when the recording ends" {
 	for kind in private shared; do
 		rm -f go 'done'

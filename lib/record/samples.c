@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "record/resources.h"
+#include "stack/moved.h"
 
 enum {
 	STACK_BYTES = 8192,
@@ -162,8 +163,8 @@ static void add_mapping(struct samples *samples, uint32_t process, const struct 
 					  NULL);
 		module->counted = false;
 	}
-	spaces_map(&samples->sampler.spaces, process,
-		   (struct mapping){range->start, range->end, range->offset, module});
+	spaces_map_keeping_moved(&samples->sampler.spaces, modules, process,
+				 (struct mapping){range->start, range->end, range->offset, module});
 }
 
 static void add_present_mappings(struct samples *samples, pid_t process)

@@ -55,6 +55,13 @@ APART void moves_back(void)
 	copy = mremap(copy, length, length, MREMAP_MAYMOVE | MREMAP_FIXED, __start_movable);
 }
 
+APART void burns(void)
+{
+	while (clock() < CLOCKS_PER_SEC / 10)
+		for (int i = 0; i < 1000000; i++)
+			sink += leading(i);
+}
+
 static void *run_copy(void *unused)
 {
 	static long (*const functions[])(long) = {TIMES_256(LISTED, moved)};
@@ -84,8 +91,8 @@ APART void generates(void)
 int main(int argc, char **argv)
 {
 	static const struct act acts[] = {
-		ACT(generates), ACT(in_file), ACT(moves_back), ACT(private), ACT(runs),
-		ACT(shared),	{0},
+		ACT(burns),   ACT(generates), ACT(in_file), ACT(moves_back),
+		ACT(private), ACT(runs),      ACT(shared),  {0},
 	};
 
 	return argc > 1 ? perform(acts, argv + 1) : 2;
