@@ -108,6 +108,9 @@ orders_large_model() {
 	gcc -Bnew-lld -fuse-ld=lld ordered.o -o plain
 	in_order plain main _start
 	in_order ordered main _start
+	printf 'main:9:1\n 1: 9 leaf:9\nleaf:9:9\n' >calls
+	link_by lld-graph calls gcc ordered.o -Wl,-T,script -Bnew-lld
+	[ "$(text_symbols ordered | sed -n 1,2p | sort | xargs)" = 'leaf main' ]
 }
 
 @test "gold orders C and C++" {
