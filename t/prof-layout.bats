@@ -206,16 +206,39 @@ says() {
 	done
 }
 
+@test "another release's arrangement passes when lld has moved the start files too" {
+	need ld.lld
+	printf '%s:1:1\n' _start frame_dummy | cat - "$FIXTURES/plain.profdata" >profile
+	for start in '_start frame_dummy used10' '_start used10 frame_dummy'; do
+		{ xargs -n 1 <<<"$start" && seq -f used%g 12 2 28 && seq -f used%g 11 2 29; } >order
+		cc -fuse-ld=lld -Wl,--symbol-ordering-file,order -o program "$FIXTURES/scattered.o"
+		judged 0 program profile --threshold 100
+		says .layout.exact false
+	done
+	cc -fuse-ld=lld -o program "$FIXTURES/scattered.o"
+	judged 1 program profile
+}
+
 @test "functions that lie together without any order are no pass" {
-	need aarch64-linux-gnu-gcc clang-22 ld.lld-22
+	need ld.lld aarch64-linux-gnu-gcc clang-22 ld.lld-22
 	for n in $(seq 10 29); do echo "void used$n(void) {}"; done >together.c
 	echo 'int main(void) {}' >>together.c
 	grep -v '^#' "$FIXTURES/plain.profdata" >profile
 	for n in $(seq 10 49); do echo "void idle$n(void) {}"; done >>together.c
-	for compiler in cc aarch64-linux-gnu-gcc 'clang-22 -mcmodel=large -fuse-ld=lld'; do
+	for compiler in cc 'cc -fuse-ld=lld' aarch64-linux-gnu-gcc 'clang-22 -mcmodel=large -fuse-ld=lld'; do
 		$compiler -ffunction-sections -o program together.c
 		judged 1 program profile
 	done
+}
+
+@test "several clumps of used functions are no pass" {
+	need ld.lld
+	for name in used{10..24} idle{10..49} used{25..39}; do echo "void $name(void) {}"; done >clumps.c
+	echo 'int main(void) {}' >>clumps.c
+	for n in {10..39}; do echo "used$n:$((n * 7 % 30 + 1)):1"; done >profile
+	echo _start:1:1 >>profile
+	cc -fuse-ld=lld -ffunction-sections -o program clumps.c
+	judged 1 program profile
 }
 
 @test "folding is named as the cause, and its remedy works" {

@@ -39,6 +39,7 @@ struct judge {
 	size_t bearer_count;
 	struct rung *rungs; /* the candidates, by place and then by falling address */
 	size_t rung_count;
+	size_t start, end; /* the functions that can be in order */
 };
 
 static void add_bearer(struct judge *judge, const char *name, uint32_t function)
@@ -175,6 +176,26 @@ static void sort_by_need(struct judge *judge)
 	sort(judge->rungs, judge->rung_count, sizeof *judge->rungs, compare_rungs);
 }
 
+/* An order makes one stretch of code: that in which the listed outnumber strangers by most. */
+static void narrow_to_stretch(struct judge *judge)
+{
+	const struct standing *standings = judge->standings;
+	size_t start = 0, lead = 0, best = 0;
+
+	for (size_t i = 0; i < judge->binary->function_count; i++) {
+		if (standings[i].place != NONE) {
+			start = lead++ ? start : i;
+			if (lead > best) {
+				best = lead;
+				judge->start = start;
+				judge->end = i + 1;
+			}
+		} else if (lead && standings[i].strangers != standings[i - 1].strangers) {
+			lead--;
+		}
+	}
+}
+
 /* Patience sorting. Returns the last rung of the longest rising sequence, or NONE. */
 static uint32_t longest_rise(struct rung *rungs, size_t count)
 {
@@ -213,6 +234,8 @@ static uint32_t mark_in_order(struct judge *judge)
 		const struct standing *standing = &judge->standings[rung.function];
 
 		at = rung.previous;
+		if (rung.function < judge->start || rung.function >= judge->end)
+			continue;
 		if (at != NONE &&
 		    judge->standings[judge->rungs[at].function].strangers != standing->strangers)
 			continue;
@@ -223,12 +246,16 @@ static uint32_t mark_in_order(struct judge *judge)
 	return last;
 }
 
+static bool opens_start_file(const struct symbol *function)
+{
+	return equal(function->name, "_start") || equal(function->name, "deregister_tm_clones");
+}
+
 /* Plain .text opens with the start files. */
 static size_t first_of_start_files(const struct binary *binary)
 {
 	for (size_t i = 0; i < binary->function_count; i++)
-		if (equal(binary->functions[i].name, "_start") ||
-		    equal(binary->functions[i].name, "deregister_tm_clones"))
+		if (opens_start_file(&binary->functions[i]))
 			return i;
 	return 0;
 }
@@ -243,31 +270,46 @@ bool linked_by(const struct binary *binary, const char *linker)
 }
 
 /*
- * Functions also lie together when they come from the same objects, but then after the start files
- * or outside .text. Where branches are short lld orders in the middle of .text instead of at its
- * start; there the functions must be a minority.
+ * lld moves the start files too if they are listed, and where branches are short it orders in the
+ * middle of .text. Any listed function ahead of a start file shows an order. Failing that, the
+ * listed must be a minority, which would hardly lie together by chance.
  */
+static bool lld_may_have_ordered(const struct judge *judge, uint64_t text_address)
+{
+	const struct binary *binary = judge->binary;
+	bool may_be_amid = binary->header.e_machine != EM_X86_64, passed_listed = false;
+	size_t movable = 0;
+
+	for (size_t i = 0; i < binary->function_count; i++) {
+		if (opens_start_file(&binary->functions[i])) {
+			if (passed_listed)
+				return true;
+			may_be_amid |= judge->placement->nodes[i] != NONE;
+		}
+		passed_listed |= judge->standings[i].place != NONE &&
+				 binary->functions[i].address >= text_address;
+		movable += !judge->placement->runtime[i];
+	}
+	return may_be_amid && judge->rung_count * 2 <= movable;
+}
+
+/* Functions of one object lie together too, but after the start files or outside .text. */
 static void note_gathering(struct judge *judge)
 {
 	const struct binary *binary = judge->binary;
-	const size_t start_files = first_of_start_files(binary);
-	size_t movable = 0, gathered = 0;
+	size_t gathered = 0;
 	GElf_Shdr text;
 
 	if (!binary_section(binary, ".text", &text))
 		return;
-	for (size_t i = 0; i < binary->function_count; i++)
-		movable += !judge->placement->runtime[i];
 
-	const bool may_be_amid = binary->header.e_machine != EM_X86_64 &&
-				 judge->rung_count * 2 <= movable && linked_by(binary, "LLD ");
+	const size_t end = linked_by(binary, "LLD ") && lld_may_have_ordered(judge, text.sh_addr)
+				   ? binary->function_count
+				   : first_of_start_files(binary);
 
-	for (size_t i = 0; i < judge->rung_count; i++) {
-		const uint32_t function = judge->rungs[i].function;
-
-		gathered += binary->functions[function].address >= text.sh_addr &&
-			    (may_be_amid || function < start_files);
-	}
+	for (size_t i = 0; i < end; i++)
+		gathered += judge->standings[i].place != NONE &&
+			    binary->functions[i].address >= text.sh_addr;
 	judge->placement->gathered = gathered * 2 > judge->rung_count;
 }
 
@@ -319,6 +361,7 @@ void placement_init(struct placement *placement, const struct profile *profile,
 		.standings = xcalloc(binary->function_count, sizeof *judge.standings),
 		.bearers = xcalloc(binary->symbol_count, sizeof *judge.bearers),
 		.rungs = xcalloc(binary->function_count, sizeof *judge.rungs),
+		.end = binary->function_count,
 	};
 
 	*placement = (struct placement){.runtime = runtime};
@@ -329,8 +372,10 @@ void placement_init(struct placement *placement, const struct profile *profile,
 	claim_places(&judge);
 	count_strangers(&judge);
 	note_gathering(&judge);
-	if (standard & STANDARD_ANY_RELEASE && placement->gathered && !runs_backwards(&judge))
+	if (standard & STANDARD_ANY_RELEASE && placement->gathered && !runs_backwards(&judge)) {
 		sort_by_need(&judge);
+		narrow_to_stretch(&judge);
+	}
 	excuse_immovables(&judge, mark_in_order(&judge));
 	free(judge.standings);
 	free(judge.bearers);
