@@ -10,19 +10,22 @@
 enum mode {
 	MODE_LINK = SETTING_END,
 	MODE_FLAGS,
+	MODE_COMPILER_PATH,
 	MODE_LOOKUP,
 };
 
 static const struct cli_option option_table[] = {
 	SETTING_OPTIONS,
 	{MODE_FLAGS, "flags", NULL, "print the flags that hook it into COMPILER"},
+	{MODE_COMPILER_PATH, "compiler-path", NULL, "print a COMPILER_PATH that hooks it in"},
 	{MODE_LOOKUP, "lookup", NULL, "print the profile that a link of OUTPUT would use"},
 	{0},
 };
 
 static const struct cli cli = {
 	.name = "prof-ld",
-	.usage = "[OPTION...] LINKER ARGUMENT... | --flags [COMPILER] | --lookup [OUTPUT]",
+	.usage = "[OPTION...] LINKER ARGUMENT... | --flags [COMPILER] | --compiler-path | "
+		 "--lookup [OUTPUT]",
 	.summary = "Run a linker so that it orders functions by a profile from a database.",
 	.options = option_table,
 	.operands_end_options = true,
@@ -35,7 +38,8 @@ static enum mode parse_options(struct settings *settings, int argc, char **argv)
 
 	for (int key; (key = cli_next(&cli, argc, argv)) != -1;) {
 		if (key >= SETTING_END && mode != MODE_LINK)
-			cli_usage_error(&cli, "give only one of --flags and --lookup");
+			cli_usage_error(&cli,
+					"give only one of --flags, --compiler-path and --lookup");
 		if (key >= SETTING_END)
 			mode = (enum mode)key;
 		else if (!settings_set(settings, (enum setting)key, optarg, &error))
@@ -63,6 +67,17 @@ static void print_flags(char *const *operands, struct error *error)
 	words_release(&compiler);
 }
 
+static void print_compiler_path(char *const *operands)
+{
+	if (*operands)
+		cli_usage_error(&cli, "--compiler-path takes no operand");
+
+	char *list = hook_compiler_path();
+
+	puts(list);
+	free(list);
+}
+
 static void print_choice(const struct settings *settings, const char *output, struct error *error)
 {
 	struct choice choice = {0};
@@ -76,13 +91,16 @@ static void print_choice(const struct settings *settings, const char *output, st
 
 int main(int argc, char **argv)
 {
+	static struct words environment;
 	struct settings settings = {0};
 	struct error error = {0};
 	const char *called = base_name(argv[0]);
 
+	diag_set_program(cli.name);
+	if (!settings_take_environment(&settings, &environment, &error))
+		return cli_finish(&error);
 	/* Through a link called ld or ld.NAME, every argument is the linker's. */
 	if (equal(called, "ld") || after_prefix(called, "ld.")) {
-		diag_set_program(cli.name);
 		argv[0] += called - argv[0];
 		return link_command(&settings, argv);
 	}
@@ -93,6 +111,9 @@ int main(int argc, char **argv)
 		return link_command(&settings, argv + optind);
 	case MODE_FLAGS:
 		print_flags(argv + optind, &error);
+		break;
+	case MODE_COMPILER_PATH:
+		print_compiler_path(argv + optind);
 		break;
 	case MODE_LOOKUP:
 		print_choice(&settings, cli_last_operand(&cli, argc, argv), &error);

@@ -7,7 +7,7 @@ set -o pipefail
 ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 # bats loads this more than once for a test, so TESTED_BUILD has to stay set.
 PATH=${TESTED_BUILD:-$ROOT/build}/bin:$PATH
-unset DEBUGINFOD_URLS PROFILEDB PROFILEDB_LOG
+unset DEBUGINFOD_URLS PROFILEDB PROFILEDB_LOG PROFILEDB_OPTIONS PROFILEDB_PROFILE
 # A sanitizer's report must not pass for the status of bad input.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 export TSAN_OPTIONS=exitcode=99:halt_on_error=1

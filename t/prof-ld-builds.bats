@@ -72,6 +72,19 @@ built() {
 	built .libs/app .libs/libshape.so.1.2.3 ./app
 }
 
+@test "through the environment, configure records nothing of ours" {
+	need autoreconf libtoolize
+	use gcc
+	unset LDFLAGS
+	COMPILER_PATH=$(prof-ld --compiler-path)
+	export COMPILER_PATH PROFILEDB_PROFILE=shapes-1.0 PROFILEDB_OPTIONS=--profile-strict
+	export PROFILEDB=$BATS_FILE_TMPDIR/db
+	quietly ./configure
+	quietly make
+	built .libs/app .libs/libshape.so.1.2.3 ./app
+	run -1 grep -E '^[A-Z]*(FLAGS|CC|LIBS) = .*prof' Makefile
+}
+
 @test "autotools and libtool, with clang" {
 	need autoreconf libtoolize
 	use clang

@@ -231,6 +231,50 @@ load prof-ld
 	make -q app
 }
 
+@test "the environment alone orders a link, with gcc and clang" {
+	need clang ld.gold ld.lld
+	COMPILER_PATH=$(prof-ld --compiler-path)
+	export COMPILER_PATH PROFILEDB_PROFILE=shapes PROFILEDB_OPTIONS=--profile-strict
+	[ "$(prof-ld --compiler-path)" = "$COMPILER_PATH" ]
+	[ "$(prof-ld --lookup app)" = shapes-1.0/app ]
+	for command in {gcc,clang}' -fuse-ld='{bfd,gold,lld} "gcc $GCC"; do
+		# shellcheck disable=SC2086
+		quietly $command -o app app.o shape.o
+		app_is_ordered app
+	done
+	quietly gcc -O2 -flto -o app "$SOURCES"/{app,shape}.c
+	app_is_ordered app
+}
+
+@test "the link line overrides the environment, whose mistakes are named" {
+	export PROFILEDB_PROFILE=shapes/absent
+	quietly link --profile=shapes
+	app_is_ordered app
+	quietly link --profile=
+	run ! app_is_ordered app
+	PROFILEDB_OPTIONS=--profile-strict refuses 1 'has no profile for shapes/absent' link
+	PROFILEDB_OPTIONS=--strict refuses 2 'PROFILEDB_OPTIONS: unknown option --strict' prof-ld ld app.o
+	PROFILEDB_OPTIONS=--profile-match=x refuses 2 'PROFILEDB_OPTIONS: --profile-match takes' prof-ld ld app.o
+}
+
+@test "hooked by COMPILER_PATH, a compiler keeps the linker that it had" {
+	need clang aarch64-linux-gnu-gcc
+	export PROFILEDB_PROFILE=shapes
+	for compiler in aarch64-linux-gnu-gcc 'clang --target=aarch64-linux-gnu'; do
+		# shellcheck disable=SC2086
+		COMPILER_PATH=$(prof-ld --compiler-path) quietly $compiler -ffunction-sections \
+			-o app "$SOURCES"/{app,shape}.c
+		app_is_ordered app
+	done
+	spy
+	for compiler in gcc clang; do
+		COMPILER_PATH=$(COMPILER_PATH=$PWD/spy prof-ld --compiler-path) \
+			quietly $compiler -o app app.o shape.o
+		app_is_ordered app
+		rm links
+	done
+}
+
 @test "being hooked in twice is harmless" {
 	need clang
 	quietly link "$GCC" "$(prof-ld --flags clang)" --profile=shapes

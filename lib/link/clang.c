@@ -7,6 +7,7 @@
 #include "base/capture.h"
 #include "base/text.h"
 #include "link/files.h"
+#include "link/hook.h"
 #include "link/response.h"
 
 /* The options that steer clang's search. Others could have effects, and are not repeated. */
@@ -83,6 +84,14 @@ static bool is_our_hook(char *const *option, size_t length, const char *name)
 
 static void make_question(struct words *question, char *const *command, const char *name)
 {
+	char *others = hook_other_compiler_path();
+
+	words_add(question, "env");
+	if (others)
+		words_take(question, xasprintf("COMPILER_PATH=%s", others));
+	else
+		words_add(question, "-uCOMPILER_PATH");
+	free(others);
 	words_add(question, command[0]);
 	words_take(question, xasprintf("-print-prog-name=%s", name));
 	for (char *const *words = command + 1; *words;) {

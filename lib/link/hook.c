@@ -9,17 +9,54 @@
 #include "config.h"
 #include "link/files.h"
 
-char *hook_data_path(const char *name)
+/* A copy that was moved, or is not yet installed, finds the directory relative to itself. */
+static char *find_directory(const char *relative, const char *member, const char *installed)
 {
 	char *own = realpath(OWN_PROGRAM, NULL);
-	char *beside = own ? xasprintf("%s/../share/profiledb", dirname(own)) : NULL;
-	char *found = beside && directory_has(beside, "gcc.specs") ? realpath(beside, NULL) : NULL;
-	char *path = xasprintf("%s/%s", found ? found : PROFILEDB_DATADIR "/profiledb", name);
+	char *beside = own ? xasprintf("%s/../%s", dirname(own), relative) : NULL;
+	char *found = beside && directory_has(beside, member) ? realpath(beside, NULL) : NULL;
 
-	free(found);
 	free(beside);
 	free(own);
+	return found ? found : xstrdup(installed);
+}
+
+char *hook_data_path(const char *name)
+{
+	char *directory =
+		find_directory("share/profiledb", "gcc.specs", PROFILEDB_DATADIR "/profiledb");
+	char *path = xasprintf("%s/%s", directory, name);
+
+	free(directory);
 	return path;
+}
+
+char *hook_other_compiler_path(void)
+{
+	struct words directories = {0};
+	struct buffer list = {0};
+
+	words_split(&directories, getenv("COMPILER_PATH"), ":");
+	for (size_t i = 0; i < directories.count; i++) {
+		char *linker = xasprintf("%s/ld", directories.items[i]);
+
+		if (!is_prof_ld(linker))
+			buffer_printf(&list, "%s%s", list.length ? ":" : "", directories.items[i]);
+		free(linker);
+	}
+	words_release(&directories);
+	return list.length ? buffer_detach(&list) : NULL;
+}
+
+char *hook_compiler_path(void)
+{
+	char *ours = find_directory("libexec/profiledb", "ld", PROFILEDB_LIBEXECDIR "/profiledb");
+	char *others = hook_other_compiler_path();
+	char *list = others ? xasprintf("%s:%s", ours, others) : xstrdup(ours);
+
+	free(others);
+	free(ours);
+	return list;
 }
 
 static bool answers(const struct words *compiler, const char *question, const char *sign)

@@ -1,7 +1,12 @@
 #include "link/settings.h"
 
+#include <stdlib.h>
+
 #include "base/alloc.h"
 #include "base/text.h"
+
+#define PROFILE_VARIABLE "PROFILEDB_PROFILE"
+#define OPTIONS_VARIABLE "PROFILEDB_OPTIONS"
 
 static const struct cli_option options[] = {SETTING_OPTIONS};
 
@@ -69,5 +74,30 @@ bool settings_take(struct settings *settings, const char *word, bool *taken, str
 		return false;
 	}
 	*taken = false;
+	return true;
+}
+
+bool settings_take_environment(struct settings *settings, struct words *storage,
+			       struct error *error)
+{
+	const char *profile = getenv(PROFILE_VARIABLE);
+
+	if (!profile || !*profile)
+		return true;
+	words_take(storage, xasprintf("--profile=%s", profile));
+	words_split(storage, getenv(OPTIONS_VARIABLE), " \t\r\n,");
+	unsetenv(PROFILE_VARIABLE);
+	unsetenv(OPTIONS_VARIABLE);
+	for (size_t i = 0; i < storage->count; i++) {
+		bool taken;
+
+		if (!settings_take(settings, storage->items[i], &taken, error))
+			error_set(error, STATUS_BAD_USAGE, OPTIONS_VARIABLE ": %s", error->message);
+		else if (!taken)
+			error_set(error, STATUS_BAD_USAGE, OPTIONS_VARIABLE ": unknown option %s",
+				  storage->items[i]);
+		if (error->status)
+			return false;
+	}
 	return true;
 }

@@ -3,6 +3,7 @@
 #define LINK_SETTINGS_H
 
 #include "base/cli.h"
+#include "link/words.h"
 
 enum setting {
 	SETTING_PROFILE = CLI_LONG_ONLY,
@@ -41,5 +42,11 @@ bool settings_set(struct settings *settings, enum setting setting, const char *v
 		  struct error *error);
 /* Applies a word of the link line if it is one of these options; *taken tells. */
 bool settings_take(struct settings *settings, const char *word, bool *taken, struct error *error);
+/*
+ * Applies PROFILEDB_PROFILE and, with it, PROFILEDB_OPTIONS, whose strings the storage keeps. Both
+ * leave the environment, or a second prof-ld below this one would order the link again.
+ */
+bool settings_take_environment(struct settings *settings, struct words *storage,
+			       struct error *error);
 
 #endif
