@@ -55,6 +55,26 @@ says() {
 	fi
 }
 
+# logged VERDICT [PATTERN]: the last line of the file log has that verdict, and such a detail.
+logged() {
+	local verdict detail
+	IFS=$'\t' read -r _ verdict detail < <(tail -n 1 log)
+	# shellcheck disable=SC2053 # it is a pattern.
+	if [ "$verdict" != "$1" ] || [[ $detail != ${2:-*} ]]; then
+		printf 'wanted %s, %s; the log has:\n%s\n' "$1" "${2:-}" "$(cat log)" >&2
+		return 1
+	fi
+}
+
+# recipe TEXT: the display of profiledb-packaging(7) that holds it.
+recipe() {
+	awk -v text="$1" '
+		/^\.Ed/ && index(block, text) { printf "%s", block; found = 1; exit }
+		{ block = block $0 "\n" }
+		/^\.Bd/ { block = "" }
+		END { exit !found }' "$ROOT/man/profiledb-packaging.7" | sed 's/\\e/\\/g; s/^\$ //'
+}
+
 # commit_all DIRECTORY BRANCH: makes it a repository with its files on that branch.
 commit_all() {
 	git -C "$1" init -q -b "$2"

@@ -7,52 +7,53 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "link/files.h"
 
-/* The compiler adds these to any link, and no package can compile them again. */
-static bool is_runtime_library(const char *name)
-{
-	return equal(name, "c") || equal(name, "m") || equal(name, "gcc") || equal(name, "gcc_eh");
-}
-
 /* Frees the path if it leads to no file. */
-static bool take_file(struct words *files, char *path)
+static char *if_file(char *path)
 {
-	const bool found = is_regular_file(path);
-
-	if (found)
-		words_take(files, path);
-	else
-		free(path);
-	return found;
+	if (is_regular_file(path))
+		return path;
+	free(path);
+	return NULL;
 }
 
-static bool add_library_in(struct words *files, const char *directory, const char *name,
-			   bool may_be_shared)
+static char *find_library_in(const char *directory, const char *name, bool may_be_shared)
 {
 	if (*name == ':')
-		return take_file(files, xasprintf("%s/%s", directory, name + 1));
-	return (may_be_shared && take_file(files, xasprintf("%s/lib%s.so", directory, name))) ||
-	       take_file(files, xasprintf("%s/lib%s.a", directory, name));
+		return if_file(xasprintf("%s/%s", directory, name + 1));
+
+	char *shared = may_be_shared ? if_file(xasprintf("%s/lib%s.so", directory, name)) : NULL;
+
+	return shared ? shared : if_file(xasprintf("%s/lib%s.a", directory, name));
 }
 
-static void add_libraries(struct words *files, const struct words *directories,
-			  const struct words *names, bool may_be_shared)
+/* For the caller to free; or NULL. */
+static char *find_input(const struct words *directories, const char *input)
 {
-	for (size_t i = 0; i < names->count; i++)
-		for (size_t j = 0; j < directories->count; j++)
-			if (is_runtime_library(names->items[i]) ||
-			    add_library_in(files, directories->items[j], names->items[i],
-					   may_be_shared))
-				break;
+	const char *any = after_prefix(input, INPUT_LIBRARY);
+	const char *name = any ? any : after_prefix(input, INPUT_STATIC_LIBRARY);
+	char *path = name ? NULL : xstrdup(input);
+
+	for (size_t i = 0; name && !path && i < directories->count; i++)
+		path = find_library_in(directories->items[i], name, any != NULL);
+	return path;
 }
 
 void inputs_list(const struct link_line *line, struct words *files)
 {
-	words_append(files, &line->inputs);
-	add_libraries(files, &line->directories, &line->libraries, true);
-	add_libraries(files, &line->directories, &line->static_libraries, false);
+	struct names seen = {0};
+
+	for (size_t i = 0; i < line->inputs.count; i++) {
+		char *path = find_input(&line->directories, line->inputs.items[i]);
+
+		if (path && names_intern(&seen, path, strlen(path)) == files->count)
+			words_add(files, path);
+		free(path);
+	}
+	names_release(&seen);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)

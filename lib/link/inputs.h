@@ -4,7 +4,7 @@
 
 #include "link/line.h"
 
-/* Adds those that are named outright, and the libraries that -l finds through -L. */
+/* Lists those that are named outright or that -l finds through -L: in order, and each once. */
 void inputs_list(const struct link_line *line, struct words *files);
 
 /*

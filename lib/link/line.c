@@ -20,6 +20,8 @@ enum role {
 	ROLE_TEXT_ADDRESS,
 	ROLE_SECTION_ADDRESS,
 	ROLE_RELOCATABLE,
+	ROLE_PIE,
+	ROLE_NO_DYNAMIC_LINKER,
 	ROLE_QUERY,
 	ROLE_STRIP,
 	ROLE_USE_LD,
@@ -57,8 +59,10 @@ static const struct linker_option long_options[] = {
 	{"library-path", ROLE_DIRECTORY, true, 0},
 	{"mllvm", ROLE_OTHER, true, 0},
 	{"mri-script", ROLE_LAYOUT, true, 2},
+	{"no-dynamic-linker", ROLE_NO_DYNAMIC_LINKER, false, 0},
 	{"out-implib", ROLE_SIDE_OUTPUT, true, 0},
 	{"output", ROLE_OUTPUT, true, 0},
+	{"pie", ROLE_PIE, false, 0},
 	{"plugin", ROLE_OTHER, true, 0},
 	{"plugin-opt", ROLE_OTHER, true, 0},
 	{"relocatable", ROLE_RELOCATABLE, false, 4},
@@ -152,8 +156,9 @@ static bool note_item(struct link_line *line, const struct item *item, const cha
 		words_add(&line->inputs, word);
 		break;
 	case ROLE_LIBRARY:
-		words_add(line->is_static ? &line->static_libraries : &line->libraries,
-			  item->value);
+		words_take(&line->inputs,
+			   xasprintf("%s%s", line->is_static ? INPUT_STATIC_LIBRARY : INPUT_LIBRARY,
+				     item->value));
 		break;
 	case ROLE_DIRECTORY:
 		words_add(&line->directories, item->value);
@@ -173,6 +178,12 @@ static bool note_item(struct link_line *line, const struct item *item, const cha
 		break;
 	case ROLE_RELOCATABLE:
 		line->relocatable = true;
+		break;
+	case ROLE_PIE:
+		line->pie = true;
+		break;
+	case ROLE_NO_DYNAMIC_LINKER:
+		line->no_dynamic_linker = true;
 		break;
 	case ROLE_QUERY:
 		line->query = true;
@@ -223,9 +234,16 @@ bool line_parse(struct link_line *line, struct settings *settings, char *const *
 
 		if (!settings_take(settings, words->items[i], &taken, error))
 			return false;
+		line->has_settings = line->has_settings || taken;
 		i += taken ? 1 : add_item(line, words->items + i);
 	}
 	return true;
+}
+
+void line_add_option(struct link_line *line, const char *option)
+{
+	words_add(&line->arguments, option);
+	words_add(&line->trial, option);
 }
 
 void line_release(struct link_line *line)
@@ -234,19 +252,28 @@ void line_release(struct link_line *line)
 	words_release(&line->arguments);
 	words_release(&line->trial);
 	words_release(&line->inputs);
-	words_release(&line->libraries);
-	words_release(&line->static_libraries);
 	words_release(&line->directories);
+}
+
+/* Go's linker tries its flags in the directory where it has written the program's object. */
+static bool is_probe_of_go(const char *path)
+{
+	char *directory = xstrndup(path, (size_t)(base_name(path) - path));
+	const bool probe = equal(base_name(path), "a.out") && directory_has(directory, "go.o") &&
+			   directory_has(directory, "trivial.c");
+
+	free(directory);
+	return probe;
 }
 
 bool line_is_probe(const struct link_line *line)
 {
-	static const char *const names[] = {"conftest", "libconftest.", "cmTC_", "sanitycheck",
-					    "sanity_check_for_"};
+	static const char *const names[] = {"conftest",	   "libconftest.",	"cmTC_",
+					    "sanitycheck", "sanity_check_for_", "_cgo_.o"};
 	static const char *const places[] = {"/CMakeFiles/", "/meson-private/"};
 	char *path = absolute_path(line->output);
 	/* autoconf's first probe has no -o. */
-	bool probe = equal(path, "/dev/null") ||
+	bool probe = equal(path, "/dev/null") || is_probe_of_go(path) ||
 		     (equal(line->output, "a.out") && directory_has(".", "confdefs.h"));
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)

@@ -13,10 +13,10 @@
 /* One write in append mode, so that parallel links cannot mix their lines. */
 static void log_outcome(const struct link *link, const char *verdict, const char *detail)
 {
-	const char *path = getenv("PROFILEDB_LOG");
+	const char *path = link->log;
 	struct buffer line = {0};
 
-	if (!path || !*path)
+	if (!path)
 		return;
 
 	const int log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
@@ -74,26 +74,61 @@ static bool link_plainly(struct link *link)
 	return runner_run(&link->runner, &link->line.arguments, MESSAGES_SHOWN);
 }
 
+/* Why a link that was given an order does not show it, for the caller to free; or NULL. */
+static char *explain_disorder(const struct link *link)
+{
+	const struct verification *seen = &link->verification;
+
+	if (objects_lack_function_sections(&link->objects))
+		return xasprintf("%s was compiled without -ffunction-sections",
+				 link->objects.example);
+	if (!link->verified || verification_passes(*seen))
+		return NULL;
+	if (seen->movable)
+		return xasprintf("the linker put only %zu of %zu functions in order", seen->placed,
+				 seen->present);
+	return link->excluded ? xasprintf(RANGES_COMPLAINT, link->objects.ranges.example)
+			      : xasprintf("no function of %s has a section of its own here",
+					  link->choice.name);
+}
+
+static void log_order(const struct link *link)
+{
+	const struct verification *seen = &link->verification;
+	struct buffer detail = {0};
+
+	buffer_printf(&detail, "%s: ", link->choice.name);
+	if (!link->verified)
+		buffer_printf(&detail, "the output has no symbols to show the order");
+	else if (seen->placed == seen->present)
+		buffer_printf(&detail, "%zu functions", seen->placed);
+	else
+		buffer_printf(&detail, "%zu functions of %zu", seen->placed, seen->present);
+	if (link->matched)
+		buffer_printf(&detail, ", matched to a first link");
+	if (link->excluded)
+		buffer_printf(&detail, ", and %zu left between labels, as in %s", link->excluded,
+			      link->objects.ranges.example);
+	log_outcome(link, link->verified ? "ordered" : "unverified", detail.text);
+	buffer_release(&detail);
+}
+
 static bool report_order(const struct link *link)
 {
 	const struct choice *choice = &link->choice;
-	const bool stuck = objects_lack_function_sections(&link->objects);
-	char *problem = stuck ? xasprintf("%s was compiled without -ffunction-sections",
-					  link->objects.example)
-			      : NULL;
-	char *detail = xasprintf("%s: %zu functions%s%s%s", choice->name, link->ordered,
-				 link->matched ? ", matched to a first link" : "",
-				 stuck ? ", but " : "", stuck ? problem : "");
+	char *problem = explain_disorder(link);
 
 	runner_show_messages(&link->runner);
 	if (choice->older)
 		diag_warn("%s: %s has no profile of it; using %s", link->line.output,
 			  choice->wanted, choice->name);
+	if (problem)
+		log_outcome(link, "unordered", problem);
+	else
+		log_order(link);
 
-	const bool ok = !stuck || complain(link, problem, "few functions can move, if any");
+	const bool ok = !problem || complain(link, problem, "few functions have moved, if any");
 
-	log_outcome(link, ok ? "ordered" : "unordered", ok ? detail : problem);
-	free(detail);
 	free(problem);
 	return ok;
 }
@@ -181,7 +216,7 @@ static bool perform(struct link *link)
 static int stand_in(struct link *link, char *linker, char **command, struct error *error)
 {
 	/* With nothing to add or remove, not even a response file is rewritten. */
-	if (!link->settings.profile && !line_has_settings(&link->line)) {
+	if (!link->settings.profile && !link->line.has_settings) {
 		command[0] = linker;
 		execv(linker, command);
 		error_set_errno(error, "cannot run %s", linker);
@@ -198,7 +233,8 @@ static int stand_in(struct link *link, char *linker, char **command, struct erro
 
 int link_command(const struct settings *settings, char **command)
 {
-	struct link link = {.settings = *settings};
+	const char *log = getenv("PROFILEDB_LOG");
+	struct link link = {.settings = *settings, .log = log && *log ? log : NULL};
 	struct error error = {0};
 	char *linker = NULL;
 	int status = STATUS_OK;
@@ -208,6 +244,7 @@ int link_command(const struct settings *settings, char **command)
 		status = stand_in(&link, linker, command, &error);
 	free(linker);
 	objects_release(&link.objects);
+	words_release(&link.files);
 	choice_release(&link.choice);
 	line_release(&link.line);
 	return error.status ? cli_finish(&error) : status;

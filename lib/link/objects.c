@@ -1,14 +1,9 @@
 #include "link/objects.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "calls/archive.h"
-#include "link/files.h"
 #include "profile/symbol.h"
 
 enum {
@@ -20,35 +15,38 @@ enum {
 struct scan {
 	struct object_survey *survey;
 	const struct graph *graph;
-	const char *path;
 	bool by_symbol; /* the linker finds sections by the symbols in them, and not by name */
 	unsigned char *homes; /* for each node, where it was seen; NULL if that is of no use */
 };
 
 enum home {
 	HOME_TEXT = 1,
-	HOME_ELSEWHERE = 2, /* in a group, or as a clone */
+	HOME_ELSEWHERE = 2, /* in a group, in .ltext, or as a clone */
 };
 
 static bool is_shared_section(const char *name)
 {
-	static const char *const names[] = {".text", ".text.hot", ".text.exit", ".text.startup",
-					    ".text.unlikely"};
+	static const char *const groups[] = {"", ".hot", ".exit", ".startup", ".unlikely"};
+	const char *rest = section_after_text(name);
 
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (equal(name, names[i]))
+	for (size_t i = 0; rest && i < COUNT_OF(groups); i++)
+		if (equal(rest, groups[i]))
 			return true;
 	return false;
+}
+
+/* The compiler adds these to any link, and no package can compile them again. */
+static bool is_runtime_library(const char *path)
+{
+	const char *name = base_name(path);
+
+	return equal(name, "libc.a") || equal(name, "libm.a") || equal(name, "libgcc.a") ||
+	       equal(name, "libgcc_eh.a");
 }
 
 static bool is_settled(const struct object_survey *survey)
 {
 	return survey->deferred || survey->movable >= ENOUGH_MOVABLE;
-}
-
-static bool is_done(const struct scan *scan)
-{
-	return scan->homes ? scan->survey->deferred : is_settled(scan->survey);
 }
 
 static void mark_home(const struct scan *scan, const char *name, enum home home)
@@ -60,12 +58,18 @@ static void mark_home(const struct scan *scan, const char *name, enum home home)
 }
 
 /* A clone, such as .text.startup.f.isra.0, counts for f too. */
-static void note_home(const struct scan *scan, const char *name)
+static void note_home(const struct scan *scan, const char *section)
 {
-	const char *hot = after_prefix(name, "hot.");
+	const char *rest = section_after_text(section);
+
+	if (!rest || !*rest)
+		return;
+
+	const char *name = rest + 1, *hot = after_prefix(name, "hot.");
 	const char *member = hot ? hot : after_prefix(name, "startup.");
 
-	mark_home(scan, member ? member : name, member ? HOME_ELSEWHERE : HOME_TEXT);
+	mark_home(scan, member ? member : name,
+		  member || !after_prefix(section, ".text") ? HOME_ELSEWHERE : HOME_TEXT);
 	if (member)
 		name = member;
 	if (!strchr(name, '.'))
@@ -78,132 +82,48 @@ static void note_home(const struct scan *scan, const char *name)
 	free(stem);
 }
 
-static void count_function(const struct scan *scan, Elf *elf, size_t section_names,
-			   const GElf_Sym *symbol)
+static void note_function(const struct scan *scan, const struct object *object,
+			  const struct code_symbol *symbol)
 {
 	struct object_survey *survey = scan->survey;
-	GElf_Shdr header;
-
 	/* Inline functions have sections of their own whatever the flags, and so tell nothing. */
-	if (!gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &header) ||
-	    (header.sh_flags & SHF_GROUP))
+	const bool is_inline = symbol->section.sh_flags & SHF_GROUP;
+	const char *section = object_section_name(object, symbol->section_index);
+	const bool stuck = !is_inline &&
+			   !(scan->by_symbol && symbol->entry.st_size == symbol->section.sh_size) &&
+			   is_shared_section(section);
+	const char *name = symbol->name;
+
+	survey->large = survey->large || after_prefix(section, LARGE_SECTION_PREFIX);
+	if (stuck)
+		names_intern(&survey->sharing, name, strlen(name));
+	if (is_settled(survey) || GELF_ST_TYPE(symbol->entry.st_info) != STT_FUNC ||
+	    graph_find(scan->graph, name) == NONE || symbol_is_start_code(name) ||
+	    is_runtime_library(object->path))
 		return;
-
-	const char *section = elf_strptr(elf, section_names, header.sh_name);
-	const bool alone = symbol->st_size == header.sh_size;
-
-	if (section && (!is_shared_section(section) || (scan->by_symbol && alone)))
+	survey->telling = survey->telling || !equal(name, "main");
+	/* No compiler flag would free the code of a range. */
+	if (is_inline || names_find(&survey->ranges.names, name, strlen(name)) != NONE)
+		return;
+	if (!stuck)
 		survey->movable++;
 	else if (survey->stuck++ == 0)
-		survey->example = xstrdup(scan->path);
+		survey->example = xstrdup(object->path);
 }
 
-static void scan_symbols(const struct scan *scan, Elf *elf, size_t section_names, Elf_Scn *table,
-			 size_t strings)
-{
-	Elf_Data *data = elf_getdata(table, NULL);
-	GElf_Sym symbol;
-
-	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
-		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF ||
-		    symbol.st_shndx >= SHN_LORESERVE)
-			continue;
-
-		const char *name = elf_strptr(elf, strings, symbol.st_name);
-
-		if (!name || graph_find(scan->graph, name) == NONE || symbol_is_start_code(name))
-			continue;
-		scan->survey->telling = scan->survey->telling || !equal(name, "main");
-		count_function(scan, elf, section_names, &symbol);
-	}
-}
-
-static bool is_bitcode(Elf *elf)
-{
-	size_t size;
-	const char *bytes = elf_rawfile(elf, &size);
-
-	return bytes && size >= 4 && memcmp(bytes, "BC\xc0\xde", 4) == 0;
-}
-
-static void scan_object(const struct scan *scan, Elf *elf)
-{
-	size_t section_names;
-	GElf_Ehdr file;
-	GElf_Shdr header;
-
-	if (elf_kind(elf) == ELF_K_NONE && is_bitcode(elf))
-		scan->survey->deferred = true;
-	if (!gelf_getehdr(elf, &file) || file.e_type != ET_REL ||
-	    elf_getshdrstrndx(elf, &section_names) != 0)
-		return;
-	for (Elf_Scn *section = NULL;
-	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-		const char *name = elf_strptr(elf, section_names, header.sh_name);
-
-		if (name && (after_prefix(name, ".gnu.lto_") || equal(name, ".llvm.lto")))
-			scan->survey->deferred = true;
-		if (name && scan->homes && after_prefix(name, ".text."))
-			note_home(scan, name + strlen(".text."));
-		if (header.sh_type == SHT_SYMTAB && !is_settled(scan->survey))
-			scan_symbols(scan, elf, section_names, section, header.sh_link);
-	}
-}
-
-static void scan_archive(const struct scan *scan, int descriptor, Elf *archive)
-{
-	Elf_Cmd command = ELF_C_READ_MMAP;
-
-	for (Elf *member; !is_done(scan) && (member = elf_begin(descriptor, command, archive));) {
-		scan_object(scan, member);
-		command = elf_next(member);
-		elf_end(member);
-	}
-}
-
-static bool scan_thin_member(void *context, const char *name, struct buffer *bytes,
-			     struct error *error)
+static void scan_object(void *context, const struct object *object)
 {
 	const struct scan *scan = context;
-	Elf *elf = elf_memory(bytes->text, bytes->length);
+	struct object_survey *survey = scan->survey;
+	struct code_symbol symbol;
 
-	if (elf)
-		scan_object(scan, elf);
-	elf_end(elf);
-	return !is_settled(scan->survey) || fail(error, "%s: enough was seen", name);
-}
-
-/* libelf does not know these. Each member is read whole, so no more are read than must be. */
-static void scan_thin_archive(struct scan *scan)
-{
-	struct error ignored = {0};
-	struct input *input = input_open(scan->path, &ignored);
-
-	if (input && archive_follows(input))
-		archive_read(input, scan_thin_member, scan, &ignored);
-	input_close(input);
-	error_release(&ignored);
-}
-
-/* What cannot be read is the linker's to complain of. */
-static void scan_file(struct scan *scan)
-{
-	const int descriptor =
-		is_regular_file(scan->path) ? open(scan->path, O_RDONLY | O_CLOEXEC) : -1;
-
-	if (descriptor < 0)
-		return;
-
-	Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-
-	if (elf_kind(elf) == ELF_K_AR)
-		scan_archive(scan, descriptor, elf);
-	else if (elf_kind(elf) == ELF_K_ELF || is_bitcode(elf))
-		scan_object(scan, elf);
-	else if (!is_settled(scan->survey))
-		scan_thin_archive(scan);
-	elf_end(elf);
-	close(descriptor);
+	survey->deferred = survey->deferred || object->lto;
+	contiguous_add_object(&survey->ranges, object);
+	for (size_t i = 1; scan->homes && !survey->deferred && i < object->section_count; i++)
+		note_home(scan, object_section_name(object, i));
+	for (size_t i = 1; i < object->symbol_count; i++)
+		if (object_code_symbol(object, i, &symbol))
+			note_function(scan, object, &symbol);
 }
 
 void objects_survey(struct object_survey *survey, const struct words *files,
@@ -214,11 +134,9 @@ void objects_survey(struct object_survey *survey, const struct words *files,
 
 	if (format == FORMAT_LD || format == FORMAT_LD_SCRIPT)
 		scan.homes = xcalloc(graph->node_count, sizeof *scan.homes);
-	elf_version(EV_CURRENT);
-	for (size_t i = 0; i < files->count && !is_done(&scan); i++) {
-		scan.path = files->items[i];
-		scan_file(&scan);
-	}
+	for (size_t i = 0; i < files->count; i++)
+		object_visit_file(files->items[i], scan_object, &scan);
+	contiguous_finish(&survey->ranges, files);
 	for (node_id node = 0; scan.homes && !survey->deferred && node < graph->node_count; node++)
 		if (scan.homes[node] == HOME_TEXT)
 			names_intern(&survey->solitary, graph_name(graph, node),
@@ -230,6 +148,8 @@ void objects_release(struct object_survey *survey)
 {
 	free(survey->example);
 	names_release(&survey->solitary);
+	names_release(&survey->sharing);
+	contiguous_release(&survey->ranges);
 }
 
 bool objects_lack_function_sections(const struct object_survey *survey)

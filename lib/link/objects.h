@@ -2,8 +2,10 @@
 #ifndef LINK_OBJECTS_H
 #define LINK_OBJECTS_H
 
-#include "link/words.h"
+#include "link/contiguous.h"
 #include "order/format.h"
+
+#define LARGE_SECTION_PREFIX ".ltext."
 
 /* Starts zeroed. */
 struct object_survey {
@@ -11,11 +13,14 @@ struct object_survey {
 	size_t stuck;	       /* and those that do not */
 	bool telling;	       /* one of them is not main */
 	bool deferred;	       /* under LTO some of the code is yet to be generated */
+	bool large;	       /* some code is in .ltext.NAME, as in the large code model */
 	char *example;	       /* a file with a stuck function, or NULL */
 	struct names solitary; /* for struct order */
+	struct names sharing;  /* every function that lacks a section to itself */
+	struct contiguous_code ranges;
 };
 
-/* Looks into objects and archives, as far as an order in this format needs. */
+/* Looks into objects and archives. The files must outlast the survey. */
 void objects_survey(struct object_survey *survey, const struct words *files,
 		    const struct graph *graph, enum order_format format);
 void objects_release(struct object_survey *survey);

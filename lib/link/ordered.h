@@ -6,18 +6,23 @@
 #include "link/lookup.h"
 #include "link/objects.h"
 #include "link/runner.h"
+#include "link/verify.h"
 
 /* One link. The members after the settings start zeroed. */
 struct link {
+	const char *log; /* the file of PROFILEDB_LOG; or NULL */
 	struct settings settings;
 	struct link_line line;
 	struct choice choice;
 	struct runner runner;
+	struct words files; /* that the link reads */
 	struct object_survey objects;
-	size_t ordered; /* the number of functions in the order */
-	bool matched;	/* to a first link */
-	bool stale;	/* after a failure: the profile is not one of this binary */
-	bool refused;	/* after a failure: the linker failed, perhaps through no fault of ours */
+	struct verification verification;
+	size_t excluded; /* functions that were left out of the order, as parts of code ranges */
+	bool verified;	 /* there was a result with symbols to look at */
+	bool matched;	 /* to a first link */
+	bool stale;	 /* after a failure: the profile is not one of this binary */
+	bool refused;	 /* after a failure: the linker failed, perhaps through no fault of ours */
 };
 
 /*

@@ -19,8 +19,8 @@ enum {
 	COMMAND_LINE_BYTES = 32 << 10
 };
 
-static const char *const scratch_names[SCRATCH_COUNT] = {"order", "trial", "arguments", "stdout",
-							 "stderr"};
+static const char *const scratch_names[SCRATCH_COUNT] = {"order",     "ltext",	"trial",
+							 "arguments", "stdout", "stderr"};
 
 /* The signals that we wait for. One that the caller ignores, as nohup does, stays ignored. */
 static sigset_t awaited_signals(void)

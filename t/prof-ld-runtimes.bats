@@ -1,0 +1,125 @@
+# prof-ld on code that must stay contiguous, and under the compilers of other languages.
+# shellcheck disable=SC2154,SC2030,SC2031 # bats sets stderr, and runs each test in a subshell.
+load helper
+load link
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	gcc -O2 -fPIC -ffunction-sections -c "$SOURCES/app.c" "$SOURCES/shape.c"
+	GCC=$(prof-ld --flags gcc)
+	export GCC GOCACHE=$PWD/go-cache GOPATH=$PWD/go GOFLAGS='' GOPROXY=off GOTOOLCHAIN=local
+	export CC=gcc CGO_ENABLED=1
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	need ld.gold ld.lld
+	cp "$BATS_FILE_TMPDIR"/{app,shape}.o .
+	export PROFILEDB=$PWD/db PROFILEDB_LOG=$PWD/log
+}
+
+# assemble OBJECT ITEM...: each item is a function, a LABEL:, or a section for what follows.
+assemble() {
+	local item
+	for item in "${@:2}"; do
+		case $item in
+		.*) echo ".section $item,\"ax\",%progbits" ;;
+		*:) printf '.globl %s\n%s\n' "${item%:}" "$item" ;;
+		*) printf '.globl %s\n.type %s,%%function\n%s: nop\n.size %s,.-%s\n' "$item"{,,,,} ;;
+		esac
+	done | as --noexecstack -o "$1"
+}
+
+# stays 'NAME...' FILE...: with each linker, these symbols are as far apart as in a plain link, and
+# the functions of app.o are ordered all the same.
+stays() {
+	local names=$1 linker
+	shift
+	for linker in bfd gold lld; do
+		gcc -fuse-ld=$linker -o plain app.o "$@" shape.o
+		quietly gcc "$GCC" -fuse-ld=$linker --profile=app -o app app.o "$@" shape.o
+		[ "$(distances app "$names")" = "$(distances plain "$names")" ]
+		app_is_ordered app
+		logged ordered '*left between labels, as in *'
+	done
+}
+
+# distances BINARY 'NAME...': of each from the first.
+distances() {
+	local name address first=
+	for name in $2; do
+		address=0x$(nm "$1" | awk -v name="$name" '$3 == name { print $1 }')
+		echo "$name $((address - ${first:=$address}))"
+	done
+}
+
+@test "code between labels in sections of their own stays, in an object or any archive" {
+	assemble range.o .text.begin begin: .text.one one .text.two two .text.end end:
+	ar rc librange.a range.o
+	ar rcT libthin.a range.o
+	# shellcheck disable=SC2086
+	provide db app-1/app end two $APP begin
+	stays 'begin one two end' range.o
+	stays 'begin one two end' -Wl,-u,one -L. -lrange
+	stays 'begin one two end' -Wl,-u,one libthin.a
+}
+
+@test "an end label after code holds what comes before it, and no more" {
+	assemble range.o .text.one one .text.two two end: .text.free free_to_move
+	# shellcheck disable=SC2086
+	provide db app-1/app two free_to_move $APP
+	stays 'one two end' range.o
+	in_order app free_to_move app_first
+}
+
+@test "a function does not draw in a range whose sections bear its name" {
+	assemble range.o .text.vm.begin begin: .text.op op .text.vm.end end:
+	assemble vm.o .text.vm vm
+	# shellcheck disable=SC2086
+	provide db app-1/app vm $APP
+	stays 'begin op end' range.o vm.o
+}
+
+@test "labels in objects of their own hold the files between them" {
+	assemble begin.o begin:
+	assemble one.o .text.one one
+	assemble two.o .text.two two
+	assemble end.o end:
+	ar rc libtwo.a two.o
+	# shellcheck disable=SC2086
+	provide db app-1/app two $APP one
+	stays 'begin one two end' -Wl,-u,two begin.o one.o -L. -ltwo end.o
+	gcc -o plain begin.o app.o shape.o
+	says 'lie between labels, as in begin.o' gcc "$GCC" --profile=app -o app begin.o app.o shape.o
+	cmp app plain
+	logged unordered
+}
+
+@test "a function that was compiled to nothing is no label" {
+	echo 'void never(void) { __builtin_unreachable(); }' | cat "$SOURCES/app.c" - |
+		gcc -O2 -ffunction-sections -I "$SOURCES" -xc -c -o app.o -
+	# shellcheck disable=SC2086
+	provide db app-1/app $APP
+	quietly gcc "$GCC" --profile=app -o app app.o shape.o
+	app_is_ordered app
+}
+
+@test "OCaml's modules stay whole, and the C of its runtime is ordered" {
+	need ocamlopt
+	cat >main.ml <<-'EOF'
+		let[@inline never] triple x = 3 * x
+		let copy : int -> int = Marshal.(from_string (to_string triple [Closures]) 0)
+		let () = print_int (copy 5)
+	EOF
+	ocamlopt -function-sections -c main.ml
+	runtime='caml_output_value_to_string caml_main caml_alloc_string caml_format_int'
+	# shellcheck disable=SC2046,SC2086
+	provide db app-1/app $(text_symbols main.o | tac) caml caml_call_gc $runtime
+	for linker in bfd gold lld; do
+		ocamlopt -ccopt "-fuse-ld=$linker $GCC --profile=app --profile-strict" -o app main.cmx
+		[ "$(./app)" = 15 ]
+		# shellcheck disable=SC2086
+		in_order app $runtime
+		logged ordered
+	done
+}
