@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "link/depfile.h"
 #include "link/files.h"
+#include "link/go.h"
 #include "link/linker.h"
 #include "link/ordered.h"
 
@@ -191,6 +192,21 @@ static const char *reason_to_stand_aside(const struct link *link)
 	return line_is_probe(&link->line) ? "a configure probe" : NULL;
 }
 
+/* The start files of a PIE serve any program, so the one option is enough. */
+static bool restore_no_pie(struct link *link)
+{
+	static const char problem[] = "Go left out -no-pie, since its probes fail on -Wl,--profile "
+				      "(set PROFILEDB_PROFILE instead)";
+
+	if (!go_lost_no_pie(&link->line))
+		return true;
+	line_add_option(&link->line, "-no-pie");
+	if (complain(link, problem, "adding it"))
+		return true;
+	log_outcome(link, "unordered", problem);
+	return false;
+}
+
 /* False if --profile-strict has failed the link. The linker's own status is in the runner. */
 static bool perform(struct link *link)
 {
@@ -225,7 +241,7 @@ static int stand_in(struct link *link, char *linker, char **command, struct erro
 	link->runner = (struct runner){.linker = linker,
 				       .takes_response_file = link->line.given.files > 0};
 
-	const bool ok = perform(link);
+	const bool ok = restore_no_pie(link) && perform(link);
 	const int status = runner_finish(&link->runner);
 
 	return ok ? status : STATUS_BAD_INPUT;
