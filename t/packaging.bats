@@ -20,15 +20,6 @@ setup_file() {
 	export SNAPSHOT PROFILES=${SNAPSHOT%.tar.gz}
 }
 
-# recipe TEXT: the display of the manual that holds it.
-recipe() {
-	awk -v text="$1" '
-		/^\.Ed/ && index(block, text) { printf "%s", block; found = 1; exit }
-		{ block = block $0 "\n" }
-		/^\.Bd/ { block = "" }
-		END { exit !found }' "$ROOT/man/profiledb-packaging.7" | sed 's/\\e/\\/g; s/^\$ //'
-}
-
 # debian_package VERSION RULES-TEXT: the test program, as a source package in this directory.
 debian_package() {
 	need dh dpkg-buildflags
@@ -96,12 +87,25 @@ rpm_build() {
 	done
 }
 
+@test "debian/rules can order a package without a word in LDFLAGS" {
+	debian_package 1.0-1 "PROFILEDB_HOOK = environment
+PROFILEDB_OPTIONS = --profile-strict --profiledb=$PROFILES"
+	[ "$(debian/rules flags)" = "$(dpkg-buildflags --get LDFLAGS)" ]
+	DEB_BUILD_OPTIONS=noprofiledb quietly debian/rules build
+	run ! app_is_ordered app
+	rm app ./*.o libshape.so* debian/debhelper-build-stamp
+	quietly debian/rules build
+	app_is_ordered app
+	shape_is_ordered libshape.so.1.2.3
+	refuses 2 'PROFILEDB_HOOK is flags or environment' debian/rules flags PROFILEDB_HOOK=other
+}
+
 @test "debian/rules asks for the name that submissions get" {
 	for version in 1.0 2:1.0-1 1.0+dfsg1-3+b1 1.0~rc1+ds-1 2.0+really1.0-1 1.0-beta-2 1.0+dsp-1; do
 		debian_package $version ''
 		path=$(chain f | prof-meta --set binary=app \
 			--set "packaging={\"type\":\"deb\",\"name\":\"shapes\",\"version\":\"$version\"}" |
-			profiledb -C "$BATS_FILE_TMPDIR/db" submit --dry-run | grep -o "shapes-[^/]*/app/" | head -n 1)
+			profiledb -C "$BATS_FILE_TMPDIR/db" submit --dry-run | grep -o "shapes-[^/]*/app/" | sed -n 1p)
 		[[ "$(debian/rules flags) " == *" -Wl,--profile=${path%%/*} "* ]]
 	done
 }
@@ -136,6 +140,14 @@ PROFILEDB_OPTIONS = --profile-strict'
 	done
 	rpm_build -bc --without profiledb shapes.spec
 	run ! app_is_ordered "$(find rpm -name app)"
+
+	# shellcheck disable=SC2016
+	sed -i 's/^%profiledb_order/%profiledb_environment\necho "$LDFLAGS" >ldflags/' shapes.spec
+	rpm_build -bc shapes.spec
+	app_is_ordered "$(find rpm -name app)"
+	run -1 grep prof "$(find rpm -name ldflags)"
+	rpm_build -bc --without profiledb shapes.spec
+	run ! app_is_ordered "$(find rpm -name app)"
 }
 
 @test "a snapshot becomes a Debian package that prof-ld can use" {
@@ -165,7 +177,7 @@ PROFILEDB_OPTIONS = --profile-strict'
 @test "the packaging has the version of the tools" {
 	version=$(prof-ld --version)
 	grep -qx "Version: *${version##* }" "$PACKAGING/profiledb.spec"
-	head -n 1 "$PACKAGING/debian/changelog" | grep -qF "(${version##* }-"
+	[[ $(head -n 1 "$PACKAGING/debian/changelog") == *"(${version##* }-"* ]]
 }
 
 @test "the manual's recipes order a build that resets its flags" {
@@ -175,6 +187,10 @@ PROFILEDB_OPTIONS = --profile-strict'
 	provide db app-1.0/app $APP
 	export PROFILEDB=$PWD/db
 	quietly sh -ec "$(recipe 'make CC=')"
+	app_is_ordered app
+
+	rm app app.o
+	quietly sh -ec "$(recipe 'make CFLAGS=')"
 	app_is_ordered app
 
 	mkdir early

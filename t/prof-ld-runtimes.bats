@@ -53,6 +53,24 @@ distances() {
 	done
 }
 
+go_program() {
+	need go
+	printf 'module app\ngo 1.16\n' >go.mod
+	mkdir -p c
+	mv app.o shape.o c
+	cp "$SOURCES"/shape.[ch] .
+	cat >app.go <<-'EOF'
+		package main
+
+		// #include "shape.h"
+		import "C"
+
+		func main() { println(C.shape_area(1) > 0) }
+	EOF
+	# shellcheck disable=SC2086
+	provide db app-1.0/app main.main runtime.mallocgc $SHAPE
+}
+
 @test "code between labels in sections of their own stays, in an object or any archive" {
 	assemble range.o .text.begin begin: .text.one one .text.two two .text.end end:
 	ar rc librange.a range.o
@@ -122,4 +140,29 @@ distances() {
 		in_order app $runtime
 		logged ordered
 	done
+}
+
+@test "the manual's recipe orders the C code of a Go program" {
+	go_program
+	for linker in bfd gold lld; do
+		rm -f app
+		GOFLAGS=-ldflags=-extldflags=-fuse-ld=$linker quietly sh -ec "$(recipe 'go build')"
+		[ "$(./app 2>&1)" = true ]
+		shape_is_ordered app
+		[ "$(grep -v 'a configure probe$' log | cut -f 2)" = ordered ]
+		rm log
+	done
+}
+
+@test "a Go program runs although our options spoil Go's probes, and a PIE stays one" {
+	go_program
+	export CGO_CFLAGS='-O2 -ffunction-sections'
+	flags="-extldflags '-fuse-ld=lld -specs=$(dirname "${GCC#@}")/gcc.specs -Wl,--profile=app-1.0/app'"
+	run -0 go build -o app -ldflags "$flags"
+	[[ $output == *'Go left out -no-pie'*PROFILEDB_PROFILE* ]]
+	[ "$(./app 2>&1)" = true ]
+	shape_is_ordered app
+	quietly go build -buildmode=pie -o app -ldflags "$flags"
+	[ "$(./app 2>&1)" = true ]
+	[[ $(readelf -h app) == *DYN* ]]
 }
