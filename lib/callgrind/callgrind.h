@@ -20,6 +20,7 @@ struct callgrind {
 
 	char *input, *event;
 	bool complete;
+	bool edges_are_costs; /* the writer counted no calls */
 	struct ledger ledger;
 	struct callgrind_addresses *addresses; /* by module; NULL unless every cost has one */
 	size_t address_count, address_capacity;

@@ -132,6 +132,7 @@ static bool convert(const struct callgrind *run, name_id module, const char *bin
 		    struct profile *profile, struct error *error)
 {
 	const struct naming naming = naming_of(run, module, binary);
+	const char *costs = equal(run->event, "Ir") ? "instructions" : run->event;
 	bool ok;
 
 	if (naming_has_file(&naming)) {
@@ -140,8 +141,7 @@ static bool convert(const struct callgrind *run, name_id module, const char *bin
 		ledger_to_profile(&run->ledger, module, profile);
 		ok = profile_finish_names(profile, &naming, error);
 	}
-	profile_set_origin(profile, "callgrind",
-			   equal(run->event, "Ir") ? "instructions" : run->event, "calls");
+	profile_set_origin(profile, "callgrind", costs, run->edges_are_costs ? costs : "calls");
 	if (run->complete)
 		meta_set(&profile->meta, "complete", "true");
 	return ok;

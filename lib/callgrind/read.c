@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "callgrind/header.h"
 #include "callgrind/names.h"
+#include "callgrind/uncounted.h"
+#include "tally/spelling.h"
 
 /* Each kind of name has its own numbers for compression. */
 enum name_kind {
@@ -22,6 +24,7 @@ struct reader {
 	struct error *error;
 	struct header header;
 	struct map numbered; /* kind, number: name */
+	struct map uncounted;
 
 	name_id module, name, called_module, called_name;
 	uint32_t function; /* in the ledger; NONE until a line needs it */
@@ -33,9 +36,13 @@ struct reader {
 
 static name_id intern(struct ledger *ledger, enum name_kind kind, const char *text)
 {
-	return kind == NAME_OF_MODULE
-		       ? names_intern(&ledger->modules, text, strlen(text))
-		       : names_intern(&ledger->names, text, callgrind_name_length(text));
+	if (kind == NAME_OF_MODULE) {
+		const char *path = *text ? text : UNKNOWN_MODULE;
+
+		return names_intern(&ledger->modules, path, strlen(path));
+	}
+	return names_intern(&ledger->names, text,
+			    spelling_without_offset(text, callgrind_name_length(text)));
 }
 
 /* "(12) name" gives the name a number, and "(12)" uses it. */
@@ -110,15 +117,21 @@ static struct callgrind_addresses *addresses_of(struct reader *reader, name_id m
 	return &run->addresses[module];
 }
 
+static bool read_event(struct reader *reader, const char *costs, uint64_t *cost)
+{
+	return header_ready(&reader->header, reader->input, reader->error) &&
+	       (events_count(&reader->header.events, costs, cost) ||
+		reader_fail(reader, "a cost must be a whole number below 2^64"));
+}
+
 static bool read_cost(struct reader *reader, const char *text)
 {
 	uint64_t cost;
 
 	if (!header_ready(&reader->header, reader->input, reader->error) ||
-	    !find_function(reader) || !read_positions(reader, &text, &reader->address))
+	    !find_function(reader) || !read_positions(reader, &text, &reader->address) ||
+	    !read_event(reader, text, &cost))
 		return false;
-	if (!events_count(&reader->header.events, text, &cost))
-		return reader_fail(reader, "a cost must be a whole number below 2^64");
 
 	struct ledger_function *function = &reader->run->ledger.functions[reader->function];
 	struct callgrind_addresses *addresses = addresses_of(reader, reader->module);
@@ -150,16 +163,15 @@ static bool next_line(struct input *input, struct line *line)
  * The line after a call or jump has its source, and any cost there is the callee's. Valgrind
  * counts the next position from the last line of the function's own costs, not from this one.
  */
-static bool read_source(struct reader *reader, uint64_t *source)
+static bool read_source(struct reader *reader, uint64_t *source, const char **costs)
 {
 	struct line line;
 
 	if (!next_line(reader->input, &line) || !is_position(*line.text))
 		return reader_fail(reader, "the cost line after a call or jump is missing");
 
-	const char *text = line.text;
-
-	if (!read_positions(reader, &text, source))
+	*costs = line.text;
+	if (!read_positions(reader, costs, source))
 		return false;
 	if (!reader->header.from_valgrind)
 		reader->address = *source;
@@ -183,6 +195,17 @@ static void add_call(struct reader *reader, uint64_t source, uint64_t target, ui
 		map_add(&addresses->entries, target, 0, count);
 }
 
+static bool read_uncounted_call(struct reader *reader, const char *costs)
+{
+	uint64_t cost;
+
+	if (!read_event(reader, costs, &cost))
+		return false;
+	uncounted_add(&reader->uncounted, reader->function, reader->called_module,
+		      reader->called_name, cost);
+	return true;
+}
+
 static bool read_call(struct reader *reader, const char *text)
 {
 	uint64_t count, source = 0, target = 0;
@@ -194,11 +217,13 @@ static bool read_call(struct reader *reader, const char *text)
 	if (!callgrind_scan_number(&text, &count) || (*text && !is_blank(*text)))
 		return reader_fail(reader, "a count of calls must be a whole number below 2^64");
 	if ((reader->header.has_addresses && !read_positions(reader, &text, &target)) ||
-	    !read_source(reader, &source))
+	    !read_source(reader, &source, &text))
 		return false;
-	/* A count of 0 is a call from an earlier part that had not returned. */
+	/* Valgrind's count of 0 is a call from an earlier part that had not returned. */
 	if (count)
 		add_call(reader, source, target, count);
+	else if (!reader->header.from_valgrind && !read_uncounted_call(reader, text))
+		return false;
 	reader->called_module = NONE;
 	return true;
 }
@@ -215,7 +240,7 @@ static bool read_assignment(struct reader *reader, const char *key, const char *
 	if (equal(key, "cob"))
 		return read_name(reader, NAME_OF_MODULE, text, &reader->called_module);
 	if (equal(key, "jump") || equal(key, "jcnd"))
-		return read_source(reader, &unused_source);
+		return read_source(reader, &unused_source, &text);
 	if (equal(key, "jfn") || equal(key, "frfn"))
 		return read_name(reader, NAME_OF_FUNCTION, text, &unused_name);
 	if (equal(key, "fn")) {
@@ -292,6 +317,7 @@ static bool finish(struct reader *reader)
 	if (reader->lacks_addresses)
 		release_addresses(run);
 	run->event = xstrdup(events->chosen);
+	run->edges_are_costs = uncounted_resolve(&reader->uncounted, &run->ledger);
 	run->complete = header_covers_run(&reader->header) && saw_start(&run->ledger);
 	callgrind_name_below_main(&run->ledger);
 	ledger_close(&run->ledger);
@@ -319,6 +345,7 @@ bool callgrind_read(struct callgrind *run, struct input *input, struct error *er
 	ok = ok && finish(&reader);
 	header_release(&reader.header);
 	map_release(&reader.numbered);
+	map_release(&reader.uncounted);
 	return ok;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "tally/spelling.h"
 
 static void decode(struct buffer *text, const char *escaped)
 {
@@ -55,7 +56,7 @@ struct ledger_function *reading_add_function(struct reading *reading, size_t nod
 	const char *path = module && *module ? module : UNKNOWN_MODULE;
 	const uint32_t function = ledger_function(
 		ledger, names_intern(&ledger->modules, path, strnlen(path, PATH_MAX)),
-		names_intern(&ledger->names, name, length));
+		names_intern(&ledger->names, name, spelling_without_offset(name, length)));
 
 	reading->functions[node] = function;
 	ledger->functions[function].ran = true;

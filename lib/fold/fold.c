@@ -6,6 +6,7 @@
 #include "base/sniff.h"
 #include "base/text.h"
 #include "tally/ledger.h"
+#include "tally/spelling.h"
 
 /* Once any count has a fraction, all are in millionths. */
 enum {
@@ -37,30 +38,38 @@ static bool is_foreign(const char *frame, size_t length)
 	       strspn(frame, "-") == length;
 }
 
-static size_t without_offset(const char *name)
-{
-	const char *plus = strrchr(name, '+'), *digits = plus ? after_prefix(plus, "+0x") : NULL;
-	uint64_t offset;
-
-	return digits && plus > name && scan_hex(&digits, &offset) && !*digits
-		       ? (size_t)(plus - name)
-		       : strlen(name);
-}
-
 /* DTrace writes module`function+0x1f. */
 static uint32_t function_of(struct folder *folder, const char *frame, size_t length)
 {
 	struct ledger *ledger = &folder->ledger;
 	const char *tick = memchr(frame, '`', length), *name = tick ? tick + 1 : frame;
+	const size_t name_length = spelling_without_offset(name, strlen(name));
 	name_id module = folder->unnamed;
 
-	if (is_foreign(frame, length) || !*name)
+	if (is_foreign(frame, (size_t)(name - frame) + name_length) || !*name)
 		return ledger_function(ledger, folder->foreign,
 				       names_intern(&ledger->names, "", 0));
 	if (tick && tick > frame)
 		module = names_intern(&ledger->modules, frame, (size_t)(tick - frame));
-	return ledger_function(ledger, module,
-			       names_intern(&ledger->names, name, without_offset(name)));
+	return ledger_function(ledger, module, names_intern(&ledger->names, name, name_length));
+}
+
+/* As strsep, but the semicolons of Rust's [u8; 4] and ';' and Go's struct { a; b } part nothing. */
+static char *next_frame(char **stack)
+{
+	char *frame = *stack, *at = frame;
+
+	for (size_t depth = 0; *(at += strcspn(at, ";[]{}'")); at++) {
+		if (*at == ';' && !(depth && at[1] == ' '))
+			break;
+		if (after_prefix(at, "';'"))
+			at += 2;
+		depth += *at == '[' || *at == '{';
+		depth -= depth && (*at == ']' || *at == '}');
+	}
+	*stack = *at ? at + 1 : NULL;
+	*at = '\0';
+	return frame;
 }
 
 /* A stack adds to an edge once, however deep it recurses. */
@@ -78,7 +87,7 @@ static void add_stack(struct folder *folder, char *stack, uint64_t count)
 	uint32_t caller = NONE;
 
 	do {
-		const char *frame = skip_blanks(strsep(&stack, ";"));
+		const char *frame = skip_blanks(next_frame(&stack));
 		const size_t length = strlen(frame);
 
 		/* Inlined code belongs to the function around it. */

@@ -1,5 +1,6 @@
 #include "tally/spelling.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -30,6 +31,33 @@ size_t spelling_length(const char *name)
 	const char *suffix = *name ? strchr(name + 1, '@') : NULL;
 
 	return suffix && !strpbrk(suffix, " :/()<>") ? (size_t)(suffix - name) : strlen(name);
+}
+
+/* Where the decimal or 0x number that ends at end starts; end if there is none. */
+static size_t number_start(const char *name, size_t end)
+{
+	size_t start = end;
+
+	while (start && isxdigit((unsigned char)name[start - 1]))
+		start--;
+	if (start < end && start >= 2 && after_prefix(name + start - 2, "0x"))
+		return start - 2;
+	for (start = end; start && is_digit(name[start - 1]);)
+		start--;
+	return start;
+}
+
+size_t spelling_without_offset(const char *name, size_t length)
+{
+	size_t end = length, start = number_start(name, end);
+
+	if (start && start < end && name[start - 1] == '/')
+		start = number_start(name, end = start - 1);
+	if (start == end || start < 2)
+		return length;
+	if (start > 3 && after_prefix(name + start - 3, " + "))
+		return start - 3;
+	return name[start - 1] == '+' ? start - 1 : length;
 }
 
 bool spelling_address(const char *name, uint64_t *address)
@@ -64,6 +92,10 @@ static void make_key(struct buffer *key, const char *name, size_t length)
 		buffer_add(key, at, (size_t)((space ? space : end) - at));
 		at = space ? space + 1 : end;
 	}
+	/* Those who fold stacks write [u8; 4] as [u8: 4]. */
+	for (size_t i = 0; i < key->length; i++)
+		if (key->text[i] == ';')
+			key->text[i] = ':';
 }
 
 static void remove_templates(char *name)

@@ -29,6 +29,8 @@ void spellings_release(struct spellings *spellings);
 bool spelling_fits(const char *name, const char *symbol);
 /* The length of a name without @plt, @VERSION or @@VERSION. */
 size_t spelling_length(const char *name);
+/* The length without an offset into the function: +37, +0x25 or +0x25/0x80. */
+size_t spelling_without_offset(const char *name, size_t length);
 /* Whether the name is just an address. */
 bool spelling_address(const char *name, uint64_t *address);
 
