@@ -141,6 +141,70 @@ guides_clang() {
 	[ "$(prof-meta --get offsets profile)" = none ]
 }
 
+# with_dwz: "shared" has some of its DWARF in the file "alt", and "want" is its profile before.
+with_dwz() {
+	need g++ dwz
+	g++ -g -O2 -Wl,--build-id -o shared "$ROOT/t/programs/inlined.cc"
+	code_addresses shared >addresses
+	pc2prof shared addresses | body - >want
+	grep -q ': _ZN7Counter4stepEi:' want
+	cp shared twin
+	dwz -m alt -M "$PWD/alt" shared twin
+}
+
+# served COMMAND...: with a debuginfod for the directory "site". It cannot be told where to
+# listen, so both get a network of their own.
+served() {
+	need debuginfod curl ip unshare
+	unshare -rn true || lack 'network namespaces are not permitted'
+	# shellcheck disable=SC2016
+	DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1 timeout 120 unshare -rn bash -ec '
+		ip link set lo up
+		debuginfod -d :memory: -p 8002 -c 1 -F site >server.log 2>&1 3>&- &
+		trap "kill $!; wait" EXIT
+		export DEBUGINFOD_URLS=http://127.0.0.1:8002
+		for file in site/*; do
+			id=$(readelf -n "$file" 2>/dev/null | sed -n "s/.*Build ID: //p;T;q")
+			until curl -fso /dev/null "$DEBUGINFOD_URLS/buildid/$id/debuginfo"; do sleep 0.1; done
+		done
+		"$@"' served "$@"
+}
+
+@test "debuginfod gives the same lines, however much was stripped" {
+	need xz
+	mkdir site
+	objcopy --only-keep-debug inlined site/inlined.debug
+	strip -o bare inlined
+	strip --strip-debug -o named inlined
+	objcopy --strip-debug site/inlined.debug mini
+	xz mini
+	objcopy --add-section .gnu_debugdata=mini.xz bare embedded
+	# shellcheck disable=SC2016
+	served sh -ec 'for f in bare named embedded; do pc2prof -o $f.profile $f addresses; done'
+	for file in bare named embedded; do
+		body $file.profile | holds expected
+	done
+}
+
+@test "debuginfod gives dwz's alt file too" {
+	with_dwz
+	mkdir site
+	objcopy --only-keep-debug shared site/shared.debug
+	mv alt site
+	strip shared
+	served pc2prof -o profile shared addresses
+	body profile | holds want
+}
+
+@test "dwz's alt file is found by its absolute name, and a missing one is reported" {
+	with_dwz
+	pc2prof "$PWD/shared" addresses | body - | holds want
+	rm alt
+	pc2prof -o profile shared addresses 2>log
+	grep 'shared: source lines may be missing.*dwz' log
+	diff -u <(costs want) <(costs profile)
+}
+
 @test "damaged debug information costs the lines, and no counts" {
 	objcopy --dump-section .debug_info=info inlined
 	{ head -c 12 info && tail -c +13 info | tr '\0-\77' '\377'; } >damaged

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/buffer.h"
 #include "base/text.h"
 #include "binary/package.h"
 #include "binary/symbols.h"
@@ -52,6 +53,7 @@ static void take_symbols(struct binary *binary, Dwfl_Module *module)
 struct search {
 	char *directories;
 	char *hidden_servers; /* DEBUGINFOD_URLS, while the search is kept off the network */
+	char *found;	      /* the last file that libdw asked for and got */
 	Dwfl_Callbacks callbacks;
 	Dwfl *session;
 	Dwfl_Module *module;
@@ -64,14 +66,34 @@ static const char *servers(void)
 	return setting && *setting ? setting : NULL;
 }
 
+/* libdw gives only a descriptor for a file in debuginfod's cache, and libbfd needs its name. */
+static int find_named(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr base,
+		      const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	struct search *search = *context;
+	const int fd = dwfl_standard_find_debuginfo(module, context, name, base, path, link,
+						    checksum, found);
+
+	if (fd >= 0 && !*found) {
+		char *descriptor = xasprintf("/proc/self/fd/%d", fd);
+
+		*found = realpath(descriptor, NULL);
+		free(descriptor);
+	}
+	free(search->found);
+	search->found = fd >= 0 && *found ? xstrdup(*found) : NULL;
+	return fd;
+}
+
 static void search_begin(struct search *search, const char *path, const char *root, bool online)
 {
 	const char *hidden = online ? NULL : servers();
+	void **context;
 
 	*search = (struct search){
 		.directories = xasprintf(":.debug:%s/usr/lib/debug", root ? root : ""),
 		.hidden_servers = hidden ? xstrdup(hidden) : NULL,
-		.callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+		.callbacks = {.find_debuginfo = find_named,
 			      .debuginfo_path = &search->directories},
 	};
 	if (hidden)
@@ -82,6 +104,8 @@ static void search_begin(struct search *search, const char *path, const char *ro
 	search->module = dwfl_report_elf(search->session, "", path, -1, 0, true);
 	if (dwfl_report_end(search->session, NULL, NULL) != 0)
 		search->module = NULL;
+	if (dwfl_module_info(search->module, &context, NULL, NULL, NULL, NULL, NULL, NULL))
+		*context = search;
 }
 
 static void search_end(struct search *search)
@@ -91,6 +115,7 @@ static void search_end(struct search *search)
 		setenv("DEBUGINFOD_URLS", search->hidden_servers, 1);
 	free(search->hidden_servers);
 	free(search->directories);
+	free(search->found);
 }
 
 static void search_symbols(struct binary *binary, const char *root, bool online)
@@ -137,10 +162,10 @@ char *binary_find_dwarf(const struct binary *binary)
 		return xstrdup(binary->path);
 	if (binary->debug_path)
 		return xstrdup(binary->debug_path);
-	if (binary->symbol_source != SYMBOLS_OWN ||
-	    !binary_section(binary, ".gnu_debuglink", &header))
+	/* The search for its symbols has already failed. */
+	if (binary->symbol_source == SYMBOLS_DYNAMIC)
 		return NULL;
-	search_begin(&search, binary->path, NULL, false);
+	search_begin(&search, binary->path, NULL, true);
 	if (search.module && dwfl_module_getdwarf(search.module, &bias))
 		dwfl_module_info(search.module, NULL, NULL, NULL, NULL, NULL, NULL, &found);
 
@@ -148,6 +173,69 @@ char *binary_find_dwarf(const struct binary *binary)
 
 	search_end(&search);
 	return path;
+}
+
+/* The link is a path, absolute or from the file's true directory, then a NUL and a build-id. */
+static char *follow_alt_link(const char *path, const Elf_Data *link)
+{
+	const char *name = link->d_buf, *end = name ? memchr(name, '\0', link->d_size) : NULL;
+	char *real = end ? realpath(path, NULL) : NULL;
+
+	if (!real)
+		return NULL;
+
+	char *named = xasprintf("%.*s%s", *name == '/' ? 0 : (int)(base_name(real) - real), real,
+				name);
+	struct buffer id = {0};
+	struct error ignored = {0};
+	struct binary alt;
+
+	while (++end < name + link->d_size)
+		buffer_printf(&id, "%02x", (unsigned char)*end);
+	if (!binary_open(&alt, named, &ignored) || !alt.build_id || !id.length ||
+	    !equal(alt.build_id, id.text)) {
+		free(named);
+		named = NULL;
+	}
+	binary_release(&alt);
+	error_release(&ignored);
+	buffer_release(&id);
+	free(real);
+	return named;
+}
+
+static char *search_alt(const char *path)
+{
+	struct search search;
+	Dwarf_Addr bias;
+	char *alt = NULL;
+
+	search_begin(&search, path, NULL, true);
+	/* The file has DWARF of its own, so the alt file is all that libdw asks for. */
+	if (search.module && dwfl_module_getdwarf(search.module, &bias) && search.found)
+		alt = realpath(search.found, NULL);
+	search_end(&search);
+	return alt;
+}
+
+char *dwarf_file_find_alt(const char *path)
+{
+	struct error ignored = {0};
+	struct binary file;
+	GElf_Shdr header;
+	const Elf_Data *link =
+		binary_open(&file, path, &ignored)
+			? elf_getdata(binary_section(&file, ALT_LINK_SECTION, &header), NULL)
+			: NULL;
+	char *alt = link ? follow_alt_link(path, link) : NULL;
+
+	if (link && !alt && !(alt = search_alt(path)))
+		diag_warn("%s: source lines may be missing, since the dwz file that its %s names "
+			  "was not found",
+			  path, ALT_LINK_SECTION);
+	binary_release(&file);
+	error_release(&ignored);
+	return alt;
 }
 
 bool binary_open_with_symbols(struct binary *binary, const char *path, struct error *error)

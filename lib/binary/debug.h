@@ -16,9 +16,15 @@ bool binary_has_every_symbol(const struct binary *binary);
 
 /*
  * The file with the binary's DWARF, for the caller to free: itself, the debug file that its
- * symbols came from, or the one that its .gnu_debuglink names. NULL if there is none.
+ * symbols came from, or one that is sought in the same places now. NULL if there is none.
  */
 char *binary_find_dwarf(const struct binary *binary);
+
+/* dwz moves the DWARF that several files share into an alt file, which this section names. */
+#define ALT_LINK_SECTION ".gnu_debugaltlink"
+
+/* Its absolute path, for the caller to free. NULL if it has none, or after a warning. */
+char *dwarf_file_find_alt(const char *path);
 
 /*
  * binary_open and binary_find_symbols for a file that the user named. Fails if it has no

@@ -1,12 +1,18 @@
 #include "binary/lines.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* bfd.h takes this as the sign that a config.h came first. */
 #define PACKAGE "profiledb"
 #include <bfd.h>
 
 #include "base/alloc.h"
+#include "binary/debug.h"
+
+enum {
+	BUILD_ID_BYTES = 20
+};
 
 struct lines {
 	bfd *file;
@@ -20,7 +26,25 @@ static void ignore_complaint(const char *format, va_list arguments)
 	(void)arguments;
 }
 
-struct lines *lines_open(const char *path)
+/* libbfd cannot be handed an alt file, so its view of the link is made to name that file. */
+static void set_alt(bfd *file, const char *path)
+{
+	asection *link = bfd_get_section_by_name(file, ALT_LINK_SECTION);
+	/* A build-id follows the name. libbfd does not compare it, and libdw already has. */
+	const size_t size = strlen(path) + 1 + BUILD_ID_BYTES;
+	bfd_byte *contents = link ? bfd_zalloc(file, size) : NULL;
+
+	if (!contents)
+		return;
+	link->contents = memcpy(contents, path, strlen(path) + 1);
+	link->size = size;
+	link->flags |= SEC_IN_MEMORY;
+	/* It puts the file's directory before even an absolute path. Nameless, it cannot reopen. */
+	bfd_set_cacheable(file, false);
+	bfd_set_filename(file, "");
+}
+
+struct lines *lines_open(const char *path, const char *alt_path)
 {
 	/* A shared libbfd of another release lays its structures out differently. */
 	if (bfd_init() != BFD_INIT_MAGIC)
@@ -36,6 +60,8 @@ struct lines *lines_open(const char *path)
 		bfd_close(file);
 		return NULL;
 	}
+	if (alt_path)
+		set_alt(file, alt_path);
 
 	struct lines *lines = xcalloc(1, sizeof *lines);
 

@@ -12,8 +12,8 @@ struct source_line {
 	uint32_t discriminator; /* which of the line's basic blocks, as DWARF has it */
 };
 
-/* NULL if libbfd cannot read the file. */
-struct lines *lines_open(const char *path);
+/* alt_path is from dwarf_file_find_alt. NULL if libbfd cannot read the file. */
+struct lines *lines_open(const char *path, const char *alt_path);
 /* In inlined code it is the innermost line. */
 bool lines_find(struct lines *lines, uint64_t address, struct source_line *line);
 void lines_close(struct lines *lines);

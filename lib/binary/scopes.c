@@ -156,20 +156,34 @@ static void walk_units(struct walk *walk, Dwarf *dwarf)
 	}
 }
 
-void scopes_find(struct scopes *scopes, const struct binary *binary, const char *path,
-		 const uint64_t *addresses, size_t count)
+static Dwarf *open_dwarf(const char *path, int *fd)
 {
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	Dwarf *dwarf = fd < 0 ? NULL : dwarf_begin(fd, DWARF_C_READ);
+	*fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	return *fd < 0 ? NULL : dwarf_begin(*fd, DWARF_C_READ);
+}
 
+static void close_dwarf(Dwarf *dwarf, int fd)
+{
+	dwarf_end(dwarf);
+	if (fd >= 0)
+		close(fd);
+}
+
+void scopes_find(struct scopes *scopes, const struct binary *binary, const char *path,
+		 const char *alt_path, const uint64_t *addresses, size_t count)
+{
+	int fd, alt_fd;
+	Dwarf *dwarf = open_dwarf(path, &fd), *alt = open_dwarf(alt_path, &alt_fd);
+
+	if (dwarf && alt)
+		dwarf_setalt(dwarf, alt);
 	scopes->innermost = xcalloc(count, sizeof *scopes->innermost);
 	for (size_t i = 0; i < count; i++)
 		scopes->innermost[i] = NONE;
 	if (dwarf)
 		walk_units(&(struct walk){scopes, binary, addresses, count, false}, dwarf);
-	dwarf_end(dwarf);
-	if (fd >= 0)
-		close(fd);
+	close_dwarf(dwarf, fd);
+	close_dwarf(alt, alt_fd);
 }
 
 void scopes_release(struct scopes *scopes)

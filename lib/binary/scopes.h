@@ -27,9 +27,12 @@ struct scopes {
 	uint64_t discarded_end;
 };
 
-/* The path is that of the binary's DWARF. The addresses rise. Damaged parts are passed over. */
+/*
+ * The paths are those of the binary's DWARF, and of its alt file or NULL. The addresses rise.
+ * Damaged parts are passed over.
+ */
 void scopes_find(struct scopes *scopes, const struct binary *binary, const char *path,
-		 const uint64_t *addresses, size_t count);
+		 const char *alt_path, const uint64_t *addresses, size_t count);
 void scopes_release(struct scopes *scopes);
 
 #endif

@@ -72,11 +72,12 @@ void places_find(struct places *places, const struct tally *tally, const struct 
 	char *path = binary_find_dwarf(binary);
 	size_t count = 0;
 	uint64_t *addresses = path ? counted_addresses(tally, &count) : NULL;
+	char *alt_path = count ? dwarf_file_find_alt(path) : NULL;
 
 	if (count)
-		scopes_find(&places->scopes, binary, path, addresses, count);
+		scopes_find(&places->scopes, binary, path, alt_path, addresses, count);
 
-	struct lines *lines = places->scopes.count ? lines_open(path) : NULL;
+	struct lines *lines = places->scopes.count ? lines_open(path, alt_path) : NULL;
 
 	if (lines) {
 		places->known = xcalloc(count, sizeof *places->known);
@@ -89,6 +90,7 @@ void places_find(struct places *places, const struct tally *tally, const struct 
 	}
 	lines_close(lines);
 	free(addresses);
+	free(alt_path);
 	free(path);
 }
 

@@ -23,7 +23,7 @@ static void look_up_functions(const struct binary *binary)
 		if (bytes)
 			fputc(bytes[length - 1], fuzz_sink());
 	}
-	scopes_find(&scopes, binary, binary->path, addresses, binary->function_count);
+	scopes_find(&scopes, binary, binary->path, NULL, addresses, binary->function_count);
 	scopes_release(&scopes);
 	free(addresses);
 }
