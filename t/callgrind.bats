@@ -188,9 +188,49 @@ total() {
 	[ "$(xargs <list)" = '66.67% 2 /a 33.33% 1 ???' ]
 }
 
-@test "a lifetime's quote is part of a name" {
-	printf "events: Ir\nfn=f<'a, &'b T>'2'main\n1 2\n" | callgrind2prof -o out.profdata
-	grep -x "f<'a, &'b T>:2:0" out.profdata
+@test "a name keeps its own quotes, and loses its recursion level and callers" {
+	cat >names <<-'EOF'
+		f<'a, &'b T, *const &'_ U, dyn for<'c> V + 'static>
+		main::'lambda'(int)::operator()(int) const
+		void run<main::'lambda0'()>('unnamed'*, S::'unnamed1')
+		'lambda'()::__invoke()
+		f<'a', '>', '\'', '\x7f', L'b', (char)'c', 'é'>()
+		S::get() &
+		S::get() const &&
+		S::operator<
+		S::operator<<
+		S::operator,
+		f(char)
+	EOF
+	for context in '' "'2" "'a'main" "'12'g<'a', &'b T>'main"; do
+		{ echo 'events: Ir' && sed "s/.*/fn=&${context//&/\\&}\n1 2/" names; } | callgrind2prof -o out.profdata
+		sed -n 's/:2:0$//p' out.profdata | sort | diff <(sort names) -
+	done
+}
+
+# pprof.out is "go tool pprof -callgrind -noinlines" on gperftools' samples of t/programs/inlined.c.
+@test "pprof's calls weigh their cost" {
+	callgrind2prof --binary app -o out.profdata "$DATA/pprof.out"
+	grep -x ' 0: 0 hot_inlined:250 hot_one_line:250' out.profdata
+	# The C library calls main, and the code without a name is one function.
+	grep '^[^ #]' out.profdata | sort >got
+	printf '%s\n' _:0:500 hot_inlined:250:250 hot_one_line:250:250 main:0:500 | holds got
+	[ "$(prof-meta --get edges out.profdata)" = 'cpu(ms)' ]
+}
+
+@test "pprof's contexts add up, a call without cost stays, and a callee may be in another binary" {
+	printf '%s\n' 'events: ms' ob=app 'fn=leaf [1/2]' '3 60' 'fn=leaf [2/2]' '3 30' fn=main '9 10' \
+		'cfn=leaf [1/2]' 'calls=0 3' '9 60' 'cfn=leaf [2/2]' 'calls=0 3' '9 30' \
+		cfn=brief 'calls=0 5' '9 0' cfn=memcpy 'calls=0 0' '9 20' ob=libc.so.6 fn=memcpy '0 20' >tree
+	callgrind2prof --binary app tree | body - >got
+	holds got <<<$'leaf:90:90\n 0: 90\nmain:10:0\n 0: 10 leaf:90 brief:1\nbrief:0:1'
+	callgrind2prof --binary libc.so.6 tree | grep -x memcpy:20:20
+}
+
+@test "among counted calls, a count of 0 is one call, or none if valgrind wrote it" {
+	printf 'events: Ir\nfn=f\n1 2\ncfn=g\ncalls=3 1\n1 50\ncfn=h\ncalls=0 1\n1 70\ntotals: 2\n' >mixed
+	callgrind2prof mixed | grep -x ' 0: 2 g:3 h:1'
+	{ echo 'creator: callgrind-3.19.0' && cat mixed; } | callgrind2prof | grep -x ' 0: 2 g:3'
 }
 
 @test "CRLF, a byte-order mark, blanks, gzip and valgrind's messages change nothing" {
@@ -203,8 +243,8 @@ total() {
 @test "valgrind's file is refused when it is cut short or has lost a line" {
 	sed '/^totals/q' "$DATA/run.out" >part
 	for ((size = $(wc -c <part) - 4; size > 0; size -= 11)); do
-		head -c $size part | callgrind2prof 2>/dev/null && false
-		[ "${PIPESTATUS[1]}" -eq 1 ]
+		head -c $size part >short
+		run -1 callgrind2prof short
 	done
 	refuses 1 "cut short: callgrind's closing" callgrind2prof <(head -n -1 "$DATA/run.out")
 	refuses 1 'add up to 172, but the total is 177' callgrind2prof <(grep -vx '+16 +2 5' "$DATA/run.out")

@@ -106,6 +106,15 @@ agrees_with_graphviz() {
 	[ "$(prof-meta --get binary out.profdata)" = app ]
 }
 
+@test "offsets and callgrind's contexts are removed from names, and their own quotes stay" {
+	echo 'digraph { "main+18" -> "work+37"; "main+0x20" -> "work+0x29" }' >offsets.dot
+	converts offsets.dot <<<$'main:0:0\n 0: 0 work:2\nwork:0:2'
+	cat >quotes.dot <<-'EOF'
+		digraph { 1 [label="f::'lambda'()::operator()<'x'>'2\n50.00%\n(50.00%)"] }
+	EOF
+	converts quotes.dot <<<"f::'lambda'()::operator()<'x'>:500000:0"$'\n 0: 500000'
+}
+
 @test "the older pprof of gperftools is read too" {
 	converts "$DATA/gperftools.dot" <<<$'lex:40:40\n 0: 40\nmain:10:0\n 0: 10 lex:40'
 }

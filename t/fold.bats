@@ -50,6 +50,34 @@ DATA=$ROOT/t/data/fold
 	holds got <<<$'puts:250000:250000\n 0: 250000\nqsort:0:500000'
 }
 
+@test "an offset is no part of a name, however it is written" {
+	fold2prof -o plain.profdata <<<$'main;work 15\nmain;operator+;[unknown] 1'
+	fold2prof -o out.profdata <<-'EOF'
+		main+18;work+37 1
+		main+0x12;work+0x2F 2
+		main+0x12/0x40;work+0x25/0x80 4
+		main + 18;work + 41 8
+		main;operator++4;[unknown]+12 1
+	EOF
+	diff plain.profdata out.profdata
+}
+
+@test "a semicolon inside a type or a character parts no frames" {
+	names=('<[[u8; 4]; 2] as Foo>::bar' "split::<';'>" 'main.f[struct { a int; b int; c int }]' 'Ljava/A:::b([B')
+	for name in "${names[@]}"; do
+		fold2prof -o out.profdata <<<"main;$name;leaf 3"
+		grep -Fx "$name:0:3" out.profdata
+		grep -x leaf:3:3 out.profdata
+	done
+}
+
+@test "a Rust array type leads to its symbol, also with a colon for its semicolon" {
+	symbol=_RINvC3app3sumAhj4_EB2_
+	echo "int sum(void) __asm__(\"$symbol\"); int sum(void) { return 0; } int main(void) {}" | gcc -x c -
+	fold2prof --binary ./a.out -o out.profdata <<<$'main;app::sum::<[u8; 4]>+9 1\nmain;app::sum::<[u8: 4]> 2'
+	grep -x "$symbol:3:3" out.profdata
+}
+
 @test "one fraction puts every count in millionths, wherever it stands" {
 	fold2prof -o first.profdata <<<$'m;a 0.25\nm;b 2'
 	fold2prof -o last.profdata <<<$'m;b 2\nm;a 25e-2'

@@ -47,16 +47,18 @@ static const char *after_word(const char *quote)
 	return end + (*end == '\'');
 }
 
-/* pprof -call_tree numbers a function's contexts: "f [2/3]". */
+/* pprof -call_tree numbers a function's contexts: "f [2/3]", or "[2/3]" if it has no name. */
 static size_t without_context(const char *name, size_t length)
 {
 	const char *open = memrchr(name, '[', length), *at = open ? open + 1 : NULL;
 	uint64_t number;
 
-	return open && open > name + 1 && open[-1] == ' ' && scan_decimal(&at, &number) &&
-			       *at++ == '/' && scan_decimal(&at, &number) && equal(at, "]")
-		       ? (size_t)(open - 1 - name)
-		       : length;
+	if (!open || !scan_decimal(&at, &number) || *at++ != '/' || !scan_decimal(&at, &number) ||
+	    !equal(at, "]"))
+		return length;
+	if (open == name)
+		return 0;
+	return open[-1] == ' ' ? (size_t)(open - 1 - name) : length;
 }
 
 size_t callgrind_name_length(const char *name)
