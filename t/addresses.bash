@@ -3,7 +3,7 @@
 # address BINARY SYMBOL [PLUS]: in decimal.
 address() {
 	local hex
-	hex=$(nm "$1" | awk -v name="$2" '$3 == name { print $1; exit }')
+	hex=$(nm "$1" | awk -v name="$2" '$3 == name && !seen++ { print $1 }')
 	echo $((0x$hex + ${3:-0}))
 }
 
