@@ -93,8 +93,7 @@ static void search_begin(struct search *search, const char *path, const char *ro
 	*search = (struct search){
 		.directories = xasprintf(":.debug:%s/usr/lib/debug", root ? root : ""),
 		.hidden_servers = hidden ? xstrdup(hidden) : NULL,
-		.callbacks = {.find_debuginfo = find_named,
-			      .debuginfo_path = &search->directories},
+		.callbacks = {.find_debuginfo = find_named, .debuginfo_path = &search->directories},
 	};
 	if (hidden)
 		setenv("DEBUGINFOD_URLS", "", 1);
@@ -184,8 +183,8 @@ static char *follow_alt_link(const char *path, const Elf_Data *link)
 	if (!real)
 		return NULL;
 
-	char *named = xasprintf("%.*s%s", *name == '/' ? 0 : (int)(base_name(real) - real), real,
-				name);
+	char *named =
+		xasprintf("%.*s%s", *name == '/' ? 0 : (int)(base_name(real) - real), real, name);
 	struct buffer id = {0};
 	struct error ignored = {0};
 	struct binary alt;
