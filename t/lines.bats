@@ -3,6 +3,9 @@
 load helper
 load addresses
 
+# From 21 on, clang infers a function's entry count from its lines instead of taking HEAD.
+CLANG=clang-22
+
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	gcc -g -O2 -Wl,--build-id -o inlined "$ROOT/t/programs/inlined.c"
@@ -56,35 +59,63 @@ agrees() {
 	llvm_reads profile
 }
 
-# hot_sections PROFILE: the functions that clang marks hot.
-hot_sections() {
-	clang -O2 -g -ffunction-sections -fprofile-sample-use="$1" -S -o - "$ROOT/t/programs/inlined.c" |
-		sed -n 's/.*section.*\.text\.hot\.\([a-z_]*\).*/\1/p' | sort | paste -s -d ' '
+# sections hot|unlikely PROFILE [OPTION...]: the functions that clang marks so.
+sections() {
+	"$CLANG" -O2 -g -ffunction-sections -fprofile-sample-use="$2" "${@:3}" -S -o - "$ROOT/t/programs/inlined.c" |
+		sed -n 's/.*section.*\.text\.'"$1"'\.\([a-z_]*\).*/\1/p' | sort | paste -s -d ' '
 }
 
 for_profiling() {
-	need clang
-	clang -O2 -g -fdebug-info-for-profiling "$@" -o subject "$ROOT/t/programs/inlined.c"
+	need "$CLANG"
+	"$CLANG" -O2 -g -fdebug-info-for-profiling "$@" -o subject "$ROOT/t/programs/inlined.c"
 }
 
 # guides_clang COMMAND...: its profile makes the hot functions hot, but not with --no-lines.
 guides_clang() {
 	"$1" -o lines "${@:2}"
 	[ "$(prof-meta --get offsets lines)" = lines ]
-	[[ $(hot_sections lines) == 'hot_inlined hot_one_line'?( main) ]]
+	[[ $(sections hot lines) == ?(callee )'hot_inlined hot_one_line'?( main) ]]
 	"$1" --no-lines -o none "${@:2}"
 	[ "$(prof-meta --get offsets none)" = none ]
-	[ -z "$(hot_sections none)" ]
+	[ -z "$(sections hot none)" ]
 }
 
 @test "clang marks the hot functions hot, given gmon2prof's profile" {
-	for_profiling -pg
-	./subject 600
-	guides_clang gmon2prof subject gmon.out
+	for CLANG in clang-22 clang; do
+		for_profiling -pg
+		./subject 600
+		guides_clang gmon2prof subject gmon.out
+	done
 	# Chance decides which lines have samples, so only frames and calls are compared.
 	grep -vx ' *[0-9.]*: [0-9]*' lines | grep -A 2 '^ 2: outer:' |
 		sed -E 's/:[1-9][0-9]*$//; s/: [0-9]+ /: /' >frames
 	printf '%s\n' ' 2: outer' '  4: inner' '   4: callee' | holds frames
+}
+
+@test "lines that gmon's arcs show to have run count 1, and add nothing to the totals" {
+	for_profiling -pg
+	./subject
+	gmon2prof -o lines subject gmon.out
+	gmon2prof --no-lines -o flat subject gmon.out
+	diff -u <(costs flat) <(costs lines)
+	run ! grep ': 0 [a-z]' lines
+	grep -A 2 '^callee:' lines | grep -x ' 0: [1-9][0-9]*'
+}
+
+@test "clang marks the hot functions hot, given callgrind2prof's profile" {
+	need valgrind
+	for_profiling -gdwarf-4
+	valgrind -q --tool=callgrind --dump-instr=yes --callgrind-out-file=out ./subject
+	guides_clang callgrind2prof --binary ./subject out
+}
+
+@test "with the manual's option, clang takes not even the least sampled loop for cold" {
+	need clang-22
+	printf '%s\n' hot_inlined:390:0 ' 2: outer:390' '  4: inner:390' '   3: 390' \
+		hot_one_line:260:0 ' 3.2: 260' >sparse
+	[[ $(sections unlikely sparse) == *hot_* ]]
+	sections unlikely sparse -mllvm -profile-summary-cold-count=0 >cold
+	holds cold <<<''
 }
 
 @test "clang marks the hot functions hot, given perf2prof's profile" {

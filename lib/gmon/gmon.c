@@ -100,6 +100,32 @@ bool gmon_add(struct gmon_sum *sum, struct input *input, const char *path, struc
 	return ok;
 }
 
+static void mark_line(struct profile *profile, frame_id frame, struct location location)
+{
+	struct record *line =
+		profile_record(profile, (struct record){frame, RECORD_COST, location, NONE, 0});
+
+	if (!line->count)
+		line->count = 1;
+}
+
+/*
+ * clang calls a count cold if none in the profile is smaller, and ticks are so few that the
+ * smallest may be a busy loop's. The arcs show lines that ran without a tick, and a count of 1
+ * on those puts the bar where it belongs. The totals stay the ticks.
+ */
+static void mark_lines_that_ran(struct profile *profile)
+{
+	for (size_t i = 0, count = profile->record_count; i < count; i++) {
+		const struct record call = profile->records[i];
+
+		if (call.kind == RECORD_CALL && call.count) {
+			mark_line(profile, call.frame, call.location);
+			mark_line(profile, profile_frame(profile, call.target), NO_LOCATION);
+		}
+	}
+}
+
 bool gmon_to_profile(const struct gmon_sum *sum, bool lines, struct profile *profile,
 		     struct error *error)
 {
@@ -123,6 +149,8 @@ bool gmon_to_profile(const struct gmon_sum *sum, bool lines, struct profile *pro
 		diag_warn("%s%s: %" PRIu64 " ticks and the edges of %" PRIu64
 			  " calls are left out, being outside the functions of %s",
 			  sum->first_name, others, misses.cost, misses.calls, sum->binary->path);
+	if (equal(meta_get(&profile->meta, "offsets"), "\"lines\""))
+		mark_lines_that_ran(profile);
 	binary_describe(sum->binary, PACKAGE_IF_INSTALLED, &profile->meta);
 	profile_set_origin(profile, sum->sampled_arcs ? "eu-stackprof" : "gmon", sum->unit,
 			   sum->sampled_arcs ? "samples" : "calls");
