@@ -43,7 +43,8 @@ setup_file() {
 	! sanitized || skip 'the sanitizer has its own allocator'
 	acts=(busy loads forks race calls)
 	subject "${acts[@]}" >alone
-	for ((at = 10; ; at += 1 + at / 8)); do
+	# The first few come before the command is started.
+	for ((at = 20; ; at += 1 + at / 8)); do
 		STARVE_AT=$at LD_PRELOAD=starve.so prof-record --no-samples -o p -- subject "${acts[@]}" \
 			>recorded 2>errors || [ $? = 3 ]
 		diff -u alone recorded
