@@ -1,7 +1,7 @@
 /* Convert the output of valgrind's callgrind. */
-#include "base/cli.h"
 #include "base/output.h"
 #include "callgrind/callgrind.h"
+#include "cli/cli.h"
 #include "profile/write.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* gmon.out to a profile. */
 #include <stdlib.h>
 
-#include "base/cli.h"
 #include "binary/debug.h"
+#include "cli/cli.h"
 #include "gmon/gmon.h"
 #include "profile/write.h"
 

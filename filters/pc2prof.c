@@ -1,7 +1,7 @@
 /* Raw addresses from an embedded target to a profile. */
-#include "base/cli.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "cli/cli.h"
 #include "profile/write.h"
 #include "trace/dump.h"
 

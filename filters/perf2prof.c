@@ -1,6 +1,6 @@
 /* Convert perf.data, or the text of perf script, to a profile. */
-#include "base/cli.h"
 #include "base/output.h"
+#include "cli/cli.h"
 #include "perf/recording.h"
 #include "profile/write.h"
 

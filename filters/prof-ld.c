@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "cli/cli.h"
 #include "link/hook.h"
 #include "link/link.h"
 #include "link/lookup.h"
@@ -96,7 +97,7 @@ int main(int argc, char **argv)
 	struct error error = {0};
 	const char *called = base_name(argv[0]);
 
-	diag_set_program(cli.name);
+	cli_set_program(cli.name);
 	if (!settings_take_environment(&settings, &environment, &error))
 		return cli_finish(&error);
 	/* Through a link called ld or ld.NAME, every argument is the linker's. */

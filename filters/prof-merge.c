@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/cli.h"
+#include "cli/cli.h"
 #include "merge/files.h"
 #include "profile/write.h"
 

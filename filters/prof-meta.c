@@ -5,9 +5,9 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "base/cli.h"
 #include "base/output.h"
 #include "binary/package.h"
+#include "cli/cli.h"
 #include "profile/read.h"
 #include "profile/write.h"
 

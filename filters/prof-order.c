@@ -1,7 +1,7 @@
 /* Turn a profile into a function order for a linker. */
-#include "base/cli.h"
 #include "base/output.h"
 #include "binary/debug.h"
+#include "cli/cli.h"
 #include "order/format.h"
 #include "profile/read.h"
 

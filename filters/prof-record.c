@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/cli.h"
 #include "base/number.h"
 #include "base/output.h"
+#include "cli/cli.h"
 #include "record/command.h"
 #include "record/results.h"
 

@@ -1,8 +1,8 @@
 /* Show a profile to a person, alone or against another profile or a binary. */
-#include "base/cli.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "binary/debug.h"
+#include "cli/cli.h"
 #include "profile/read.h"
 #include "report/compare.h"
 #include "report/summary.h"

@@ -1,6 +1,6 @@
 /* Draw a profile's hot call graph. */
-#include "base/cli.h"
 #include "base/output.h"
+#include "cli/cli.h"
 #include "profile/read.h"
 #include "report/sketch.h"
 

@@ -1,10 +1,7 @@
 #include "base/alloc.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,13 +9,11 @@
 
 void out_of_memory(void)
 {
-	static pthread_mutex_t exiting = PTHREAD_MUTEX_INITIALIZER;
+	const struct diag_handler *handler = diag_handler();
 
-	/* Threads run out together, and only one may call exit. */
-	pthread_mutex_lock(&exiting);
-	/* diag_warn would allocate. */
-	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-	exit(STATUS_SYSTEM);
+	if (handler->out_of_memory)
+		handler->out_of_memory(handler->data);
+	__builtin_trap();
 }
 
 static void *checked(void *memory)

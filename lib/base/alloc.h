@@ -1,4 +1,4 @@
-/* Allocation that exits with STATUS_SYSTEM when memory runs out. Release with free. */
+/* Allocation that never returns NULL: a lack of memory goes to the diag_handler. Use free. */
 #ifndef BASE_ALLOC_H
 #define BASE_ALLOC_H
 
@@ -11,11 +11,11 @@
 #define NEVER_NULL __attribute__((returns_nonnull))
 
 /* libiberty, which libbfd needs, defines the same names. */
-#define xmalloc profiledb_xmalloc
-#define xcalloc profiledb_xcalloc
-#define xstrdup profiledb_xstrdup
-#define xstrndup profiledb_xstrndup
-#define xasprintf profiledb_xasprintf
+#define xmalloc checked_xmalloc
+#define xcalloc checked_xcalloc
+#define xstrdup checked_xstrdup
+#define xstrndup checked_xstrndup
+#define xasprintf checked_xasprintf
 
 _Noreturn void out_of_memory(void);
 void *xmalloc(size_t size) NEVER_NULL;

@@ -2,19 +2,20 @@
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
 
-static const char *program = "profiledb";
+static struct diag_handler no_handler, *default_handler = &no_handler;
+static _Thread_local struct diag_handler *thread_handler;
 
 static void replace(struct error *error, enum status status, struct buffer *message)
 {
+	char *text = buffer_detach(message);
+
 	free(error->message);
-	error->status = status;
-	error->message = buffer_detach(message);
+	*error = (struct error){status, text};
 }
 
 void error_set(struct error *error, enum status status, const char *format, ...)
@@ -62,23 +63,34 @@ void error_release(struct error *error)
 	*error = (struct error){0};
 }
 
-void diag_set_program(const char *name)
+void diag_set_default_handler(struct diag_handler *handler)
 {
-	program = name;
+	default_handler = handler;
+}
+
+struct diag_handler *diag_set_handler(struct diag_handler *handler)
+{
+	struct diag_handler *replaced = thread_handler;
+
+	thread_handler = handler;
+	return replaced;
+}
+
+struct diag_handler *diag_handler(void)
+{
+	return thread_handler ? thread_handler : default_handler;
 }
 
 void diag_warn(const char *format, ...)
 {
-	struct buffer text = {0}, line = {0};
+	const struct diag_handler *handler = diag_handler();
+	struct buffer text = {0};
 	va_list arguments;
 
 	va_start(arguments, format);
 	buffer_vprintf(&text, format, arguments);
 	va_end(arguments);
-	buffer_printf(&line, "%s: ", program);
-	buffer_add_printable(&line, text.text);
-	buffer_add_char(&line, '\n');
-	fputs(line.text, stderr);
+	if (handler->warn)
+		handler->warn(handler->data, text.text);
 	buffer_release(&text);
-	buffer_release(&line);
 }

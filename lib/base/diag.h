@@ -1,11 +1,13 @@
-/* Exit statuses, errors on their way up to main, and messages. */
+/* Errors on their way up to the caller, and warnings on their way to a handler. */
 #ifndef BASE_DIAG_H
 #define BASE_DIAG_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
+/* The kinds of error. A command exits with these numbers. */
 enum status {
 	STATUS_OK,
 	STATUS_BAD_INPUT,
@@ -33,8 +35,20 @@ void error_release(struct error *error);
 #define fail_system(error, ...) (error_set(error, STATUS_SYSTEM, __VA_ARGS__), false)
 #define fail_errno(error, ...) (error_set_errno(error, __VA_ARGS__), false)
 
-void diag_set_program(const char *name);
-/* One "program: text" line on standard error, with control characters made visible. */
+struct diag_handler {
+	void (*warn)(void *data, const char *text); /* which may hold any bytes */
+	void (*out_of_memory)(void *data);	    /* does not return */
+	void *data;
+	atomic_bool saturated; /* it has been told that a count reached its limit */
+};
+
+/* For every thread that has no handler of its own. Call it before any thread is started. */
+void diag_set_default_handler(struct diag_handler *handler);
+/* For the calling thread; NULL stands for the default. Returns the one that it replaces. */
+struct diag_handler *diag_set_handler(struct diag_handler *handler);
+/* The one in force. Until some handler is set, warnings are dropped. */
+struct diag_handler *diag_handler(void);
+
 void diag_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

@@ -11,7 +11,8 @@
 
 static uint64_t key;
 
-__attribute__((constructor)) static void choose_key(void)
+/* Before the constructors of a program that links the library, since those may use it. */
+__attribute__((constructor(101))) static void choose_key(void)
 {
 	const void *random = (const void *)getauxval(AT_RANDOM);
 

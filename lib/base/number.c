@@ -98,9 +98,7 @@ void buffer_add_fixed(struct buffer *buffer, uint64_t value, unsigned decimals)
 
 uint64_t count_saturate(void)
 {
-	static atomic_flag warned = ATOMIC_FLAG_INIT;
-
-	if (!atomic_flag_test_and_set(&warned))
+	if (!atomic_exchange(&diag_handler()->saturated, true))
 		diag_warn("a count passed %" PRIu64 " and stays at that limit", UINT64_MAX);
 	return UINT64_MAX;
 }

@@ -49,7 +49,7 @@ static inline uint64_t load_word(const unsigned char *bytes, size_t size, bool b
 	return value;
 }
 
-/* Returns UINT64_MAX, and warns the first time. */
+/* Returns UINT64_MAX, and warns each handler once. */
 uint64_t count_saturate(void);
 
 static inline uint64_t count_add(uint64_t a, uint64_t b)

@@ -1,17 +1,28 @@
 #include "base/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/index.h"
 #include "base/text.h"
 
 enum {
-	MOST_LINKS = 40
+	MOST_LINKS = 40,
+	MOST_NAMES_TRIED = 1000
 };
+
+static void (*protection)(bool exists);
+
+void output_set_protection(void (*protect)(bool exists))
+{
+	protection = protect;
+}
 
 static char *beside(const char *path, const char *name)
 {
@@ -40,24 +51,10 @@ static char *follow_links(const char *start)
 	return NULL;
 }
 
-static void hold_signals(struct output *output)
-{
-	sigset_t held;
-
-	sigemptyset(&held);
-	sigaddset(&held, SIGHUP);
-	sigaddset(&held, SIGINT);
-	sigaddset(&held, SIGTERM);
-	sigprocmask(SIG_BLOCK, &held, &output->old_mask);
-	sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &output->old_size_action);
-}
-
 static void release(struct output *output)
 {
-	if (output->temporary) {
-		sigaction(SIGXFSZ, &output->old_size_action, NULL);
-		sigprocmask(SIG_SETMASK, &output->old_mask, NULL);
-	}
+	if (output->target && protection)
+		protection(false);
 	free(output->temporary);
 	free(output->target);
 	*output = (struct output){0};
@@ -74,34 +71,51 @@ static bool fail_write(struct output *output, struct error *error)
 	return false;
 }
 
-static mode_t new_file_mode(void)
+/* mkstemp fixes the mode, and the umask cannot be read without changing it for every thread. */
+static int create_temporary(struct output *output, mode_t mode)
 {
-	const mode_t mask = umask(0);
+	for (uint64_t attempt = 0; attempt < MOST_NAMES_TRIED; attempt++) {
+		char name[sizeof ".profiledb-12345678"];
 
-	umask(mask);
-	return 0666 & ~mask;
+		snprintf(name, sizeof name, ".profiledb-%08" PRIx32,
+			 hash_pair((uintptr_t)output, attempt << 32 | (uint32_t)getpid()));
+
+		char *path = beside(output->target, name);
+		const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+
+		if (fd >= 0) {
+			output->temporary = path;
+			return fd;
+		}
+		free(path);
+		if (errno != EEXIST)
+			break;
+	}
+	return -1;
 }
 
-static FILE *open_temporary(struct output *output, mode_t mode)
+/* replaced is NULL for a new file. */
+static FILE *open_temporary(struct output *output, const struct stat *replaced)
 {
 	if (!(output->target = follow_links(output->name)))
 		return NULL;
-	hold_signals(output);
-	output->temporary = beside(output->target, ".profiledb-XXXXXX");
+	if (protection)
+		protection(true);
 
-	const int fd = mkstemp(output->temporary);
+	const int fd = create_temporary(output, replaced ? 0600 : 0666);
 
-	if (fd < 0) {
-		*output->temporary = '\0';
+	if (fd < 0)
 		return NULL;
-	}
 	/* Some file systems have no modes, which is no reason to fail. */
-	fchmod(fd, mode);
+	if (replaced)
+		fchmod(fd, replaced->st_mode & 0777);
 
 	FILE *stream = fdopen(fd, "w");
 
-	if (!stream)
+	if (!stream) {
+		close(fd);
 		out_of_memory();
+	}
 	return stream;
 }
 
@@ -110,21 +124,27 @@ bool output_is_standard(const char *path)
 	return !path || equal(path, "-") || equal(path, "/dev/stdout");
 }
 
-bool output_open(struct output *output, const char *path, struct error *error)
+bool output_open_file(struct output *output, const char *path, struct error *error)
 {
 	struct stat status;
 
 	*output = (struct output){.name = path};
-	if (output_is_standard(path))
-		*output = (struct output){.stream = stdout, .name = "standard output"};
-	else if (stat(path, &status) != 0)
-		output->stream = open_temporary(output, new_file_mode());
+	if (stat(path, &status) != 0)
+		output->stream = open_temporary(output, NULL);
 	else if (S_ISREG(status.st_mode) && !after_prefix(path, "/dev/fd/") &&
-		 !equal(path, "/dev/stderr"))
-		output->stream = open_temporary(output, status.st_mode & 0777);
+		 !equal(path, "/dev/stdout") && !equal(path, "/dev/stderr"))
+		output->stream = open_temporary(output, &status);
 	else
 		output->stream = fopen(path, "ae");
 	return output->stream || fail_write(output, error);
+}
+
+bool output_open(struct output *output, const char *path, struct error *error)
+{
+	if (!output_is_standard(path))
+		return output_open_file(output, path, error);
+	*output = (struct output){.stream = stdout, .name = "standard output", .standard = true};
+	return true;
 }
 
 bool output_commit(struct output *output, struct error *error)
@@ -134,7 +154,7 @@ bool output_commit(struct output *output, struct error *error)
 	if (fflush(stream) != 0 || ferror(stream))
 		return fail_write(output, error);
 	output->stream = NULL;
-	if (stream != stdout && fclose(stream) != 0)
+	if (!output->standard && fclose(stream) != 0)
 		return fail_write(output, error);
 	if (output->temporary && rename(output->temporary, output->target) != 0)
 		return fail_write(output, error);
@@ -144,9 +164,9 @@ bool output_commit(struct output *output, struct error *error)
 
 void output_abandon(struct output *output)
 {
-	if (output->stream && output->stream != stdout)
+	if (output->stream && !output->standard)
 		fclose(output->stream);
-	if (output->temporary && *output->temporary)
+	if (output->temporary)
 		unlink(output->temporary);
 	release(output);
 }

@@ -2,7 +2,6 @@
 #ifndef BASE_OUTPUT_H
 #define BASE_OUTPUT_H
 
-#include <signal.h>
 #include <stdio.h>
 
 #include "base/diag.h"
@@ -12,16 +11,20 @@ struct output {
 	FILE *stream;
 	const char *name;
 	char *target, *temporary; /* NULL when writing directly */
-	sigset_t old_mask;
-	struct sigaction old_size_action;
+	bool standard;
 };
+
+/* protect is told when a temporary file is about to exist, and when it no longer does. */
+void output_set_protection(void (*protect)(bool exists));
 
 bool output_is_standard(const char *path);
 /*
- * NULL and "-" are standard output. A regular file is replaced through a temporary one, behind
- * any symbolic links; a device or pipe is written directly. Terminating signals wait while a
- * temporary file exists, so open only when the content is ready.
+ * A regular file is replaced through a temporary one, behind any symbolic links; a device or pipe
+ * is written directly. In a command, terminating signals wait while a temporary file exists, so
+ * open only when the content is ready.
  */
+bool output_open_file(struct output *output, const char *path, struct error *error);
+/* The same, but NULL and "-" are standard output. */
 bool output_open(struct output *output, const char *path, struct error *error);
 /* Either of these ends the output. A closed pipe is an error with an empty message. */
 bool output_commit(struct output *output, struct error *error);

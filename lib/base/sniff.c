@@ -17,68 +17,49 @@ struct signature {
 	enum input_kind kind;
 	const char *magic;   /* the first bytes; or else */
 	const char *pattern; /* an extended regular expression for the text that excerpt gives */
-	const char *what, *remedy;
 };
 
-#define PROFILE "already a profile", "prof-report, prof-merge and prof-order read it"
 #define LLVM_MAGIC "\xd0\xb1\xf4\xc9\x94\xa8\x53"
-#define LLVM_BINARY                                                                                \
-	"an LLVM binary sample profile",                                                           \
-		"convert it with llvm-profdata merge --sample --text FILE -o -"
-#define INSTRUMENTED                                                                               \
-	"an LLVM instrumentation profile", "record the program with prof-record instead"
-#define PPROF "a pprof profile", "pipe pprof -dot into dot2prof"
 
 /* The surer signatures come first. */
 static const struct signature signatures[] = {
-	{KIND_PERF_DATA, "PERFILE2", NULL, "perf.data", "use perf2prof"},
-	{KIND_PERF_DATA, "2ELIFREP", NULL, "perf.data", "use perf2prof"},
-	{KIND_GMON, "gmon\1", NULL, "gmon.out", "use gmon2prof"},
-	{KIND_ELF, "\177ELF", NULL, "an ELF file",
-	 "prof-record profiles a program, and elf2prof reads its static call graph"},
-	{KIND_ELF, "!<arch>\n", NULL, "an archive of objects", "use elf2prof"},
-	{KIND_ELF, "!<thin>\n", NULL, "an archive of objects", "use elf2prof"},
-	{KIND_LLVM_BINARY, "\xff\xe5" LLVM_MAGIC, NULL, LLVM_BINARY},
-	{KIND_LLVM_BINARY, "\x84\xe4" LLVM_MAGIC, NULL, LLVM_BINARY},
-	{KIND_LLVM_BINARY, "\x82\xe4" LLVM_MAGIC, NULL, LLVM_BINARY},
-	{KIND_FOREIGN, "\377lprofi\201", NULL, INSTRUMENTED},
-	{KIND_FOREIGN, "\201rforpl\377", NULL, INSTRUMENTED},
-	{KIND_FOREIGN, "\n\4\10\1\20\2", NULL, PPROF},
-	{KIND_FOREIGN, "\3757zXZ", NULL, "compressed with xz", "pipe it through xz -dc"},
-	{KIND_FOREIGN, "BZh91AY", NULL, "compressed with bzip2", "pipe it through bzip2 -dc"},
-	{KIND_PROFILE, "# profiledb.format:", NULL, PROFILE},
-	{KIND_CALLGRIND, "# callgrind format", NULL, "callgrind output", "use callgrind2prof"},
+	{KIND_PERF_DATA, "PERFILE2", NULL},
+	{KIND_PERF_DATA, "2ELIFREP", NULL},
+	{KIND_GMON, "gmon\1", NULL},
+	{KIND_ELF_FILE, "\177ELF", NULL},
+	{KIND_ARCHIVE, "!<arch>\n", NULL},
+	{KIND_ARCHIVE, "!<thin>\n", NULL},
+	{KIND_LLVM_BINARY, "\xff\xe5" LLVM_MAGIC, NULL},
+	{KIND_LLVM_BINARY, "\x84\xe4" LLVM_MAGIC, NULL},
+	{KIND_LLVM_BINARY, "\x82\xe4" LLVM_MAGIC, NULL},
+	{KIND_LLVM_INSTRUMENTED, "\377lprofi\201", NULL},
+	{KIND_LLVM_INSTRUMENTED, "\201rforpl\377", NULL},
+	{KIND_PPROF, "\n\4\10\1\20\2", NULL},
+	{KIND_XZ, "\3757zXZ", NULL},
+	{KIND_BZIP2, "BZh91AY", NULL},
+	{KIND_PROFILE, "# profiledb.format:", NULL},
+	{KIND_CALLGRIND, "# callgrind format", NULL},
 
-	{KIND_PROFILE, NULL, "^[^ \n][^\n]*:[0-9]+:[0-9]+\n( +[0-9!]|[^\n]*:[0-9]+:[0-9]+\n|$)",
-	 PROFILE},
-	{KIND_GMON, NULL, "^gmon\n$", "gmon.out", "use gmon2prof"},
+	{KIND_PROFILE, NULL, "^[^ \n][^\n]*:[0-9]+:[0-9]+\n( +[0-9!]|[^\n]*:[0-9]+:[0-9]+\n|$)"},
+	{KIND_GMON, NULL, "^gmon\n$"},
 	/* Go's runtime puts the time first. */
-	{KIND_FOREIGN, NULL, "^H[^\n]{8,10}\n\4\10\1\20\2", PPROF},
+	{KIND_PPROF, NULL, "^H[^\n]{8,10}\n\4\10\1\20\2"},
 	{KIND_DOT, NULL,
-	 "(^|\n|[*]/)[ \t]*(strict +)?(di)?graph([ \t]+(\"[^\n]*\"|[^ \t\n;{]+))?[ \t\n]*[{]",
-	 "a DOT graph", "use dot2prof"},
+	 "(^|\n|[*]/)[ \t]*(strict +)?(di)?graph([ \t]+(\"[^\n]*\"|[^ \t\n;{]+))?[ \t\n]*[{]"},
 	{KIND_CALLGRIND, NULL,
-	 "(^|\n)(creator: +(callgrind|xdebug)|events: +[a-z]|positions: +[il]|desc: I1 cache)",
-	 "callgrind output", "use callgrind2prof"},
+	 "(^|\n)(creator: +(callgrind|xdebug)|events: +[a-z]|positions: +[il]|desc: I1 cache)"},
 	{KIND_PERF_SCRIPT, NULL,
 	 "(^|\n|: )[ \t]*[0-9a-f]+ [^\n]* \\([/[][^\n]*\\)\n| [0-9]+\\.[0-9]{6,9}: |"
-	 "(^|\n)\t +[0-9a-f]+ [^-[]",
-	 "perf script text", "use perf2prof"},
-	{KIND_FOREIGN, NULL, "(^|\n) +[0-9.]+% [^\n]* \\[[.k]\\] ", "perf's report",
-	 "give perf.data itself to perf2prof"},
-	{KIND_FOREIGN, NULL, "^(Flat profile:\n|[ \t]*Call graph[^\n]*\ngranularity)",
-	 "gprof's report", "give gmon.out itself to gmon2prof"},
-	{KIND_FOREIGN, NULL, "^-+\nProfile data file", "callgrind_annotate's report",
-	 "give callgrind.out itself to callgrind2prof"},
+	 "(^|\n)\t +[0-9a-f]+ [^-[]"},
+	{KIND_PERF_REPORT, NULL, "(^|\n) +[0-9.]+% [^\n]* \\[[.k]\\] "},
+	{KIND_GPROF_REPORT, NULL, "^(Flat profile:\n|[ \t]*Call graph[^\n]*\ngranularity)"},
+	{KIND_CALLGRIND_REPORT, NULL, "^-+\nProfile data file"},
 	{KIND_ADDRESSES, NULL,
 	 "^([ \t]*(0x[0-9a-f]+|[0-9][0-9a-f]{3,15}|[0-9a-f]{8,16})"
-	 "([ \t,]+(0x)?[0-9a-f.]+)*\n)+$",
-	 "a list of addresses", "use pc2prof"},
+	 "([ \t,]+(0x)?[0-9a-f.]+)*\n)+$"},
 	/* With -F ip,sym and no call chains. */
-	{KIND_PERF_SCRIPT, NULL, "^( +[0-9a-f]{4,16} [^ 0-9\n][^\n]*\n)+$", "perf script text",
-	 "use perf2prof"},
-	{KIND_FOLDED, NULL, "^([^ \n]([^\n]*[^:\n])?[ \t][0-9.]+\n)+$", "folded stacks",
-	 "use fold2prof"},
+	{KIND_PERF_SCRIPT, NULL, "^( +[0-9a-f]{4,16} [^ 0-9\n][^\n]*\n)+$"},
+	{KIND_FOLDED, NULL, "^([^ \n]([^\n]*[^:\n])?[ \t][0-9.]+\n)+$"},
 };
 
 /* The first lines that say something, the long ones without their middles. */
@@ -153,17 +134,24 @@ static const struct signature *recognise(struct input *input, unsigned kinds)
 	return NULL;
 }
 
-bool sniff_is(struct input *input, unsigned kinds)
+enum input_kind sniff_kind(struct input *input, unsigned kinds)
 {
-	return recognise(input, kinds) != NULL;
+	const struct signature *signature = recognise(input, kinds);
+
+	return signature ? signature->kind : KIND_UNKNOWN;
+}
+
+static sniff_adviser *adviser;
+
+void sniff_set_adviser(sniff_adviser *advise)
+{
+	adviser = advise;
 }
 
 bool sniff_expect(struct input *input, unsigned kinds, struct error *error)
 {
-	const struct signature *other = sniff_is(input, kinds) ? NULL : recognise(input, ~kinds);
+	const char *advice = adviser ? adviser(input, kinds) : NULL;
 
-	if (other)
-		return fail(error, "%s: this is %s; %s", input_name(input), other->what,
-			    other->remedy);
-	return input_ok(input, error);
+	return advice ? fail(error, "%s: this is %s", input_name(input), advice)
+		      : input_ok(input, error);
 }

@@ -263,5 +263,10 @@ int link_command(const struct settings *settings, char **command)
 	words_release(&link.files);
 	choice_release(&link.choice);
 	line_release(&link.line);
-	return error.status ? cli_finish(&error) : status;
+	if (error.status) {
+		diag_warn("%s", error.message);
+		status = (int)error.status;
+	}
+	error_release(&error);
+	return status;
 }

@@ -8,7 +8,10 @@
 #define PROFILE_VARIABLE "PROFILEDB_PROFILE"
 #define OPTIONS_VARIABLE "PROFILEDB_OPTIONS"
 
-static const struct cli_option options[] = {SETTING_OPTIONS};
+static const struct setting_option {
+	enum setting key;
+	const char *name, *argument, *help;
+} options[] = {SETTING_OPTIONS};
 
 static bool set_match(struct settings *settings, const char *value, struct error *error)
 {
@@ -57,15 +60,14 @@ bool settings_take(struct settings *settings, const char *word, bool *taken, str
 	const char *name = after_prefix(word, "--");
 
 	for (size_t i = 0; name && i < COUNT_OF(options); i++) {
-		const struct cli_option *option = &options[i];
+		const struct setting_option *option = &options[i];
 		const char *rest = after_prefix(name, option->name);
 
 		if (!rest || (*rest && *rest != '='))
 			continue;
 		*taken = true;
 		if ((*rest == '=') == (option->argument != NULL))
-			return settings_set(settings, (enum setting)option->key,
-					    *rest ? rest + 1 : NULL, error);
+			return settings_set(settings, option->key, *rest ? rest + 1 : NULL, error);
 		if (option->argument)
 			error_set(error, STATUS_BAD_USAGE, "%s is written %s=%s", word, word,
 				  option->argument);

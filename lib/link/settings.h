@@ -2,11 +2,12 @@
 #ifndef LINK_SETTINGS_H
 #define LINK_SETTINGS_H
 
-#include "base/cli.h"
+#include "base/diag.h"
 #include "link/words.h"
 
+/* They are keys of options too, and so lie beyond the letters. */
 enum setting {
-	SETTING_PROFILE = CLI_LONG_ONLY,
+	SETTING_PROFILE = 256,
 	SETTING_DATABASE,
 	SETTING_STRICT,
 	SETTING_MATCH,

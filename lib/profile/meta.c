@@ -37,12 +37,6 @@ const char *meta_get(const struct meta *meta, const char *key)
 	return found ? meta->entries[at].json : NULL;
 }
 
-/* The setting is global, so it is made before any thread can read a profile. */
-__attribute__((constructor)) static void set_up_jansson(void)
-{
-	json_set_alloc_funcs(xmalloc, free);
-}
-
 static json_t *load(const char *json, json_error_t *fault)
 {
 	return json_loads(json, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, fault);

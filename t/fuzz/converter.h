@@ -2,10 +2,10 @@
 #ifndef FUZZ_CONVERTER_H
 #define FUZZ_CONVERTER_H
 
+#include "cli/converter.h"
 #include "fuzz.h"
 #include "profile/read.h"
 #include "profile/write.h"
-#include "tally/converter.h"
 
 static inline void fuzz_reread(struct profile *profile)
 {

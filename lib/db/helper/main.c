@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/cli.h"
 #include "base/limits.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "cli/cli.h"
 #include "db/check.h"
 #include "db/prepare.h"
 #include "db/rebuild.h"
@@ -211,7 +211,7 @@ int main(int argc, char **argv)
 {
 	struct error error = {0};
 
-	diag_set_program("profiledb");
+	cli_set_program("profiledb");
 	for (size_t i = 0; i < COUNT_OF(jobs); i++) {
 		if (argc >= 2 + jobs[i].least_arguments && equal(argv[1], jobs[i].name)) {
 			jobs[i].run(argv + 2, &error);

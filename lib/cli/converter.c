@@ -1,4 +1,4 @@
-#include "tally/converter.h"
+#include "cli/converter.h"
 
 #include "profile/write.h"
 

@@ -1,9 +1,9 @@
 /* The main function of a converter that takes --binary, --output and one input. */
-#ifndef TALLY_CONVERTER_H
-#define TALLY_CONVERTER_H
+#ifndef CLI_CONVERTER_H
+#define CLI_CONVERTER_H
 
-#include "base/cli.h"
 #include "base/input.h"
+#include "cli/cli.h"
 #include "profile/profile.h"
 
 /* binary is the argument of --binary, or NULL. */

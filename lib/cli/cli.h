@@ -1,11 +1,12 @@
 /* What every command's main shares: options, --help, --version and the exit status. */
-#ifndef BASE_CLI_H
-#define BASE_CLI_H
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
 
 #include <getopt.h>
 #include <stdint.h>
 
 #include "base/diag.h"
+#include "cli/process.h"
 
 /* The first key for options that have no letter. */
 enum {

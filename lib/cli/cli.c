@@ -1,4 +1,4 @@
-#include "base/cli.h"
+#include "cli/cli.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -65,7 +65,7 @@ int cli_next(const struct cli *cli, int argc, char **argv)
 {
 	struct getopt_tables tables = {0};
 
-	diag_set_program(cli->name);
+	cli_set_program(cli->name);
 	buffer_add_string(&tables.letters, cli->operands_end_options ? "+:" : ":");
 	add_options(&tables, cli->options);
 	add_options(&tables, standard_options);
