@@ -3,6 +3,8 @@ VERSION = 0.1.0
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
+INCLUDEDIR ?= $(PREFIX)/include
+LIBDIR ?= $(PREFIX)/lib
 LIBEXECDIR ?= $(PREFIX)/libexec
 MANDIR ?= $(DATADIR)/man
 # Everything made goes here, laid out like an installation.
@@ -13,7 +15,9 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wv
 	-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wwrite-strings
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I$(BUILD) $(CPPFLAGS)
 # Fused multiply-adds would let an order differ between machines. The demo reorders our objects.
-ALL_CFLAGS = -std=c11 -ffp-contract=off -ffunction-sections $(WARNINGS) $(CFLAGS)
+ALL_CFLAGS = -std=c11 -ffp-contract=off -ffunction-sections $(WARNINGS) $(CFLAGS) $(PIC)
+# The commands and the shared library are made of the same objects.
+PIC = -fPIC -fno-semantic-interposition
 
 # Distributions forbid depending on the shared libbfd, so take the archive where there is one.
 archive = $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a))
@@ -23,7 +27,7 @@ LIBS = -Wl,--as-needed $(BFD_LIBS) -ldw -lelf -ljansson -lzstd -lz -lm $(LDLIBS)
 
 LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
 FILTER_SOURCES := $(sort $(wildcard filters/*.c))
-LIBRARY = $(BUILD)/libprofiledb.a
+LIBRARY = $(BUILD)/libinternal.a
 COMMANDS := $(patsubst filters/%,$(BUILD)/bin/%,$(basename $(wildcard filters/*.c filters/*.sh)))
 PAGES := $(sort $(wildcard man/*.[1-8]))
 

@@ -2,11 +2,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "api/profiledb.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "link/hook.h"
 #include "link/link.h"
-#include "link/lookup.h"
 
 enum mode {
 	MODE_LINK = SETTING_END,
@@ -81,13 +82,28 @@ static void print_compiler_path(char *const *operands)
 
 static void print_choice(const struct settings *settings, const char *output, struct error *error)
 {
-	struct choice choice = {0};
+	const struct profiledb_choice_opts opts = {sizeof opts, settings->database, output};
+	struct profiledb_choice_info info = {.sz = sizeof info};
+	struct profiledb_choice *choice = NULL;
+	struct profiledb_context *context;
 
 	if (!settings->profile)
 		cli_usage_error(&cli, "--lookup needs --profile");
-	if (lookup_profile(&choice, settings, output ? output : "a.out", error))
-		puts(choice.name);
-	choice_release(&choice);
+
+	int status = profiledb_context_new(NULL, &context);
+
+	if (!status &&
+	    !(status = profiledb_choice_look_up(context, settings->profile, &opts, &choice)))
+		status = profiledb_choice_describe(choice, &info);
+	if (status == PROFILEDB_NO_MEMORY)
+		out_of_memory();
+	if (status)
+		error_set(error, status == PROFILEDB_SYSTEM ? STATUS_SYSTEM : STATUS_BAD_INPUT,
+			  "%s", profiledb_context_error(context));
+	else
+		puts(info.name);
+	profiledb_choice_free(choice);
+	profiledb_context_free(context);
 }
 
 int main(int argc, char **argv)

@@ -39,6 +39,7 @@ setup_file() {
 		[ -x "prefix/bin/$name" ]
 		[ -f "prefix/share/man/man1/$name.1" ]
 	done
+	[ -f prefix/lib/libprofiledb.so ]
 	[ -z "$(find stage ! -type d)" ]
 	holds unclean </dev/null
 }

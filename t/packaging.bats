@@ -69,7 +69,7 @@ rpm_build() {
 }
 
 @test "no two members of the library define one name, or a command could get the wrong one" {
-	nm -g "$(dirname "$(command -v prof-ld)")/../libprofiledb.a" | awk '$2 == "T" { print $3 }' >names
+	nm -g "$(dirname "$(command -v prof-ld)")/../libinternal.a" | awk '$2 == "T" { print $3 }' >names
 	grep -qx link_command names
 	sort names | uniq -d | holds /dev/null
 }
@@ -172,6 +172,54 @@ PROFILEDB_OPTIONS = --profile-strict'
 	rpm2archive - <rpm/RPMS/noarch/"profiledb-data-$version"-1*.noarch.rpm | tar xz
 	diff -r -x LICENSE "$PROFILES" usr/share/profiledb/db
 	cmp "$PROFILES/LICENSE" usr/share/licenses/profiledb-data*/LICENSE
+}
+
+# library_is_packaged LIBDIR: by the trees in ./tools, ./library and ./development.
+library_is_packaged() {
+	[ -x tools/usr/bin/prof-merge ]
+	find tools -name '*libprofiledb*' -o -name man3 -o -name include | holds /dev/null
+	[ "$(cd "library$1" && echo *)" = 'libprofiledb.so.1 libprofiledb.so.1.0.0' ]
+	[ "$(cd "development$1" && echo *)" = 'libprofiledb.a libprofiledb.so pkgconfig' ]
+	[ "$(pkg-config --variable=libdir "development$1/pkgconfig/profiledb.pc")" = "$1" ]
+	gzip -dcf development/usr/share/man/man3/profiledb_link_order.3* | grep -x '.Dt PROFILEDB_LINK 3'
+	cp -R library/usr development
+	gcc -Idevelopment/usr/include "$ROOT/t/programs/library/client.c" -L"development$1" -lprofiledb
+	LD_LIBRARY_PATH=library$1 ./a.out build samples f 3 | grep -x f:3:0
+}
+
+# sources: a copy of them in ./profiledb-VERSION, whose name it prints.
+sources() {
+	local name
+	name=profiledb-$(prof-ld --version | awk '{ print $NF }')
+	mkdir "$name"
+	tar -c -C "$ROOT" COPYING GNUmakefile README contrib filters lib man t | tar -x -C "$name"
+	echo "$name"
+}
+
+@test "the Debian packaging has a library package and a development package" {
+	need dh dpkg-buildpackage pkg-config
+	name=$(sources)
+	cp -R "$PACKAGING/debian" "$name"
+	env -C "$name" DEB_BUILD_OPTIONS='nocheck noopt nostrip parallel=4' DEB_CFLAGS_SET=-O0 \
+		dpkg-buildpackage -b --no-sign --no-pre-clean --no-check-builddeps
+	dpkg-deb -x profiledb_*.deb tools
+	dpkg-deb -x libprofiledb1_*.deb library
+	dpkg-deb -x libprofiledb-dev_*.deb development
+	library_is_packaged "/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
+	dpkg-deb -I libprofiledb1_*.deb shlibs | grep '^libprofiledb 1 libprofiledb1'
+}
+
+@test "the RPM packaging has a library package and a development package" {
+	need rpm2archive pkg-config
+	name=$(sources)
+	tar czf "$name.tar.gz" "$name"
+	rpm_build -bb --without check --define "_sourcedir $PWD" --define 'optflags -O0' \
+		--define '_libdir /usr/lib64' "$PACKAGING/profiledb.spec"
+	for pair in tools:profiledb library:libprofiledb development:libprofiledb-devel; do
+		mkdir "${pair%:*}"
+		cat rpm/RPMS/*/"${pair#*:}"-[0-9]*.rpm | rpm2archive - | tar xz -C "${pair%:*}"
+	done
+	library_is_packaged /usr/lib64
 }
 
 @test "the packaging has the version of the tools" {

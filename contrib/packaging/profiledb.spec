@@ -23,7 +23,7 @@ BuildRequires:  git-core
 Requires:       git-core
 Recommends:     %{name}-ld = %{version}-%{release}
 
-%global directories PREFIX=%{_prefix} BINDIR=%{_bindir} DATADIR=%{_datadir} LIBEXECDIR=%{_libexecdir} MANDIR=%{_mandir}
+%global directories PREFIX=%{_prefix} BINDIR=%{_bindir} DATADIR=%{_datadir} INCLUDEDIR=%{_includedir} LIBDIR=%{_libdir} LIBEXECDIR=%{_libexecdir} MANDIR=%{_mandir}
 
 %description
 Tools that profile unmodified programs, convert the output of other profilers,
@@ -37,6 +37,22 @@ Recommends:     profiledb-data
 %description ld
 prof-ld gives GNU ld, gold and lld the option --profile=PACKAGE-VERSION. With
 the RPM macros it is all that the build of another package needs.
+
+%package -n libprofiledb
+Summary:        Library for profiles that order functions at link time
+
+%description -n libprofiledb
+libprofiledb reads, builds and merges profiles, looks them up in a database,
+and tells a linker in which order to place functions.
+
+%package -n libprofiledb-devel
+Summary:        Development files for libprofiledb
+Requires:       libprofiledb%{?_isa} = %{version}-%{release}
+Provides:       libprofiledb-static = %{version}-%{release}
+
+%description -n libprofiledb-devel
+The header, static library, pkg-config file and manual of libprofiledb, for
+linkers and profilers.
 
 %prep
 %autosetup
@@ -69,7 +85,7 @@ make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
 %{_datadir}/profiledb/pc-recorder.c
 %{_datadir}/profiledb/server
 %{_datadir}/bash-completion
-%{_mandir}/man*/*
+%{_mandir}/man[157]/*
 %exclude %{_mandir}/man1/prof-ld.1*
 %exclude %{_mandir}/man7/profiledb-packaging.7*
 
@@ -85,6 +101,17 @@ make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
 %{_rpmmacrodir}/macros.profiledb
 %{_mandir}/man1/prof-ld.1*
 %{_mandir}/man7/profiledb-packaging.7*
+
+%files -n libprofiledb
+%license COPYING
+%{_libdir}/libprofiledb.so.1*
+
+%files -n libprofiledb-devel
+%{_includedir}/profiledb.h
+%{_libdir}/libprofiledb.a
+%{_libdir}/libprofiledb.so
+%{_libdir}/pkgconfig/profiledb.pc
+%{_mandir}/man3/*
 
 %changelog
 * Fri Dec 25 2026 profiledb maintainers <profiledb@example.org> - 0.1.0-1

@@ -144,11 +144,14 @@ static struct input *start(struct input initial)
 
 struct input *input_open(const char *path, struct error *error)
 {
-	const bool standard = !path || equal(path, "-");
-	const char *name = standard ? "standard input" : path;
-	const int fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-				: open(path, O_RDONLY | O_CLOEXEC);
+	if (!path || equal(path, "-"))
+		return input_from_descriptor("standard input",
+					     fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), error);
+	return input_from_descriptor(path, open(path, O_RDONLY | O_CLOEXEC), error);
+}
 
+struct input *input_from_descriptor(const char *name, int fd, struct error *error)
+{
 	if (fd < 0) {
 		error_set_errno(error, "%s: cannot open", name);
 		return NULL;

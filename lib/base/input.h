@@ -22,6 +22,8 @@ struct line {
 
 /* NULL and "-" are standard input. */
 struct input *input_open(const char *path, struct error *error);
+/* Takes the descriptor over. Given -1, it reports errno. */
+struct input *input_from_descriptor(const char *name, int fd, struct error *error);
 /* Reads bytes that the caller keeps until input_close. */
 struct input *input_from_memory(const char *name, const void *bytes, size_t length);
 void input_close(struct input *input);

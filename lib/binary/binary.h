@@ -56,6 +56,10 @@ struct binary {
 	size_t bucket_count;
 	unsigned bucket_shift;
 	struct names symbol_names;
+
+	/* A link in progress has no file, but its linker may know where a function's calls go. */
+	size_t (*find_targets)(void *data, const struct symbol *function, const uint64_t **targets);
+	void *linker_data;
 };
 
 /* ARM's and RISC-V's markers of code and data, annobin's, and an assembler's own labels. */

@@ -152,10 +152,9 @@ void symbols_index(struct binary *binary)
 	fill_buckets(binary);
 }
 
-void symbols_finish(struct binary *binary)
+static void finish_within(struct binary *binary, const struct range *sections, size_t section_count)
 {
-	size_t section_count, section = 0, kept = 0;
-	struct range *sections = code_sections(binary, &section_count);
+	size_t section = 0, kept = 0;
 
 	sort(binary->symbols, binary->symbol_count, sizeof *binary->symbols, compare_symbols);
 	binary->functions = xcalloc(binary->symbol_count, sizeof *binary->functions);
@@ -171,7 +170,20 @@ void symbols_finish(struct binary *binary)
 	}
 	binary->symbol_count = kept;
 	symbols_index(binary);
+}
+
+void symbols_finish(struct binary *binary)
+{
+	size_t count;
+	struct range *sections = code_sections(binary, &count);
+
+	finish_within(binary, sections, count);
 	free(sections);
+}
+
+void symbols_finish_below(struct binary *binary, uint64_t code_end)
+{
+	finish_within(binary, &(struct range){0, code_end}, 1);
 }
 
 /* Under ppc64's first ABI a function's symbol points to a descriptor, whose first word is code. */

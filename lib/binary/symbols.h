@@ -1,4 +1,4 @@
-/* Building a binary's tables of symbols and functions. For lib/binary itself. */
+/* Building a binary's tables of symbols and functions. */
 #ifndef BINARY_SYMBOLS_H
 #define BINARY_SYMBOLS_H
 
@@ -11,7 +11,9 @@ bool symbols_read(struct binary *binary, Elf_Scn *table);
 void symbols_add(struct binary *binary, const char *name, const GElf_Sym *symbol);
 /* Makes the tables from what was added. */
 void symbols_finish(struct binary *binary);
-/* Its last step, which makes the functions searchable. */
+/* The same for a link in progress, which has no sections. */
+void symbols_finish_below(struct binary *binary, uint64_t code_end);
+/* The last step of both, which makes the functions searchable. */
 void symbols_index(struct binary *binary);
 void symbols_release(struct binary *binary);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "profile/symbol.h"
 
 static void fill_buckets(struct calls *calls)
 {
@@ -65,11 +66,11 @@ bool calls_init(struct calls *calls, const struct binary *binary)
 	static const char *const tables[] = {".rela.plt", ".rela.dyn"};
 
 	*calls = (struct calls){.binary = binary, .machine = machine_of(&binary->header)};
-	if (!calls->machine)
+	if (!calls->machine && !binary->find_targets)
 		return false;
 	if (binary->function_count)
 		fill_buckets(calls);
-	for (size_t i = 0; i < COUNT_OF(tables); i++) {
+	for (size_t i = 0; calls->machine && i < COUNT_OF(tables); i++) {
 		GElf_Shdr header;
 		Elf_Scn *table = binary_section(binary, tables[i], &header);
 
@@ -112,12 +113,36 @@ static const struct symbol *callee_of(const struct calls *calls, const struct br
 	return NULL;
 }
 
+static void add_call(struct calls *calls, struct call call)
+{
+	GROW(calls->found, calls->capacity, calls->count + 1);
+	calls->found[calls->count++] = call;
+}
+
+/* A linker tells neither the site nor the kind of a branch. */
+static size_t ask_linker(struct calls *calls, const struct symbol *function)
+{
+	const struct binary *binary = calls->binary;
+	const uint64_t *targets = NULL;
+	const size_t count = binary->find_targets(binary->linker_data, function, &targets);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct symbol *callee = function_starting_at(calls, targets[i]);
+
+		if (callee && !symbol_is_cold_jump(function->name, callee->name))
+			add_call(calls, (struct call){function->address, callee, false});
+	}
+	return calls->count;
+}
+
 size_t calls_find(struct calls *calls, const struct symbol *function)
 {
 	const struct binary *binary = calls->binary;
 	struct code code = code_at(binary, function->address);
 
 	calls->count = calls->branches.count = 0;
+	if (binary->find_targets)
+		return ask_linker(calls, function);
 	if (!calls->machine || !code.bytes || symbol_is_plt_stub(function))
 		return 0;
 	code_trim(&code, binary, function);
@@ -130,11 +155,8 @@ size_t calls_find(struct calls *calls, const struct symbol *function)
 
 		const struct symbol *callee = callee_of(calls, branch);
 
-		if (callee && branch_is_a_call(branch, function->name, callee->name)) {
-			GROW(calls->found, calls->capacity, calls->count + 1);
-			calls->found[calls->count++] =
-				(struct call){branch->site, callee, !branch->is_call};
-		}
+		if (callee && branch_is_a_call(branch, function->name, callee->name))
+			add_call(calls, (struct call){branch->site, callee, !branch->is_call});
 	}
 	return calls->count;
 }

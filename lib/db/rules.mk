@@ -13,7 +13,7 @@ $(BUILD)/bin/profiledb: filters/profiledb.sh $(DB_PARTS) $(BUILD)/config.h \
 		$(SUBSTITUTE) -e '/^# shellcheck shell=/d' >$@
 	chmod +x $@
 
-$(BUILD)/libexec/$(DB_HELPER): $(BUILD)/lib/db/helper/main.o $(BUILD)/libprofiledb.a
+$(BUILD)/libexec/$(DB_HELPER): $(BUILD)/lib/db/helper/main.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 

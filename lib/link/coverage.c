@@ -7,6 +7,10 @@
 #include "order/lineage.h"
 #include "profile/symbol.h"
 
+enum {
+	STALE_BELOW_PERCENT = 10
+};
+
 static bool is_telling(const struct graph *graph, node_id node)
 {
 	const char *name = graph_name(graph, node);
@@ -41,7 +45,8 @@ struct coverage coverage_by_name(const struct binary *result, const struct graph
 	return coverage;
 }
 
-struct coverage coverage_by_descent(const struct binary *result, const struct graph *graph)
+/* Those that matching can follow into the result, which is slower to find out. */
+static struct coverage coverage_by_descent(const struct binary *result, const struct graph *graph)
 {
 	struct coverage coverage = {0};
 	struct lineage lineage;
@@ -51,4 +56,22 @@ struct coverage coverage_by_descent(const struct binary *result, const struct gr
 		count_node(&coverage, graph, node, lineage.heirs[node] != NONE);
 	lineage_release(&lineage);
 	return coverage;
+}
+
+bool coverage_reaches(struct coverage coverage, unsigned percent)
+{
+	return (uint64_t)coverage.found * 100 >= (uint64_t)coverage.total * percent;
+}
+
+bool coverage_check_fit(struct coverage by_name, const struct binary *result,
+			const struct graph *graph, const char *profile, struct error *error)
+{
+	if (coverage_reaches(by_name, STALE_BELOW_PERCENT))
+		return true;
+
+	const struct coverage heirs = coverage_by_descent(result, graph);
+
+	return coverage_reaches(heirs, STALE_BELOW_PERCENT) ||
+	       fail(error, "the profile %s is stale: this binary has %zu of its %zu functions",
+		    profile, heirs.found, heirs.total);
 }

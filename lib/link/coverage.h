@@ -12,7 +12,9 @@ struct coverage {
 
 /* Those that the result has by the same names. */
 struct coverage coverage_by_name(const struct binary *result, const struct graph *graph);
-/* Those that matching can follow into it, which is slower to find out. */
-struct coverage coverage_by_descent(const struct binary *result, const struct graph *graph);
+bool coverage_reaches(struct coverage coverage, unsigned percent);
+/* Fails, naming the profile, if even matching finds too little of it in the result. */
+bool coverage_check_fit(struct coverage by_name, const struct binary *result,
+			const struct graph *graph, const char *profile, struct error *error);
 
 #endif

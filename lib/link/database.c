@@ -11,6 +11,13 @@
 
 #define GIT(database, ...) ((const char *const[]){"git", (database)->git_option, __VA_ARGS__, NULL})
 
+/* A host of the library may reap git, or ignore SIGCHLD. Our questions fail without output. */
+static bool ask(const char *const *command, struct buffer *answer)
+{
+	errno = 0;
+	return capture(command, answer) || (errno == ECHILD && answer->length);
+}
+
 static bool list_directory(const char *path, struct words *names)
 {
 	DIR *directory = opendir(path);
@@ -46,9 +53,9 @@ static bool list_tree(const struct database *database, const char *path, bool re
 {
 	char *tree = xasprintf("%s:%s", database->commit, path);
 	struct buffer listing = {0};
-	const bool ok = capture(GIT(database, "ls-tree", "--full-tree", "--name-only",
-				    recursive ? "-rz" : "-z", tree),
-				&listing);
+	const bool ok = ask(GIT(database, "ls-tree", "--full-tree", "--name-only",
+				recursive ? "-rz" : "-z", tree),
+			    &listing);
 
 	for (size_t at = 0; at < listing.length; at += strlen(listing.text + at) + 1)
 		words_add(names, listing.text + at);
@@ -103,11 +110,11 @@ static bool open_branch(struct database *database, const char *git_directory, st
 
 	database->git_option = xasprintf("--git-dir=%s%s", database->root, git_directory);
 	for (size_t i = 0; !database->commit && i < COUNT_OF(branches); i++)
-		if (capture(GIT(database, "rev-parse", "--verify", branches[i]), &answer))
+		if (ask(GIT(database, "rev-parse", "--verify", branches[i]), &answer))
 			database->commit = xstrndup(answer.text, strcspn(answer.text, "\n"));
 
 	const bool readable =
-		database->commit || capture(GIT(database, "rev-parse", "--git-dir"), &answer);
+		database->commit || ask(GIT(database, "rev-parse", "--git-dir"), &answer);
 
 	buffer_release(&answer);
 	words_release(&database->top);
@@ -170,7 +177,7 @@ static struct input *read_blob(struct database *database, const char *path, cons
 			       struct error *error)
 {
 	char *object = xasprintf("%s:%s", database->commit, path);
-	const bool ok = capture(GIT(database, "cat-file", "blob", object), &database->blob);
+	const bool ok = ask(GIT(database, "cat-file", "blob", object), &database->blob);
 
 	free(object);
 	if (ok)

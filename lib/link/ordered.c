@@ -13,10 +13,9 @@
 
 #define GCC_OPTIONS "COLLECT_GCC_OPTIONS"
 
-/* Percentages of the profile's functions that the result has. */
+/* A percentage of the profile's functions that the result has. */
 enum {
 	CURRENT_FROM = 95, /* what matching could add is not worth a second link */
-	STALE_BELOW = 10,
 };
 
 enum {
@@ -30,11 +29,6 @@ struct attempt {
 	enum order_format format;
 	struct names listed; /* the order that was last written */
 };
-
-static bool reaches(struct coverage coverage, unsigned percent)
-{
-	return (uint64_t)coverage.found * 100 >= (uint64_t)coverage.total * percent;
-}
 
 static bool run(struct link *link, struct words *arguments, struct error *error)
 {
@@ -176,18 +170,6 @@ static bool link_finally(const struct attempt *attempt, struct error *error)
 	return true;
 }
 
-static bool check_fit(const struct attempt *attempt, const struct binary *build,
-		      struct error *error)
-{
-	const struct coverage heirs = coverage_by_descent(build, &attempt->graph);
-	struct link *link = attempt->link;
-
-	link->stale = !reaches(heirs, STALE_BELOW);
-	return !link->stale ||
-	       fail(error, "the profile %s is stale: this binary has %zu of its %zu functions",
-		    link->choice.name, heirs.found, heirs.total);
-}
-
 static bool has_unjoined_ltext(const struct binary *build)
 {
 	GElf_Shdr header;
@@ -219,9 +201,12 @@ static bool match_and_link(struct attempt *attempt, const char *result, bool mus
 		must = attempt->link->objects.large = true;
 
 	const struct coverage names = coverage_by_name(&build, &attempt->graph);
-	const bool again = must || !reaches(names, CURRENT_FROM);
-	const bool ok = (reaches(names, STALE_BELOW) || check_fit(attempt, &build, error)) &&
-			(!again || write_order(attempt, &build, error));
+	const bool again = must || !coverage_reaches(names, CURRENT_FROM);
+	struct link *link = attempt->link;
+
+	link->stale = !coverage_check_fit(names, &build, &attempt->graph, link->choice.name, error);
+
+	const bool ok = !link->stale && (!again || write_order(attempt, &build, error));
 
 	if (!again)
 		verify(attempt, &build);

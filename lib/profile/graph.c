@@ -222,7 +222,8 @@ void graph_init(struct graph *graph, const struct profile *profile)
 
 void graph_release(struct graph *graph)
 {
-	reset(graph);
+	groups_release(&graph->calls);
+	groups_release(&graph->callers);
 	free(graph->nodes);
 	free(graph->edges);
 	free(graph->frame_nodes);

@@ -1,5 +1,6 @@
 #include "profile/meta.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
@@ -37,9 +38,16 @@ const char *meta_get(const struct meta *meta, const char *key)
 	return found ? meta->entries[at].json : NULL;
 }
 
+/* jansson reports a lack of memory as bad syntax, if at all, but malloc leaves errno. */
 static json_t *load(const char *json, json_error_t *fault)
 {
-	return json_loads(json, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, fault);
+	errno = 0;
+
+	json_t *value = json_loads(json, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, fault);
+
+	if (!value && errno == ENOMEM)
+		out_of_memory();
+	return value;
 }
 
 char *meta_get_string(const struct meta *meta, const char *key)
@@ -52,6 +60,18 @@ char *meta_get_string(const struct meta *meta, const char *key)
 	return text;
 }
 
+/* json_dumps would allocate with whatever functions the process has given jansson. */
+static char *dump(const json_t *value)
+{
+	const size_t flags = JSON_ENCODE_ANY | JSON_COMPACT;
+	const size_t length = json_dumpb(value, NULL, 0, flags);
+	char *text = xcalloc(length + 1, 1);
+
+	if (!length || json_dumpb(value, text, length, flags) != length)
+		out_of_memory();
+	return text;
+}
+
 static char *get_member(const struct meta *meta, const char *key)
 {
 	const char *dot = strrchr(key, '.');
@@ -60,7 +80,8 @@ static char *get_member(const struct meta *meta, const char *key)
 	json_t *object = json ? json_loads(json, 0, NULL) : NULL;
 	const json_t *member = object ? json_object_get(object, dot + 1) : NULL;
 	char *text = json_is_string(member) ? xstrdup(json_string_value(member))
-					    : json_dumps(member, JSON_ENCODE_ANY | JSON_COMPACT);
+		     : member		    ? dump(member)
+					    : NULL;
 
 	json_decref(object);
 	free(outer);
@@ -204,11 +225,9 @@ static char *quoted(const char *text)
 		buffer_release(&printable);
 	}
 
-	char *json = json_dumps(value, JSON_ENCODE_ANY);
+	char *json = dump(value);
 
 	json_decref(value);
-	if (!json)
-		out_of_memory();
 	return json;
 }
 

@@ -199,13 +199,17 @@ void profile_write(const struct profile *profile, FILE *stream)
 	buffer_release(&writer.line);
 }
 
+bool profile_check_writable(const struct profile *profile, struct error *error)
+{
+	return profile->frame_count ||
+	       fail(error, "the profile would have no function, so none was written");
+}
+
 bool profile_save(const struct profile *profile, const char *path, struct error *error)
 {
 	struct output output;
 
-	if (!profile->frame_count)
-		return fail(error, "the profile would have no function, so none was written");
-	if (!output_open(&output, path, error))
+	if (!profile_check_writable(profile, error) || !output_open(&output, path, error))
 		return false;
 	profile_write(profile, output.stream);
 	return output_commit(&output, error);

@@ -16,6 +16,7 @@ fuzz-build: all
 fuzz-run/%: fuzz-build
 	@PATH='$(abspath $(BUILD))/bin':"$$PATH" t/fuzz/run '$(FUZZ_BUILD)' $* $(FUZZ_SECONDS)
 
-$(BUILD)/targets/%: t/fuzz/%.c t/fuzz/fuzz.h $(BUILD)/libprofiledb.a
+# process.o makes a target behave as a command does.
+$(BUILD)/targets/%: t/fuzz/%.c t/fuzz/fuzz.h $(BUILD)/lib/cli/process.o $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $< $(LIBRARY) $(LIBS)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $(filter-out %.h,$^) $(LIBS)
