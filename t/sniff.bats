@@ -80,7 +80,8 @@ points_to() {
 @test "LLVM's binary profiles get the command that converts them, and it works" {
 	points_to llvm-binary 'llvm-profdata merge --sample --text'
 	points_to llvm-extbinary 'llvm-profdata merge --sample --text'
-	prof-meta llvm-extbinary 2>&1 | sed 's/.*with llvm-profdata//; s/FILE/llvm-extbinary/' >advice
+	run -1 prof-meta llvm-extbinary
+	echo "$output" | sed 's/.*with llvm-profdata//; s/FILE/llvm-extbinary/' >advice
 	read -ra arguments <advice
 	llvm_profdata "${arguments[@]}" | prof-meta | cmp - profile
 }
