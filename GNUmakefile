@@ -25,7 +25,7 @@ BFD_LIBS ?= $(or $(call archive,bfd),-lbfd) $(call archive,sframe) -liberty
 # Each command gets only the members and libraries that it uses.
 LIBS = -Wl,--as-needed $(BFD_LIBS) -ldw -lelf -ljansson -lzstd -lz -lm $(LDLIBS)
 
-LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
+LIB_SOURCES := $(sort $(filter-out %/main.c,$(wildcard lib/*/*.c lib/*/*/*.c)))
 FILTER_SOURCES := $(sort $(wildcard filters/*.c))
 LIBRARY = $(BUILD)/libinternal.a
 COMMANDS := $(patsubst filters/%,$(BUILD)/bin/%,$(basename $(wildcard filters/*.c filters/*.sh)))
@@ -88,4 +88,4 @@ clean:
 	rm -rf $(BUILD) profiledb-$(VERSION).tar.gz
 
 .PHONY: FORCE
--include $(wildcard $(BUILD)/lib/*/*.d $(BUILD)/filters/*.d)
+-include $(wildcard $(LIB_SOURCES:%.c=$(BUILD)/%.d) $(BUILD)/filters/*.d)

@@ -1,7 +1,7 @@
 /* Convert the output of valgrind's callgrind. */
 #include "base/output.h"
-#include "callgrind/callgrind.h"
 #include "cli/cli.h"
+#include "import/callgrind/callgrind.h"
 #include "profile/write.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Convert a call graph in Graphviz's DOT language. */
 #include "cli/converter.h"
-#include "dot/dot.h"
+#include "import/dot/dot.h"
 
 int main(int argc, char **argv)
 {

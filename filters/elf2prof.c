@@ -1,6 +1,6 @@
 /* Write the static call graph of binaries, objects and archives as a profile. */
-#include "calls/survey.h"
 #include "cli/cli.h"
+#include "import/elf/static-graph.h"
 #include "profile/write.h"
 
 static const struct cli_option option_table[] = {

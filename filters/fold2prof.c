@@ -1,6 +1,6 @@
 /* Convert folded stacks. */
 #include "cli/converter.h"
-#include "fold/fold.h"
+#include "import/fold/fold.h"
 
 int main(int argc, char **argv)
 {

@@ -1,9 +1,9 @@
 /* gmon.out to a profile. */
 #include <stdlib.h>
 
-#include "binary/debug.h"
+#include "binary/debuginfo.h"
 #include "cli/cli.h"
-#include "gmon/gmon.h"
+#include "import/gmon/gmon.h"
 #include "profile/write.h"
 
 enum {

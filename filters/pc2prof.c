@@ -2,8 +2,8 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "import/pc/dump.h"
 #include "profile/write.h"
-#include "trace/dump.h"
 
 enum {
 	OPTION_RAW = CLI_LONG_ONLY,

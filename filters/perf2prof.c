@@ -1,7 +1,7 @@
 /* Convert perf.data, or the text of perf script, to a profile. */
 #include "base/output.h"
 #include "cli/cli.h"
-#include "perf/recording.h"
+#include "import/perf/recording.h"
 #include "profile/write.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "link/hook.h"
+#include "link/compiler-hook.h"
 #include "link/link.h"
 
 enum mode {

@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "cli/cli.h"
-#include "merge/files.h"
+#include "merge/parallel-read.h"
 #include "profile/write.h"
 
 static const struct cli_option option_table[] = {

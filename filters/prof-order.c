@@ -1,8 +1,8 @@
 /* Turn a profile into a function order for a linker. */
 #include "base/output.h"
-#include "binary/debug.h"
+#include "binary/debuginfo.h"
 #include "cli/cli.h"
-#include "order/format.h"
+#include "order/linker-formats.h"
 #include "profile/read.h"
 
 static const struct cli_option option_table[] = {

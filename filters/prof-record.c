@@ -7,7 +7,7 @@
 #include "base/output.h"
 #include "cli/cli.h"
 #include "record/command.h"
-#include "record/results.h"
+#include "record/save.h"
 
 enum {
 	KEY_DURATION = CLI_LONG_ONLY,

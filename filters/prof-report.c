@@ -1,12 +1,12 @@
 /* Show a profile to a person, alone or against another profile or a binary. */
 #include "base/output.h"
 #include "base/text.h"
-#include "binary/debug.h"
+#include "binary/debuginfo.h"
 #include "cli/cli.h"
 #include "profile/read.h"
 #include "report/compare.h"
+#include "report/layout-check.h"
 #include "report/summary.h"
-#include "report/verdict.h"
 
 enum {
 	DEFAULT_TOP = 15,

@@ -2,7 +2,7 @@
 #include "base/output.h"
 #include "cli/cli.h"
 #include "profile/read.h"
-#include "report/sketch.h"
+#include "report/subgraph.h"
 
 enum {
 	DEFAULT_TOP = 16,

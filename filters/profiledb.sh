@@ -1,20 +1,20 @@
 #!/bin/sh
 # The profile database. The build puts each part below in place of the line that names it.
 set -eu
-. lib/db/common.sh
-. lib/db/repository.sh
-. lib/db/branch.sh
-. lib/db/read.sh
-. lib/db/init.sh
-. lib/db/submit.sh
-. lib/db/send.sh
-. lib/db/list.sh
-. lib/db/check.sh
-. lib/db/hook.sh
-. lib/db/consensus.sh
-. lib/db/jobs.sh
-. lib/db/expire.sh
-. lib/db/dist.sh
+. lib/database/shell/common.sh
+. lib/database/shell/repository.sh
+. lib/database/shell/branch.sh
+. lib/database/shell/read.sh
+. lib/database/shell/init.sh
+. lib/database/shell/submit.sh
+. lib/database/shell/send.sh
+. lib/database/shell/list.sh
+. lib/database/shell/check.sh
+. lib/database/shell/hook.sh
+. lib/database/shell/consensus.sh
+. lib/database/shell/jobs.sh
+. lib/database/shell/expire.sh
+. lib/database/shell/dist.sh
 
 help() {
 	cat <<-'END'

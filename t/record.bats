@@ -275,6 +275,6 @@ skip_leak_check() {
 @test "the code for aarch64 compiles" {
 	need aarch64-linux-gnu-gcc
 	aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -I"$ROOT/lib" \
-		-c "$ROOT/lib/record/cpu.c"
+		-c "$ROOT/lib/record/arch.c"
 	aarch64-linux-gnu-objdump -s -j .rodata cpu.o | grep 000020d4
 }

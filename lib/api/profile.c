@@ -5,8 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/limits.h"
+#include "import/common/address-counts.h"
 #include "profile/fields.h"
-#include "tally/tally.h"
 
 struct profiledb_profile *api_profile_new(struct profiledb_context *context)
 {

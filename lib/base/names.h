@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "base/index.h"
+#include "base/hash-index.h"
 
 typedef uint32_t name_id;
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/index.h"
+#include "base/hash-index.h"
 #include "base/text.h"
 
 enum {

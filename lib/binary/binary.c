@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/binary-search.h"
 #include "base/buffer.h"
-#include "base/search.h"
 #include "base/sniff.h"
 #include "base/text.h"
-#include "binary/symbols.h"
+#include "binary/symbol-table.h"
 
 /* From the ELF package metadata specification; older elf.h lacks it. */
 #define NOTE_PACKAGING 0xcafe1a7e

@@ -1,6 +1,6 @@
 /*
  * An ELF program or library of any class and byte order: its functions, segments and build-id.
- * Addresses are link-time addresses. This needs libelf alone; binary/debug.h finds the symbols
+ * Addresses are link-time addresses. This needs libelf alone; binary/debuginfo.h finds the symbols
  * of stripped files.
  */
 #ifndef BINARY_BINARY_H

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/capture.h"
+#include "base/subprocess.h"
 #include "base/text.h"
 
 enum package_field {

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "order/lineage.h"
+#include "order/renames.h"
 #include "profile/symbol.h"
 
 enum {

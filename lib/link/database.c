@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/capture.h"
+#include "base/subprocess.h"
 #include "base/text.h"
-#include "link/files.h"
+#include "link/paths.h"
 
 #define GIT(database, ...) ((const char *const[]){"git", (database)->git_option, __VA_ARGS__, NULL})
 

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/input.h"
-#include "link/words.h"
+#include "link/string-list.h"
 
 #define CONSENSUS_FILE "consensus.profdata"
 

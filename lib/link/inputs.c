@@ -9,7 +9,7 @@
 #include "base/alloc.h"
 #include "base/names.h"
 #include "base/text.h"
-#include "link/files.h"
+#include "link/paths.h"
 
 /* Frees the path if it leads to no file. */
 static char *if_file(char *path)

@@ -2,7 +2,7 @@
 #ifndef LINK_INPUTS_H
 #define LINK_INPUTS_H
 
-#include "link/line.h"
+#include "link/command-line.h"
 
 /* Lists those that are named outright or that -l finds through -L: in order, and each once. */
 void inputs_list(const struct link_line *line, struct words *files);

@@ -6,10 +6,10 @@
 
 #include "base/alloc.h"
 #include "link/depfile.h"
-#include "link/files.h"
-#include "link/go.h"
+#include "link/go-build.h"
 #include "link/linker.h"
-#include "link/ordered.h"
+#include "link/ordered-link.h"
+#include "link/paths.h"
 
 /* One write in append mode, so that parallel links cannot mix their lines. */
 static void log_outcome(const struct link *link, const char *verdict, const char *detail)

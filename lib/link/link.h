@@ -2,7 +2,7 @@
 #ifndef LINK_LINK_H
 #define LINK_LINK_H
 
-#include "link/settings.h"
+#include "link/linker-options.h"
 
 /*
  * Runs the linker of this name with the arguments, which may hold further settings. command[0]

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/capture.h"
+#include "base/subprocess.h"
 #include "base/text.h"
-#include "link/clang.h"
-#include "link/files.h"
+#include "link/clang-search-path.h"
+#include "link/paths.h"
 #include "link/version.h"
 
 /* Any copy of prof-ld is passed over, or two of them could call each other for ever. */

@@ -2,8 +2,8 @@
 #ifndef LINK_LINKER_H
 #define LINK_LINKER_H
 
-#include "link/line.h"
-#include "order/format.h"
+#include "link/command-line.h"
+#include "order/linker-formats.h"
 
 /*
  * The program that a compiler would have run by this name, had prof-ld not stood in its place.

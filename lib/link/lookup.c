@@ -4,9 +4,9 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "link/files.h"
-#include "link/hook.h"
-#include "link/naming.h"
+#include "link/compiler-hook.h"
+#include "link/installed-name.h"
+#include "link/paths.h"
 #include "link/version.h"
 
 #define ALIASES_FILE "aliases"

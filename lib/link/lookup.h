@@ -3,7 +3,7 @@
 #define LINK_LOOKUP_H
 
 #include "link/database.h"
-#include "link/settings.h"
+#include "link/linker-options.h"
 
 /* Starts zeroed. */
 struct choice {

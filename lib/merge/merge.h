@@ -2,7 +2,7 @@
 #ifndef MERGE_MERGE_H
 #define MERGE_MERGE_H
 
-#include "merge/agreement.h"
+#include "merge/compatibility.h"
 #include "merge/consensus.h"
 #include "merge/sum.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "order/rank.h"
+#include "order/sort-by-key.h"
 
 enum {
 	USUAL_FUNCTION_BYTES = 256, /* for profiles without sizes */

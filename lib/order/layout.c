@@ -9,8 +9,8 @@
 
 #include "base/alloc.h"
 #include "order/cluster.h"
-#include "order/rank.h"
-#include "order/walk.h"
+#include "order/depth-first.h"
+#include "order/sort-by-key.h"
 
 enum {
 	BANDS = 16

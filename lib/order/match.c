@@ -4,10 +4,10 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "calls/calls.h"
-#include "order/lineage.h"
+#include "binary/calls/calls.h"
+#include "import/common/address-counts.h"
+#include "order/renames.h"
 #include "profile/symbol.h"
-#include "tally/tally.h"
 
 enum {
 	/* Deeper than this, guesses cost more memory than they save. */

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "order/depth-first.h"
 #include "order/layout.h"
 #include "order/match.h"
-#include "order/walk.h"
 #include "profile/symbol.h"
 
 static void drop_unsafe(struct order *order)

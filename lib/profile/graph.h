@@ -5,8 +5,8 @@
 #ifndef PROFILE_GRAPH_H
 #define PROFILE_GRAPH_H
 
-#include "base/groups.h"
-#include "base/map.h"
+#include "base/group-by.h"
+#include "base/pair-map.h"
 #include "profile/profile.h"
 
 typedef uint32_t node_id;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/groups.h"
+#include "base/group-by.h"
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/output.h"

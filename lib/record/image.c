@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "record/cpu.h"
+#include "record/arch.h"
 
 enum {
 	/* Breakpoints this close go in one write; further apart, a page between may be spared. */
@@ -48,7 +48,7 @@ static const unsigned char *file_bytes(const struct image *image, uint64_t addre
 		       : NULL;
 }
 
-/* The program's own trap must reach the program. For labels, see record/labels.h. */
+/* The program's own trap must reach the program. For labels, see record/asm-labels.h. */
 bool function_takes_breakpoint(const struct symbol *function, const unsigned char *entry)
 {
 	return function->type != STT_NOTYPE && function->address % cpu.trap.size == 0 &&

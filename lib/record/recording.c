@@ -11,8 +11,8 @@
 #include "base/sniff.h"
 #include "base/text.h"
 #include "record/command.h"
-#include "record/relay.h"
 #include "record/resources.h"
+#include "record/signal-forwarding.h"
 #include "record/syscalls.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef RECORD_RECORDING_H
 #define RECORD_RECORDING_H
 
-#include "record/samples.h"
+#include "record/perf-events.h"
 #include "record/tracer.h"
 
 struct recording_plan {

@@ -2,8 +2,8 @@
 
 #include <sys/ptrace.h>
 
-#include "record/cpu.h"
-#include "record/inject.h"
+#include "record/arch.h"
+#include "record/syscall-injection.h"
 
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
 

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "record/cpu.h"
+#include "record/arch.h"
 #include "record/sigtrap.h"
 
 #ifndef PR_SET_SYSCALL_USER_DISPATCH

@@ -5,10 +5,10 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "binary/debug.h"
-#include "record/labels.h"
+#include "binary/debuginfo.h"
+#include "import/common/module-choice.h"
+#include "record/asm-labels.h"
 #include "record/resources.h"
-#include "tally/modules.h"
 
 static bool same_content(const struct stat *a, const struct stat *b)
 {

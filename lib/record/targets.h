@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include "binary/binary.h"
-#include "record/callees.h"
+#include "import/common/address-counts.h"
 #include "record/procfs.h"
-#include "tally/tally.h"
+#include "record/static-callees.h"
 
 /* What the breakpoints found of one function. */
 struct coverage {

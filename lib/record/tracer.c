@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "record/copies.h"
-#include "record/cpu.h"
-#include "record/inject.h"
+#include "record/arch.h"
+#include "record/copied-code.h"
 #include "record/resources.h"
 #include "record/sigtrap.h"
+#include "record/syscall-injection.h"
 #include "record/syscalls.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef RECORD_TRACER_H
 #define RECORD_TRACER_H
 
-#include "record/tether.h"
+#include "record/cpu-pinning.h"
 
 /* Starts zeroed but for targets. */
 struct tracer {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "report/label.h"
-#include "report/sketch.h"
+#include "report/function-label.h"
+#include "report/subgraph.h"
 
 enum {
 	LINE_BYTES = 28,

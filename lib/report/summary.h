@@ -2,8 +2,8 @@
 #ifndef REPORT_SUMMARY_H
 #define REPORT_SUMMARY_H
 
-#include "report/heat.h"
-#include "report/sheet.h"
+#include "report/hot-functions.h"
+#include "report/table.h"
 
 /* Its metadata, totals, code by the share of runs that need it, and hottest functions. */
 void report_summary(struct sheet *sheet, const struct heat *heat);

@@ -3,8 +3,8 @@
 
 #include "base/alloc.h"
 #include "fuzz.h"
+#include "import/pc/dump.h"
 #include "profile/write.h"
-#include "trace/dump.h"
 
 static void convert(const uint8_t *data, size_t size, struct dump_format format)
 {

@@ -1,5 +1,5 @@
 /* Callgrind's format, with addresses, and with the first event or a derived one. */
-#include "callgrind/callgrind.h"
+#include "import/callgrind/callgrind.h"
 #include "converter.h"
 
 static bool convert(const char *event, struct profile *profile, struct input *input,

@@ -7,10 +7,10 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "db/check.h"
-#include "db/document.h"
-#include "db/prepare.h"
-#include "db/rebuild.h"
+#include "database/check.h"
+#include "database/json-file.h"
+#include "database/prepare.h"
+#include "database/rebuild.h"
 #include "fuzz.h"
 #include "profile/read.h"
 

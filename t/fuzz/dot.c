@@ -1,5 +1,5 @@
 /* DOT graphs, in every dialect. */
-#include "dot/dot.h"
+#include "import/dot/dot.h"
 #include "converter.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

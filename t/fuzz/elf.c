@@ -1,8 +1,8 @@
 /* ELF files: their notes, symbols and tree of inlined functions. */
 #include "base/alloc.h"
-#include "binary/debug.h"
+#include "binary/debuginfo.h"
+#include "binary/inline-scopes.h"
 #include "binary/package.h"
-#include "binary/scopes.h"
 #include "fuzz.h"
 
 static void look_up_functions(const struct binary *binary)

@@ -1,10 +1,10 @@
 /* Binaries, objects and archives: their calls, and the layout of those that are linked. */
 #include <string.h>
 
-#include "calls/survey.h"
 #include "fuzz.h"
+#include "import/elf/static-graph.h"
 #include "profile/write.h"
-#include "report/verdict.h"
+#include "report/layout-check.h"
 
 static void judge(const struct profile *profile, const char *path)
 {

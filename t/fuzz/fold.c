@@ -1,8 +1,8 @@
 /* Folded stacks, and the spellings of their names. */
-#include "fold/fold.h"
+#include "import/fold/fold.h"
 #include "base/alloc.h"
 #include "converter.h"
-#include "tally/spelling.h"
+#include "import/common/name-lookup.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* gmon.out, against a made-up binary whose code is the input too. The last byte picks a machine. */
-#include "gmon/gmon.h"
+#include "import/gmon/gmon.h"
 #include "base/alloc.h"
-#include "binary/symbols.h"
+#include "binary/symbol-table.h"
 #include "fuzz.h"
 #include "profile/write.h"
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "link/line.h"
+#include "link/command-line.h"
 #include "link/linker.h"
 
 static void check_rewriting(const struct words *words)

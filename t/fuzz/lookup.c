@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "fuzz.h"
-#include "link/naming.h"
+#include "link/installed-name.h"
 #include "link/version.h"
 
 static int order(const char *a, const char *b)

@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "converter.h"
-#include "perf/recording.h"
+#include "import/perf/recording.h"
 
 /* The seeds' script leaves their binary there. */
 static inline const char *fuzz_symfs(void)

@@ -3,7 +3,7 @@
 
 #include "fuzz.h"
 #include "merge/merge.h"
-#include "order/format.h"
+#include "order/linker-formats.h"
 #include "profile/read.h"
 #include "profile/write.h"
 

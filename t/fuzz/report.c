@@ -2,7 +2,7 @@
 #include "fuzz.h"
 #include "profile/read.h"
 #include "report/compare.h"
-#include "report/sketch.h"
+#include "report/subgraph.h"
 #include "report/summary.h"
 
 static void show(const struct heat *heat, bool as_json)

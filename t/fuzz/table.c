@@ -1,8 +1,8 @@
 /* Tables of functions: whatever is read can be hit, and the shares keep within their bounds. */
-#include "trace/table.h"
 #include "fuzz.h"
+#include "import/pc/function-table.h"
+#include "import/pc/trace.h"
 #include "profile/write.h"
-#include "trace/trace.h"
 
 static void hit_and_write(struct trace *trace, struct error *error)
 {

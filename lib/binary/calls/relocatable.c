@@ -1,0 +1,205 @@
+#include "binary/calls/relocatable.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "binary/calls/crel.h"
+#include "binary/symbol-table.h"
+
+/* An address is a section's number and an offset into it. */
+enum {
+	OFFSET_BITS = 32
+};
+
+static uint64_t address_in(uint64_t section, uint64_t offset)
+{
+	return section << OFFSET_BITS | (uint32_t)offset;
+}
+
+static bool is_code(Elf_Scn *section)
+{
+	GElf_Shdr header;
+
+	return gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR;
+}
+
+static void add_relocation(struct object *object, size_t section, const GElf_Rela *relocation)
+{
+	const size_t place = object->relocations.count;
+	const uint64_t address = address_in(section, relocation->r_offset);
+
+	if (map_find(&object->relocations, address, 0))
+		return;
+	GROW(object->entries, object->entry_capacity, place + 1);
+	object->entries[place] = *relocation;
+	*map_at(&object->relocations, address, 0) = place;
+}
+
+static bool read_relocations(struct object *object, Elf_Scn *table, const GElf_Shdr *header)
+{
+	Elf_Data *data = elf_getdata(table, NULL);
+	GElf_Rela relocation;
+	struct crel crel;
+
+	if (header->sh_type == SHT_LLVM_CREL) {
+		for (crel_init(&crel, data); crel_next(&crel);)
+			add_relocation(object, header->sh_info, &crel.relocation);
+		return !crel.unreadable;
+	}
+	for (int i = 0; i < INT_MAX && gelf_getrela(data, i, &relocation); i++)
+		add_relocation(object, header->sh_info, &relocation);
+	return header->sh_type == SHT_RELA && data;
+}
+
+static bool holds_relocations(const GElf_Shdr *header)
+{
+	return header->sh_type == SHT_RELA || header->sh_type == SHT_REL ||
+	       header->sh_type == SHT_LLVM_CREL;
+}
+
+static bool read_sections(struct object *object, struct error *error)
+{
+	Elf *elf = object->binary->elf;
+	/* Sections that overlap must not multiply the work. */
+	uint64_t unread = object->binary->image_size;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (!gelf_getshdr(section, &header))
+			continue;
+		header.sh_addr = address_in(elf_ndxscn(section), 0);
+		if (header.sh_type == SHT_NOBITS || header.sh_size > unread ||
+		    header.sh_size > UINT32_MAX)
+			header.sh_size = 0;
+		unread -= header.sh_size;
+		gelf_update_shdr(section, &header);
+		if (header.sh_type == SHT_SYMTAB) {
+			object->symbols = elf_getdata(section, NULL);
+			object->strings = header.sh_link;
+		} else if (header.sh_type == SHT_SYMTAB_SHNDX) {
+			object->section_numbers = elf_getdata(section, NULL);
+		} else if (holds_relocations(&header) && is_code(elf_getscn(elf, header.sh_info)) &&
+			   !read_relocations(object, section, &header)) {
+			return fail(
+				error,
+				"%s: section %zu: the relocations are damaged, or have no addends",
+				object->binary->path, elf_ndxscn(section));
+		}
+	}
+	return true;
+}
+
+/* With its value as an address. */
+static bool read_symbol(const struct object *object, int number, GElf_Sym *symbol)
+{
+	Elf32_Word section;
+
+	if (!gelf_getsymshndx(object->symbols, object->section_numbers, number, symbol, &section))
+		return false;
+	if (symbol->st_shndx != SHN_XINDEX)
+		section = symbol->st_shndx < SHN_LORESERVE ? symbol->st_shndx : SHN_UNDEF;
+	symbol->st_value = address_in(section, symbol->st_value);
+	return true;
+}
+
+static const char *name_of(const struct object *object, const GElf_Sym *symbol)
+{
+	return elf_strptr(object->binary->elf, object->strings, symbol->st_name);
+}
+
+bool object_init(struct object *object, struct binary *binary, struct error *error)
+{
+	GElf_Sym symbol;
+
+	*object = (struct object){.binary = binary, .machine = machine_of(&binary->header)};
+	symbols_release(binary);
+	if (!read_sections(object, error)) {
+		object_release(object);
+		return false;
+	}
+	for (int i = 0; i < INT_MAX && read_symbol(object, i, &symbol); i++)
+		symbols_add(binary, name_of(object, &symbol), &symbol);
+	symbols_finish(binary);
+	return true;
+}
+
+static struct code code_of(const struct object *object, const struct symbol *function)
+{
+	Elf_Scn *section = elf_getscn(object->binary->elf, function->address >> OFFSET_BITS);
+	const Elf_Data *data = elf_rawdata(section, NULL);
+	const uint32_t offset = (uint32_t)function->address;
+	struct code code = {.address = function->address};
+
+	if (data && data->d_buf && offset < data->d_size) {
+		code.bytes = (const unsigned char *)data->d_buf + offset;
+		code.length = data->d_size - offset;
+	}
+	code_trim(&code, object->binary, function);
+	return code;
+}
+
+static struct object_call call_to(const struct object *object, uint64_t address)
+{
+	const struct symbol *callee = binary_function_at(object->binary, address);
+
+	return callee && callee->address == address ? (struct object_call){callee, callee->name}
+						    : (struct object_call){0};
+}
+
+/* Otherwise a branch through a slot goes through a variable, to wherever that points. */
+static bool is_got_relative(const struct machine *machine, const GElf_Rela *relocation)
+{
+	for (size_t i = 0; i < COUNT_OF(machine->got_relative); i++)
+		if (GELF_R_TYPE(relocation->r_info) == machine->got_relative[i])
+			return true;
+	return false;
+}
+
+/* With no name if the branch leads to no function. */
+static struct object_call follow(const struct object *object, const struct branch *branch)
+{
+	const uint64_t *place = map_find(&object->relocations, branch->site + branch->operand, 0);
+	const struct object_call none = {0};
+	GElf_Sym symbol;
+
+	if (!place)
+		return branch->through_slot ? none : call_to(object, branch->target);
+
+	const GElf_Rela *relocation = &object->entries[*place];
+	const uint64_t beyond = (uint64_t)relocation->r_addend + object->machine->addend_bias;
+
+	if ((branch->through_slot && !is_got_relative(object->machine, relocation)) ||
+	    !read_symbol(object, (int)GELF_R_SYM(relocation->r_info), &symbol) ||
+	    GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC)
+		return none;
+	if (symbol.st_shndx != SHN_UNDEF)
+		return call_to(object, symbol.st_value + beyond);
+	return beyond ? none : (struct object_call){NULL, name_of(object, &symbol)};
+}
+
+size_t object_find_calls(struct object *object, const struct symbol *function)
+{
+	object->count = object->branches.count = 0;
+	object->machine->find_branches(code_of(object, function), &object->branches);
+	for (size_t i = 0; i < object->branches.count; i++) {
+		const struct branch *branch = &object->branches.list[i];
+		const struct object_call call = follow(object, branch);
+
+		if (call.name && *call.name && (branch->is_call || call.callee != function) &&
+		    branch_is_a_call(branch, function->name, call.name)) {
+			GROW(object->found, object->capacity, object->count + 1);
+			object->found[object->count++] = call;
+		}
+	}
+	return object->count;
+}
+
+void object_release(struct object *object)
+{
+	free(object->found);
+	free(object->branches.list);
+	free(object->entries);
+	map_release(&object->relocations);
+	*object = (struct object){0};
+}

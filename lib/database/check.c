@@ -1,0 +1,174 @@
+#include "database/check.h"
+
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "database/limited-read.h"
+#include "database/reserved-names.h"
+#include "database/submission.h"
+#include "database/tree-check.h"
+#include "link/installed-name.h"
+
+void db_request(struct reader *reader, FILE *stream)
+{
+	for (struct item item = {0}; listing_next(&reader->listing, &item);) {
+		const struct contents contents = layout_check(reader, &item);
+
+		if (contents.text)
+			fprintf(stream, "%s\n", contents.text->object);
+		if (contents.profile)
+			fprintf(stream, "%s\n", contents.profile->object);
+	}
+}
+
+/* With the linker's own reader, asking about nothing in particular. */
+static bool check_aliases(struct input *input, struct error *error)
+{
+	struct words binaries = {0};
+	const bool ok = naming_read_aliases(input, "", "", &binaries, error);
+
+	words_release(&binaries);
+	return ok;
+}
+
+static void check_consensus(struct reader *reader, const struct entry *entry)
+{
+	struct input *input = reader_open(reader, entry);
+	struct error error = {0};
+	struct names names = {0};
+	struct profile profile;
+
+	profile_init(&profile, &names);
+	if (input && !limited_read_consensus(&profile, input, &reader->policy, &error))
+		reader_take_error(reader, &error);
+	profile_release(&profile);
+	names_release(&names);
+	input_close(input);
+}
+
+static void check_lone_file(struct reader *reader, const struct item *item)
+{
+	const struct contents contents = layout_check(reader, item);
+	struct input *input = reader_open(reader, contents.text);
+	struct error error = {0};
+
+	/* policy.json has been read already, as the policy. */
+	if (input && equal(item->path, "aliases") && !check_aliases(input, &error))
+		reader_take_error(reader, &error);
+	input_close(input);
+	if (contents.profile)
+		check_consensus(reader, contents.profile);
+}
+
+/*
+ * A database may hold a reserved name from before it was refused. That must not keep its consensus
+ * from being pushed, nor fail every check if it troubles only Windows.
+ */
+static void check_reserved(struct reader *reader, const struct item *item)
+{
+	for (const struct entry *at = item->entries; at < item->entries + item->count; at++) {
+		const char *fault = reserved_fault(at->path);
+
+		if (!fault)
+			continue;
+		if (!reader->of_consensus && (reader->of_changes || reserved_by_git(at->path)))
+			reader_fault(reader, "%s: %s", at->path, fault);
+		else
+			diag_warn("%s: warning: %s", at->path, fault);
+		return;
+	}
+}
+
+static void check_submitter(struct reader *reader, const char *path, const struct meta *meta,
+			    const char *submitter)
+{
+	char *claimed = meta_get_string(meta, "submitter");
+
+	if (!*submitter && claimed)
+		reader_fault(reader,
+			     "%s/metadata.json: names a submitter, but the server does not know "
+			     "who you are; leave that out",
+			     path);
+	else if (*submitter && (!claimed || !equal(claimed, submitter)))
+		reader_fault(reader,
+			     "%s/metadata.json: needs \"submitter\": \"%s\", as the server knows "
+			     "you; profiledb submit takes it from --submitter or git config "
+			     "profiledb.submitter",
+			     path, submitter);
+	free(claimed);
+}
+
+static void check_submission(struct reader *reader, const struct item *item, const char *submitter)
+{
+	struct error error = {0};
+	struct names names = {0};
+	struct profile profile;
+
+	profile_init(&profile, &names);
+	if (submission_read(&profile, reader, item) && submitter)
+		check_submitter(reader, item->path, &profile.meta, submitter);
+	if (!submission_check_weight(&profile.meta, &reader->policy, &error))
+		reader_fault(reader, "%s/metadata.json: %s", item->path, error.message);
+	error_release(&error);
+	profile_release(&profile);
+	names_release(&names);
+}
+
+void db_check(struct reader *reader, const char *submitter, FILE *stream)
+{
+	for (struct item item = {0};
+	     !reader->error.status && listing_next(&reader->listing, &item);) {
+		const bool is_submission = item.is_submission && !reader->of_consensus;
+
+		check_reserved(reader, &item);
+		if (is_submission)
+			check_submission(reader, &item, submitter);
+		else
+			check_lone_file(reader, &item);
+		if (is_submission || reader->of_consensus)
+			fprintf(stream, "%s\n", item.path);
+	}
+}
+
+static void add_column(struct buffer *line, const struct meta *meta, const char *key)
+{
+	char *text = meta_get_string(meta, key);
+
+	for (char *at = text; at && (at = strchr(at, '\t'));)
+		*at = ' ';
+	buffer_add_char(line, '\t');
+	buffer_add_printable(line, text && *text ? text : "-");
+	free(text);
+}
+
+static void list_submission(struct reader *reader, const struct item *item, FILE *stream)
+{
+	struct buffer line = {0};
+	struct profile profile;
+
+	profile_init(&profile, NULL);
+	buffer_add_printable(&line, item->path);
+	buffer_add_char(&line, '\t');
+	if (submission_read(&profile, reader, item))
+		buffer_add_fixed(&line, meta_weight(&profile.meta), WEIGHT_DECIMALS);
+	else
+		buffer_add_char(&line, '-');
+	add_column(&line, &profile.meta, "architecture");
+	add_column(&line, &profile.meta, "submitter");
+	if (!reader->error.status)
+		fprintf(stream, "%s\n", line.text);
+	buffer_release(&line);
+	profile_release(&profile);
+}
+
+void db_list(struct reader *reader, FILE *stream)
+{
+	for (struct item item = {0};
+	     !reader->error.status && listing_next(&reader->listing, &item);) {
+		if (item.is_submission)
+			list_submission(reader, &item, stream);
+		else
+			check_lone_file(reader, &item);
+	}
+}

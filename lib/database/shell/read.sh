@@ -1,0 +1,67 @@
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
+# Reading a commit of either branch. lib/database/batch-reader.h has the other side.
+
+# load_policy [COMMIT]: writes $tmp/policy.json, and sets policy_object.
+load_policy() {
+	policy_object=none
+	echo '{}' >"$tmp/policy.json"
+	entry=${1:+$(git ls-tree "$1" policy.json)}
+	case $entry in
+	'') ;;
+	100644*)
+		policy_object=${entry#* blob }
+		policy_object=${policy_object%%"$TAB"*}
+		bytes=$(git cat-file -s "$policy_object")
+		[ "$bytes" -le 1048576 ] || refuse 'policy.json: larger than the limit of 1 MiB'
+		git cat-file blob "$policy_object" >"$tmp/policy.json"
+		;;
+	*) refuse 'policy.json: an executable, symbolic link or directory, not a plain file' ;;
+	esac
+	helper settings "$tmp/policy.json" >"$tmp/settings"
+}
+
+setting() {
+	sed -n "s/^$1 //p" "$tmp/settings"
+}
+
+# For awk programs: the first parts of the path that ends a line of git's.
+# shellcheck disable=SC2016
+AWK_PREFIX='function prefix(depth,    path, parts, count, i) {
+	path = substr($0, index($0, "\t") + 1)
+	if (path ~ /^"/)
+		path = substr(path, 2, length(path) - 2)
+	count = split(path, parts, "/")
+	path = parts[1]
+	for (i = 2; i <= depth && i <= count; i++)
+		path = path "/" parts[i]
+	return path
+}
+'
+
+# prefixes DEPTH <LINES: each once.
+prefixes() {
+	awk -v depth="$1" "$AWK_PREFIX"'!seen[path = prefix(depth)]++ { print path }'
+}
+
+# list_under COMMIT DEPTH FILE: lists the files under the prefixes that FILE has.
+list_under() {
+	[ -s "$3" ] || return 0
+	commit=$1 depth=$2 chosen=$3
+	set --
+	# git tries every path on every entry, and cannot be given one that it had to escape.
+	while IFS= read -r path; do
+		case $#:$path in
+		100:* | *\\*) set -- && break ;;
+		esac
+		set -- "$@" "$path"
+	done <"$chosen"
+	stage git ls-tree -r -l "$commit" -- "$@" | awk -v depth="$depth" "$AWK_PREFIX"'
+		NR == FNR { chosen[$0]; next }
+		prefix(depth) in chosen' "$chosen" -
+	check_stages
+}
+
+# blobs_for request|request-metadata|request-consensus LISTING
+blobs_for() {
+	stage "$helper_path" "$1" "$tmp/policy.json" "$2" | stage git cat-file --batch --buffer
+}

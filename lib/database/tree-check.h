@@ -1,0 +1,10 @@
+/* What can be told of a branch from names, modes and sizes alone. */
+#ifndef DATABASE_TREE_CHECK_H
+#define DATABASE_TREE_CHECK_H
+
+#include "database/batch-reader.h"
+
+/* Reports the item's faults, and says which of its files to read. */
+struct contents layout_check(struct reader *reader, const struct item *item);
+
+#endif

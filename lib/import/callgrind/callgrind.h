@@ -1,0 +1,40 @@
+/* Output of valgrind's callgrind, and of the other profilers that write its format. */
+#ifndef IMPORT_CALLGRIND_CALLGRIND_H
+#define IMPORT_CALLGRIND_CALLGRIND_H
+
+#include "base/input.h"
+#include "import/common/address-counts.h"
+#include "import/common/name-counts.h"
+
+/* What --dump-instr=yes adds for one module. */
+struct callgrind_addresses {
+	struct tally tally;
+	struct map entries; /* target, 0: the calls from other modules */
+	struct map targets; /* target, the ledger's function that callgrind found there */
+};
+
+/* Starts zeroed but for the first two members. */
+struct callgrind {
+	const char *wanted_event; /* NULL for the first */
+	bool wants_addresses;
+
+	char *input, *event;
+	bool complete;
+	bool edges_are_costs; /* the writer counted no calls */
+	struct ledger ledger;
+	struct callgrind_addresses *addresses; /* by module; NULL unless every cost has one */
+	size_t address_count, address_capacity;
+};
+
+/* Leaves the ledger closed. */
+bool callgrind_read(struct callgrind *run, struct input *input, struct error *error);
+void callgrind_release(struct callgrind *run);
+
+/* One module's profile. binary is the argument of --binary, or NULL. */
+bool callgrind_to_profile(struct callgrind *run, const char *binary, bool lines,
+			  struct profile *profile, struct error *error);
+/* Saves a profile for each module, with the help of its file where that is still there. */
+bool callgrind_save_all(const struct callgrind *run, const char *directory, bool lines,
+			struct error *error);
+
+#endif

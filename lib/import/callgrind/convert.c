@@ -1,0 +1,199 @@
+#include "import/callgrind/callgrind.h"
+
+#include <inttypes.h>
+
+#include "base/binary-search.h"
+#include "base/text.h"
+#include "binary/debuginfo.h"
+#include "binary/package.h"
+#include "import/common/name-lookup.h"
+#include "import/common/remangle.h"
+#include "profile/symbol.h"
+
+static bool is_at(const char *name, uint64_t target, const struct binary *binary)
+{
+	const struct symbol *function = binary_function_at(binary, target);
+	uint64_t address;
+
+	/* Without symbols, or as "(below main)", callgrind knew only where it starts. */
+	if (spelling_address(name, &address) || equal(name, "_start") ||
+	    after_prefix(name, "__libc_start_"))
+		return !function || function->address == target ||
+		       symbol_is_cold_part(function->name);
+	for (size_t i = SEARCH_UP_TO(binary->symbols, binary->symbol_count, address, target);
+	     function && i-- && binary->symbols[i].address >= function->address;)
+		if (spelling_fits(name, binary->symbols[i].name))
+			return true;
+	return false;
+}
+
+/*
+ * Callgrind records no build-id, but in the build that ran its names are at its addresses. One
+ * in a hundred may differ, since its demangler is not ours.
+ */
+static bool is_build_that_ran(const struct ledger *ledger, const struct map *targets,
+			      const struct binary *binary)
+{
+	size_t strays = 0, inside = 0;
+
+	for (size_t i = 0; i < targets->count && strays <= targets->count / 100; i++) {
+		const struct map_entry *target = &targets->entries[i];
+
+		strays += !is_at(names_text(&ledger->names, ledger->functions[target->b].name),
+				 target->a, binary);
+		inside += binary_function_at(binary, target->a) != NULL;
+	}
+	return strays <= targets->count / 100 && inside > targets->count / 2;
+}
+
+static void add_entries(const struct map *entries, const struct binary *binary,
+			struct profile *profile)
+{
+	for (size_t i = 0; i < entries->count; i++) {
+		const struct symbol *function = binary_function_at(binary, entries->entries[i].a);
+
+		if (function)
+			profile_add_entries(profile, NONE, NO_LOCATION,
+					    profile_name_of(profile, function),
+					    entries->entries[i].value);
+	}
+}
+
+/* A function can run and have none of the chosen event. */
+static void add_costless(const struct map *costs, const struct binary *binary,
+			 struct profile *profile)
+{
+	for (size_t i = 0; i < costs->count; i++) {
+		const struct symbol *function =
+			costs->entries[i].value ? NULL
+						: binary_function_at(binary, costs->entries[i].a);
+
+		if (function)
+			profile_mark_as_run(profile, profile_name_of(profile, function));
+	}
+}
+
+static void convert_addresses(const struct callgrind *run, name_id module,
+			      const struct binary *binary, bool lines, struct profile *profile)
+{
+	const struct callgrind_addresses *addresses = &run->addresses[module];
+
+	add_entries(&addresses->entries, binary, profile);
+	add_costless(&addresses->tally.costs, binary, profile);
+
+	const struct tally_misses misses =
+		tally_to_profile(&addresses->tally, binary, lines, profile);
+
+	if (misses.cost || misses.calls)
+		diag_warn("%s: dropped %" PRIu64 " %s and %" PRIu64 " calls in no function of %s",
+			  run->input, misses.cost, run->event, misses.calls, binary->path);
+}
+
+static bool can_use_addresses(const struct callgrind *run, name_id module,
+			      const struct binary *binary)
+{
+	if (module >= run->address_count || binary->symbol_source == SYMBOLS_DYNAMIC ||
+	    !run->addresses[module].targets.count)
+		return false;
+	if (is_build_that_ran(&run->ledger, &run->addresses[module].targets, binary))
+		return true;
+	diag_warn("%s: %s is not the build that ran, so going by names and without source lines",
+		  run->input, binary->path);
+	return false;
+}
+
+static bool convert_with_file(const struct callgrind *run, name_id module, const char *path,
+			      bool lines, struct profile *profile, struct error *error)
+{
+	struct binary binary;
+	bool ok = true;
+
+	if (!binary_open_with_symbols(&binary, path, error))
+		return false;
+	if (can_use_addresses(run, module, &binary)) {
+		convert_addresses(run, module, &binary, lines, profile);
+	} else {
+		ledger_to_profile(&run->ledger, module, profile);
+		ok = profile_remangle(profile, &binary, run->input, error);
+	}
+	if (ok)
+		binary_describe(&binary, PACKAGE_IF_INSTALLED, &profile->meta);
+	binary_release(&binary);
+	return ok;
+}
+
+static struct naming naming_of(const struct callgrind *run, name_id module, const char *binary)
+{
+	return (struct naming){run->input, binary, ledger_path(&run->ledger, module),
+			       "run valgrind with --demangle=no"};
+}
+
+static bool convert(const struct callgrind *run, name_id module, const char *binary, bool lines,
+		    struct profile *profile, struct error *error)
+{
+	const struct naming naming = naming_of(run, module, binary);
+	const char *costs = equal(run->event, "Ir") ? "instructions" : run->event;
+	bool ok;
+
+	if (naming_has_file(&naming)) {
+		ok = convert_with_file(run, module, binary, lines, profile, error);
+	} else {
+		ledger_to_profile(&run->ledger, module, profile);
+		ok = profile_finish_names(profile, &naming, error);
+	}
+	profile_set_origin(profile, "callgrind", costs, run->edges_are_costs ? costs : "calls");
+	if (run->complete)
+		meta_set(&profile->meta, "complete", "true");
+	return ok;
+}
+
+bool callgrind_to_profile(struct callgrind *run, const char *binary, bool lines,
+			  struct profile *profile, struct error *error)
+{
+	const name_id module = ledger_choose(&run->ledger, binary, run->input, error);
+
+	return module != NONE && convert(run, module, binary, lines, profile, error);
+}
+
+/* One module whose file is of no use must not cost the others theirs. */
+static bool convert_somehow(const struct callgrind *run, name_id module, bool lines,
+			    struct profile *profile, struct error *error)
+{
+	struct error trouble = {0};
+
+	profile_reset(profile);
+	if (convert(run, module, ledger_path(&run->ledger, module), lines, profile, &trouble))
+		return true;
+	diag_warn("%s", trouble.message);
+	error_release(&trouble);
+	profile_reset(profile);
+	return convert(run, module, NULL, lines, profile, error);
+}
+
+bool callgrind_save_all(const struct callgrind *run, const char *directory, bool lines,
+			struct error *error)
+{
+	const struct ledger *ledger = &run->ledger;
+	struct saved_modules saved = {0};
+	bool ok = true;
+
+	modules_sort(ledger->shares, ledger->share_count);
+	for (size_t i = 0; ok && i < ledger->share_count; i++) {
+		struct names names = {0};
+		struct profile profile;
+
+		if (!module_is_orderable(ledger->shares[i].path))
+			continue;
+		profile_init(&profile, &names);
+		ok = convert_somehow(run, ledger_module_of(ledger, &ledger->shares[i]), lines,
+				     &profile, error) &&
+		     module_save(&profile, directory, &saved, error);
+		profile_release(&profile);
+		names_release(&names);
+	}
+	ok = ok &&
+	     (saved.paths.count ||
+	      fail(error, "%s: it names no binary, so convert it without --directory", run->input));
+	saved_modules_release(&saved);
+	return ok;
+}

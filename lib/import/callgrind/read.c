@@ -1,0 +1,358 @@
+#include "import/callgrind/callgrind.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/sniff.h"
+#include "base/text.h"
+#include "import/callgrind/header.h"
+#include "import/callgrind/names.h"
+#include "import/callgrind/uncounted-calls.h"
+#include "import/common/name-lookup.h"
+
+/* Each kind of name has its own numbers for compression. */
+enum name_kind {
+	NAME_OF_MODULE,
+	NAME_OF_FUNCTION,
+};
+
+struct reader {
+	struct callgrind *run;
+	struct input *input;
+	struct error *error;
+	struct header header;
+	struct map numbered; /* kind, number: name */
+	struct map uncounted;
+
+	name_id module, name, called_module, called_name;
+	uint32_t function; /* in the ledger; NONE until a line needs it */
+	uint64_t address;  /* of the last cost line */
+	bool lacks_addresses;
+};
+
+#define reader_fail(reader, ...) input_fail((reader)->input, (reader)->error, __VA_ARGS__)
+
+static name_id intern(struct ledger *ledger, enum name_kind kind, const char *text)
+{
+	if (kind == NAME_OF_MODULE) {
+		const char *path = *text ? text : UNKNOWN_MODULE;
+
+		return names_intern(&ledger->modules, path, strlen(path));
+	}
+	return names_intern(&ledger->names, text,
+			    spelling_without_offset(text, callgrind_name_length(text)));
+}
+
+/* "(12) name" gives the name a number, and "(12)" uses it. */
+static bool read_name(struct reader *reader, enum name_kind kind, const char *text, name_id *name)
+{
+	const char *at = text + (*text == '(');
+	uint64_t number;
+
+	if (at == text || !scan_decimal(&at, &number) || *at != ')') {
+		*name = intern(&reader->run->ledger, kind, text);
+	} else if (at[1]) {
+		*name = intern(&reader->run->ledger, kind, skip_blanks(at + 1));
+		*map_at(&reader->numbered, kind, number) = *name;
+	} else {
+		const uint64_t *known = map_find(&reader->numbered, kind, number);
+
+		if (!known && kind == NAME_OF_FUNCTION)
+			return reader_fail(reader, "no function has the number (%" PRIu64 ")",
+					   number);
+		/* Early versions never introduce a module whose path they lack. */
+		*name = known ? (name_id)*known
+			      : intern(&reader->run->ledger, kind, UNKNOWN_MODULE);
+	}
+	return true;
+}
+
+/* Reads every position, and gives the first: absolute, or +N, -N or * from the last address. */
+static bool read_positions(struct reader *reader, const char **cursor, uint64_t *address)
+{
+	const char *at = *cursor;
+
+	for (size_t i = 0; i < reader->header.position_count; i++) {
+		const char sign = *(at = skip_blanks(at));
+		uint64_t value = 0;
+
+		at += sign == '+' || sign == '-' || sign == '*';
+		if ((sign != '*' && !callgrind_scan_number(&at, &value)) || (*at && !is_blank(*at)))
+			return reader_fail(reader,
+					   "expected %zu position%s, such as 12, 0x4f, +3 or *",
+					   reader->header.position_count,
+					   reader->header.position_count > 1 ? "s" : "");
+		if (!i)
+			*address = is_digit(sign) ? value
+				   : sign == '-'  ? reader->address - value
+						  : reader->address + value;
+	}
+	*cursor = at;
+	return true;
+}
+
+static bool find_function(struct reader *reader)
+{
+	if (reader->name == NONE)
+		return reader_fail(reader, "no 'fn=' line comes before the costs");
+	if (reader->function == NONE)
+		reader->function =
+			ledger_function(&reader->run->ledger, reader->module, reader->name);
+	return true;
+}
+
+/* NULL if addresses are not being kept. */
+static struct callgrind_addresses *addresses_of(struct reader *reader, name_id module)
+{
+	struct callgrind *run = reader->run;
+
+	reader->lacks_addresses |= !reader->header.has_addresses;
+	if (!run->wants_addresses || reader->lacks_addresses)
+		return NULL;
+	GROW(run->addresses, run->address_capacity, (size_t)module + 1);
+	while (run->address_count <= module)
+		run->addresses[run->address_count++] = (struct callgrind_addresses){0};
+	return &run->addresses[module];
+}
+
+static bool read_event(struct reader *reader, const char *costs, uint64_t *cost)
+{
+	return header_ready(&reader->header, reader->input, reader->error) &&
+	       (events_count(&reader->header.events, costs, cost) ||
+		reader_fail(reader, "a cost must be a whole number below 2^64"));
+}
+
+static bool read_cost(struct reader *reader, const char *text)
+{
+	uint64_t cost;
+
+	if (!header_ready(&reader->header, reader->input, reader->error) ||
+	    !find_function(reader) || !read_positions(reader, &text, &reader->address) ||
+	    !read_event(reader, text, &cost))
+		return false;
+
+	struct ledger_function *function = &reader->run->ledger.functions[reader->function];
+	struct callgrind_addresses *addresses = addresses_of(reader, reader->module);
+
+	function->cost = count_add(function->cost, cost);
+	function->ran = true;
+	reader->header.part_cost = count_add(reader->header.part_cost, cost);
+	reader->header.part_open = true;
+	if (addresses)
+		tally_cost(&addresses->tally, reader->address, cost);
+	return true;
+}
+
+static bool is_position(char first)
+{
+	return is_digit(first) || first == '+' || first == '-' || first == '*';
+}
+
+static bool next_line(struct input *input, struct line *line)
+{
+	/* Valgrind's own messages start with ==PID==. */
+	while (input_line(input, line))
+		if (line->length && *line->text != '#' && *line->text != '=')
+			return true;
+	return false;
+}
+
+/*
+ * The line after a call or jump has its source, and any cost there is the callee's. Valgrind
+ * counts the next position from the last line of the function's own costs, not from this one.
+ */
+static bool read_source(struct reader *reader, uint64_t *source, const char **costs)
+{
+	struct line line;
+
+	if (!next_line(reader->input, &line) || !is_position(*line.text))
+		return reader_fail(reader, "the cost line after a call or jump is missing");
+
+	*costs = line.text;
+	if (!read_positions(reader, costs, source))
+		return false;
+	if (!reader->header.from_valgrind)
+		reader->address = *source;
+	return true;
+}
+
+static void add_call(struct reader *reader, uint64_t source, uint64_t target, uint64_t count)
+{
+	const name_id module =
+		reader->called_module == NONE ? reader->module : reader->called_module;
+	const uint32_t callee = ledger_function(&reader->run->ledger, module, reader->called_name);
+	struct callgrind_addresses *addresses = addresses_of(reader, module);
+
+	map_add(&reader->run->ledger.calls, reader->function, callee, count);
+	if (!addresses)
+		return;
+	map_at(&addresses->targets, target, callee);
+	if (module == reader->module)
+		tally_call(&addresses->tally, source, target, count);
+	else
+		map_add(&addresses->entries, target, 0, count);
+}
+
+static bool read_uncounted_call(struct reader *reader, const char *costs)
+{
+	uint64_t cost;
+
+	if (!read_event(reader, costs, &cost))
+		return false;
+	uncounted_add(&reader->uncounted, reader->function, reader->called_module,
+		      reader->called_name, cost);
+	return true;
+}
+
+static bool read_call(struct reader *reader, const char *text)
+{
+	uint64_t count, source = 0, target = 0;
+
+	if (!find_function(reader))
+		return false;
+	if (reader->called_name == NONE)
+		return reader_fail(reader, "no 'cfn=' line comes before the call");
+	if (!callgrind_scan_number(&text, &count) || (*text && !is_blank(*text)))
+		return reader_fail(reader, "a count of calls must be a whole number below 2^64");
+	if ((reader->header.has_addresses && !read_positions(reader, &text, &target)) ||
+	    !read_source(reader, &source, &text))
+		return false;
+	/* Valgrind's count of 0 is a call from an earlier part that had not returned. */
+	if (count)
+		add_call(reader, source, target, count);
+	else if (!reader->header.from_valgrind && !read_uncounted_call(reader, text))
+		return false;
+	reader->called_module = NONE;
+	return true;
+}
+
+static bool read_assignment(struct reader *reader, const char *key, const char *text)
+{
+	name_id unused_name;
+	uint64_t unused_source = 0;
+
+	if (equal(key, "calls"))
+		return read_call(reader, text);
+	if (equal(key, "cfn"))
+		return read_name(reader, NAME_OF_FUNCTION, text, &reader->called_name);
+	if (equal(key, "cob"))
+		return read_name(reader, NAME_OF_MODULE, text, &reader->called_module);
+	if (equal(key, "jump") || equal(key, "jcnd"))
+		return read_source(reader, &unused_source, &text);
+	if (equal(key, "jfn") || equal(key, "frfn"))
+		return read_name(reader, NAME_OF_FUNCTION, text, &unused_name);
+	if (equal(key, "fn")) {
+		reader->function = NONE;
+		return read_name(reader, NAME_OF_FUNCTION, text, &reader->name);
+	}
+	if (equal(key, "ob")) {
+		reader->function = NONE;
+		return read_name(reader, NAME_OF_MODULE, text, &reader->module);
+	}
+	/* The rest name source files and basic blocks. */
+	return true;
+}
+
+static bool read_line(struct reader *reader, char *text)
+{
+	size_t key = 0;
+
+	if (is_position(*text))
+		return read_cost(reader, text);
+	while (text[key] >= 'a' && text[key] <= 'z')
+		key++;
+	if (key && text[key] == ':')
+		return header_read(&reader->header, text, key, reader->input, reader->error);
+	if (!key || text[key] != '=')
+		return reader_fail(reader, "not a line of callgrind output: %.60s", text);
+	text[key] = '\0';
+	return read_assignment(reader, text, skip_blanks(text + key + 1));
+}
+
+/* With --toggle-collect or --instr-atstart=no, the program's first steps are not counted. */
+static bool saw_start(const struct ledger *ledger)
+{
+	for (size_t i = 0; i < ledger->function_count; i++) {
+		const char *name = names_text(&ledger->names, ledger->functions[i].name);
+
+		if (ledger->functions[i].ran && (equal(name, BELOW_MAIN) || equal(name, "_start") ||
+						 after_prefix(name, "__libc_start_main")))
+			return true;
+	}
+	return false;
+}
+
+static void release_addresses(struct callgrind *run)
+{
+	for (size_t i = 0; i < run->address_count; i++) {
+		tally_release(&run->addresses[i].tally);
+		map_release(&run->addresses[i].entries);
+		map_release(&run->addresses[i].targets);
+	}
+	free(run->addresses);
+	run->addresses = NULL;
+	run->address_count = run->address_capacity = 0;
+}
+
+static bool finish(struct reader *reader)
+{
+	struct callgrind *run = reader->run;
+	const struct events *events = &reader->header.events;
+
+	if (!input_ok(reader->input, reader->error) ||
+	    !header_check_closed(&reader->header, reader->input, reader->error))
+		return false;
+	if (!run->ledger.function_count)
+		return fail(reader->error,
+			    "%s: no costs in its %" PRIu64 " lines; callgrind writes them when "
+			    "the program ends, for the time that collection was on",
+			    run->input, input_line_number(reader->input));
+	if (!header_ready(&reader->header, reader->input, reader->error))
+		return false;
+	if (!run->wanted_event && strpbrk(events->columns, " \t"))
+		diag_warn("%s: taking %s of the events %s; --event chooses", run->input,
+			  events->chosen, events->columns);
+	if (reader->lacks_addresses)
+		release_addresses(run);
+	run->event = xstrdup(events->chosen);
+	run->edges_are_costs = uncounted_resolve(&reader->uncounted, &run->ledger);
+	run->complete = header_covers_run(&reader->header) && saw_start(&run->ledger);
+	callgrind_name_below_main(&run->ledger);
+	ledger_close(&run->ledger);
+	return true;
+}
+
+bool callgrind_read(struct callgrind *run, struct input *input, struct error *error)
+{
+	struct reader reader = {
+		.run = run,
+		.input = input,
+		.error = error,
+		.module = intern(&run->ledger, NAME_OF_MODULE, UNKNOWN_MODULE),
+		.name = NONE,
+		.called_module = NONE,
+		.called_name = NONE,
+		.function = NONE,
+	};
+	bool ok = sniff_expect(input, KIND_CALLGRIND, error);
+
+	run->input = xstrdup(input_name(input));
+	header_init(&reader.header, run->wanted_event);
+	for (struct line line; ok && next_line(input, &line);)
+		ok = read_line(&reader, line.text);
+	ok = ok && finish(&reader);
+	header_release(&reader.header);
+	map_release(&reader.numbered);
+	map_release(&reader.uncounted);
+	return ok;
+}
+
+void callgrind_release(struct callgrind *run)
+{
+	release_addresses(run);
+	ledger_release(&run->ledger);
+	free(run->input);
+	free(run->event);
+}

@@ -1,0 +1,16 @@
+/* Calls that have a cost but no count: pprof only samples, and writes calls=0 for them all. */
+#ifndef IMPORT_CALLGRIND_UNCOUNTED_CALLS_H
+#define IMPORT_CALLGRIND_UNCOUNTED_CALLS_H
+
+#include "import/common/name-counts.h"
+
+/* caller is in the ledger. module is the callee's, or NONE if no line gave it. */
+void uncounted_add(struct map *uncounted, uint32_t caller, name_id module, name_id callee,
+		   uint64_t cost);
+/*
+ * Adds the edges to a ledger that has all its functions. If it has no counted call, each weighs
+ * its cost and the result is true; otherwise each is one call.
+ */
+bool uncounted_resolve(const struct map *uncounted, struct ledger *ledger);
+
+#endif

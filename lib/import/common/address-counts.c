@@ -1,0 +1,93 @@
+#include "import/common/address-counts.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "import/common/source-locations.h"
+
+struct builder {
+	const struct binary *binary;
+	struct profile *profile;
+	struct places places;
+	name_id *names; /* for each of the binary's functions; NONE until it is needed */
+	struct tally_misses misses;
+};
+
+static name_id name_of(struct builder *builder, const struct symbol *function)
+{
+	name_id *name = &builder->names[function - builder->binary->functions];
+
+	if (*name == NONE)
+		*name = profile_name_of(builder->profile, function);
+	return *name;
+}
+
+static frame_id frame_of(struct builder *builder, const struct symbol *function)
+{
+	return profile_frame(builder->profile, name_of(builder, function));
+}
+
+static void add_cost(struct builder *builder, uint64_t address, uint64_t count)
+{
+	const struct symbol *function = binary_function_at(builder->binary, address);
+
+	if (!function || symbol_is_plt_stub(function)) {
+		builder->misses.cost = count_add(builder->misses.cost, count);
+		return;
+	}
+
+	const struct source_place place = places_get(&builder->places, builder->profile,
+						     frame_of(builder, function), address);
+
+	profile_add_cost(builder->profile, place.frame, place.location, count);
+}
+
+static void add_call(struct builder *builder, uint64_t site, uint64_t target, uint64_t count)
+{
+	const struct symbol *caller = binary_function_at(builder->binary, site);
+	const struct symbol *callee = binary_function_at(builder->binary, target);
+	struct source_place place = {NONE, NO_LOCATION};
+
+	if (callee && symbol_is_plt_stub(callee))
+		return;
+	if (caller && symbol_is_plt_stub(caller))
+		caller = NULL;
+	if (caller && callee)
+		place = places_get(&builder->places, builder->profile, frame_of(builder, caller),
+				   site);
+	else
+		builder->misses.calls = count_add(builder->misses.calls, count);
+	if (callee)
+		profile_add_entries(builder->profile, place.frame, place.location,
+				    name_of(builder, callee), count);
+}
+
+struct tally_misses tally_to_profile(const struct tally *tally, const struct binary *binary,
+				     bool lines, struct profile *profile)
+{
+	const struct map_entry *costs = tally->costs.entries, *calls = tally->calls.entries;
+	struct builder builder = {binary, profile,
+				  .names = xcalloc(binary->function_count, sizeof(name_id))};
+
+	for (size_t i = 0; i < binary->function_count; i++)
+		builder.names[i] = NONE;
+	if (lines)
+		places_find(&builder.places, tally, binary);
+	for (size_t i = 0; i < tally->costs.count; i++)
+		add_cost(&builder, costs[i].a, costs[i].value);
+	for (size_t i = 0; i < tally->calls.count; i++)
+		add_call(&builder, calls[i].a, calls[i].b, calls[i].value);
+	meta_set_string(&profile->meta, "offsets", builder.places.count ? "lines" : "none");
+	profile_set_sizes(profile, binary);
+	profile_omit_implied_ran(profile);
+	places_release(&builder.places);
+	free(builder.names);
+	return builder.misses;
+}
+
+void tally_release(struct tally *tally)
+{
+	map_release(&tally->costs);
+	map_release(&tally->calls);
+}

@@ -1,0 +1,59 @@
+/*
+ * Counts by address in one binary, for the converters that know addresses, and the step from
+ * there to a profile. Memory follows the number of distinct addresses. Starts zeroed.
+ */
+#ifndef IMPORT_COMMON_ADDRESS_COUNTS_H
+#define IMPORT_COMMON_ADDRESS_COUNTS_H
+
+#include "base/pair-map.h"
+#include "binary/binary.h"
+#include "profile/profile.h"
+
+struct tally {
+	struct map costs; /* address, 0 */
+	struct map calls; /* site, target */
+};
+
+static inline void tally_cost(struct tally *tally, uint64_t address, uint64_t count)
+{
+	map_add(&tally->costs, address, 0, count);
+}
+
+/*
+ * The site is inside the call instruction, so not a return address; the target is anywhere in
+ * the callee. Count 0 is a static edge.
+ */
+static inline void tally_call(struct tally *tally, uint64_t site, uint64_t target, uint64_t count)
+{
+	map_add(&tally->calls, site, target, count);
+}
+
+/* The counts that fell in no function. A call from none still adds to its callee's HEAD. */
+struct tally_misses {
+	uint64_t cost, calls;
+};
+
+/*
+ * Adds the counts to the profile. With lines, and debug information to give them, it has true
+ * offsets and inlined frames; the offsets key says which it got. Every function of the profile
+ * gets its size, so add any others first.
+ */
+struct tally_misses tally_to_profile(const struct tally *tally, const struct binary *binary,
+				     bool lines, struct profile *profile);
+void tally_release(struct tally *tally);
+
+name_id profile_name_of(struct profile *profile, const struct symbol *function);
+/*
+ * profile_add_call, but a caller of NONE adds only to the callee's HEAD, and a jump to a cold
+ * part, which is no call, only shows that the part ran.
+ */
+void profile_add_entries(struct profile *profile, frame_id caller, struct location site,
+			 name_id callee, uint64_t count);
+/* Says that a function ran, whatever its counts, unless it already has a share of runs. */
+void profile_mark_as_run(struct profile *profile, name_id function);
+/* Takes that back where a count says as much. Every converter's last step does this itself. */
+void profile_omit_implied_ran(struct profile *profile);
+/* Sets the size of each function that the binary has; same-named statics add up. */
+void profile_set_sizes(struct profile *profile, const struct binary *binary);
+
+#endif

@@ -1,0 +1,292 @@
+#include "import/common/remangle.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/sniff.h"
+#include "base/text.h"
+#include "binary/debuginfo.h"
+#include "binary/package.h"
+#include "import/common/address-counts.h"
+#include "import/common/name-lookup.h"
+#include "profile/graph.h"
+#include "profile/symbol.h"
+
+void profile_add_named_call(struct profile *profile, name_id caller, name_id callee, uint64_t count)
+{
+	const frame_id frame = profile_frame(profile, caller);
+	const char *target = names_text(profile->names, callee);
+
+	if (!symbol_is_cold_jump(names_text(profile->names, caller), target)) {
+		profile_add_call(profile, frame, NO_LOCATION, callee, count);
+	} else if (count) {
+		profile_mark_as_run(profile, caller);
+		profile_mark_as_run(profile, callee);
+	}
+}
+
+/* The profile as it was printed, while it is made again under other names. */
+struct renaming {
+	struct graph printed;
+	name_id *names; /* by node; NONE drops it */
+	struct profile *profile;
+};
+
+static void renaming_start(struct renaming *renaming, struct profile *profile)
+{
+	const struct meta meta = profile->meta;
+
+	*renaming = (struct renaming){.profile = profile};
+	graph_init(&renaming->printed, profile);
+	renaming->names = xcalloc(renaming->printed.node_count, sizeof *renaming->names);
+	profile->meta = (struct meta){0};
+	profile_reset(profile);
+	profile->meta = meta;
+}
+
+static void add_cost(struct profile *profile, name_id name, uint64_t cost)
+{
+	profile_add_cost(profile, profile_frame(profile, name), NO_LOCATION, cost);
+}
+
+/* Gives a node its own name without any suffix, and its cost. */
+static void keep_name(struct renaming *renaming, node_id node)
+{
+	const char *name = graph_name(&renaming->printed, node);
+
+	renaming->names[node] = profile_name(renaming->profile, name, spelling_length(name));
+	if (renaming->printed.nodes[node].listed)
+		add_cost(renaming->profile, renaming->names[node],
+			 renaming->printed.nodes[node].cost);
+}
+
+/* Returns, by node, the calls that the edges account for. */
+static uint64_t *copy_edges(const struct renaming *renaming)
+{
+	const struct graph *printed = &renaming->printed;
+	uint64_t *entries = xcalloc(printed->node_count, sizeof *entries);
+
+	for (size_t i = 0; i < printed->edge_count; i++) {
+		const struct edge *edge = &printed->edges[i];
+		const name_id caller = renaming->names[edge->caller];
+		const name_id callee = renaming->names[edge->callee];
+
+		if (caller == NONE || callee == NONE)
+			continue;
+		entries[edge->callee] = count_add(entries[edge->callee], edge->count);
+		/* From f@plt to f is not recursion. */
+		if (caller != callee || edge->caller == edge->callee)
+			profile_add_named_call(renaming->profile, caller, callee, edge->count);
+	}
+	return entries;
+}
+
+static void renaming_finish(struct renaming *renaming)
+{
+	struct profile *profile = renaming->profile;
+	uint64_t *entries = copy_edges(renaming);
+
+	for (node_id i = 0; i < renaming->printed.node_count; i++) {
+		const struct node *node = &renaming->printed.nodes[i];
+		const name_id name = renaming->names[i];
+
+		if (name == NONE || !node->facts.ran)
+			continue;
+		profile_mark_as_run(profile, name);
+		if (node->head > entries[i])
+			profile_add_entries(profile, NONE, NO_LOCATION, name,
+					    node->head - entries[i]);
+	}
+	profile_omit_implied_ran(profile);
+	free(entries);
+	free(renaming->names);
+	graph_release(&renaming->printed);
+}
+
+/* What the nodes that are spelled alike have between them. */
+struct share {
+	uint64_t cost;
+	bool listed, ran;
+};
+
+static void share_out(struct profile *profile, const struct binary *binary, struct group functions,
+		      const struct share *share)
+{
+	for (size_t i = 0; share->listed && i < functions.count; i++) {
+		const name_id name =
+			profile_name_of(profile, &binary->functions[functions.members[i]]);
+
+		add_cost(profile, name,
+			 share->cost / functions.count + (i < share->cost % functions.count));
+		if (share->ran)
+			profile_mark_as_run(profile, name);
+	}
+}
+
+/* Code without a symbol, such as a stub that the linker made, is still the binary's cost. */
+static bool is_nameless_code(const struct binary *binary, const char *name)
+{
+	uint64_t address;
+	size_t length;
+
+	return spelling_address(name, &address) && binary_bytes(binary, address, &length);
+}
+
+struct outcome {
+	size_t names, found, dropped;
+	double cost, dropped_cost;
+	const char *example; /* the costliest name that was dropped */
+	uint64_t example_cost;
+};
+
+static void drop(struct renaming *renaming, node_id node, struct outcome *outcome)
+{
+	const uint64_t cost = renaming->printed.nodes[node].cost;
+
+	renaming->names[node] = NONE;
+	outcome->dropped++;
+	outcome->dropped_cost += (double)cost;
+	if (!outcome->example || cost > outcome->example_cost) {
+		outcome->example = graph_name(&renaming->printed, node);
+		outcome->example_cost = cost;
+	}
+}
+
+static struct outcome rename_to_symbols(struct renaming *renaming, const struct binary *binary)
+{
+	const struct graph *printed = &renaming->printed;
+	struct outcome outcome = {.names = printed->node_count};
+	struct spellings spellings = {0};
+	name_id *keys = xcalloc(printed->node_count, sizeof *keys);
+	struct share *shares = xcalloc(printed->node_count, sizeof *shares);
+
+	for (node_id i = 0; i < printed->node_count; i++)
+		keys[i] = spellings_ask(&spellings, graph_name(printed, i));
+	spellings_resolve(&spellings, binary);
+	for (node_id i = 0; i < printed->node_count; i++) {
+		const struct group functions = spellings_get(&spellings, keys[i]);
+		const struct node *node = &printed->nodes[i];
+		struct share *share = &shares[keys[i]];
+
+		outcome.cost += (double)node->cost;
+		if (functions.count) {
+			outcome.found++;
+			renaming->names[i] = profile_name_of(
+				renaming->profile, &binary->functions[functions.members[0]]);
+			share->cost = count_add(share->cost, node->cost);
+			share->listed |= node->listed;
+			share->ran |= node->facts.ran != 0;
+		} else if (binary->symbol_source == SYMBOLS_DYNAMIC ||
+			   is_nameless_code(binary, graph_name(printed, i))) {
+			keep_name(renaming, i);
+		} else {
+			drop(renaming, i, &outcome);
+		}
+	}
+	for (name_id key = 0; key < spellings.keys.count; key++)
+		share_out(renaming->profile, binary, spellings_get(&spellings, key), &shares[key]);
+	spellings_release(&spellings);
+	free(shares);
+	free(keys);
+	return outcome;
+}
+
+bool profile_remangle(struct profile *profile, const struct binary *binary, const char *input,
+		      struct error *error)
+{
+	struct renaming renaming;
+
+	renaming_start(&renaming, profile);
+
+	const struct outcome outcome = rename_to_symbols(&renaming, binary);
+
+	renaming_finish(&renaming);
+	profile_set_sizes(profile, binary);
+	if (outcome.dropped && !outcome.found)
+		return fail(error,
+			    "%s: %s has none of its %zu functions, such as %.80s; is that the "
+			    "right binary?",
+			    input, binary->path, outcome.names, outcome.example);
+	if (outcome.dropped)
+		diag_warn("%s: dropped %zu of %zu functions (%.1f%% of the cost) that %s does not "
+			  "have, such as %.80s",
+			  input, outcome.dropped, outcome.names,
+			  outcome.cost > 0 ? 100 * outcome.dropped_cost / outcome.cost : 0,
+			  binary->path, outcome.example);
+	return true;
+}
+
+static bool is_elf_file(const char *path)
+{
+	struct error ignored = {0};
+	struct stat status;
+	struct input *input = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+				      ? input_open(path, &ignored)
+				      : NULL;
+	const bool elf = input && sniff_is(input, KIND_ELF);
+
+	input_close(input);
+	error_release(&ignored);
+	return elf;
+}
+
+bool naming_has_file(const struct naming *naming)
+{
+	struct stat status;
+
+	if (!naming->binary)
+		return false;
+	if (!strchr(naming->binary, '/'))
+		return is_elf_file(naming->binary);
+	/* Only the input's own path may be on another machine; any other that is not here is a
+	 * slip. */
+	return !naming->module || !equal(naming->binary, naming->module) ||
+	       stat(naming->binary, &status) == 0;
+}
+
+static void finish_without_binary(struct profile *profile, const struct naming *naming)
+{
+	static bool warned;
+	const char *binary = naming->module ? naming->module : naming->binary, *example = NULL;
+	struct renaming renaming;
+	size_t demangled = 0;
+
+	renaming_start(&renaming, profile);
+	for (node_id node = 0; node < renaming.printed.node_count; node++) {
+		const char *name = graph_name(&renaming.printed, node);
+
+		keep_name(&renaming, node);
+		if ((strstr(name, "::") || strpbrk(name, "(<")) && !demangled++)
+			example = name;
+	}
+	if (demangled && !warned)
+		diag_warn("%s: no linker will match its demangled names (%zu of %zu, such as "
+			  "%.80s); give --binary the binary's path, or %s",
+			  naming->input, demangled, renaming.printed.node_count, example,
+			  naming->advice);
+	warned |= demangled != 0;
+	renaming_finish(&renaming);
+	if (binary)
+		meta_set_string(&profile->meta, "binary", base_name(binary));
+}
+
+bool profile_finish_names(struct profile *profile, const struct naming *naming, struct error *error)
+{
+	struct binary binary;
+
+	if (!naming_has_file(naming)) {
+		finish_without_binary(profile, naming);
+		return true;
+	}
+	if (!binary_open_with_symbols(&binary, naming->binary, error))
+		return false;
+
+	const bool ok = profile_remangle(profile, &binary, naming->input, error);
+
+	if (ok)
+		binary_describe(&binary, PACKAGE_IF_INSTALLED, &profile->meta);
+	binary_release(&binary);
+	return ok;
+}

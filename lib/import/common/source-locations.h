@@ -1,0 +1,28 @@
+/* Where addresses belong in a profile, by the rules with which clang will look for them. */
+#ifndef IMPORT_COMMON_SOURCE_LOCATIONS_H
+#define IMPORT_COMMON_SOURCE_LOCATIONS_H
+
+#include "binary/inline-scopes.h"
+#include "import/common/address-counts.h"
+
+struct source_place {
+	frame_id frame;
+	struct location location;
+};
+
+/* Zeroed, it puts every address at offset 0 of its function. */
+struct places {
+	struct known_line *known; /* the addresses that have one, rising */
+	size_t count;
+	struct scopes scopes;
+	struct scope_frame *frames; /* for each scope */
+};
+
+/* Looks up the addresses with a count, if the binary has debug information. */
+void places_find(struct places *places, const struct tally *tally, const struct binary *binary);
+/* function is the frame of the symbol that holds the address. Adds any inlined frames to it. */
+struct source_place places_get(struct places *places, struct profile *profile, frame_id function,
+			       uint64_t address);
+void places_release(struct places *places);
+
+#endif

@@ -1,0 +1,80 @@
+#include "import/dot/dialect.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "import/common/name-lookup.h"
+
+static void decode(struct buffer *text, const char *escaped)
+{
+	buffer_reset(text);
+	for (const char *at = escaped; *at;) {
+		const size_t plain = strcspn(at, "\\");
+
+		buffer_add(text, at, plain);
+		at += plain;
+		if (*at && *++at) {
+			buffer_add(text, strchr("nlr", *at) ? "\n" : at, 1);
+			at++;
+		}
+	}
+}
+
+static void label_read(struct label *label, const char *escaped)
+{
+	char *rest;
+
+	decode(&label->text, escaped);
+	label->count = 0;
+	for (char *line = strtok_r(label->text.text, "\n", &rest); line;
+	     line = strtok_r(NULL, "\n", &rest)) {
+		GROW(label->lines, label->capacity, label->count + 1);
+		label->lines[label->count] = skip_blanks(line);
+		label->count += *label->lines[label->count] != '\0';
+	}
+}
+
+void label_release(struct label *label)
+{
+	buffer_release(&label->text);
+	free(label->lines);
+}
+
+const struct label *reading_label(struct reading *reading, const struct dot_attributes *attributes,
+				  enum dot_attribute which)
+{
+	label_read(&reading->label, dot_text(reading->graph, attributes->values[which]));
+	return &reading->label;
+}
+
+struct ledger_function *reading_add_function(struct reading *reading, size_t node,
+					     const char *module, const char *name, size_t length)
+{
+	struct ledger *ledger = reading->ledger;
+	const char *path = module && *module ? module : UNKNOWN_MODULE;
+	const uint32_t function = ledger_function(
+		ledger, names_intern(&ledger->modules, path, strnlen(path, PATH_MAX)),
+		names_intern(&ledger->names, name, spelling_without_offset(name, length)));
+
+	reading->functions[node] = function;
+	ledger->functions[function].ran = true;
+	return &ledger->functions[function];
+}
+
+void reading_add_call(struct reading *reading, const struct dot_edge *edge, uint64_t count)
+{
+	const uint32_t caller = reading->functions[edge->from];
+	const uint32_t callee = reading->functions[edge->to];
+
+	if (caller != NONE && callee != NONE)
+		map_add(&reading->ledger->calls, caller, callee, count ? count : 1);
+}
+
+bool id_is_numbered(const char *id, const char *prefix)
+{
+	const char *digits = after_prefix(id, prefix);
+
+	return digits && *digits && !digits[strspn(digits, "0123456789")];
+}

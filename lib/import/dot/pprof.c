@@ -1,0 +1,232 @@
+/*
+ * A function's id is N1, N2 and so on. Its label ends "FLAT (p%)" and perhaps "of CUM (p%)", and
+ * its tooltip is "NAME (CUM)". The older pprof of gperftools writes no tooltip.
+ */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "import/dot/dialect.h"
+
+enum {
+	DECIMALS = 2
+};
+
+#define SECOND UINT64_C(1000000000)
+
+static const struct unit {
+	const char *suffix, *measure;
+	uint64_t factor;
+} units[] = {
+	{"ns", "nanoseconds", 1},
+	{"us", "nanoseconds", 1000},
+	{"\xc2\xb5s", "nanoseconds", 1000},
+	{"ms", "nanoseconds", 1000000},
+	{"s", "nanoseconds", SECOND},
+	{"mins", "nanoseconds", 60 * SECOND},
+	{"hrs", "nanoseconds", 3600 * SECOND},
+	{"days", "nanoseconds", 86400 * SECOND},
+	{"B", "bytes", 1},
+	{"kB", "bytes", UINT64_C(1) << 10},
+	{"MB", "bytes", UINT64_C(1) << 20},
+	{"GB", "bytes", UINT64_C(1) << 30},
+	{"TB", "bytes", UINT64_C(1) << 40},
+	{"PB", "bytes", UINT64_C(1) << 50},
+	{"", "samples", 1},
+};
+
+static bool read_value(struct reading *reading, const char *text, uint64_t *value)
+{
+	const char *at = text;
+
+	if (!scan_fixed(&at, DECIMALS, value))
+		return fail(reading->error, "%s: pprof's value '%.40s' is not a count%s",
+			    reading->input, text,
+			    *text == '-' ? "; a difference of profiles cannot be used" : "");
+
+	const struct unit *unit = units;
+
+	/* Any other unit is never scaled. */
+	for (const char *end; *unit->suffix; unit++)
+		if ((end = after_prefix(at, unit->suffix)) && (!*end || *end == ' '))
+			break;
+	*value = count_scale(*value, unit->factor, 100);
+	if (*value)
+		reading->costs = reading->edges = unit->measure;
+	return true;
+}
+
+static bool is_function(struct reading *reading, const struct dot_node *node)
+{
+	if (!id_is_numbered(dot_text(reading->graph, node->id), "N"))
+		return false;
+
+	const struct label *label = reading_label(reading, &node->attributes, DOT_LABEL);
+
+	return label->count > 1 && (ends_with(label->lines[label->count - 1], "%)") ||
+				    equal(label->lines[label->count - 1], "0"));
+}
+
+static bool recognise(struct reading *reading)
+{
+	for (size_t i = 0; i < reading->graph->node_count; i++)
+		if (is_function(reading, &reading->graph->nodes[i]))
+			return true;
+	return false;
+}
+
+/* The legend is a node named after its first line. */
+static const char *binary_in_legend(const struct dot_graph *graph)
+{
+	return after_prefix(dot_text(graph, graph->nodes[0].id), "File: ");
+}
+
+/* The line of the current label that starts with the function's own cost. */
+static size_t flat_line(const struct label *label)
+{
+	return label->count - 1 - (after_prefix(label->lines[label->count - 1], "of ") != NULL);
+}
+
+static void read_name(struct reading *reading, const struct dot_node *node, struct buffer *name)
+{
+	const struct label *label = reading_label(reading, &node->attributes, DOT_TOOLTIP);
+	const char *end = label->count ? strrchr(label->lines[0], '(') : NULL;
+
+	buffer_reset(name);
+	if (end && end > label->lines[0]) {
+		buffer_add(name, label->lines[0], (size_t)(end - 1 - label->lines[0]));
+		return;
+	}
+	label = reading_label(reading, &node->attributes, DOT_LABEL);
+	for (size_t i = 0; i < flat_line(label); i++)
+		buffer_printf(name, "%s%s", i ? "::" : "", label->lines[i]);
+}
+
+/* What is known of each node before any becomes a function. */
+struct entry {
+	uint32_t owner;	  /* itself, or a node that it is inlined into */
+	uint32_t inliner; /* the busiest node that inlines it; or NONE */
+	uint64_t inlined, cost;
+	bool is_function, called;
+};
+
+static uint32_t find_owner(struct entry *entries, uint32_t node)
+{
+	while (entries[node].owner != node)
+		node = entries[node].owner = entries[entries[node].owner].owner;
+	return node;
+}
+
+static bool read_edge(struct reading *reading, const struct dot_edge *edge, uint64_t *value,
+		      bool *is_inline)
+{
+	const struct label *label = reading_label(reading, &edge->attributes, DOT_LABEL);
+
+	*value = 1;
+	*is_inline = label->count > 1 && equal(label->lines[1], "(inline)");
+	return !label->count || read_value(reading, label->lines[0], value);
+}
+
+/* Code that was only ever inlined has no symbol, so it goes to the function around it. */
+static bool find_owners(struct reading *reading, struct entry *entries)
+{
+	const struct dot_graph *graph = reading->graph;
+	uint64_t value;
+	bool is_inline;
+
+	for (size_t i = 0; i < graph->edge_count; i++) {
+		const struct dot_edge *edge = &graph->edges[i];
+		struct entry *callee = &entries[edge->to];
+
+		if (!entries[edge->from].is_function || !callee->is_function)
+			continue;
+		if (!read_edge(reading, edge, &value, &is_inline))
+			return false;
+		callee->called |= !is_inline;
+		if (is_inline && (callee->inliner == NONE || value > callee->inlined)) {
+			callee->inliner = edge->from;
+			callee->inlined = value;
+		}
+	}
+	for (size_t i = 0; i < graph->node_count; i++)
+		if (!entries[i].called && entries[i].inliner != NONE)
+			entries[i].owner = find_owner(entries, entries[i].inliner);
+	return true;
+}
+
+static void add_functions(struct reading *reading, struct entry *entries)
+{
+	const struct dot_graph *graph = reading->graph;
+	struct buffer name = {0};
+
+	for (uint32_t i = 0; i < graph->node_count; i++) {
+		if (!entries[i].is_function || entries[i].owner != i)
+			continue;
+		read_name(reading, &graph->nodes[i], &name);
+		/* [libc.so.6] and <unknown> stand for code without symbols. */
+		reading_add_function(reading, i,
+				     *name.text == '[' || equal(name.text, "<unknown>")
+					     ? FOREIGN_MODULE
+					     : binary_in_legend(graph),
+				     name.text, name.length);
+	}
+	for (uint32_t i = 0; i < graph->node_count; i++) {
+		if (!entries[i].is_function)
+			continue;
+		reading->functions[i] = reading->functions[find_owner(entries, i)];
+
+		uint64_t *cost = &reading->ledger->functions[reading->functions[i]].cost;
+
+		*cost = count_add(*cost, entries[i].cost);
+	}
+	buffer_release(&name);
+}
+
+static bool add_calls(struct reading *reading, const struct entry *entries)
+{
+	uint64_t value;
+	bool is_inline;
+
+	for (size_t i = 0; i < reading->graph->edge_count; i++) {
+		const struct dot_edge *edge = &reading->graph->edges[i];
+
+		/* A dotted edge bridges functions that were left out. */
+		if (!entries[edge->from].is_function || !entries[edge->to].is_function ||
+		    strstr(dot_text(reading->graph, edge->attributes.values[DOT_STYLE]), "dotted"))
+			continue;
+		if (!read_edge(reading, edge, &value, &is_inline))
+			return false;
+		if (!is_inline)
+			reading_add_call(reading, edge, value);
+	}
+	return true;
+}
+
+static bool read_graph(struct reading *reading)
+{
+	const struct dot_graph *graph = reading->graph;
+	struct entry *entries = xcalloc(graph->node_count, sizeof *entries);
+	bool ok = true;
+
+	for (uint32_t i = 0; ok && i < graph->node_count; i++) {
+		entries[i] = (struct entry){.owner = i, .inliner = NONE};
+		entries[i].is_function = is_function(reading, &graph->nodes[i]);
+		ok = !entries[i].is_function ||
+		     read_value(reading, reading->label.lines[flat_line(&reading->label)],
+				&entries[i].cost);
+	}
+	ok = ok && find_owners(reading, entries);
+	if (ok)
+		add_functions(reading, entries);
+	ok = ok && add_calls(reading, entries);
+	free(entries);
+	return ok;
+}
+
+const struct dialect pprof_dialect = {
+	"pprof",
+	"run pprof with -symbolize=demangle=none",
+	recognise,
+	read_graph,
+};

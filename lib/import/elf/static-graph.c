@@ -1,0 +1,288 @@
+#include "import/elf/static-graph.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/group-by.h"
+#include "base/number.h"
+#include "base/sniff.h"
+#include "base/text.h"
+#include "binary/archive.h"
+#include "binary/calls/calls.h"
+#include "binary/calls/relocatable.h"
+#include "binary/debuginfo.h"
+#include "binary/package.h"
+
+#define LLVM_BITCODE "BC\xc0\xde"
+
+static name_id intern(struct survey *survey, const char *name)
+{
+	return profile_name(survey->profile, name, strlen(name));
+}
+
+static void add_size(struct profile *profile, frame_id frame, uint64_t size)
+{
+	profile->frames[frame].facts.size = count_add(profile->frames[frame].facts.size, size);
+}
+
+/* The frame of each of the binary's functions, for the caller to free. */
+static frame_id *add_functions(struct survey *survey, const struct binary *binary)
+{
+	frame_id *frames = xcalloc(binary->function_count, sizeof *frames);
+
+	for (size_t i = 0; i < binary->function_count; i++) {
+		const struct symbol *function = &binary->functions[i];
+
+		if (symbol_is_plt_stub(function))
+			continue;
+		frames[i] = profile_function(survey->profile, function->name);
+		if (function->local || binary->header.e_type != ET_REL) {
+			add_size(survey->profile, frames[i], function->size);
+		} else {
+			uint64_t *size = map_at(&survey->shared, frames[i], 0);
+
+			*size = function->size > *size ? function->size : *size;
+		}
+	}
+	return frames;
+}
+
+static size_t frame_of(const void *frames, size_t function)
+{
+	return ((const frame_id *)frames)[function];
+}
+
+/* Taking namesakes together shows which edges repeat, and saves hashing a large program's. */
+static void add_linked(struct survey *survey, const struct binary *binary)
+{
+	struct profile *profile = survey->profile;
+	const bool is_first = !profile->record_count;
+	frame_id *frames = add_functions(survey, binary);
+	frame_id *latest = xcalloc(profile->frame_count, sizeof *latest); /* caller, plus 1 */
+	struct groups namesakes;
+	struct calls calls;
+
+	calls_init(&calls, binary);
+	groups_init(&namesakes, profile->frame_count + 1, binary->function_count, frame_of, frames);
+	for (size_t i = 0; i < binary->function_count; i++) {
+		const frame_id caller = frames[namesakes.members[i]];
+
+		calls_find(&calls, &binary->functions[namesakes.members[i]]);
+		for (size_t j = 0; j < calls.count; j++) {
+			const frame_id callee = frames[calls.found[j].callee - binary->functions];
+			const struct record edge = {caller, RECORD_CALL, NO_LOCATION,
+						    profile->frames[callee].name, 0};
+
+			if (!is_first)
+				profile_record(profile, edge);
+			else if (latest[callee] != caller + 1)
+				profile_append_record(profile, edge);
+			latest[callee] = caller + 1;
+		}
+	}
+	groups_release(&namesakes);
+	calls_release(&calls);
+	free(latest);
+	free(frames);
+}
+
+/* Other objects call a constructor as C1, where the profile has it as C2. */
+static void note_aliases(struct survey *survey, const struct binary *binary)
+{
+	for (size_t i = 0; i < binary->symbol_count; i++) {
+		const struct symbol *symbol = &binary->symbols[i];
+		const struct symbol *function = binary_function_at(binary, symbol->address);
+
+		if (symbol->local || symbol->type == STT_GNU_IFUNC || !function ||
+		    function->address != symbol->address || function->name == symbol->name)
+			continue;
+
+		const name_id alias = intern(survey, symbol->name);
+		const name_id name = intern(survey, function->name);
+		const name_id known = by_name_get(&survey->prefer, alias);
+
+		if (known == NONE || names_compare(survey->profile->names, name, known) > 0)
+			by_name_set(&survey->prefer, alias, name);
+	}
+}
+
+static bool add_object(struct survey *survey, struct binary *binary, struct error *error)
+{
+	struct object object;
+	GElf_Shdr header;
+
+	if (!object_init(&object, binary, error))
+		return false;
+	survey->slim +=
+		!binary->function_count && binary_section(binary, ".gnu.lto_.opts", &header);
+
+	frame_id *frames = add_functions(survey, binary);
+
+	note_aliases(survey, binary);
+	for (size_t i = 0; i < binary->function_count; i++) {
+		if (symbol_is_plt_stub(&binary->functions[i]))
+			continue;
+		object_find_calls(&object, &binary->functions[i]);
+		for (size_t j = 0; j < object.count; j++) {
+			const name_id callee = intern(survey, object.found[j].name);
+
+			if (object.found[j].callee)
+				profile_add_call(survey->profile, frames[i], NO_LOCATION, callee,
+						 0);
+			else
+				map_at(&survey->outgoing, frames[i], callee);
+		}
+	}
+	object_release(&object);
+	free(frames);
+	return true;
+}
+
+/* The profile keeps what is true of all its files. */
+static void describe(struct survey *survey, const struct binary *binary, bool is_file)
+{
+	struct meta meta = {0};
+
+	if (is_file) {
+		binary_describe(binary, PACKAGE_IF_INSTALLED, &meta);
+	} else {
+		meta_set_string(&meta, "architecture", architecture_name(&binary->header));
+		if (binary->build_id)
+			meta_set_string(&meta, "buildid", binary->build_id);
+	}
+	if (survey->files++)
+		meta_keep_common(&survey->profile->meta, &meta);
+	else
+		meta_update(&survey->profile->meta, &meta);
+	meta_release(&meta);
+}
+
+static bool check_code(const struct binary *binary, struct error *error)
+{
+	const char *name = architecture_name(&binary->header);
+	GElf_Shdr text;
+
+	if (!machine_of(&binary->header))
+		return fail(error,
+			    "%s: cannot read the code of %s, only that of x86_64 and aarch64",
+			    binary->path, name ? name : "its machine");
+	if (binary_section(binary, ".text", &text) && text.sh_type == SHT_NOBITS)
+		return fail(error, "%s: a debug file, with no code; give the binary that it is for",
+			    binary->path);
+	return true;
+}
+
+/* Releases the binary. */
+static bool add_binary(struct survey *survey, struct binary *binary, bool is_file,
+		       struct error *error)
+{
+	bool ok = check_code(binary, error);
+
+	if (ok) {
+		describe(survey, binary, is_file);
+		if (binary->header.e_type == ET_REL)
+			ok = add_object(survey, binary, error);
+		else
+			add_linked(survey, binary);
+	}
+	binary_release(binary);
+	return ok;
+}
+
+static bool add_image(void *context, const char *name, struct buffer *bytes, struct error *error)
+{
+	struct survey *survey = context;
+	struct binary binary;
+
+	if (!after_prefix(bytes->text, ELFMAG)) {
+		(*(after_prefix(bytes->text, LLVM_BITCODE) ? &survey->slim : &survey->foreign))++;
+		return true;
+	}
+	if (!binary_from_memory(&binary, name, bytes->text, bytes->length, error))
+		return false;
+	if (binary.header.e_type != ET_REL && binary.symbol_source == SYMBOLS_DYNAMIC)
+		diag_warn("%s is stripped; given as a plain file, its symbols would be looked for",
+			  name);
+	return add_binary(survey, &binary, false, error);
+}
+
+static bool add_input(struct survey *survey, struct input *input, const char *path,
+		      struct error *error)
+{
+	size_t available;
+	const unsigned char *start = input_peek(input, sizeof(Elf32_Ehdr), &available);
+	const bool is_elf = after_prefix((const char *)start, ELFMAG);
+	const bool is_linked = is_elf && available >= sizeof(Elf32_Ehdr) &&
+			       load_word(start + offsetof(Elf32_Ehdr, e_type), sizeof(Elf32_Half),
+					 start[EI_DATA] == ELFDATA2MSB) != ET_REL;
+	struct buffer bytes = {0};
+	struct binary binary;
+
+	if (!is_elf && !after_prefix((const char *)start, LLVM_BITCODE))
+		return sniff_expect(input, KIND_ELF, error) &&
+		       fail(error, "%s: not an ELF file or an archive", input_name(input));
+	if (is_linked && path && !equal(path, "-") && input_seekable_fd(input) >= 0)
+		return binary_open_with_symbols(&binary, path, error) &&
+		       add_binary(survey, &binary, true, error);
+	read_bytes(input, UINT64_MAX, &bytes);
+
+	const bool ok =
+		input_ok(input, error) && add_image(survey, input_name(input), &bytes, error);
+
+	buffer_release(&bytes);
+	return ok;
+}
+
+bool survey_add(struct survey *survey, const char *path, struct error *error)
+{
+	struct input *input = input_open(path, error);
+	const bool ok =
+		input && (archive_follows(input) ? archive_read(input, add_image, survey, error)
+						 : add_input(survey, input, path, error));
+
+	input_close(input);
+	return ok;
+}
+
+static bool report_omissions(const struct survey *survey, struct error *error)
+{
+	struct buffer text = {0};
+
+	if (survey->slim)
+		buffer_printf(&text, "; LTO objects, which have no code until they are linked: %zu",
+			      survey->slim);
+	if (survey->foreign)
+		buffer_printf(&text, "; members that are not ELF: %zu", survey->foreign);
+	if (!survey->profile->frame_count)
+		error_set(error, STATUS_BAD_INPUT, "found no function; ELF files read: %zu%s",
+			  survey->files, text.text ? text.text : "");
+	else if (text.text)
+		diag_warn("left out%s", text.text + 1);
+	buffer_release(&text);
+	return survey->profile->frame_count;
+}
+
+bool survey_finish(struct survey *survey, struct error *error)
+{
+	struct profile *profile = survey->profile;
+
+	for (size_t i = 0; i < survey->shared.count; i++)
+		add_size(profile, (frame_id)survey->shared.entries[i].a,
+			 survey->shared.entries[i].value);
+	for (size_t i = 0; i < survey->outgoing.count; i++) {
+		const struct map_entry *call = &survey->outgoing.entries[i];
+		const name_id preferred = by_name_get(&survey->prefer, (name_id)call->b);
+
+		profile_add_call(profile, (frame_id)call->a, NO_LOCATION,
+				 preferred == NONE ? (name_id)call->b : preferred, 0);
+	}
+	profile_set_origin(profile, "elf2prof", NULL, "static");
+	return report_omissions(survey, error);
+}
+
+void survey_release(struct survey *survey)
+{
+	map_release(&survey->shared);
+	map_release(&survey->outgoing);
+	by_name_release(&survey->prefer);
+}

@@ -1,0 +1,167 @@
+#include "import/gmon/gmon.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "binary/package.h"
+#include "import/gmon/attribution.h"
+#include "import/gmon/binary-check.h"
+#include "import/gmon/sidecar-files.h"
+
+static bool is_gmon_file(const char *path)
+{
+	struct error ignored = {0};
+	struct stat status;
+	struct input *input = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+				      ? input_open(path, &ignored)
+				      : NULL;
+	size_t available;
+	const bool found =
+		input && after_prefix((const char *)input_peek(input, 4, &available), "gmon");
+
+	input_close(input);
+	error_release(&ignored);
+	return found;
+}
+
+char *gmon_find_binary(const char *path, struct error *error)
+{
+	struct companions companions = {0};
+	char *binary = NULL;
+
+	if (is_gmon_file(path) && companions_read(&companions, path, error)) {
+		if (companions.binary)
+			binary = xstrdup(companions.binary);
+		else
+			error_set(
+				error, STATUS_BAD_INPUT,
+				"%s: this is gmon.out; name the binary that it profiles before it",
+				path);
+	}
+	companions_release(&companions);
+	return binary;
+}
+
+static bool check_build_id(const struct companions *companions, const char *name,
+			   const struct binary *binary, struct error *error)
+{
+	if (!companions->build_id ||
+	    (binary->build_id && equal(companions->build_id, binary->build_id)))
+		return true;
+	return fail(error, "%s: a profile of build-id %s, but %s has %s", name,
+		    companions->build_id, binary->path,
+		    binary->build_id ? binary->build_id : "none");
+}
+
+static bool check_units(struct gmon_sum *sum, const struct gmon_file *file, const char *event,
+			const char *name, struct error *error)
+{
+	const bool sampled_arcs = file->dialect == GMON_STACKPROF;
+	const char *unit = *file->unit && !equal(file->unit, "seconds") ? file->unit : "ticks";
+
+	/* The file has only the start of a long name. */
+	if (event)
+		unit = event;
+	if (!sum->files++) {
+		sum->first_name = xstrdup(name);
+		sum->unit = xstrdup(unit);
+		sum->sampled_arcs = sampled_arcs;
+	}
+	if (!sum->rate)
+		sum->rate = file->rate;
+	if (sampled_arcs == sum->sampled_arcs && equal(unit, sum->unit) &&
+	    (!file->rate || file->rate == sum->rate))
+		return true;
+	return fail(error,
+		    "%s: differs from %s in its profiler, event or rate, so they cannot be added; "
+		    "convert each alone, and use prof-merge",
+		    name, sum->first_name);
+}
+
+bool gmon_add(struct gmon_sum *sum, struct input *input, const char *path, struct error *error)
+{
+	const char *name = input_name(input);
+	struct companions companions = {0};
+	struct gmon_file file = {0};
+	const bool ok =
+		gmon_read(&file, input, sum->binary, error) &&
+		(file.dialect != GMON_STACKPROF || companions_read(&companions, path, error)) &&
+		check_build_id(&companions, name, sum->binary, error) &&
+		gmon_match(&file, name, sum->binary, error) &&
+		check_units(sum, &file, companions.event, name, error);
+
+	if (ok)
+		gmon_attribute(&file, sum->binary, &sum->tally);
+	companions_release(&companions);
+	gmon_release(&file);
+	return ok;
+}
+
+static void mark_line(struct profile *profile, frame_id frame, struct location location)
+{
+	struct record *line =
+		profile_record(profile, (struct record){frame, RECORD_COST, location, NONE, 0});
+
+	if (!line->count)
+		line->count = 1;
+}
+
+/*
+ * clang calls a count cold if none in the profile is smaller, and ticks are so few that the
+ * smallest may be a busy loop's. The arcs show lines that ran without a tick, and a count of 1
+ * on those puts the bar where it belongs. The totals stay the ticks.
+ */
+static void mark_lines_that_ran(struct profile *profile)
+{
+	for (size_t i = 0, count = profile->record_count; i < count; i++) {
+		const struct record call = profile->records[i];
+
+		if (call.kind == RECORD_CALL && call.count) {
+			mark_line(profile, call.frame, call.location);
+			mark_line(profile, profile_frame(profile, call.target), NO_LOCATION);
+		}
+	}
+}
+
+bool gmon_to_profile(const struct gmon_sum *sum, bool lines, struct profile *profile,
+		     struct error *error)
+{
+	const char *others = sum->files > 1 ? " and the rest" : "";
+
+	if (!sum->tally.costs.count && !sum->tally.calls.count)
+		return fail(error,
+			    "%s%s: neither ticks nor calls; -pg is needed both to compile and to "
+			    "link the program",
+			    sum->first_name, others);
+
+	const struct tally_misses misses =
+		tally_to_profile(&sum->tally, sum->binary, lines, profile);
+
+	if (!profile->frame_count)
+		return fail(error,
+			    "%s%s: none of the %" PRIu64 " ticks and %" PRIu64
+			    " calls is in a function of %s; is that the right binary?",
+			    sum->first_name, others, misses.cost, misses.calls, sum->binary->path);
+	if (misses.cost || misses.calls)
+		diag_warn("%s%s: %" PRIu64 " ticks and the edges of %" PRIu64
+			  " calls are left out, being outside the functions of %s",
+			  sum->first_name, others, misses.cost, misses.calls, sum->binary->path);
+	if (equal(meta_get(&profile->meta, "offsets"), "\"lines\""))
+		mark_lines_that_ran(profile);
+	binary_describe(sum->binary, PACKAGE_IF_INSTALLED, &profile->meta);
+	profile_set_origin(profile, sum->sampled_arcs ? "eu-stackprof" : "gmon", sum->unit,
+			   sum->sampled_arcs ? "samples" : "calls");
+	if (!sum->sampled_arcs)
+		meta_set_count(&profile->meta, "runs", sum->files);
+	return true;
+}
+
+void gmon_sum_release(struct gmon_sum *sum)
+{
+	tally_release(&sum->tally);
+	free(sum->first_name);
+	free(sum->unit);
+}

@@ -1,0 +1,17 @@
+/* What eu-stackprof leaves beside gmon.BUILDID.out: the same name with .json, and with .exe. */
+#ifndef IMPORT_GMON_SIDECAR_FILES_H
+#define IMPORT_GMON_SIDECAR_FILES_H
+
+#include "base/diag.h"
+
+/* Each is NULL if unknown. */
+struct companions {
+	char *build_id, *event;
+	char *binary; /* a path that exists */
+};
+
+/* Finds nothing unless the path ends in .out. They start zeroed, and are due a release. */
+bool companions_read(struct companions *companions, const char *path, struct error *error);
+void companions_release(struct companions *companions);
+
+#endif

@@ -1,0 +1,252 @@
+#include "import/perf-data/data.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "import/perf-data/header.h"
+
+enum {
+	COPY_BYTES = 64 * 1024,
+	/* How many records one file of a directory gives before the others have a turn. */
+	RECORDS_IN_A_TURN = 64,
+	LIMIT_SIBLINGS = 4096,
+};
+
+struct reader {
+	struct data_header header;
+	struct sampler *sampler;
+	struct event_choice *choice;
+	struct map totals; /* each counter's last value, by id */
+	uint64_t samples, strays;
+	uint64_t time; /* of the last record */
+};
+
+static void offer(struct reader *reader, struct attr *attr, const struct event *event)
+{
+	if (attr->event == NONE)
+		attr->event = event_choice_add(reader->choice, attr->name, strlen(attr->name));
+
+	const enum verdict verdict = event_choice_judge(reader->choice, attr->event);
+
+	reader->samples++;
+	if (verdict == VERDICT_RESTART)
+		sampler_reset(reader->sampler);
+	if (verdict != VERDICT_SKIP)
+		sampler_push(reader->sampler, event);
+}
+
+/* Under :S, a sample reads a group of counters, and each weighs what it gained since the last. */
+static void offer_counters(struct reader *reader, struct event *event)
+{
+	for (size_t i = 0; i < event->sample.counters.count; i++) {
+		uint64_t id;
+		const uint64_t value = event_counter(event, i, &id);
+		struct attr *attr = attrs_find(&reader->header.attrs, id);
+
+		if (!attr)
+			continue;
+
+		uint64_t *total = map_at(&reader->totals, id, 0);
+
+		event->sample.period = value > *total ? value - *total : 0;
+		*total = value;
+		if (event->sample.period)
+			offer(reader, attr, event);
+	}
+}
+
+/* False if it is malformed. */
+static bool add_record(struct reader *reader, const unsigned char *record, bool swapped)
+{
+	const uint32_t type = load_u32(record, swapped);
+	struct event event;
+
+	if (type == RECORD_FINISHED_ROUND && !reader->header.has_siblings)
+		sampler_end_round(reader->sampler);
+	if (type >= RECORD_ATTR)
+		return data_header_add_record(&reader->header, record, swapped);
+
+	struct attr *attr = attrs_of_record(&reader->header.attrs, record);
+
+	if (!attr) {
+		reader->strays += type == PERF_RECORD_SAMPLE;
+		return true;
+	}
+	if (!event_decode(&event, &attr->layout, record))
+		return false;
+	if (event.time)
+		reader->time = event.time;
+	if (type != PERF_RECORD_SAMPLE)
+		sampler_push(reader->sampler, &event);
+	else if (event.sample.counters.count)
+		offer_counters(reader, &event);
+	else
+		offer(reader, attr, &event);
+	return true;
+}
+
+/* False at the end of the stream, or with the error set. */
+static bool read_records(struct reader *reader, struct stream *stream, uint64_t count,
+			 struct error *error)
+{
+	for (const unsigned char *record; count && (record = stream_next(stream, error)); count--)
+		if (!add_record(reader, record, stream->swapped))
+			return stream_fail(stream, "a record is malformed", error);
+	return !count;
+}
+
+struct sibling {
+	struct stream stream;
+	uint64_t time;
+};
+
+static void close_sibling(struct sibling *sibling)
+{
+	input_close(sibling->stream.input);
+	stream_release(&sibling->stream);
+}
+
+static struct sibling *open_siblings(const struct stream *first, size_t *count, struct error *error)
+{
+	struct sibling *siblings = xcalloc(LIMIT_SIBLINGS, sizeof *siblings);
+
+	for (*count = 0; *count < LIMIT_SIBLINGS; ++*count) {
+		char *path = xasprintf("%s.%zu", first->name, *count);
+		struct input *input =
+			!*count || access(path, F_OK) == 0 ? input_open(path, error) : NULL;
+
+		free(path);
+		if (!input)
+			break;
+		siblings[*count].stream = (struct stream){.input = input,
+							  .name = input_name(input),
+							  .end = UINT64_MAX,
+							  .swapped = first->swapped};
+	}
+	return siblings;
+}
+
+/* They have no rounds, so the one that is furthest behind reads on and the queue does the rest. */
+static void read_siblings(struct reader *reader, const struct stream *first, struct error *error)
+{
+	size_t count;
+	struct sibling *siblings = open_siblings(first, &count, error);
+
+	while (count) {
+		struct sibling *behind = siblings;
+
+		for (size_t i = 1; i < count; i++)
+			if (siblings[i].time < behind->time)
+				behind = &siblings[i];
+		if (!error->status &&
+		    read_records(reader, &behind->stream, RECORDS_IN_A_TURN, error)) {
+			behind->time = reader->time;
+		} else {
+			close_sibling(behind);
+			*behind = siblings[--count];
+		}
+	}
+	free(siblings);
+}
+
+static bool copy_input(struct input *input, FILE *copy, struct error *error)
+{
+	size_t length;
+
+	for (const void *bytes; (bytes = input_peek(input, COPY_BYTES, &length)) && length;) {
+		if (fwrite(bytes, 1, length, copy) != length)
+			break;
+		input_take(input, length);
+	}
+	if (length || fflush(copy) != 0)
+		return fail_errno(error, "%s: cannot write a temporary copy", input_name(input));
+	return input_ok(input, error);
+}
+
+/* A file has its build-ids and event names at the end, and they are needed first. */
+static struct input *seekable_copy(struct input *input, struct error *error)
+{
+	const char *directory = getenv("TMPDIR");
+	char *path = xasprintf("%s/perf2prof.XXXXXX", directory && *directory ? directory : "/tmp");
+	const int fd = mkstemp(path);
+	FILE *copy = fd < 0 ? NULL : fdopen(fd, "w");
+	struct input *result = NULL;
+
+	if (!copy) {
+		error_set_errno(error, "%s: cannot make a temporary file", path);
+		error->status = STATUS_SYSTEM;
+	} else {
+		char *reopened = xasprintf("/proc/self/fd/%d", fd);
+
+		unlink(path);
+		if (copy_input(input, copy, error))
+			result = input_open(reopened, error);
+		fclose(copy);
+		free(reopened);
+	}
+	free(path);
+	return result;
+}
+
+/* It may put a copy, for the caller to close, in the place of the stream's input. */
+static bool read_header(struct reader *reader, struct stream *stream, struct error *error)
+{
+	size_t available;
+	const unsigned char *start = input_peek(stream->input, PIPE_HEADER_BYTES, &available);
+
+	if (available < PIPE_HEADER_BYTES) {
+		stream->offset = available;
+		return stream_fail(stream, "the recording is cut short", error);
+	}
+	stream->swapped = (*start == '2') != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	if (load_u64(start + 8, stream->swapped) == PIPE_HEADER_BYTES)
+		return input_skip(stream->input, PIPE_HEADER_BYTES);
+	if (input_seekable_fd(stream->input) < 0 &&
+	    !(stream->input = seekable_copy(stream->input, error)))
+		return false;
+	return data_header_read_file(&reader->header, stream, error);
+}
+
+static bool check_samples(const struct reader *reader, const char *name, struct error *error)
+{
+	if (reader->samples && reader->strays)
+		diag_warn("%s: skipped %" PRIu64 " samples of no known event", name,
+			  reader->strays);
+	if (reader->samples)
+		return true;
+	if (reader->strays)
+		return fail(error, "%s: none of its %" PRIu64 " samples is of a known event", name,
+			    reader->strays);
+	return fail(error, "%s: the recording has no samples; %s", name,
+		    reader->header.has_trace
+			    ? "turn its trace into some with perf inject --itrace=i100usle --strip"
+			    : "record for longer, or raise the frequency with perf record -F");
+}
+
+bool data_read(struct input *input, struct sampler *sampler, struct event_choice *choice,
+	       struct error *error)
+{
+	struct reader reader = {.header.sampler = sampler, .sampler = sampler, .choice = choice};
+	struct stream stream = {.input = input, .name = input_name(input), .end = UINT64_MAX};
+	struct stat status;
+
+	if (fstat(input_seekable_fd(input), &status) == 0)
+		sampler->modules.recorded_by = status.st_mtime;
+	sampler->processor = processor_native();
+	if (read_header(&reader, &stream, error))
+		read_records(&reader, &stream, UINT64_MAX, error);
+	if (!error->status && reader.header.has_siblings)
+		read_siblings(&reader, &stream, error);
+	if (!error->status && check_samples(&reader, stream.name, error))
+		sampler_end(sampler);
+	if (stream.input != input)
+		input_close(stream.input);
+	stream_release(&stream);
+	data_header_release(&reader.header);
+	map_release(&reader.totals);
+	return !error->status;
+}

@@ -1,0 +1,60 @@
+/*
+ * The counts of perf script text, by the frames as they were printed. What those mean in a
+ * binary is settled afterwards, by import/perf-script/resolve.h, once all of them can be checked
+ * against it.
+ */
+#ifndef IMPORT_PERF_SCRIPT_FRAME_COUNTS_H
+#define IMPORT_PERF_SCRIPT_FRAME_COUNTS_H
+
+#include "import/perf-script/syntax.h"
+#include "sampling/module.h"
+
+/* What an address means differs between these, and between releases of perf. */
+enum origin {
+	ORIGIN_CHAIN,
+	ORIGIN_SAMPLE,
+	ORIGIN_BRANCH,
+	ORIGIN_MAPPING, /* a file offset for certain, worked out from a PERF_RECORD_MMAP line */
+	ORIGIN_SYMBOL,	/* brstacksym has no address */
+	ORIGINS
+};
+
+struct point {
+	struct module *module; /* NULL until one is guessed, if none was printed */
+	uint64_t address;
+	name_id symbol; /* or NONE */
+	uint32_t offset;
+	enum origin origin;
+	bool inlined, guessed;
+	uint32_t function;  /* the first point with this module, symbol and start */
+	uint32_t last_call; /* as a site: the entry of calls that it last added to */
+};
+
+/* Starts zeroed. */
+struct printed {
+	struct names symbols;
+	struct point *points;
+	size_t count, capacity;
+	struct index index;
+	struct map functions;
+
+	/* All keyed by positions in points. */
+	struct map costs;     /* 0 for a point that was only seen */
+	struct map calls;     /* return address, and the callee's function or NONE */
+	struct map branches;  /* from and to */
+	struct stamps stamps; /* of calls */
+};
+
+/* Finds or adds a point. */
+uint32_t printed_point(struct printed *printed, const struct printed_frame *frame,
+		       struct module *module, enum origin origin);
+/* Gives a point the module that it was printed without. */
+void printed_guess(struct printed *printed, uint32_t point, struct module *module);
+/* As count_call. */
+void printed_call(struct printed *printed, uint32_t site, uint32_t callee, uint64_t weight,
+		  uint64_t stamp);
+/* Zeroes the counts, and keeps the points. */
+void printed_reset(struct printed *printed);
+void printed_release(struct printed *printed);
+
+#endif

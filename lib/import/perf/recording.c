@@ -1,0 +1,330 @@
+#include "import/perf/recording.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/sniff.h"
+#include "base/text.h"
+#include "binary/package.h"
+#include "import/common/remangle.h"
+#include "import/perf-data/data.h"
+#include "import/perf-script/script.h"
+#include "sampling/find-binary.h"
+
+enum {
+	/* Stubs in the PLT always lose a little, which is not worth a warning. */
+	NOTABLE_PERCENT = 1
+};
+
+static struct input *open_recording(const char *path, struct error *error)
+{
+	struct stat status;
+
+	if (!path || stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+		return input_open(path, error);
+
+	char *inner = xasprintf("%s/data", path);
+	struct input *input = input_open(inner, error);
+
+	free(inner);
+	return input;
+}
+
+/* So that a copy under another name still finds its module. */
+static char *build_id_of(const char *path)
+{
+	struct error ignored = {0};
+	struct binary binary;
+	char *build_id = NULL;
+
+	if (path && strchr(path, '/') && binary_open(&binary, path, &ignored)) {
+		build_id = binary.build_id ? xstrdup(binary.build_id) : NULL;
+		binary_release(&binary);
+	}
+	error_release(&ignored);
+	return build_id;
+}
+
+static bool read_samples(struct perf_recording *recording, struct input *input, struct error *error)
+{
+	struct sampler *sampler = &recording->sampler;
+
+	recording->is_text = !sniff_is(input, KIND_PERF_DATA);
+	if (!recording->is_text) {
+		recording->wanted_build_id = build_id_of(recording->options.binary);
+		sampler->modules.wanted_build_id = recording->wanted_build_id;
+		return data_read(input, sampler, &recording->choice, error);
+	}
+	if (!sniff_expect(input, KIND_PERF_SCRIPT, error) ||
+	    !script_read(input, sampler, &recording->choice, &recording->printed, error))
+		return false;
+	by_module_init(&recording->text, &recording->printed, sampler->modules.count);
+	return true;
+}
+
+static bool is_notable(uint64_t part, uint64_t whole)
+{
+	return part && 100 * (double)part >= (double)NOTABLE_PERCENT * (double)whole;
+}
+
+static void warn_of_covered_code(const struct perf_recording *recording)
+{
+	const struct module_cache *modules = &recording->sampler.modules;
+
+	for (size_t i = 0; i < modules->count; i++) {
+		const struct module *memory = modules->modules[i], *library = memory->covered;
+
+		if (library && library->counted && is_notable(memory->cost, library->cost))
+			diag_warn("%s: left out %" PRIu64 " samples in anonymous memory at the "
+				  "addresses of %s, which may have been unloaded by then",
+				  recording->name, memory->samples, library->path);
+	}
+}
+
+/* Text without mappings cannot show whose code that is. */
+static void warn_of_anonymous_code(const struct perf_recording *recording)
+{
+	const struct module_cache *modules = &recording->sampler.modules;
+	uint64_t nameless = 0, total = 0;
+
+	/* Names there come from a JIT compiler's map file. */
+	for (size_t i = 0; i < recording->printed.count; i++) {
+		const struct point *point = &recording->printed.points[i];
+
+		if (point->symbol != NONE && point->module && point->module->anonymous)
+			return;
+	}
+	for (size_t i = 0; i < modules->count; i++) {
+		total = count_add(total, modules->modules[i]->cost);
+		if (modules->modules[i]->anonymous)
+			nameless = count_add(nameless, modules->modules[i]->cost);
+	}
+	if (is_notable(nameless, total))
+		diag_warn("%s: %.1f%% of the cost is in anonymous memory; if code was moved there, "
+			  "as to huge pages, run perf script with --show-mmap-events",
+			  recording->name, 100 * (double)nameless / (double)total);
+}
+
+static void warn_of_losses(const struct perf_recording *recording)
+{
+	const struct sampler *sampler = &recording->sampler;
+
+	warn_of_covered_code(recording);
+	if (recording->is_text && !sampler->spaces.mapping_count)
+		warn_of_anonymous_code(recording);
+	if (sampler->lost)
+		diag_warn("%s: the kernel lost %" PRIu64 " records; give perf record a larger -m",
+			  recording->name, sampler->lost);
+	if (sampler->spaces.ignored)
+		diag_warn("%s: ignored %" PRIu64
+			  " mappings past the limit, so their samples are unknown",
+			  recording->name, sampler->spaces.ignored);
+	if (sampler->not_unwound)
+		diag_warn("%s: %" PRIu64 " of %" PRIu64 " stacks were not unwound, which takes an "
+			  "x86-64 or AArch64 process; use the text of perf script for those",
+			  recording->name, sampler->not_unwound, sampler->samples);
+}
+
+bool perf_load(struct perf_recording *recording, const char *path, struct error *error)
+{
+	const struct perf_options *options = &recording->options;
+	struct module_cache *modules = &recording->sampler.modules;
+	struct input *input = open_recording(path, error);
+
+	if (!input)
+		return false;
+	recording->name = xstrdup(input_name(input));
+	event_choice_want(&recording->choice, options->event);
+	modules->symfs = options->symfs;
+	modules->wanted = options->shares_only ? "" : options->binary;
+
+	const bool ok = read_samples(recording, input, error) &&
+			event_choice_finish(&recording->choice, recording->name, error);
+
+	input_close(input);
+	if (ok) {
+		warn_of_losses(recording);
+		recording->shares = module_cache_shares(modules, &recording->share_count);
+	}
+	return ok;
+}
+
+struct module *perf_choose(struct perf_recording *recording, struct error *error)
+{
+	const char *wanted = recording->options.binary;
+
+	for (size_t i = 0; i < recording->share_count; i++) {
+		struct module *module = recording->shares[i].module;
+
+		if (module->counted && module->build_id &&
+		    is_same_build(module->build_id, recording->wanted_build_id))
+			wanted = module->path;
+	}
+
+	const struct module_share *share = modules_choose(recording->shares, recording->share_count,
+							  wanted, recording->name, error);
+
+	if (!share)
+		error_set(error, error->status, "%s, in %" PRIu64 " samples", error->message,
+			  recording->sampler.samples);
+	return share ? share->module : NULL;
+}
+
+/* Text is taken at its word unless the user says where the files are. */
+static bool needs_file(const struct perf_recording *recording, const struct module *module)
+{
+	const struct perf_options *options = &recording->options;
+
+	return !recording->is_text || options->symfs ||
+	       naming_has_file(&(struct naming){.binary = options->binary, .module = module->path});
+}
+
+static char *why_nameless(const struct perf_recording *recording, const struct module *module)
+{
+	if (!module->opened)
+		return xstrdup("perf printed no symbol; give --binary the binary's path");
+	if (module->binary.symbol_source != SYMBOLS_DYNAMIC)
+		return xasprintf("no function is at those addresses%s",
+				 recording->is_text ? "; try perf script --show-mmap-events" : "");
+
+	char *advice = package_debug_advice(&module->binary);
+	char *reason = xasprintf("it is stripped; %s", advice);
+
+	free(advice);
+	return reason;
+}
+
+static bool check_dropped(const struct perf_recording *recording, const struct module *module,
+			  const struct profile *profile, uint64_t dropped, struct error *error)
+{
+	const double percent = dropped ? 100 * (double)dropped / (double)module->cost : 0;
+
+	if (profile->frame_count && !is_notable(dropped, module->cost))
+		return true;
+
+	char *reason = why_nameless(recording, module);
+
+	if (profile->frame_count)
+		diag_warn("%s: dropped %.1f%% of the cost in %s: %s", recording->name, percent,
+			  module->path, reason);
+	else
+		error_set(error, STATUS_BAD_INPUT,
+			  "%s: read %" PRIu64 " samples, and dropped all %" PRIu64 " in %s: %s",
+			  recording->name, recording->sampler.samples, module->samples,
+			  module->path, reason);
+	free(reason);
+	return profile->frame_count;
+}
+
+static bool from_addresses(const struct perf_recording *recording, const struct module *module,
+			   uint64_t unplaced, struct profile *profile, struct error *error)
+{
+	const struct tally_misses misses =
+		module_to_profile(module, !recording->options.no_lines, profile);
+
+	return check_dropped(recording, module, profile, count_add(unplaced, misses.cost), error);
+}
+
+static bool from_names(const struct perf_recording *recording, const struct module *module,
+		       struct profile *profile, struct error *error)
+{
+	const struct naming naming = {
+		.input = recording->name,
+		.module = module->path,
+		.advice = "run perf script with --no-demangle",
+	};
+	const uint64_t nameless = resolve_by_name(&recording->text, module, profile);
+
+	if (!check_dropped(recording, module, profile, nameless, error))
+		return false;
+	if (!module->opened)
+		return profile_finish_names(profile, &naming, error);
+	if (!profile_remangle(profile, &module->binary, recording->name, error))
+		return false;
+	diag_warn("%s: going by names alone, as its addresses do not fit %s; that may be another "
+		  "build, or perf script may need -F +symoff,+dso",
+		  recording->name, module->binary.path);
+	return true;
+}
+
+/* A cache has the file under another name, and that is not the one to publish or ask about. */
+static void describe(const struct perf_recording *recording, const struct module *module,
+		     struct meta *meta)
+{
+	if (module->opened) {
+		binary_describe(&module->binary, PACKAGE_IF_INSTALLED, meta);
+		meta_set_string(meta, "binary", base_name(module->path));
+	} else if (recording->is_text && equal(module->path, MODULE_UNNAMED)) {
+		meta_remove(meta, "binary");
+	}
+}
+
+static const char *kind_of_edges(const struct sampler *sampler)
+{
+	return sampler->with_branches ? "branches" : sampler->with_stack ? "samples" : NULL;
+}
+
+bool perf_to_profile(struct perf_recording *recording, struct module *module,
+		     struct profile *profile, struct error *error)
+{
+	uint64_t unplaced = 0;
+
+	if ((needs_file(recording, module) || !module->counted) && !module_binary(module))
+		return fail(error, "%s: %s", recording->name, module->failure.message);
+	profile_set_origin(profile, "perf", event_choice_name(&recording->choice),
+			   kind_of_edges(&recording->sampler));
+
+	const bool by_address =
+		!recording->is_text ||
+		(module->opened && resolve_by_address(&recording->text, module, &unplaced));
+
+	if (by_address ? !from_addresses(recording, module, unplaced, profile, error)
+		       : !from_names(recording, module, profile, error))
+		return false;
+	describe(recording, module, &profile->meta);
+	return true;
+}
+
+bool perf_save_all(struct perf_recording *recording, const char *directory, struct error *error)
+{
+	struct saved_modules saved = {0};
+
+	modules_sort(recording->shares, recording->share_count);
+	for (size_t i = 0; i < recording->share_count && !error->status; i++) {
+		struct module *module = recording->shares[i].module;
+		struct error fault = {0};
+		struct names names = {0};
+		struct profile profile;
+
+		if (!module->counted)
+			continue;
+		profile_init(&profile, &names);
+		if (perf_to_profile(recording, module, &profile, &fault))
+			module_save(&profile, directory, &saved, error);
+		else
+			diag_warn("%s", fault.message);
+		error_release(&fault);
+		profile_release(&profile);
+		names_release(&names);
+	}
+	if (!error->status && !saved.paths.count)
+		error_set(error, STATUS_BAD_INPUT,
+			  "%s: read %" PRIu64 " samples, but no module gave a profile; see --list",
+			  recording->name, recording->sampler.samples);
+	saved_modules_release(&saved);
+	return !error->status;
+}
+
+void perf_release(struct perf_recording *recording)
+{
+	by_module_release(&recording->text);
+	printed_release(&recording->printed);
+	event_choice_release(&recording->choice);
+	sampler_release(&recording->sampler);
+	free(recording->shares);
+	free(recording->wanted_build_id);
+	free(recording->name);
+}

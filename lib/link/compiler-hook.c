@@ -1,0 +1,97 @@
+#include "link/compiler-hook.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/subprocess.h"
+#include "config.h"
+#include "link/paths.h"
+
+/* A copy that was moved, or is not yet installed, finds the directory relative to itself. */
+static char *find_directory(const char *relative, const char *member, const char *installed)
+{
+	char *own = realpath(OWN_PROGRAM, NULL);
+	char *beside = own ? xasprintf("%s/../%s", dirname(own), relative) : NULL;
+	char *found = beside && directory_has(beside, member) ? realpath(beside, NULL) : NULL;
+
+	free(beside);
+	free(own);
+	return found ? found : xstrdup(installed);
+}
+
+char *hook_data_path(const char *name)
+{
+	char *directory =
+		find_directory("share/profiledb", "gcc.specs", PROFILEDB_DATADIR "/profiledb");
+	char *path = xasprintf("%s/%s", directory, name);
+
+	free(directory);
+	return path;
+}
+
+char *hook_other_compiler_path(void)
+{
+	struct words directories = {0};
+	struct buffer list = {0};
+
+	words_split(&directories, getenv("COMPILER_PATH"), ":");
+	for (size_t i = 0; i < directories.count; i++) {
+		char *linker = xasprintf("%s/ld", directories.items[i]);
+
+		if (!is_prof_ld(linker))
+			buffer_printf(&list, "%s%s", list.length ? ":" : "", directories.items[i]);
+		free(linker);
+	}
+	words_release(&directories);
+	return list.length ? buffer_detach(&list) : NULL;
+}
+
+char *hook_compiler_path(void)
+{
+	char *ours = find_directory("libexec/profiledb", "ld", PROFILEDB_LIBEXECDIR "/profiledb");
+	char *others = hook_other_compiler_path();
+	char *list = others ? xasprintf("%s:%s", ours, others) : xstrdup(ours);
+
+	free(others);
+	free(ours);
+	return list;
+}
+
+static bool answers(const struct words *compiler, const char *question, const char *sign)
+{
+	struct words command = {0};
+	struct buffer answer = {0};
+
+	words_append(&command, compiler);
+	words_add(&command, question);
+
+	const bool found =
+		capture((const char *const *)command.items, &answer) && strstr(answer.text, sign);
+
+	buffer_release(&answer);
+	words_release(&command);
+	return found;
+}
+
+/* Hidden in a response file, -specs and -B survive every libtool. */
+static char *flag_for(const char *name)
+{
+	char *path = hook_data_path(name);
+	char *flag = xasprintf("@%s", path);
+
+	free(path);
+	return flag;
+}
+
+char *hook_flags(const struct words *compiler, struct error *error)
+{
+	if (answers(compiler, "-dumpspecs", "*linker:"))
+		return flag_for("gcc.flags");
+	if (answers(compiler, "--version", "clang"))
+		return flag_for("clang.flags");
+	error_set(error, STATUS_BAD_INPUT, "%s: cannot be run, or is neither gcc nor clang",
+		  compiler->items[0]);
+	return NULL;
+}

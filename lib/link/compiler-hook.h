@@ -1,0 +1,19 @@
+/* The installed files that put prof-ld between a compiler and its linker. */
+#ifndef LINK_COMPILER_HOOK_H
+#define LINK_COMPILER_HOOK_H
+
+#include "base/diag.h"
+#include "link/string-list.h"
+
+/* A file of share/profiledb, in the tree that this program runs from. The caller frees it. */
+char *hook_data_path(const char *name);
+
+/* The flags for the compiler that this command runs, for the caller to free. */
+char *hook_flags(const struct words *compiler, struct error *error);
+
+/* The value of COMPILER_PATH that hooks any compiler without a flag. The caller frees it. */
+char *hook_compiler_path(void);
+/* Its present value without any such hook, for the caller to free; NULL if nothing is left. */
+char *hook_other_compiler_path(void);
+
+#endif

@@ -1,0 +1,33 @@
+/*
+ * Code between start and end labels, which must stay contiguous. Such a range gives itself away by
+ * a label with no code after it in its section: that means something only while the sections around
+ * it stay where they are.
+ */
+#ifndef LINK_CONTIGUOUS_CODE_H
+#define LINK_CONTIGUOUS_CODE_H
+
+#include "link/object-file.h"
+#include "link/string-list.h"
+#include "order/order.h"
+
+#define RANGES_COMPLAINT "the profile's functions lie between labels, as in %s, and must stay there"
+
+/* Starts zeroed. */
+struct contiguous_code {
+	struct names names;  /* by which an order could move a part of one */
+	const char *example; /* a file that has one, borrowed; or NULL */
+	/* Objects that hold nothing but a label, and so bound the code of others. */
+	size_t bound_count;
+	const char *first_bound, *last_bound;
+};
+
+/* Takes the objects in the order of the link. */
+void contiguous_add_object(struct contiguous_code *ranges, const struct object *object);
+/* Then adds the ranges that span several files. The objects' paths were these very strings. */
+void contiguous_finish(struct contiguous_code *ranges, const struct words *files);
+void contiguous_release(struct contiguous_code *ranges);
+
+/* Removes the functions whose move would break a range, and returns how many they were. */
+size_t contiguous_exclude(const struct contiguous_code *ranges, struct order *order);
+
+#endif

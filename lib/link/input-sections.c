@@ -1,0 +1,158 @@
+#include "link/input-sections.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "profile/symbol.h"
+
+enum {
+	ENOUGH_MOVABLE = 100,
+	/* Assembly and foreign libraries are stuck in any link, so this many must be for each. */
+	STUCK_PER_MOVABLE = 10,
+};
+
+struct scan {
+	struct object_survey *survey;
+	const struct graph *graph;
+	bool by_symbol; /* the linker finds sections by the symbols in them, and not by name */
+	unsigned char *homes; /* for each node, where it was seen; NULL if that is of no use */
+};
+
+enum home {
+	HOME_TEXT = 1,
+	HOME_ELSEWHERE = 2, /* in a group, in .ltext, or as a clone */
+};
+
+static bool is_shared_section(const char *name)
+{
+	static const char *const groups[] = {"", ".hot", ".exit", ".startup", ".unlikely"};
+	const char *rest = section_after_text(name);
+
+	for (size_t i = 0; rest && i < COUNT_OF(groups); i++)
+		if (equal(rest, groups[i]))
+			return true;
+	return false;
+}
+
+/* The compiler adds these to any link, and no package can compile them again. */
+static bool is_runtime_library(const char *path)
+{
+	const char *name = base_name(path);
+
+	return equal(name, "libc.a") || equal(name, "libm.a") || equal(name, "libgcc.a") ||
+	       equal(name, "libgcc_eh.a");
+}
+
+static bool is_settled(const struct object_survey *survey)
+{
+	return survey->deferred || survey->movable >= ENOUGH_MOVABLE;
+}
+
+static void mark_home(const struct scan *scan, const char *name, enum home home)
+{
+	const node_id node = graph_find(scan->graph, name);
+
+	if (node != NONE)
+		scan->homes[node] |= (unsigned char)home;
+}
+
+/* A clone, such as .text.startup.f.isra.0, counts for f too. */
+static void note_home(const struct scan *scan, const char *section)
+{
+	const char *rest = section_after_text(section);
+
+	if (!rest || !*rest)
+		return;
+
+	const char *name = rest + 1, *hot = after_prefix(name, "hot.");
+	const char *member = hot ? hot : after_prefix(name, "startup.");
+
+	mark_home(scan, member ? member : name,
+		  member || !after_prefix(section, ".text") ? HOME_ELSEWHERE : HOME_TEXT);
+	if (member)
+		name = member;
+	if (!strchr(name, '.'))
+		return;
+
+	char *stem = xstrndup(name, symbol_stem_length(name));
+
+	if (!equal(stem, name))
+		mark_home(scan, stem, HOME_ELSEWHERE);
+	free(stem);
+}
+
+static void note_function(const struct scan *scan, const struct object *object,
+			  const struct code_symbol *symbol)
+{
+	struct object_survey *survey = scan->survey;
+	/* Inline functions have sections of their own whatever the flags, and so tell nothing. */
+	const bool is_inline = symbol->section.sh_flags & SHF_GROUP;
+	const char *section = object_section_name(object, symbol->section_index);
+	const bool stuck = !is_inline &&
+			   !(scan->by_symbol && symbol->entry.st_size == symbol->section.sh_size) &&
+			   is_shared_section(section);
+	const char *name = symbol->name;
+
+	survey->large = survey->large || after_prefix(section, LARGE_SECTION_PREFIX);
+	if (stuck)
+		names_intern(&survey->sharing, name, strlen(name));
+	if (is_settled(survey) || GELF_ST_TYPE(symbol->entry.st_info) != STT_FUNC ||
+	    graph_find(scan->graph, name) == NONE || symbol_is_start_code(name) ||
+	    is_runtime_library(object->path))
+		return;
+	survey->telling = survey->telling || !equal(name, "main");
+	/* No compiler flag would free the code of a range. */
+	if (is_inline || names_find(&survey->ranges.names, name, strlen(name)) != NONE)
+		return;
+	if (!stuck)
+		survey->movable++;
+	else if (survey->stuck++ == 0)
+		survey->example = xstrdup(object->path);
+}
+
+static void scan_object(void *context, const struct object *object)
+{
+	const struct scan *scan = context;
+	struct object_survey *survey = scan->survey;
+	struct code_symbol symbol;
+
+	survey->deferred = survey->deferred || object->lto;
+	contiguous_add_object(&survey->ranges, object);
+	for (size_t i = 1; scan->homes && !survey->deferred && i < object->section_count; i++)
+		note_home(scan, object_section_name(object, i));
+	for (size_t i = 1; i < object->symbol_count; i++)
+		if (object_code_symbol(object, i, &symbol))
+			note_function(scan, object, &symbol);
+}
+
+void objects_survey(struct object_survey *survey, const struct words *files,
+		    const struct graph *graph, enum order_format format)
+{
+	struct scan scan = {
+		.survey = survey, .graph = graph, .by_symbol = format == FORMAT_SYMBOLS};
+
+	if (format == FORMAT_LD || format == FORMAT_LD_SCRIPT)
+		scan.homes = xcalloc(graph->node_count, sizeof *scan.homes);
+	for (size_t i = 0; i < files->count; i++)
+		object_visit_file(files->items[i], scan_object, &scan);
+	contiguous_finish(&survey->ranges, files);
+	for (node_id node = 0; scan.homes && !survey->deferred && node < graph->node_count; node++)
+		if (scan.homes[node] == HOME_TEXT)
+			names_intern(&survey->solitary, graph_name(graph, node),
+				     strlen(graph_name(graph, node)));
+	free(scan.homes);
+}
+
+void objects_release(struct object_survey *survey)
+{
+	free(survey->example);
+	names_release(&survey->solitary);
+	names_release(&survey->sharing);
+	contiguous_release(&survey->ranges);
+}
+
+bool objects_lack_function_sections(const struct object_survey *survey)
+{
+	return !is_settled(survey) && survey->stuck > survey->movable * STUCK_PER_MOVABLE;
+}

@@ -1,0 +1,27 @@
+/* From the name that a binary is linked under to the one that it is installed under. */
+#ifndef LINK_INSTALLED_NAME_H
+#define LINK_INSTALLED_NAME_H
+
+#include "base/input.h"
+#include "link/string-list.h"
+
+/* Better ones are greater. prof-ld(1) specifies them. */
+enum likeness {
+	UNLIKE,
+	ALIKE_BUT_FOR_VARIANT, /* vim and vim.basic */
+	ALIKE_BUT_FOR_AFFIXES, /* as-new and x86_64-linux-gnu-as */
+	ALIKE_BUT_FOR_VERSION, /* libbfd-2.41.so and libbfd-2.40-system.so */
+	ALIKE_AS_BUILT,	       /* lt-prog and prog; libfoo.so.1.2.3 and libfoo.so.1 */
+	SAME_NAME,
+};
+
+enum likeness naming_likeness(const char *linked, const char *installed);
+
+/* Whether the output's directory speaks for this one: gold/ld-new for ld.gold, not ld.bfd. */
+bool naming_is_variant_of_directory(const char *output, const char *installed);
+
+/* Reads an aliases file, and adds in its order the binaries that it gives for a link name. */
+bool naming_read_aliases(struct input *input, const char *package, const char *linked,
+			 struct words *binaries, struct error *error);
+
+#endif

@@ -1,0 +1,39 @@
+/* The relocatable objects in a link's files, and the symbols in their code. */
+#ifndef LINK_OBJECT_FILE_H
+#define LINK_OBJECT_FILE_H
+
+#include <gelf.h>
+#include <stdbool.h>
+
+/* Lasts for one visit. */
+struct object {
+	const char *path; /* of the file, which may be an archive */
+	bool lto;	  /* its code is yet to be generated */
+	bool has_code;
+	Elf *elf;
+	size_t section_names, symbol_names; /* indexes of string tables */
+	Elf_Data *symbols, *large_indexes;
+	size_t section_count, symbol_count;
+};
+
+struct code_symbol {
+	const char *name;
+	GElf_Sym entry;
+	size_t section_index;
+	GElf_Shdr section;
+};
+
+typedef void object_visitor(void *context, const struct object *object);
+
+/* An object, or an archive's members. What cannot be read is the linker's to complain of. */
+void object_visit_file(const char *path, object_visitor *visit, void *context);
+
+/* Empty if there is none. */
+const char *object_section_name(const struct object *object, size_t index);
+/* False unless that symbol has a name and is defined in code. */
+bool object_code_symbol(const struct object *object, size_t index, struct code_symbol *symbol);
+
+/* What follows .text or .ltext in a section's name: nothing, or a dot and more. Otherwise NULL. */
+const char *section_after_text(const char *name);
+
+#endif

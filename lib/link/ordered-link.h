@@ -1,0 +1,34 @@
+/* Linking in the order of a profile, a second time where its names must be matched. */
+#ifndef LINK_ORDERED_LINK_H
+#define LINK_ORDERED_LINK_H
+
+#include "link/command-line.h"
+#include "link/input-sections.h"
+#include "link/linker-process.h"
+#include "link/lookup.h"
+#include "link/order-check.h"
+
+/* One link. The members after the settings start zeroed. */
+struct link {
+	const char *log; /* the file of PROFILEDB_LOG; or NULL */
+	struct settings settings;
+	struct link_line line;
+	struct choice choice;
+	struct runner runner;
+	struct words files; /* that the link reads */
+	struct object_survey objects;
+	struct verification verification;
+	size_t excluded; /* functions that were left out of the order, as parts of code ranges */
+	bool verified;	 /* there was a result with symbols to look at */
+	bool matched;	 /* to a first link */
+	bool stale;	 /* after a failure: the profile is not one of this binary */
+	bool refused;	 /* after a failure: the linker failed, perhaps through no fault of ours */
+};
+
+/*
+ * Links by the chosen profile, leaving the linker's messages held in the runner. After a failure
+ * the output is not to be used.
+ */
+bool link_ordered(struct link *link, struct error *error);
+
+#endif

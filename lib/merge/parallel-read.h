@@ -1,0 +1,18 @@
+/* Feeds files to a merge in the order given, while other threads parse the next ones. */
+#ifndef MERGE_PARALLEL_READ_H
+#define MERGE_PARALLEL_READ_H
+
+#include "merge/merge.h"
+
+struct merge_files;
+
+struct merge_files *merge_files_new(struct merge *merge);
+/* Each profile in the file counts with its own weight. The error may be an earlier file's. */
+bool merge_files_add(struct merge_files *files, const char *path, struct error *error);
+/* Adds the files that a list names, one to a line. */
+bool merge_files_add_list(struct merge_files *files, const char *list, struct error *error);
+/* Only after this does the merge have them all. */
+bool merge_files_flush(struct merge_files *files, struct error *error);
+void merge_files_free(struct merge_files *files);
+
+#endif

@@ -1,0 +1,47 @@
+#include "order/depth-first.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "profile/symbol.h"
+
+void walk_init(struct walk *walk, const struct graph *graph)
+{
+	*walk = (struct walk){
+		.graph = graph,
+		.listed = xcalloc(graph->node_count, sizeof *walk->listed),
+		.seen = xcalloc(graph->node_count, sizeof *walk->seen),
+		.stack = xcalloc(graph->edge_count + 1, sizeof *walk->stack),
+	};
+}
+
+void walk_from(struct walk *walk, node_id root)
+{
+	const struct graph *graph = walk->graph;
+	size_t depth = 0;
+
+	for (walk->stack[depth++] = root; depth;) {
+		const node_id node = walk->stack[--depth];
+		const struct group calls = groups_get(&graph->calls, node);
+
+		if (walk->seen[node] ||
+		    (!graph->nodes[node].facts.ran && symbol_is_cold_part(graph_name(graph, node))))
+			continue;
+		walk->seen[node] = true;
+		walk->listed[walk->count++] = node;
+		for (size_t i = calls.count; i-- > 0;) {
+			const node_id callee = graph->edges[calls.members[i]].callee;
+
+			if (!graph->nodes[callee].facts.ran)
+				walk->stack[depth++] = callee;
+		}
+	}
+}
+
+node_id *walk_detach(struct walk *walk, size_t *count)
+{
+	free(walk->seen);
+	free(walk->stack);
+	*count = walk->count;
+	return walk->listed;
+}

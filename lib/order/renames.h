@@ -1,0 +1,18 @@
+/* Which function of a profile each function of a later build descends from. */
+#ifndef ORDER_RENAMES_H
+#define ORDER_RENAMES_H
+
+#include "binary/binary.h"
+#include "profile/graph.h"
+
+struct lineage {
+	node_id *ancestors;   /* for each of the build's functions; NONE for a new one */
+	uint32_t *heirs;      /* for each node, one of its functions; NONE if it is gone */
+	size_t ran, vanished; /* nodes that ran, and those of them whose names the build lacks */
+};
+
+/* Follows exact names, then other clone and LTO suffixes, then other signatures and hashes. */
+void lineage_init(struct lineage *lineage, const struct graph *old, const struct binary *build);
+void lineage_release(struct lineage *lineage);
+
+#endif

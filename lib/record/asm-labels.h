@@ -1,0 +1,13 @@
+/*
+ * A symbol without a type in hand-written assembly may name code or a table, and a breakpoint
+ * would corrupt a table.
+ */
+#ifndef RECORD_ASM_LABELS_H
+#define RECORD_ASM_LABELS_H
+
+#include "binary/binary.h"
+
+/* Makes a function of each label that code leads to. False if any others are left in doubt. */
+bool labels_resolve(struct binary *binary);
+
+#endif

@@ -1,0 +1,40 @@
+/* Sampling stacks by CPU time, through perf events. lib/sampling unwinds and counts them. */
+#ifndef RECORD_PERF_EVENTS_H
+#define RECORD_PERF_EVENTS_H
+
+#include "record/targets.h"
+#include "sampling/sampler.h"
+
+/* Starts zeroed but for targets. It must not move. */
+struct samples {
+	struct targets *targets;
+	pid_t own_id;
+	struct sampler sampler;
+	struct event_layout layout;
+	struct queue queue;
+	struct ring *rings; /* one for each processor */
+	size_t ring_count;
+	int *events;
+	size_t event_count, event_capacity;
+	struct map execs;   /* by process */
+	struct map counted; /* a target and a run */
+	unsigned char *record;
+};
+
+/*
+ * Follows a process, or with 0 the children that we start from now on; and all that they start.
+ * Sets errno on failure.
+ *
+ * The children inherit events that are opened on ourselves, and our own samples are dropped. The
+ * kernel then leaves the timer running when it switches between tracer and program; stopping and
+ * starting it would cost as much again as the breakpoint.
+ */
+bool samples_start(struct samples *samples, pid_t process, uint64_t frequency);
+/* Counts what the kernel has collected. Its buffers hold some tenths of a second. */
+void samples_read(struct samples *samples);
+/* Ends the sampling, and counts the rest. */
+void samples_stop(struct samples *samples);
+/* Before the targets are released. */
+void samples_release(struct samples *samples);
+
+#endif

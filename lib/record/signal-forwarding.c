@@ -1,0 +1,181 @@
+#include "record/signal-forwarding.h"
+
+#include <fcntl.h>
+#include <sys/ptrace.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "record/procfs.h"
+
+enum {
+	PATIENCE_TICKS = 4
+};
+
+enum arrival {
+	ARRIVED_NOT,
+	ARRIVED_FOR_ALL,
+	ARRIVED_FOR_US, /* or so it may be */
+};
+
+static const int relayed[] = {SIGHUP,  SIGINT,	SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM,
+			      SIGTERM, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGWINCH};
+
+static volatile sig_atomic_t arrivals[NSIG], ticked, command_id, own_id;
+
+static void on_signal(int signal, siginfo_t *info, void *context)
+{
+	const bool sent = info->si_code <= 0;
+
+	(void)context;
+	if (signal == SIGALRM && !sent)
+		ticked = true;
+	else if (sent && info->si_pid != command_id && info->si_pid != own_id)
+		arrivals[signal] = ARRIVED_FOR_US;
+	else if (!arrivals[signal])
+		arrivals[signal] = ARRIVED_FOR_ALL;
+}
+
+static void catch_signal(int signal)
+{
+	sigaction(signal, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
+		  NULL);
+}
+
+static void mask_relayed(int how)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (size_t i = 0; i < COUNT_OF(relayed); i++)
+		sigaddset(&set, relayed[i]);
+	sigprocmask(how, &set, NULL);
+}
+
+static void set_clock(suseconds_t microseconds)
+{
+	const struct timeval period = {0, microseconds};
+
+	setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+}
+
+void relay_start(struct relay *relay, pid_t command)
+{
+	command_id = relay->command = command;
+	own_id = getpid();
+	for (size_t i = 0; i < COUNT_OF(relayed); i++)
+		catch_signal(relayed[i]);
+	/* Were it ignored, as our parent may have left it, the command's status would be lost. */
+	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP},
+		  NULL);
+	/* A warning may go to a file that the command has filled to its limit. */
+	signal(SIGXFSZ, SIG_IGN);
+	mask_relayed(SIG_UNBLOCK);
+	set_clock(1000000 / TICKS_PER_SECOND);
+}
+
+static bool is_stop(int signal)
+{
+	return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+}
+
+/* Whether the signal that a traced thread stopped for came from another process. */
+static bool is_from_outside(pid_t thread)
+{
+	siginfo_t info;
+
+	return ptrace(PTRACE_GETSIGINFO, thread, 0, &info) == 0 && info.si_code <= 0 &&
+	       info.si_pid != command_id;
+}
+
+void relay_observe(struct relay *relay, pid_t thread, int status, bool traced)
+{
+	const int signal = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
+	const int event = status >> 16;
+
+	if (signal < NSIG && !event)
+		relay->seen_until[signal] = relay->ticks + 2 * PATIENCE_TICKS;
+	if (is_stop(signal) && !event)
+		relay->stopped_from_outside = is_from_outside(thread);
+	relay->command_stop =
+		is_stop(signal) && (!traced || event == PTRACE_EVENT_STOP) ? signal : 0;
+}
+
+/* Of a shell with job control. The command may have made a process group of its own. */
+static bool is_foreground_job(int terminal)
+{
+	const pid_t foreground = tcgetpgrp(terminal), shell = getppid();
+
+	return foreground > 0 && (foreground == getpgrp() || foreground == getpgid(command_id)) &&
+	       getsid(shell) == getsid(0) && getpgid(shell) != getpgrp();
+}
+
+static void stop_self(int stop)
+{
+	signal(stop, SIG_DFL);
+	raise(stop);
+	catch_signal(stop);
+}
+
+/*
+ * A stopped tracer would keep the command from its signal, so the command goes first. If it stops
+ * alone at a terminal, the shell waits for us to do so too. Whoever stops it from outside will
+ * continue it from there, which takes a running tracer.
+ */
+static void follow_stop(struct relay *relay)
+{
+	const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+	const bool had_terminal = is_foreground_job(terminal);
+
+	if (relay->stop_signal || (had_terminal && !relay->stopped_from_outside)) {
+		stop_self(relay->stop_signal ? relay->stop_signal : relay->command_stop);
+		relay->command_stop = 0;
+		if (had_terminal && tcgetpgrp(terminal) == getpgrp())
+			tcsetpgrp(terminal, getpgid(relay->command));
+	}
+	relay->stop_signal = 0;
+	if (terminal >= 0)
+		close(terminal);
+}
+
+static void receive(struct relay *relay, int signal, enum arrival arrival)
+{
+	if (is_stop(signal))
+		relay->stop_signal = signal;
+	else if (signal != SIGCONT && signal != SIGWINCH)
+		relay->interrupted = true;
+	if (arrival == ARRIVED_FOR_US && relay->command && !relay->pass_at[signal])
+		relay->pass_at[signal] = relay->ticks + PATIENCE_TICKS;
+}
+
+bool relay_tick(struct relay *relay)
+{
+	if (!ticked)
+		return false;
+	ticked = false;
+	relay->ticks++;
+	for (size_t i = 0; i < COUNT_OF(relayed); i++) {
+		const int signal = relayed[i];
+		const enum arrival arrival = (enum arrival)arrivals[signal];
+
+		if (arrival) {
+			arrivals[signal] = ARRIVED_NOT;
+			receive(relay, signal, arrival);
+		}
+		if (relay->pass_at[signal] == relay->ticks) {
+			if (relay->seen_until[signal] < relay->ticks)
+				kill(relay->command, signal);
+			relay->pass_at[signal] = relay->seen_until[signal] = 0;
+		}
+	}
+	if (relay->command_stop && procfs_is_stopped(relay->command))
+		follow_stop(relay);
+	return true;
+}
+
+void relay_stop(void)
+{
+	set_clock(0);
+	mask_relayed(SIG_BLOCK);
+}

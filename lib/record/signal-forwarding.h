@@ -1,0 +1,39 @@
+/*
+ * Signals sent to us while a recording lasts, and a clock that interrupts every wait.
+ *
+ * The command shares our process group, so it gets its own copy of what a terminal sends. A
+ * signal from kill may have gone to the group or to us alone. It is passed on after a moment,
+ * unless the command was seen to get the same.
+ */
+#ifndef RECORD_SIGNAL_FORWARDING_H
+#define RECORD_SIGNAL_FORWARDING_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+	TICKS_PER_SECOND = 50
+};
+
+/* Starts zeroed. Only one can be in use. */
+struct relay {
+	pid_t command; /* 0 if we are attached to a process, which gets no signals from us */
+	uint64_t ticks;
+	/* For each signal, a tick or 0. */
+	uint64_t pass_at[NSIG], seen_until[NSIG];
+	bool interrupted;
+	int command_stop; /* the signal that it is stopped by, or 0 */
+	bool stopped_from_outside;
+	int stop_signal; /* that we have put off until the command stops */
+};
+
+void relay_start(struct relay *relay, pid_t command);
+/* Takes what waitpid said of a thread of the command. */
+void relay_observe(struct relay *relay, pid_t thread, int status, bool traced);
+/* Deals with the signals that have come, if the clock has ticked. Returns whether it has. */
+bool relay_tick(struct relay *relay);
+/* Stops the clock. Signals are blocked from now on, so that the profile gets written. */
+void relay_stop(void);
+
+#endif

@@ -1,0 +1,43 @@
+#include "record/static-callees.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+void callees_ask(struct callees *callees, const struct binary *binary, size_t function)
+{
+	if (!callees->asked) {
+		callees->asked = xcalloc(binary->function_count, sizeof *callees->asked);
+		calls_init(&callees->calls, binary);
+	}
+	if (callees->asked[function])
+		return;
+	callees->asked[function] = true;
+	GROW(callees->waiting, callees->waiting_capacity, callees->waiting_count + 1);
+	callees->waiting[callees->waiting_count++] = (uint32_t)function;
+}
+
+size_t callees_find(struct callees *callees, size_t most)
+{
+	struct calls *calls = &callees->calls;
+	size_t done = 0;
+
+	for (; done < most && callees->waiting_count; done++) {
+		const struct symbol *caller =
+			&calls->binary->functions[callees->waiting[--callees->waiting_count]];
+
+		for (size_t i = calls_find(calls, caller); i--;)
+			*map_at(&callees->sites, caller->address, calls->found[i].callee->address) =
+				calls->found[i].site;
+	}
+	return done;
+}
+
+void callees_release(struct callees *callees)
+{
+	if (callees->asked)
+		calls_release(&callees->calls);
+	map_release(&callees->sites);
+	free(callees->asked);
+	free(callees->waiting);
+}

@@ -1,0 +1,87 @@
+#include "report/c-runtime.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "binary/calls/calls.h"
+#include "profile/symbol.h"
+
+/* gfortran and Cython give reserved names to a program's own functions. */
+static bool has_reserved_name(const char *name)
+{
+	static const char *const prefixes[] = {"__", "_IO_", "_dl_", "_nl_"};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (after_prefix(name, prefixes[i]))
+			return !strstr(name, "_MOD_") && !after_prefix(name, "__pyx_");
+	return false;
+}
+
+static bool is_runtime_symbol(const struct symbol *symbol, bool is_libc)
+{
+	const char *name = symbol->name;
+
+	return symbol_is_start_code(name) || symbol_is_plt_stub(symbol) ||
+	       symbol->type == STT_GNU_IFUNC || after_prefix(name, "_GLOBAL__") ||
+	       equal(name, "atexit") || equal(name, "call_fini") ||
+	       equal(name, "init_have_lse_atomics") || (!is_libc && has_reserved_name(name));
+}
+
+/* These few call the program's own code. */
+static bool leads_to_program(const char *name)
+{
+	return after_prefix(name, "_GLOBAL__") || after_prefix(name, "__cxx_global") ||
+	       after_prefix(name, "__wrap_") || equal(name, "_start");
+}
+
+/* The rest of a static C library has ordinary names, but is called by those with reserved ones. */
+static void add_callees(bool *runtime, const struct binary *binary)
+{
+	size_t *waiting = xcalloc(binary->function_count, sizeof *waiting), count = 0;
+	struct calls calls;
+
+	for (size_t i = 0; i < binary->function_count; i++)
+		if (runtime[i] && !leads_to_program(binary->functions[i].name))
+			waiting[count++] = i;
+	calls_init(&calls, binary);
+	while (count) {
+		calls_find(&calls, &binary->functions[waiting[--count]]);
+		for (size_t i = 0; i < calls.count; i++) {
+			const size_t callee = (size_t)(calls.found[i].callee - binary->functions);
+
+			if (!runtime[callee])
+				waiting[count++] = callee;
+			runtime[callee] = true;
+		}
+	}
+	calls_release(&calls);
+	free(waiting);
+}
+
+static bool defines(const struct binary *binary, const char *name)
+{
+	for (size_t i = 0; i < binary->symbol_count; i++)
+		if (equal(binary->symbols[i].name, name))
+			return true;
+	return false;
+}
+
+bool *runtime_find(const struct binary *binary)
+{
+	bool *runtime = xcalloc(binary->function_count, sizeof *runtime);
+	const bool has_libc = defines(binary, "__libc_start_main");
+	const bool has_main = defines(binary, "main");
+
+	for (size_t i = 0; i < binary->symbol_count; i++) {
+		const struct symbol *symbol = &binary->symbols[i];
+		const struct symbol *function = binary_function_at(binary, symbol->address);
+
+		if (function && function->address == symbol->address)
+			runtime[function - binary->functions] |=
+				is_runtime_symbol(symbol, has_libc && !has_main);
+	}
+	if (has_libc && has_main)
+		add_callees(runtime, binary);
+	return runtime;
+}

@@ -1,0 +1,129 @@
+#include "report/hot-functions.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/text.h"
+#include "binary/demangle.h"
+
+enum {
+	CANDIDATES_IN_A_MESSAGE = 5
+};
+
+static int compare_nodes(const void *first, const void *second, void *context)
+{
+	const struct graph *graph = context;
+	const struct node *a = &graph->nodes[*(const node_id *)first];
+	const struct node *b = &graph->nodes[*(const node_id *)second];
+
+	if (a->cost != b->cost)
+		return COMPARE(b->cost, a->cost);
+	if (a->head != b->head)
+		return COMPARE(b->head, a->head);
+	if (a->facts.ran != b->facts.ran)
+		return COMPARE(b->facts.ran, a->facts.ran);
+	return a->facts.size != b->facts.size ? COMPARE(b->facts.size, a->facts.size)
+					      : COMPARE(a, b);
+}
+
+void heat_init(struct heat *heat, const struct profile *profile)
+{
+	struct graph *graph = &heat->graph;
+
+	*heat = (struct heat){.profile = profile};
+	graph_init(graph, profile);
+	heat->hottest = xcalloc(graph->node_count, sizeof *heat->hottest);
+	for (node_id node = 0; node < graph->node_count; node++) {
+		heat->hottest[node] = node;
+		heat->cost += (double)graph->nodes[node].cost;
+		heat->ran += graph->nodes[node].facts.ran > 0;
+	}
+	for (size_t i = 0; i < graph->edge_count; i++)
+		heat->calls += (double)graph->edges[i].count;
+	sort_with(heat->hottest, graph->node_count, sizeof *heat->hottest, compare_nodes, graph);
+}
+
+void heat_release(struct heat *heat)
+{
+	free(heat->hottest);
+	graph_release(&heat->graph);
+}
+
+static int compare_edges(const void *first, const void *second, void *context)
+{
+	const struct edge *edges = context;
+	const struct edge *a = &edges[*(const uint32_t *)first];
+	const struct edge *b = &edges[*(const uint32_t *)second];
+
+	return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a, b);
+}
+
+uint32_t *heat_rank_edges(const struct heat *heat, struct group edges)
+{
+	uint32_t *ranked = xcalloc(edges.count, sizeof *ranked);
+
+	for (size_t i = 0; i < edges.count; i++)
+		ranked[i] = edges.members[i];
+	sort_with(ranked, edges.count, sizeof *ranked, compare_edges, heat->graph.edges);
+	return ranked;
+}
+
+enum likeness {
+	UNLIKE,
+	PART_OF_NAME,
+	END_OF_NAME,
+	WHOLE_NAME,
+	WHOLE_SIGNATURE,
+};
+
+static enum likeness likeness_of(const char *symbol, const char *wanted)
+{
+	char *full = demangle(symbol, DEMANGLE_FULL), *name = demangle(symbol, DEMANGLE_NAME);
+	enum likeness likeness = strstr(name, wanted) ? PART_OF_NAME : UNLIKE;
+
+	if (equal(full, wanted))
+		likeness = WHOLE_SIGNATURE;
+	else if (equal(name, wanted))
+		likeness = WHOLE_NAME;
+	else if (ends_with(name, wanted) && name[strlen(name) - strlen(wanted) - 1] == ':')
+		likeness = END_OF_NAME;
+	free(name);
+	free(full);
+	return likeness;
+}
+
+node_id heat_find(const struct heat *heat, const char *wanted, struct error *error)
+{
+	const struct graph *graph = &heat->graph;
+	node_id found = graph_find(graph, wanted);
+	enum likeness best = PART_OF_NAME;
+	struct buffer candidates = {0};
+	size_t count = 0;
+
+	if (found != NONE)
+		return found;
+	for (size_t i = 0; i < graph->node_count; i++) {
+		const char *symbol = graph_name(graph, heat->hottest[i]);
+		const enum likeness likeness = likeness_of(symbol, wanted);
+
+		if (likeness < best)
+			continue;
+		if (likeness > best) {
+			buffer_reset(&candidates);
+			count = 0;
+		}
+		best = likeness;
+		found = heat->hottest[i];
+		if (count++ < CANDIDATES_IN_A_MESSAGE)
+			buffer_printf(&candidates, " %s", symbol);
+	}
+	if (!count)
+		error_set(error, STATUS_BAD_INPUT, "the profile has no function like '%s'", wanted);
+	else if (count > 1)
+		error_set(error, STATUS_BAD_INPUT,
+			  "'%s' could be any of %zu functions; give a symbol, such as:%s", wanted,
+			  count, candidates.text);
+	buffer_release(&candidates);
+	return count == 1 ? found : NONE;
+}

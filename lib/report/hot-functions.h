@@ -1,0 +1,32 @@
+/* A profile's graph with its totals, and ways to pick functions from it. */
+#ifndef REPORT_HOT_FUNCTIONS_H
+#define REPORT_HOT_FUNCTIONS_H
+
+#include "profile/graph.h"
+
+struct heat {
+	const struct profile *profile;
+	struct graph graph;
+	double cost, calls; /* of all functions, and on all edges */
+	size_t ran;	    /* functions */
+	node_id *hottest;   /* every node, by cost, entries, share of runs and size */
+};
+
+void heat_init(struct heat *heat, const struct profile *profile);
+void heat_release(struct heat *heat);
+
+/* The edges of a group, busiest first, for the caller to free. */
+uint32_t *heat_rank_edges(const struct heat *heat, struct group edges);
+
+/*
+ * The function that a user means by a symbol, a demangled name with or without parameters, or a
+ * part of one. NONE, with an error that lists any candidates, unless there is exactly one.
+ */
+node_id heat_find(const struct heat *heat, const char *wanted, struct error *error);
+
+static inline double share_of(double part, double whole)
+{
+	return whole > 0 ? part / whole : 0;
+}
+
+#endif

@@ -1,0 +1,297 @@
+#include "report/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "report/function-label.h"
+
+enum {
+	GAP = 2,
+	/* A longer cell pushes the rest of its own row aside, and no other. */
+	WIDEST_COLUMN = 120,
+};
+
+struct value as_share(double part, double whole)
+{
+	return whole > 0 ? (struct value){.kind = VALUE_SHARE, .number = part / whole} : UNKNOWN;
+}
+
+struct value as_ratio(double part, double whole)
+{
+	return whole > 0 ? (struct value){.kind = VALUE_RATIO, .number = part / whole} : UNKNOWN;
+}
+
+struct value as_text(const char *text)
+{
+	return text ? (struct value){.kind = VALUE_TEXT, .text = text} : UNKNOWN;
+}
+
+struct value as_json(const char *json)
+{
+	return json ? (struct value){.kind = VALUE_JSON, .text = json} : UNKNOWN;
+}
+
+static json_t *made(json_t *json)
+{
+	if (!json)
+		out_of_memory();
+	return json;
+}
+
+static void set_member(json_t *object, const char *key, json_t *value)
+{
+	if (json_object_set_new(object, key, value) != 0)
+		out_of_memory();
+}
+
+static json_t *printable_string(const char *text)
+{
+	struct buffer printable = {0};
+
+	buffer_add_printable(&printable, text);
+
+	json_t *string = json_string(printable.text);
+
+	buffer_release(&printable);
+	return string;
+}
+
+static json_t *parse_json(const char *text)
+{
+	json_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
+
+	return json ? json : printable_string(text);
+}
+
+static json_t *value_to_json(struct value value)
+{
+	json_t *object;
+	char *name;
+
+	switch (value.kind) {
+	case VALUE_COUNT:
+	case VALUE_BYTES:
+		return value.count > INT64_MAX ? json_real((double)value.count)
+					       : json_integer((json_int_t)value.count);
+	case VALUE_SHARE:
+	case VALUE_RATIO:
+		return json_real(round(value.number * 1e6) / 1e6);
+	case VALUE_PART:
+		object = made(json_object());
+		set_member(object, "count", value_to_json(AS_COUNT(value.count)));
+		set_member(object, "of", value_to_json(AS_COUNT(value.whole)));
+		set_member(object, "share",
+			   value_to_json(as_share((double)value.count, (double)value.whole)));
+		return object;
+	case VALUE_FLAG:
+		return json_boolean(value.count);
+	case VALUE_TEXT:
+		return printable_string(value.text);
+	case VALUE_JSON:
+		return parse_json(value.text);
+	case VALUE_FUNCTION:
+		object = made(json_object());
+		name = label_function(value.text, 0);
+		set_member(object, "symbol", printable_string(value.text));
+		set_member(object, "name", json_string(name));
+		free(name);
+		return object;
+	default:
+		return json_null();
+	}
+}
+
+static void add_part(struct buffer *text, uint64_t count, uint64_t whole)
+{
+	label_count(text, count);
+	buffer_add_string(text, " of ");
+	label_count(text, whole);
+	if (whole) {
+		buffer_add_string(text, " (");
+		label_share(text, (double)count / (double)whole);
+		buffer_add_char(text, ')');
+	}
+}
+
+/* A string goes without its quotes. */
+static void add_json(struct buffer *text, const char *source)
+{
+	json_t *json = made(parse_json(source));
+
+	buffer_add_printable(text, json_is_string(json) ? json_string_value(json) : source);
+	json_decref(json);
+}
+
+static char *value_to_text(const struct sheet *sheet, struct value value)
+{
+	struct buffer text = {0};
+
+	switch (value.kind) {
+	case VALUE_UNKNOWN:
+		return xstrdup("-");
+	case VALUE_FLAG:
+		return xstrdup(value.count ? "yes" : "no");
+	case VALUE_FUNCTION:
+		return label_function(value.text, sheet->name_width);
+	case VALUE_RATIO:
+		return xasprintf("%.2f", value.number);
+	case VALUE_COUNT:
+		label_count(&text, value.count);
+		break;
+	case VALUE_BYTES:
+		label_bytes(&text, value.count);
+		break;
+	case VALUE_SHARE:
+		label_share(&text, value.number);
+		break;
+	case VALUE_PART:
+		add_part(&text, value.count, value.whole);
+		break;
+	case VALUE_TEXT:
+		buffer_add_printable(&text, value.text);
+		break;
+	case VALUE_JSON:
+		add_json(&text, value.text);
+		break;
+	}
+	return buffer_detach(&text);
+}
+
+static void add_cell(struct sheet *sheet, struct value value)
+{
+	GROW(sheet->cells, sheet->cell_capacity, sheet->cell_count + 1);
+	sheet->cells[sheet->cell_count++] =
+		(struct cell){value_to_text(sheet, value), value.kind < VALUE_PART};
+}
+
+struct column {
+	size_t width;
+	bool has_words;
+};
+
+/* The first row of a table is its headings, which follow the alignment of the rest. */
+static struct column *measure_columns(const struct sheet *sheet)
+{
+	struct column *columns = xcalloc(sheet->column_count, sizeof *columns);
+
+	for (size_t i = 0; i < sheet->cell_count; i++) {
+		struct column *column = &columns[i % sheet->column_count];
+		const size_t width = label_width(sheet->cells[i].text);
+
+		if (width > column->width && width <= WIDEST_COLUMN)
+			column->width = width;
+		column->has_words |=
+			!sheet->columns || (i >= sheet->column_count && !sheet->cells[i].is_number);
+	}
+	return columns;
+}
+
+static void lay_out(struct sheet *sheet)
+{
+	struct column *columns = measure_columns(sheet);
+
+	buffer_printf(&sheet->text, "%s%s\n", sheet->text.length ? "\n" : "", sheet->title.words);
+	for (size_t i = 0; i < sheet->cell_count; i++) {
+		const struct column *column = &columns[i % sheet->column_count];
+		const bool last = (i + 1) % sheet->column_count == 0;
+		const size_t width = label_width(sheet->cells[i].text);
+		const int spare = width < column->width ? (int)(column->width - width) : 0;
+
+		buffer_printf(&sheet->text, "%*s%s%*s%s", GAP + (column->has_words ? 0 : spare), "",
+			      sheet->cells[i].text, column->has_words && !last ? spare : 0, "",
+			      last ? "\n" : "");
+	}
+	free(columns);
+}
+
+static void drop_cells(struct sheet *sheet)
+{
+	while (sheet->cell_count)
+		free(sheet->cells[--sheet->cell_count].text);
+}
+
+static void end_section(struct sheet *sheet)
+{
+	if (sheet->cell_count > (sheet->columns ? sheet->column_count : 0))
+		lay_out(sheet);
+	drop_cells(sheet);
+}
+
+static void start_section(struct sheet *sheet, struct heading title, const struct heading *columns)
+{
+	end_section(sheet);
+	sheet->title = title;
+	sheet->columns = columns;
+	if (!sheet->as_json)
+		return;
+	if (!sheet->document)
+		sheet->document = made(json_object());
+	sheet->section = columns ? json_array() : json_object();
+	set_member(sheet->document, title.key, sheet->section);
+}
+
+void sheet_facts(struct sheet *sheet, const char *key, const char *title)
+{
+	start_section(sheet, (struct heading){key, title}, NULL);
+	sheet->column_count = 2;
+}
+
+void sheet_table(struct sheet *sheet, const char *key, const char *title,
+		 const struct heading *columns)
+{
+	start_section(sheet, (struct heading){key, title}, columns);
+	for (sheet->column_count = 0; columns->key; columns++, sheet->column_count++)
+		if (!sheet->as_json)
+			add_cell(sheet, as_text(columns->words));
+}
+
+void sheet_fact(struct sheet *sheet, const char *key, const char *words, struct value value)
+{
+	if (sheet->as_json) {
+		set_member(sheet->section, key, value_to_json(value));
+	} else if (value.kind != VALUE_UNKNOWN) {
+		add_cell(sheet, as_text(words));
+		add_cell(sheet, value);
+	}
+}
+
+void sheet_row(struct sheet *sheet, const struct value *values)
+{
+	json_t *row = sheet->as_json ? made(json_object()) : NULL;
+
+	for (size_t i = 0; i < sheet->column_count; i++)
+		if (row)
+			set_member(row, sheet->columns[i].key, value_to_json(values[i]));
+		else
+			add_cell(sheet, values[i]);
+	if (row && json_array_append_new(sheet->section, row) != 0)
+		out_of_memory();
+}
+
+bool sheet_save(struct sheet *sheet, const char *path, struct error *error)
+{
+	struct output output;
+
+	end_section(sheet);
+	if (!output_open(&output, path, error))
+		return false;
+	if (sheet->as_json) {
+		json_dumpf(sheet->document, output.stream,
+			   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+		fputc('\n', output.stream);
+	} else {
+		fputs(sheet->text.text, output.stream);
+	}
+	return output_commit(&output, error);
+}
+
+void sheet_release(struct sheet *sheet)
+{
+	drop_cells(sheet);
+	free(sheet->cells);
+	buffer_release(&sheet->text);
+	json_decref(sheet->document);
+}

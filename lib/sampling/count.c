@@ -1,0 +1,118 @@
+#include "sampling/count.h"
+
+#include "base/number.h"
+#include "binary/calls/return-address.h"
+
+static struct place *place_of(struct spot spot)
+{
+	return spot.place != NONE && spot.module->counted ? &spot.module->places[spot.place] : NULL;
+}
+
+void count_cost(struct spot spot, uint64_t weight)
+{
+	const struct place *place = place_of(spot);
+
+	spot.module->samples++;
+	spot.module->cost = count_add(spot.module->cost, weight);
+	if (place)
+		tally_cost(&spot.module->tally, place->address, weight);
+}
+
+void count_presence(struct spot spot)
+{
+	struct place *place = place_of(spot);
+
+	spot.module->sightings++;
+	if (place)
+		place->seen = true;
+}
+
+static uint32_t direct_callee(const struct binary *binary, struct place *site)
+{
+	if (!site->decoded) {
+		const struct symbol *function = function_called_at(binary, site->address);
+
+		if (function)
+			site->direct_callee = (uint32_t)(function - binary->functions);
+		site->decoded = true;
+	}
+	return site->direct_callee;
+}
+
+bool spot_ends_call(struct spot spot)
+{
+	struct place *place = place_of(spot);
+
+	return place && direct_callee(&spot.module->binary, place) != NONE;
+}
+
+static uint32_t find_call(struct module *module, uint64_t site, uint32_t callee)
+{
+	return stamps_find(&module->stamps, &module->tally.calls, site,
+			   module->binary.functions[callee].address);
+}
+
+static void add_once(struct module *module, uint32_t call, uint64_t weight, uint64_t stamp)
+{
+	stamps_add(&module->stamps, &module->tally.calls, call, weight, stamp);
+}
+
+/*
+ * A stack lacks the function that was called if that one jumped on, or if frame pointers were
+ * followed out of a leaf that keeps none. The call instruction still names it.
+ */
+void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t stamp)
+{
+	struct module *module = site.module;
+	struct place *from = place_of(site);
+	struct place *to = callee.module == module ? place_of(callee) : NULL;
+
+	if (!from || from->function == NONE)
+		return;
+
+	const uint32_t running = to ? to->function : NONE;
+	const uint32_t named = direct_callee(&module->binary, from);
+	const uint32_t called = named != NONE ? named : running;
+
+	if (called == NONE)
+		return;
+	if (from->last_callee != called) {
+		from->last_callee = called;
+		from->last_call = find_call(module, from->address, called);
+	}
+	add_once(module, from->last_call, weight, stamp);
+	if (to && running == called) {
+		to->caller = site.place;
+		to->caller_call = from->last_call;
+	} else if (running != NONE) {
+		add_once(module,
+			 find_call(module, module->binary.functions[called].address, running),
+			 weight, stamp);
+	}
+}
+
+void count_branch(struct spot from, struct spot to, uint64_t weight)
+{
+	const struct place *site = place_of(from), *target = place_of(to);
+
+	count_presence(from);
+	count_presence(to);
+	if (site && target && from.module == to.module && target->function != NONE &&
+	    target->address == to.module->binary.functions[target->function].address)
+		tally_call(&to.module->tally, site->address, target->address, weight);
+}
+
+struct tally_misses module_to_profile(const struct module *module, bool lines,
+				      struct profile *profile)
+{
+	for (size_t i = 0; i < module->place_count; i++) {
+		const struct place *place = &module->places[i];
+		const struct symbol *function = place->seen && place->function != NONE
+							? &module->binary.functions[place->function]
+							: NULL;
+
+		if (function && !symbol_is_plt_stub(function))
+			profile_mark_as_run(profile, profile_name_of(profile, function));
+	}
+	return tally_to_profile(&module->tally, &module->binary, lines, profile);
+}

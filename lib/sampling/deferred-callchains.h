@@ -1,0 +1,36 @@
+/*
+ * The samples that wait for their callers. With perf record --call-graph fp,defer a sample has a
+ * cookie in their place, and one later record has them for all the samples with that cookie.
+ */
+#ifndef SAMPLING_DEFERRED_CALLCHAINS_H
+#define SAMPLING_DEFERRED_CALLCHAINS_H
+
+#include "base/pair-map.h"
+
+enum {
+	/* A record may never come. At this many cookies, the older half stop waiting. */
+	LIMIT_COOKIES = 1 << 16
+};
+
+/* Sums over the samples with one cookie. */
+struct waiting {
+	uint64_t weight;
+	/* Of those whose own address is deferred too, as in text. */
+	uint64_t unplaced_weight, unplaced_samples;
+};
+
+/* Starts zeroed. */
+struct deferred {
+	struct map cookies; /* from a cookie and a thread to a position in waiting */
+	struct waiting *waiting;
+	size_t capacity;
+};
+
+/* The sums, for the caller to add to. They last until the next call. */
+struct waiting *deferred_at(struct deferred *deferred, uint64_t cookie, uint32_t thread);
+/* The sums, which are then forgotten; zeros if nothing waits. */
+struct waiting deferred_take(struct deferred *deferred, uint64_t cookie, uint32_t thread);
+/* It can be used again. */
+void deferred_release(struct deferred *deferred);
+
+#endif

@@ -1,0 +1,151 @@
+#include "sampling/find-binary.h"
+
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+struct search {
+	const struct module *module;
+	struct binary *binary;
+	struct error *error; /* why the first file that was there would not do */
+};
+
+bool is_same_build(const char *recorded, const char *actual)
+{
+	const char *rest = actual ? after_prefix(recorded, actual) : NULL;
+
+	if (rest)
+		return !rest[strspn(rest, "0")];
+	return actual && strlen(recorded) == 2 * BUILD_ID_BYTES && after_prefix(actual, recorded);
+}
+
+/* A linker's new output often gets the inode that the old one gave up, but not its generation. */
+static bool is_other_generation(const char *path, uint64_t recorded)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	union {
+		long room;
+		uint32_t value;
+	} generation = {0};
+	const bool known = fd >= 0 && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0;
+
+	if (fd >= 0)
+		close(fd);
+	return known && recorded && generation.value != recorded;
+}
+
+/* An inode means something only on the device where it was recorded. cp writes into the old one. */
+static bool was_replaced(const struct module *module)
+{
+	const struct file_identity *identity = &module->identity;
+	const time_t recorded_by = module->cache->recorded_by;
+	struct stat status;
+
+	return identity->inode && stat(module->path, &status) == 0 &&
+	       status.st_dev == makedev(identity->major, identity->minor) &&
+	       (status.st_ino != identity->inode ||
+		(recorded_by && status.st_mtime > recorded_by) ||
+		is_other_generation(module->path, identity->generation));
+}
+
+static bool check_build(const struct module *module, const struct binary *binary,
+			struct error *error)
+{
+	if (module->build_id && !is_same_build(module->build_id, binary->build_id))
+		return fail(error,
+			    "%s has been rebuilt since the recording: its build-id is %s, not %s",
+			    binary->path, binary->build_id ? binary->build_id : "missing",
+			    module->build_id);
+	if (!module->build_id && !module->cache->symfs && equal(binary->path, module->path) &&
+	    was_replaced(module))
+		return fail(error,
+			    "%s has been rebuilt or replaced since the recording, which has no "
+			    "build-id for it; if it is the same build, add --symfs /",
+			    binary->path);
+	return true;
+}
+
+/* Frees the path. */
+static bool try_file(struct search *search, char *path)
+{
+	struct error error = {0};
+	struct stat status;
+	bool found = stat(path, &status) == 0 && binary_open(search->binary, path, &error);
+
+	if (found && !(found = check_build(search->module, search->binary, &error)))
+		binary_release(search->binary);
+	if (error.message && !search->error->message)
+		*search->error = error;
+	else
+		error_release(&error);
+	free(path);
+	return found;
+}
+
+static bool try_build_id(struct search *search, const char *root, const char *directory,
+			 const char *suffix)
+{
+	const char *id = search->module->build_id;
+
+	return root && try_file(search, xasprintf("%s%s/.build-id/%.2s/%s%s", root, directory, id,
+						  id + 2, suffix));
+}
+
+static bool try_build_id_directories(struct search *search)
+{
+	const char *symfs = search->module->cache->symfs, *root = symfs ? symfs : "";
+
+	return search->module->build_id &&
+	       (try_build_id(search, symfs, "", "/elf") ||
+		try_build_id(search, getenv("PERF_BUILDID_DIR"), "", "/elf") ||
+		try_build_id(search, getenv("HOME"), "/.debug", "/elf") ||
+		try_build_id(search, root, "/usr/lib", "") ||
+		try_build_id(search, root, "/usr/lib/debug", ""));
+}
+
+/* The argument of --binary, if it is a path; or if it is not, a file of that name here. */
+static bool try_wanted(struct search *search, bool as_path)
+{
+	const char *wanted = search->module->cache->wanted;
+	char *path = wanted && search->module->counted && as_path == (strchr(wanted, '/') != NULL)
+			     ? realpath(wanted, NULL)
+			     : NULL;
+
+	return path && try_file(search, path);
+}
+
+static bool try_recorded_path(struct search *search)
+{
+	const char *symfs = search->module->cache->symfs, *path = search->module->path;
+
+	if (!symfs)
+		return try_file(search, xstrdup(path));
+	return try_file(search, xasprintf("%s/%s", symfs, path + (*path == '/'))) ||
+	       try_file(search, xasprintf("%s/%s", symfs, base_name(path)));
+}
+
+bool locate_binary(const struct module *module, struct binary *binary, struct error *error)
+{
+	struct search search = {module, binary, error};
+
+	if (!module_is_orderable(module->path))
+		return fail(error, "%s is not a program or library that a link could order",
+			    module->path);
+	if (try_wanted(&search, true) || try_recorded_path(&search) ||
+	    try_build_id_directories(&search) || (!error->message && try_wanted(&search, false))) {
+		error_release(error);
+		return true;
+	}
+	if (error->message)
+		return false;
+	return fail(error, "cannot find %s%s%s; give its path with --binary, or use --symfs",
+		    module->path, module->build_id ? " with build-id " : "",
+		    module->build_id ? module->build_id : "");
+}

@@ -1,0 +1,93 @@
+/* The programs and libraries of a recording, each with its file and its counts. */
+#ifndef SAMPLING_MODULE_H
+#define SAMPLING_MODULE_H
+
+#include <time.h>
+
+#include "import/common/address-counts.h"
+#include "import/common/module-choice.h"
+#include "sampling/edge-dedup.h"
+#include "sampling/event.h"
+#include "unwind/cfi.h"
+
+#define MODULE_KERNEL "[kernel.kallsyms]"
+#define MODULE_UNKNOWN "[unknown]"
+
+/* What is known of one address, so that nothing is looked up twice. */
+struct place {
+	uint64_t offset, address;
+	uint32_t function; /* a position in binary.functions, or NONE */
+	/* As a call site: the callee last seen, and its entry in tally.calls. */
+	uint32_t last_callee, last_call;
+	uint32_t direct_callee; /* the function that the instruction names, or NONE */
+	/* As a callee: the site that last called it, and the one entry that this added to. */
+	uint32_t caller, caller_call;
+	bool decoded; /* direct_callee has been sought */
+	bool seen, has_rule;
+	struct rule rule;
+};
+
+struct module {
+	const struct module_cache *cache;
+	uint32_t number;  /* its position in the cache */
+	const char *path; /* as recorded */
+	char *build_id;	  /* as recorded, in hex; or NULL */
+	struct file_identity identity;
+	const struct module *covered; /* see sampling/remapped-code.h */
+	bool anonymous;
+	bool counted;	    /* it may be asked for, so its addresses are tallied */
+	uint64_t sightings; /* as a caller, or at one end of a branch */
+	uint64_t cost, samples;
+	struct tally tally;
+
+	/* For lib/sampling. */
+	bool tried, opened, borrowed;
+	struct error failure;
+	struct binary binary;
+	struct rule_source rules;
+	struct place *places;
+	size_t place_count, place_capacity;
+	struct index place_index, site_index;
+	struct stamps stamps; /* of tally.calls */
+};
+
+/* Starts zeroed, but for the options. It must not move once it has a module. */
+struct module_cache {
+	const char *symfs;	     /* a directory to seek files under; or NULL */
+	const char *wanted;	     /* the argument of --binary; NULL counts every module */
+	const char *wanted_build_id; /* a module with this one is wanted under any name; or NULL */
+	time_t recorded_by;	     /* when the recording was last written; 0 if unknown */
+	struct module **modules;
+	size_t count, capacity;
+	struct names names;
+	struct by_name build_ids; /* from a path to its recorded build-id, both in names */
+	struct map by_key;
+};
+
+/* Says which build a path was, for the modules that do not say so themselves. */
+void module_cache_expect(struct module_cache *cache, const char *path, const char *build_id);
+/* Finds or adds a module, without opening it. The build-id and the identity may be NULL. */
+struct module *module_cache_get(struct module_cache *cache, const char *path, const char *build_id,
+				const struct file_identity *identity);
+/* Adds a counted module for a binary that the caller has opened, and keeps until the end. */
+struct module *module_cache_borrow(struct module_cache *cache, const struct binary *binary);
+/* The modules that samples have touched, for import/common/module-choice.h. The caller frees the
+ * array. */
+struct module_share *module_cache_shares(const struct module_cache *cache, size_t *count);
+/* Zeroes every count. */
+void module_cache_reset(struct module_cache *cache);
+void module_cache_release(struct module_cache *cache);
+
+/* Opens it on first use, with its symbols. NULL if it cannot be; failure then says why. */
+const struct binary *module_binary(struct module *module);
+/* The position in places of a file offset; NONE unless that is code in a file that we have. */
+uint32_t module_place(struct module *module, uint64_t offset);
+/* The same for a caller's address. These are few and recur, so their own index stays in cache. */
+uint32_t module_site(struct module *module, uint64_t offset);
+const struct rule *module_rule(struct module *module, uint32_t position,
+			       const struct processor *processor);
+
+/* Bytes as hex digits, for the caller to free; NULL if they are all zero. */
+char *build_id_text(const unsigned char *bytes, size_t length);
+
+#endif

@@ -1,0 +1,281 @@
+#include "sampling/sampler.h"
+
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "sampling/remapped-code.h"
+#include "unwind/unwind.h"
+
+/* One sample on its way through the modules. */
+struct walk {
+	struct sampler *sampler;
+	const struct event *event;
+	uint64_t weight;
+	const struct space *space;
+	const struct mapping *mapping; /* the last one found, which is the likeliest next */
+	struct spot callee;	       /* the frame before; no module at the innermost one */
+	bool has_caller;
+};
+
+static struct module *pseudo_module(struct sampler *sampler, struct module **kept, const char *name)
+{
+	if (!*kept)
+		*kept = module_cache_get(&sampler->modules, name, NULL, NULL);
+	return *kept;
+}
+
+/* Only unwinding needs the places of a module that is not counted. */
+static struct spot resolve(struct walk *walk, uint64_t address, bool unwinding)
+{
+	struct sampler *sampler = walk->sampler;
+	const struct mapping *mapping = walk->mapping;
+
+	if (!mapping || address < mapping->start || address >= mapping->end)
+		mapping = walk->mapping = space_find(walk->space, address);
+	if (!mapping)
+		return (struct spot){pseudo_module(sampler, &sampler->unknown, MODULE_UNKNOWN),
+				     NONE};
+
+	struct module *module = mapping->module;
+	const uint64_t offset = address - mapping->start + mapping->offset;
+
+	if (!module->counted && !unwinding)
+		return (struct spot){module, NONE};
+	return (struct spot){module,
+			     (walk->callee.module ? module_site : module_place)(module, offset)};
+}
+
+static void add_frame(struct walk *walk, struct spot spot)
+{
+	if (walk->mapping)
+		count_presence(spot);
+	if (walk->callee.module) {
+		count_call(spot, walk->callee, walk->weight, walk->sampler->stacks);
+		walk->has_caller = true;
+	}
+	walk->callee = spot;
+}
+
+/* The mapping is still that of the callee. */
+static void add_caller(struct walk *walk, uint64_t site)
+{
+	const struct mapping *mapping = walk->mapping;
+
+	if (mapping && site >= mapping->start && site < mapping->end &&
+	    count_usual_call(&walk->callee, site - mapping->start + mapping->offset, walk->weight,
+			     walk->sampler->stacks))
+		walk->has_caller = true;
+	else
+		add_frame(walk, resolve(walk, site, false));
+}
+
+static void defer(struct walk *walk, uint64_t cookie)
+{
+	struct waiting *waiting = deferred_at(&walk->sampler->deferred, cookie, walk->event->tid);
+
+	waiting->weight = count_add(waiting->weight, walk->weight);
+}
+
+/* Markers divide a chain into contexts. Each starts at an interrupted instruction. */
+static void follow_chain(struct walk *walk, struct extent chain, bool in_user)
+{
+	for (size_t i = 0; i < chain.count; i++) {
+		const uint64_t entry = event_word(walk->event, chain, i);
+
+		if (entry == CONTEXT_USER_DEFERRED && i + 1 < chain.count) {
+			defer(walk, event_word(walk->event, chain, i + 1));
+			return;
+		}
+		if (entry >= (uint64_t)PERF_CONTEXT_MAX)
+			in_user = entry == (uint64_t)PERF_CONTEXT_USER;
+		else if (in_user && walk->callee.module)
+			add_caller(walk, entry - 1);
+		else if (in_user)
+			add_frame(walk, resolve(walk, entry, false));
+	}
+}
+
+static void unwind(struct walk *walk)
+{
+	const struct processor *processor = walk->sampler->processor;
+	struct unwinder unwinder;
+
+	if (!processor || !unwinder_start(&unwinder, processor, walk->event)) {
+		walk->sampler->not_unwound++;
+		return;
+	}
+
+	const struct rule fallback = rule_of_frame_pointer(processor);
+	const struct rule *rule;
+
+	do {
+		const struct spot spot = resolve(walk, unwinder.address, true);
+
+		if (!walk->mapping)
+			return;
+		add_frame(walk, spot);
+		rule = spot.place == NONE ? &fallback
+					  : module_rule(spot.module, spot.place, processor);
+	} while (unwinder_step(&unwinder, rule));
+}
+
+/* In call-stack mode the hardware keeps just the calls that have not yet returned. */
+static void follow_branches(struct walk *walk)
+{
+	const struct event *event = walk->event;
+	const struct extent branches = event->sample.branches;
+	const bool stack = event->layout->branch_type & PERF_SAMPLE_BRANCH_CALL_STACK;
+
+	for (size_t i = 0; i < branches.count; i++) {
+		const size_t word = i * BRANCH_BYTES / 8;
+		const struct spot from = resolve(walk, event_word(event, branches, word), false);
+		const struct spot to = resolve(walk, event_word(event, branches, word + 1), false);
+
+		if (stack) {
+			count_presence(from);
+			count_presence(to);
+			count_call(from, to, walk->weight, walk->sampler->stacks);
+		} else {
+			count_branch(from, to, walk->weight);
+		}
+	}
+	walk->has_caller = stack;
+	walk->sampler->with_branches += !stack;
+}
+
+static struct walk start_walk(struct sampler *sampler, const struct event *event, uint64_t weight)
+{
+	sampler->stacks++;
+	return (struct walk){
+		.sampler = sampler,
+		.event = event,
+		.weight = weight,
+		.space = spaces_find(&sampler->spaces, event->pid),
+	};
+}
+
+static void add_sample(struct sampler *sampler, const struct event *event)
+{
+	const struct sample *sample = &event->sample;
+	const unsigned mode = event->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	const bool in_user =
+		mode == PERF_RECORD_MISC_USER || mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+	struct walk walk = start_walk(sampler, event, sample->period);
+
+	sampler->samples++;
+	count_cost(in_user ? resolve(&walk, sample->ip, false)
+			   : (struct spot){pseudo_module(sampler, &sampler->kernel, MODULE_KERNEL),
+					   NONE},
+		   sample->period);
+	if (sample->branches.count) {
+		follow_branches(&walk);
+	} else {
+		follow_chain(&walk, sample->chain, in_user);
+		if (!walk.callee.module && sample->stack.count)
+			unwind(&walk);
+	}
+	sampler->with_stack += walk.has_caller;
+}
+
+static void add_deferred_chain(struct sampler *sampler, const struct event *event)
+{
+	struct walk walk = start_walk(
+		sampler, event,
+		deferred_take(&sampler->deferred, event->deferred.cookie, event->tid).weight);
+
+	if (walk.weight)
+		follow_chain(&walk, event->deferred.chain, true);
+	sampler->with_stack += walk.has_caller;
+}
+
+static void add_mapping(struct sampler *sampler, const struct event *event)
+{
+	const struct mmap_event *mmap = &event->mmap;
+	char *build_id = build_id_text(event->record + mmap->build_id.at, mmap->build_id.count);
+	struct module *module =
+		module_cache_get(&sampler->modules, (const char *)event->record + mmap->path.at,
+				 build_id, &mmap->identity);
+
+	spaces_map_keeping_moved(
+		&sampler->spaces, &sampler->modules, event->pid,
+		(struct mapping){mmap->start, mmap->start + mmap->length, mmap->offset, module});
+	free(build_id);
+}
+
+static bool matters(const struct event *event)
+{
+	switch (event->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return event->mmap.executable &&
+		       (event->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL;
+	case PERF_RECORD_COMM:
+		return event->misc & PERF_RECORD_MISC_COMM_EXEC;
+	case PERF_RECORD_FORK:
+		return event->pid != event->parent;
+	default:
+		return event->type == PERF_RECORD_SAMPLE || event->type == PERF_RECORD_LOST ||
+		       event->type == RECORD_CALLCHAIN_DEFERRED;
+	}
+}
+
+void sampler_add(struct sampler *sampler, const struct event *event)
+{
+	if (!matters(event))
+		return;
+	if (event->type == PERF_RECORD_SAMPLE)
+		add_sample(sampler, event);
+	else if (event->type == RECORD_CALLCHAIN_DEFERRED)
+		add_deferred_chain(sampler, event);
+	else if (event->type == PERF_RECORD_LOST)
+		sampler->lost = count_add(sampler->lost, event->lost);
+	/* perf makes up a flagged FORK for each process that was there before it. */
+	else if (event->type == PERF_RECORD_FORK && !(event->misc & PERF_RECORD_MISC_FORK_EXEC))
+		spaces_fork(&sampler->spaces, event->parent, event->pid);
+	else if (event->type == PERF_RECORD_FORK || event->type == PERF_RECORD_COMM)
+		spaces_exec(&sampler->spaces, event->pid);
+	else
+		add_mapping(sampler, event);
+}
+
+static void apply_due(struct sampler *sampler)
+{
+	for (const struct event *event; (event = queue_take(&sampler->queue));)
+		sampler_add(sampler, event);
+}
+
+void sampler_push(struct sampler *sampler, const struct event *event)
+{
+	if (matters(event))
+		queue_push(&sampler->queue, event);
+	if (!event->time || sampler->queue.bytes > LIMIT_QUEUE_BYTES)
+		apply_due(sampler);
+}
+
+void sampler_end_round(struct sampler *sampler)
+{
+	queue_end_round(&sampler->queue);
+	apply_due(sampler);
+}
+
+void sampler_end(struct sampler *sampler)
+{
+	queue_end(&sampler->queue);
+	apply_due(sampler);
+}
+
+void sampler_reset(struct sampler *sampler)
+{
+	queue_drop_samples(&sampler->queue);
+	deferred_release(&sampler->deferred);
+	module_cache_reset(&sampler->modules);
+	sampler->samples = sampler->with_stack = sampler->with_branches = sampler->not_unwound = 0;
+}
+
+void sampler_release(struct sampler *sampler)
+{
+	queue_release(&sampler->queue);
+	deferred_release(&sampler->deferred);
+	spaces_release(&sampler->spaces);
+	module_cache_release(&sampler->modules);
+}
