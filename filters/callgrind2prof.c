@@ -61,13 +61,13 @@ static void parse_options(struct options *options, int argc, char **argv)
 	options->input = cli_last_operand(&cli, argc, argv);
 }
 
-static void list(struct ledger *ledger, const char *path, struct error *error)
+static void list(struct name_counts *counts, const char *path, struct error *error)
 {
 	struct output output;
 
 	if (!output_open(&output, path, error))
 		return;
-	modules_list(ledger->shares, ledger->share_count, output.stream);
+	modules_list(counts->shares, counts->share_count, output.stream);
 	output_commit(&output, error);
 }
 
@@ -98,7 +98,7 @@ int main(int argc, char **argv)
 
 	if (input && callgrind_read(&run, input, &error)) {
 		if (options.list)
-			list(&run.ledger, options.output, &error);
+			list(&run.counts, options.output, &error);
 		else if (options.directory)
 			callgrind_save_all(&run, options.directory, !options.no_lines, &error);
 		else

@@ -20,20 +20,20 @@ int main(int argc, char **argv)
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
-	struct survey survey = {.profile = &profile};
+	struct static_graph graph = {.profile = &profile};
 	const char *output = NULL;
 
 	while (cli_next(&cli, argc, argv) != -1)
 		output = optarg;
 	profile_init(&profile, &names);
 
-	bool ok = optind < argc || survey_add(&survey, NULL, &error);
+	bool ok = optind < argc || static_graph_add(&graph, NULL, &error);
 
 	for (int i = optind; ok && i < argc; i++)
-		ok = survey_add(&survey, argv[i], &error);
-	if (ok && survey_finish(&survey, &error))
+		ok = static_graph_add(&graph, argv[i], &error);
+	if (ok && static_graph_finish(&graph, &error))
 		profile_save(&profile, output, &error);
-	survey_release(&survey);
+	static_graph_release(&graph);
 	profile_release(&profile);
 	names_release(&names);
 	return cli_finish(&error);

@@ -52,21 +52,21 @@ static enum mode parse_options(struct settings *settings, int argc, char **argv)
 
 static void print_flags(char *const *operands, struct error *error)
 {
-	struct words compiler = {0};
+	struct string_list compiler = {0};
 
 	for (; *operands; operands++)
-		words_split(&compiler, *operands, " \t");
+		string_list_split(&compiler, *operands, " \t");
 	if (!compiler.count)
-		words_split(&compiler, getenv("CC"), " \t");
+		string_list_split(&compiler, getenv("CC"), " \t");
 	if (!compiler.count)
-		words_add(&compiler, "cc");
+		string_list_add(&compiler, "cc");
 
 	char *flags = hook_flags(&compiler, error);
 
 	if (flags)
 		puts(flags);
 	free(flags);
-	words_release(&compiler);
+	string_list_release(&compiler);
 }
 
 static void print_compiler_path(char *const *operands)
@@ -108,7 +108,7 @@ static void print_choice(const struct settings *settings, const char *output, st
 
 int main(int argc, char **argv)
 {
-	static struct words environment;
+	static struct string_list environment;
 	struct settings settings = {0};
 	struct error error = {0};
 	const char *called = base_name(argv[0]);

@@ -64,7 +64,7 @@ static void parse_layout_option(struct options *options, int key)
 		cli_usage_error(&cli, "--page-size takes a power of two, not %s", optarg);
 }
 
-static void parse_options(struct options *options, struct sheet *sheet, int argc, char **argv)
+static void parse_options(struct options *options, struct table *table, int argc, char **argv)
 {
 	bool needs_layout = false;
 
@@ -81,13 +81,13 @@ static void parse_options(struct options *options, struct sheet *sheet, int argc
 			options->subject = optarg;
 			break;
 		case 'n':
-			sheet->row_limit = (size_t)cli_number(&cli, "top", 0, UINT32_MAX);
+			table->row_limit = (size_t)cli_number(&cli, "top", 0, UINT32_MAX);
 			break;
 		case 'w':
-			sheet->name_width = 0;
+			table->name_width = 0;
 			break;
 		case 'j':
-			sheet->as_json = true;
+			table->as_json = true;
 			break;
 		case 'o':
 			options->output = optarg;
@@ -101,82 +101,82 @@ static void parse_options(struct options *options, struct sheet *sheet, int argc
 		cli_usage_error(&cli, "--svg, --threshold and --page-size go with --layout");
 	if (options->svg && output_is_standard(options->svg) && output_is_standard(options->output))
 		cli_usage_error(&cli, "only one of the map and the report can be standard output");
-	if (!sheet->row_limit)
-		sheet->row_limit = SIZE_MAX;
+	if (!table->row_limit)
+		table->row_limit = SIZE_MAX;
 	options->input = cli_last_operand(&cli, argc, argv);
 	if (options->mode == 'c' && equal(options->subject, "-") &&
 	    (!options->input || equal(options->input, "-")))
 		cli_usage_error(&cli, "only one of the two profiles can be standard input");
 }
 
-static void check_layout(struct sheet *sheet, const struct profile *profile,
+static void check_layout(struct table *table, const struct profile *profile,
 			 const struct options *options, struct error *error)
 {
-	struct verdict verdict;
+	struct layout_check check;
 	struct binary binary;
 
 	if (!binary_open_with_symbols(&binary, options->subject, error))
 		return;
-	verdict_init(&verdict, profile, &binary, options->threshold, options->page_size);
-	report_verdict(sheet, &verdict);
-	if ((!options->svg || verdict_save_map(&verdict, options->svg, error)) &&
-	    sheet_save(sheet, options->output, error) && verdict.cause)
+	layout_check_init(&check, profile, &binary, options->threshold, options->page_size);
+	report_layout_check(table, &check);
+	if ((!options->svg || layout_check_save_map(&check, options->svg, error)) &&
+	    table_save(table, options->output, error) && check.cause)
 		error_set(error, STATUS_BAD_INPUT, "%s is not ordered; likely cause: %s",
-			  binary.path, verdict.cause->explanation);
-	verdict_release(&verdict);
+			  binary.path, check.cause->explanation);
+	layout_check_release(&check);
 	binary_release(&binary);
 }
 
-static bool compare(struct sheet *sheet, const struct heat *heat, const char *path,
+static bool compare(struct table *table, const struct hot_functions *heat, const char *path,
 		    struct error *error)
 {
 	struct profile profile;
-	struct heat other;
+	struct hot_functions other;
 
 	profile_init(&profile, heat->profile->names);
 
 	const bool ok = profile_load(&profile, path, error);
 
 	if (ok) {
-		heat_init(&other, &profile);
-		report_comparison(sheet, heat, &other);
-		heat_release(&other);
+		hot_functions_init(&other, &profile);
+		report_comparison(table, heat, &other);
+		hot_functions_release(&other);
 	}
 	profile_release(&profile);
 	return ok;
 }
 
-static void show(struct sheet *sheet, const struct profile *profile, const struct options *options,
+static void show(struct table *table, const struct profile *profile, const struct options *options,
 		 struct error *error)
 {
-	struct heat heat;
+	struct hot_functions heat;
 	node_id function;
 
-	heat_init(&heat, profile);
+	hot_functions_init(&heat, profile);
 	if (!options->mode)
-		report_summary(sheet, &heat);
+		report_summary(table, &heat);
 	else if (options->mode == 'c')
-		compare(sheet, &heat, options->subject, error);
-	else if ((function = heat_find(&heat, options->subject, error)) != NONE)
-		report_function(sheet, &heat, function);
+		compare(table, &heat, options->subject, error);
+	else if ((function = hot_functions_find(&heat, options->subject, error)) != NONE)
+		report_function(table, &heat, function);
 	if (!error->status)
-		sheet_save(sheet, options->output, error);
-	heat_release(&heat);
+		table_save(table, options->output, error);
+	hot_functions_release(&heat);
 }
 
 int main(int argc, char **argv)
 {
 	struct options options = {.page_size = DEFAULT_PAGE_SIZE, .threshold = DEFAULT_THRESHOLD};
-	struct sheet sheet = {.name_width = NAME_WIDTH, .row_limit = DEFAULT_TOP};
+	struct table table = {.name_width = NAME_WIDTH, .row_limit = DEFAULT_TOP};
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
 
-	parse_options(&options, &sheet, argc, argv);
+	parse_options(&options, &table, argc, argv);
 	profile_init(&profile, &names);
 	if (profile_load(&profile, options.input, &error))
-		(options.mode == 'l' ? check_layout : show)(&sheet, &profile, &options, &error);
-	sheet_release(&sheet);
+		(options.mode == 'l' ? check_layout : show)(&table, &profile, &options, &error);
+	table_release(&table);
 	profile_release(&profile);
 	names_release(&names);
 	return cli_finish(&error);

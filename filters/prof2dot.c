@@ -57,27 +57,28 @@ static void parse_options(struct options *options, int argc, char **argv)
 	options->input = cli_last_operand(&cli, argc, argv);
 }
 
-static void draw(const struct heat *heat, const struct options *options, struct error *error)
+static void draw(const struct hot_functions *heat, const struct options *options,
+		 struct error *error)
 {
-	struct sketch sketch;
+	struct subgraph subgraph;
 	struct output output;
 
 	if (options->function) {
-		const node_id function = heat_find(heat, options->function, error);
+		const node_id function = hot_functions_find(heat, options->function, error);
 
 		if (function == NONE)
 			return;
-		sketch_around(&sketch, heat, function, options->top);
+		subgraph_around(&subgraph, heat, function, options->top);
 	} else if (options->all) {
-		sketch_everything(&sketch, heat);
+		subgraph_everything(&subgraph, heat);
 	} else {
-		sketch_hottest(&sketch, heat, options->top);
+		subgraph_hottest(&subgraph, heat, options->top);
 	}
 	if (output_open(&output, options->output, error)) {
-		sketch_write_dot(&sketch, options->wide ? 0 : NAME_WIDTH, output.stream);
+		subgraph_write_dot(&subgraph, options->wide ? 0 : NAME_WIDTH, output.stream);
 		output_commit(&output, error);
 	}
-	sketch_release(&sketch);
+	subgraph_release(&subgraph);
 }
 
 int main(int argc, char **argv)
@@ -86,14 +87,14 @@ int main(int argc, char **argv)
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
-	struct heat heat;
+	struct hot_functions heat;
 
 	parse_options(&options, argc, argv);
 	profile_init(&profile, &names);
 	if (profile_load(&profile, options.input, &error)) {
-		heat_init(&heat, &profile);
+		hot_functions_init(&heat, &profile);
 		draw(&heat, &options, &error);
-		heat_release(&heat);
+		hot_functions_release(&heat);
 	}
 	profile_release(&profile);
 	names_release(&names);

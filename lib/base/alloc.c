@@ -67,14 +67,14 @@ void *grow_array(void *array, size_t *capacity, size_t needed, size_t size)
 	return xreallocarray(array, *capacity, size);
 }
 
-void sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))
+void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
 	if (count > 1)
 		qsort(array, count, size, compare);
 }
 
-void sort_with(void *array, size_t count, size_t size,
-	       int (*compare)(const void *, const void *, void *), void *context)
+void sort_array_with(void *array, size_t count, size_t size,
+		     int (*compare)(const void *, const void *, void *), void *context)
 {
 	if (count > 1)
 		qsort_r(array, count, size, compare, context);

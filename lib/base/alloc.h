@@ -34,9 +34,9 @@ void *grow_array(void *array, size_t *capacity, size_t needed, size_t size) NEVE
 				  : grow_array(array, &(capacity), needed, sizeof *(array))))
 
 /* qsort and qsort_r, but an empty array may be NULL. */
-void sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
-void sort_with(void *array, size_t count, size_t size,
-	       int (*compare)(const void *, const void *, void *), void *context);
+void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
+void sort_array_with(void *array, size_t count, size_t size,
+		     int (*compare)(const void *, const void *, void *), void *context);
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -26,7 +26,7 @@ static bool spawn(const char *const *command, int output, pid_t *child)
 	return result == 0;
 }
 
-bool capture(const char *const *command, struct buffer *output)
+bool subprocess_capture(const char *const *command, struct buffer *output)
 {
 	char chunk[BUFSIZ];
 	int ends[2], status;

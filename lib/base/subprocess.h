@@ -8,6 +8,6 @@
  * Runs a command from PATH, with no shell, no input and no diagnostics, and replaces the
  * buffer's text with its output. True if it exited with 0.
  */
-bool capture(const char *const *command, struct buffer *output);
+bool subprocess_capture(const char *const *command, struct buffer *output);
 
 #endif

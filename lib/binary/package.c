@@ -56,7 +56,7 @@ const char *architecture_name(const GElf_Ehdr *header)
 
 static bool ask(const char *const *command, struct package *package)
 {
-	if (!capture(command, &package->answer))
+	if (!subprocess_capture(command, &package->answer))
 		return false;
 
 	char *at = package->answer.text;
@@ -76,7 +76,8 @@ static char *dpkg_owner(const char *path)
 
 	for (; *path; path++)
 		buffer_printf(&pattern, "%s%c", strchr("*?[\\", *path) ? "\\" : "", *path);
-	if (capture((const char *[]){"dpkg-query", "--search", pattern.text, NULL}, &answer)) {
+	if (subprocess_capture((const char *[]){"dpkg-query", "--search", pattern.text, NULL},
+			       &answer)) {
 		/* "PACKAGE[, PACKAGE]...: PATH"; a line about a diversion starts with other words.
 		 */
 		for (char *at = answer.text, *line; !owner && (line = strsep(&at, "\n"));) {

@@ -84,7 +84,7 @@ static struct range *code_sections(const struct binary *binary, size_t *count)
 		ranges[(*count)++] =
 			(struct range){header.sh_addr, header.sh_addr + header.sh_size};
 	}
-	sort(ranges, *count, sizeof *ranges, compare_ranges);
+	sort_array(ranges, *count, sizeof *ranges, compare_ranges);
 	return ranges;
 }
 
@@ -156,7 +156,7 @@ static void finish_within(struct binary *binary, const struct range *sections, s
 {
 	size_t section = 0, kept = 0;
 
-	sort(binary->symbols, binary->symbol_count, sizeof *binary->symbols, compare_symbols);
+	sort_array(binary->symbols, binary->symbol_count, sizeof *binary->symbols, compare_symbols);
 	binary->functions = xcalloc(binary->symbol_count, sizeof *binary->functions);
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol symbol = binary->symbols[i];

@@ -25,10 +25,10 @@ void db_request(struct reader *reader, FILE *stream)
 /* With the linker's own reader, asking about nothing in particular. */
 static bool check_aliases(struct input *input, struct error *error)
 {
-	struct words binaries = {0};
+	struct string_list binaries = {0};
 	const bool ok = naming_read_aliases(input, "", "", &binaries, error);
 
-	words_release(&binaries);
+	string_list_release(&binaries);
 	return ok;
 }
 

@@ -53,7 +53,7 @@ static bool has_sizes(const struct profile *profile)
 	return false;
 }
 
-bool sizes_restrain(struct profile *consensus, struct ballot *ballot, struct error *error)
+bool cap_function_sizes(struct profile *consensus, struct weights *weights, struct error *error)
 {
 	if (!has_sizes(consensus))
 		return true;
@@ -61,11 +61,11 @@ bool sizes_restrain(struct profile *consensus, struct ballot *ballot, struct err
 	struct claims *claims = xcalloc(consensus->frame_count, sizeof *claims);
 	bool ok = true;
 
-	for (size_t i = 0; ok && i < ballot->count; i++) {
-		const struct graph *graph = ballot_load(ballot, &ballot->votes[i], error);
+	for (size_t i = 0; ok && i < weights->count; i++) {
+		const struct graph *graph = weights_load(weights, &weights->votes[i], error);
 
 		if ((ok = graph))
-			add_claims(claims, consensus, graph, ballot->votes[i].weight);
+			add_claims(claims, consensus, graph, weights->votes[i].weight);
 	}
 	for (size_t i = 0; ok && i < consensus->frame_count; i++) {
 		const uint64_t largest = largest_credible(&claims[i]);

@@ -8,6 +8,6 @@
  * Lowers each size in the consensus of a weighed ballot to at most four times the weighted median
  * of the claims, that median being rounded down to a power of two.
  */
-bool sizes_restrain(struct profile *consensus, struct ballot *ballot, struct error *error);
+bool cap_function_sizes(struct profile *consensus, struct weights *weights, struct error *error);
 
 #endif

@@ -55,7 +55,7 @@ bool listing_read(struct listing *listing, FILE *stream, struct error *error)
 			ok = fail_system(error, "git cannot read an object; try git fsck");
 	}
 	free(line);
-	sort(listing->entries, listing->count, sizeof *listing->entries, compare_entries);
+	sort_array(listing->entries, listing->count, sizeof *listing->entries, compare_entries);
 	return ok && (feof(stream) || fail_system(error, "cannot read the list of files"));
 }
 

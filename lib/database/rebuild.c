@@ -32,17 +32,17 @@ static bool is_under(const char *path, const char *binary)
 	return rest && (!*rest || *rest == '/');
 }
 
-static void read_votes(struct rebuild *rebuild, const char *binary, struct ballot *ballot)
+static void read_votes(struct rebuild *rebuild, const char *binary, struct weights *weights)
 {
 	struct reader *reader = rebuild->reader;
 	const struct item *item = &rebuild->item;
 	struct profile profile;
 
-	profile_init(&profile, ballot->names);
+	profile_init(&profile, weights->names);
 	do {
 		profile_reset(&profile);
 		if (submission_read(&profile, reader, item) && item->is_submission)
-			ballot_add(ballot, &profile, &reader->error);
+			weights_add(weights, &profile, &reader->error);
 		else if (!reader->error.status)
 			diag_warn("%s: skipped", item->path);
 		rebuild->more = listing_next(&reader->listing, &rebuild->item);
@@ -50,21 +50,21 @@ static void read_votes(struct rebuild *rebuild, const char *binary, struct ballo
 	profile_release(&profile);
 }
 
-static bool merge_votes(struct merge *merge, struct ballot *ballot, const struct policy *policy,
+static bool merge_votes(struct merge *merge, struct weights *weights, const struct policy *policy,
 			struct error *error)
 {
-	ballot_weigh(ballot, policy);
-	for (size_t i = 0; i < ballot->count; i++) {
-		const struct vote *vote = &ballot->votes[i];
-		const struct graph *graph = ballot_load(ballot, vote, error);
+	weights_weigh(weights, policy);
+	for (size_t i = 0; i < weights->count; i++) {
+		const struct vote *vote = &weights->votes[i];
+		const struct graph *graph = weights_load(weights, vote, error);
 
 		if (!graph)
 			return false;
 		merge_add_graph(merge, &vote->meta, graph, vote->weight);
 	}
-	return !ballot->count || (merge_finish(merge, error) &&
-				  bound_consensus(&merge->result, ballot, policy, error) &&
-				  sizes_restrain(&merge->result, ballot, error));
+	return !weights->count || (merge_finish(merge, error) &&
+				   limit_consensus_size(&merge->result, weights, policy, error) &&
+				   cap_function_sizes(&merge->result, weights, error));
 }
 
 /* Whether it wrote the file. */
@@ -72,19 +72,19 @@ static bool rebuild_binary(struct rebuild *rebuild, const char *binary, const ch
 {
 	struct error *error = &rebuild->reader->error;
 	struct names names = {0};
-	struct ballot ballot;
+	struct weights weights;
 	struct merge merge;
 
-	ballot_init(&ballot, &names, rebuild->spool);
+	weights_init(&weights, &names, rebuild->spool);
 	merge_init(&merge, MERGE_CONSENSUS, &names);
-	read_votes(rebuild, binary, &ballot);
+	read_votes(rebuild, binary, &weights);
 
 	const bool written = !error->status &&
-			     merge_votes(&merge, &ballot, &rebuild->reader->policy, error) &&
+			     merge_votes(&merge, &weights, &rebuild->reader->policy, error) &&
 			     merge.result.frame_count && profile_save(&merge.result, file, error);
 
 	merge_release(&merge);
-	ballot_release(&ballot);
+	weights_release(&weights);
 	names_release(&names);
 	return written;
 }

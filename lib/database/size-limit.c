@@ -137,16 +137,17 @@ static void add_support(struct bound *bound, const struct graph *graph, uint32_t
 	}
 }
 
-static bool count_support(struct bound *bound, struct ballot *ballot, struct error *error)
+static bool count_support(struct bound *bound, struct weights *weights, struct error *error)
 {
 	uint32_t submitter = 0;
 
-	for (size_t i = 0; i < ballot->count; i++) {
-		const struct graph *graph = ballot_load(ballot, &ballot->votes[i], error);
+	for (size_t i = 0; i < weights->count; i++) {
+		const struct graph *graph = weights_load(weights, &weights->votes[i], error);
 
 		if (!graph)
 			return false;
-		submitter += !i || !votes_share_submitter(&ballot->votes[i - 1], &ballot->votes[i]);
+		submitter +=
+			!i || !votes_share_submitter(&weights->votes[i - 1], &weights->votes[i]);
 		add_support(bound, graph, submitter);
 	}
 	return true;
@@ -243,7 +244,7 @@ static void choose(struct bound *bound, struct profile *to)
 
 	for (size_t i = 0; i < bound->count; i++)
 		ranked[i] = &bound->candidates[i];
-	sort_with(ranked, bound->count, sizeof *ranked, compare_candidates, to->names);
+	sort_array_with(ranked, bound->count, sizeof *ranked, compare_candidates, to->names);
 	for (size_t i = 0; i < bound->count; i++)
 		admit(bound, ranked[i]);
 	if (take_bytes(bound, header_bytes(&bound->consensus->meta)))
@@ -261,8 +262,8 @@ static void choose(struct bound *bound, struct profile *to)
 	free(ranked);
 }
 
-bool bound_consensus(struct profile *consensus, struct ballot *ballot, const struct policy *policy,
-		     struct error *error)
+bool limit_consensus_size(struct profile *consensus, struct weights *weights,
+			  const struct policy *policy, struct error *error)
 {
 	if (fits(consensus, policy))
 		return true;
@@ -275,7 +276,7 @@ bool bound_consensus(struct profile *consensus, struct ballot *ballot, const str
 
 	find_candidates(&bound);
 
-	const bool ok = count_support(&bound, ballot, error);
+	const bool ok = count_support(&bound, weights, error);
 
 	if (ok) {
 		profile_init(&bounded, consensus->names);

@@ -5,7 +5,7 @@
 #include "database/weights.h"
 
 /* Cuts down the consensus of a weighed ballot, if it is too large. It may be left empty. */
-bool bound_consensus(struct profile *consensus, struct ballot *ballot, const struct policy *policy,
-		     struct error *error);
+bool limit_consensus_size(struct profile *consensus, struct weights *weights,
+			  const struct policy *policy, struct error *error);
 
 #endif

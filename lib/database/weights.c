@@ -8,9 +8,9 @@
 
 #include "base/alloc.h"
 
-void ballot_init(struct ballot *ballot, struct names *names, FILE *spool)
+void weights_init(struct weights *weights, struct names *names, FILE *spool)
 {
-	*ballot = (struct ballot){.names = names, .spool = spool, .loaded = {.names = names}};
+	*weights = (struct weights){.names = names, .spool = spool, .loaded = {.names = names}};
 }
 
 static struct wide add_hash(struct wide sum, const uint64_t *words, size_t count, uint64_t seed)
@@ -45,19 +45,19 @@ static struct wide digest_of(const struct graph *graph)
 	return sum;
 }
 
-static bool spool(struct ballot *ballot, const struct graph *graph, struct error *error)
+static bool spool(struct weights *weights, const struct graph *graph, struct error *error)
 {
-	FILE *file = ballot->spool;
+	FILE *file = weights->spool;
 
-	if (fseeko(file, ballot->spooled, SEEK_SET) != 0 ||
+	if (fseeko(file, weights->spooled, SEEK_SET) != 0 ||
 	    fwrite(graph->nodes, sizeof *graph->nodes, graph->node_count, file) !=
 		    graph->node_count ||
 	    fwrite(graph->edges, sizeof *graph->edges, graph->edge_count, file) !=
 		    graph->edge_count ||
 	    fflush(file) != 0)
 		return fail_errno(error, "cannot write a temporary file");
-	ballot->spooled += (off_t)(graph->node_count * sizeof *graph->nodes +
-				   graph->edge_count * sizeof *graph->edges);
+	weights->spooled += (off_t)(graph->node_count * sizeof *graph->nodes +
+				    graph->edge_count * sizeof *graph->edges);
 	return true;
 }
 
@@ -70,32 +70,33 @@ static name_id submitter_of(const struct profile *profile)
 	return name;
 }
 
-bool ballot_add(struct ballot *ballot, struct profile *profile, struct error *error)
+bool weights_add(struct weights *weights, struct profile *profile, struct error *error)
 {
-	const struct graph *graph = &ballot->added;
+	const struct graph *graph = &weights->added;
 
-	graph_flatten(&ballot->added, profile);
+	graph_flatten(&weights->added, profile);
 
 	struct vote vote = {.meta = profile->meta,
 			    .json = meta_to_json(&profile->meta),
 			    .submitter = submitter_of(profile),
 			    .weight = meta_weight(&profile->meta),
 			    .digest = digest_of(graph),
-			    .offset = ballot->spooled,
+			    .offset = weights->spooled,
 			    .node_count = graph->node_count,
 			    .edge_count = graph->edge_count};
 
 	profile->meta = (struct meta){0};
 	meta_remove(&vote.meta, "submitter");
-	GROW(ballot->votes, ballot->capacity, ballot->count + 1);
-	ballot->votes[ballot->count++] = vote;
-	return spool(ballot, graph, error);
+	GROW(weights->votes, weights->capacity, weights->count + 1);
+	weights->votes[weights->count++] = vote;
+	return spool(weights, graph, error);
 }
 
-const struct graph *ballot_load(struct ballot *ballot, const struct vote *vote, struct error *error)
+const struct graph *weights_load(struct weights *weights, const struct vote *vote,
+				 struct error *error)
 {
-	struct graph *graph = &ballot->loaded;
-	FILE *file = ballot->spool;
+	struct graph *graph = &weights->loaded;
+	FILE *file = weights->spool;
 
 	GROW(graph->nodes, graph->node_capacity, vote->node_count);
 	GROW(graph->edges, graph->edge_capacity, vote->edge_count);
@@ -147,32 +148,32 @@ static int compare_submitters(const void *first, const void *second)
 }
 
 /* Drops each vote that weighs nothing, or is a copy of the one before. */
-static void drop_copies(struct ballot *ballot, bool across_submitters)
+static void drop_copies(struct weights *weights, bool across_submitters)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < ballot->count; i++) {
-		struct vote *vote = &ballot->votes[i];
-		const struct vote *last = kept ? &ballot->votes[kept - 1] : NULL;
+	for (size_t i = 0; i < weights->count; i++) {
+		struct vote *vote = &weights->votes[i];
+		const struct vote *last = kept ? &weights->votes[kept - 1] : NULL;
 
 		if (!vote->weight || (last && compare_digests(last, vote) == 0 &&
 				      (across_submitters || votes_share_submitter(last, vote))))
 			vote_release(vote);
 		else
-			ballot->votes[kept++] = *vote;
+			weights->votes[kept++] = *vote;
 	}
-	ballot->count = kept;
+	weights->count = kept;
 }
 
-static void cap_submitters(struct ballot *ballot, uint64_t cap)
+static void cap_submitters(struct weights *weights, uint64_t cap)
 {
-	struct vote *votes = ballot->votes;
+	struct vote *votes = weights->votes;
 
-	for (size_t first = 0, end; first < ballot->count; first = end) {
+	for (size_t first = 0, end; first < weights->count; first = end) {
 		uint64_t total = votes[first].weight;
 
 		for (end = first + 1;
-		     end < ballot->count && votes_share_submitter(&votes[first], &votes[end]);
+		     end < weights->count && votes_share_submitter(&votes[first], &votes[end]);
 		     end++)
 			total += votes[end].weight;
 		/* Rounded down, or a crowd of tiny shares would add up to more than the cap. */
@@ -182,27 +183,27 @@ static void cap_submitters(struct ballot *ballot, uint64_t cap)
 	}
 }
 
-void ballot_weigh(struct ballot *ballot, const struct policy *policy)
+void weights_weigh(struct weights *weights, const struct policy *policy)
 {
-	for (size_t i = 0; i < ballot->count; i++)
-		if (ballot->votes[i].weight > policy->max_weight)
-			ballot->votes[i].weight = policy->max_weight;
-	sort(ballot->votes, ballot->count, sizeof *ballot->votes, compare_submitters);
-	drop_copies(ballot, false);
-	cap_submitters(ballot, policy->max_submitter_weight);
+	for (size_t i = 0; i < weights->count; i++)
+		if (weights->votes[i].weight > policy->max_weight)
+			weights->votes[i].weight = policy->max_weight;
+	sort_array(weights->votes, weights->count, sizeof *weights->votes, compare_submitters);
+	drop_copies(weights, false);
+	cap_submitters(weights, policy->max_submitter_weight);
 	/* Only now, or a copy would drag the original under the cap of whoever copied it. */
-	sort(ballot->votes, ballot->count, sizeof *ballot->votes, compare_contents);
-	drop_copies(ballot, true);
-	sort(ballot->votes, ballot->count, sizeof *ballot->votes, compare_submitters);
+	sort_array(weights->votes, weights->count, sizeof *weights->votes, compare_contents);
+	drop_copies(weights, true);
+	sort_array(weights->votes, weights->count, sizeof *weights->votes, compare_submitters);
 }
 
-void ballot_release(struct ballot *ballot)
+void weights_release(struct weights *weights)
 {
-	for (size_t i = 0; i < ballot->count; i++)
-		vote_release(&ballot->votes[i]);
-	free(ballot->votes);
-	free(ballot->loaded.nodes);
-	free(ballot->loaded.edges);
-	graph_release(&ballot->added);
-	*ballot = (struct ballot){0};
+	for (size_t i = 0; i < weights->count; i++)
+		vote_release(&weights->votes[i]);
+	free(weights->votes);
+	free(weights->loaded.nodes);
+	free(weights->loaded.edges);
+	graph_release(&weights->added);
+	*weights = (struct weights){0};
 }

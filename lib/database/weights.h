@@ -22,7 +22,7 @@ struct vote {
 	size_t node_count, edge_count;
 };
 
-struct ballot {
+struct weights {
 	struct names *names; /* borrowed, as is the file */
 	FILE *spool;
 	off_t spooled;
@@ -31,18 +31,18 @@ struct ballot {
 	struct graph added, loaded;
 };
 
-void ballot_init(struct ballot *ballot, struct names *names, FILE *spool);
+void weights_init(struct weights *weights, struct names *names, FILE *spool);
 /* Takes the profile's header. */
-bool ballot_add(struct ballot *ballot, struct profile *profile, struct error *error);
+bool weights_add(struct weights *weights, struct profile *profile, struct error *error);
 /*
  * Clamps the weights, drops copies and caps each submitter. The votes that remain all weigh
  * something, and those of one submitter are together.
  */
-void ballot_weigh(struct ballot *ballot, const struct policy *policy);
+void weights_weigh(struct weights *weights, const struct policy *policy);
 /* Only its nodes and edges. It lasts until the next call. */
-const struct graph *ballot_load(struct ballot *ballot, const struct vote *vote,
-				struct error *error);
-void ballot_release(struct ballot *ballot);
+const struct graph *weights_load(struct weights *weights, const struct vote *vote,
+				 struct error *error);
+void weights_release(struct weights *weights);
 
 /* Whether both are known to come from one submitter. */
 bool votes_share_submitter(const struct vote *a, const struct vote *b);

@@ -153,15 +153,16 @@ static bool note_item(struct link_line *line, const struct item *item, const cha
 	case ROLE_OTHER:
 		break;
 	case ROLE_INPUT:
-		words_add(&line->inputs, word);
+		string_list_add(&line->inputs, word);
 		break;
 	case ROLE_LIBRARY:
-		words_take(&line->inputs,
-			   xasprintf("%s%s", line->is_static ? INPUT_STATIC_LIBRARY : INPUT_LIBRARY,
-				     item->value));
+		string_list_take(&line->inputs,
+				 xasprintf("%s%s",
+					   line->is_static ? INPUT_STATIC_LIBRARY : INPUT_LIBRARY,
+					   item->value));
 		break;
 	case ROLE_DIRECTORY:
-		words_add(&line->directories, item->value);
+		string_list_add(&line->directories, item->value);
 		break;
 	case ROLE_STATIC:
 	case ROLE_DYNAMIC:
@@ -213,9 +214,9 @@ static size_t add_item(struct link_line *line, char *const *words)
 	const bool in_trial = note_item(line, &item, words[0]);
 
 	for (size_t i = 0; i < item.length; i++) {
-		words_add(&line->arguments, words[i]);
+		string_list_add(&line->arguments, words[i]);
 		if (in_trial)
-			words_add(&line->trial, words[i]);
+			string_list_add(&line->trial, words[i]);
 	}
 	return item.length;
 }
@@ -223,7 +224,7 @@ static size_t add_item(struct link_line *line, char *const *words)
 bool line_parse(struct link_line *line, struct settings *settings, char *const *arguments,
 		struct error *error)
 {
-	const struct words *words = &line->given.words;
+	const struct string_list *words = &line->given.words;
 
 	line->output = "a.out";
 	for (; *arguments; arguments++)
@@ -242,17 +243,17 @@ bool line_parse(struct link_line *line, struct settings *settings, char *const *
 
 void line_add_option(struct link_line *line, const char *option)
 {
-	words_add(&line->arguments, option);
-	words_add(&line->trial, option);
+	string_list_add(&line->arguments, option);
+	string_list_add(&line->trial, option);
 }
 
 void line_release(struct link_line *line)
 {
-	words_release(&line->given.words);
-	words_release(&line->arguments);
-	words_release(&line->trial);
-	words_release(&line->inputs);
-	words_release(&line->directories);
+	string_list_release(&line->given.words);
+	string_list_release(&line->arguments);
+	string_list_release(&line->trial);
+	string_list_release(&line->inputs);
+	string_list_release(&line->directories);
 }
 
 /* Go's linker tries its flags in the directory where it has written the program's object. */

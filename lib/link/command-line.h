@@ -12,10 +12,10 @@
 /* Starts zeroed. Its strings, and those that it puts in the settings, last until line_release. */
 struct link_line {
 	struct expansion given;
-	struct words arguments;	  /* all but our own */
-	struct words trial;	  /* and without what names an output or strips symbols */
-	struct words inputs;	  /* files and libraries */
-	struct words directories; /* of -L */
+	struct string_list arguments;	/* all but our own */
+	struct string_list trial;	/* and without what names an output or strips symbols */
+	struct string_list inputs;	/* files and libraries */
+	struct string_list directories; /* of -L */
 	const char *output;
 	const char *dependency_file; /* or NULL */
 	const char *own_layout;	     /* a linker script or order file; or NULL */

@@ -33,10 +33,10 @@ char *hook_data_path(const char *name)
 
 char *hook_other_compiler_path(void)
 {
-	struct words directories = {0};
+	struct string_list directories = {0};
 	struct buffer list = {0};
 
-	words_split(&directories, getenv("COMPILER_PATH"), ":");
+	string_list_split(&directories, getenv("COMPILER_PATH"), ":");
 	for (size_t i = 0; i < directories.count; i++) {
 		char *linker = xasprintf("%s/ld", directories.items[i]);
 
@@ -44,7 +44,7 @@ char *hook_other_compiler_path(void)
 			buffer_printf(&list, "%s%s", list.length ? ":" : "", directories.items[i]);
 		free(linker);
 	}
-	words_release(&directories);
+	string_list_release(&directories);
 	return list.length ? buffer_detach(&list) : NULL;
 }
 
@@ -59,19 +59,19 @@ char *hook_compiler_path(void)
 	return list;
 }
 
-static bool answers(const struct words *compiler, const char *question, const char *sign)
+static bool answers(const struct string_list *compiler, const char *question, const char *sign)
 {
-	struct words command = {0};
+	struct string_list command = {0};
 	struct buffer answer = {0};
 
-	words_append(&command, compiler);
-	words_add(&command, question);
+	string_list_append(&command, compiler);
+	string_list_add(&command, question);
 
-	const bool found =
-		capture((const char *const *)command.items, &answer) && strstr(answer.text, sign);
+	const bool found = subprocess_capture((const char *const *)command.items, &answer) &&
+			   strstr(answer.text, sign);
 
 	buffer_release(&answer);
-	words_release(&command);
+	string_list_release(&command);
 	return found;
 }
 
@@ -85,7 +85,7 @@ static char *flag_for(const char *name)
 	return flag;
 }
 
-char *hook_flags(const struct words *compiler, struct error *error)
+char *hook_flags(const struct string_list *compiler, struct error *error)
 {
 	if (answers(compiler, "-dumpspecs", "*linker:"))
 		return flag_for("gcc.flags");

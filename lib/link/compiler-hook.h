@@ -9,7 +9,7 @@
 char *hook_data_path(const char *name);
 
 /* The flags for the compiler that this command runs, for the caller to free. */
-char *hook_flags(const struct words *compiler, struct error *error);
+char *hook_flags(const struct string_list *compiler, struct error *error);
 
 /* The value of COMPILER_PATH that hooks any compiler without a flag. The caller frees it. */
 char *hook_compiler_path(void);

@@ -79,7 +79,7 @@ static void add_whole_object(void *ranges, const struct object *object)
 	add_sections_before(ranges, object, object->section_count);
 }
 
-void contiguous_finish(struct contiguous_code *ranges, const struct words *files)
+void contiguous_finish(struct contiguous_code *ranges, const struct string_list *files)
 {
 	/* The other end of a lone label's range could be anywhere. */
 	const bool lone = ranges->bound_count == 1;

@@ -24,7 +24,7 @@ struct contiguous_code {
 /* Takes the objects in the order of the link. */
 void contiguous_add_object(struct contiguous_code *ranges, const struct object *object);
 /* Then adds the ranges that span several files. The objects' paths were these very strings. */
-void contiguous_finish(struct contiguous_code *ranges, const struct words *files);
+void contiguous_finish(struct contiguous_code *ranges, const struct string_list *files);
 void contiguous_release(struct contiguous_code *ranges);
 
 /* Removes the functions whose move would break a range, and returns how many they were. */

@@ -49,12 +49,12 @@ struct coverage coverage_by_name(const struct binary *result, const struct graph
 static struct coverage coverage_by_descent(const struct binary *result, const struct graph *graph)
 {
 	struct coverage coverage = {0};
-	struct lineage lineage;
+	struct renames renames;
 
-	lineage_init(&lineage, graph, result);
+	renames_init(&renames, graph, result);
 	for (node_id node = 0; node < graph->node_count; node++)
-		count_node(&coverage, graph, node, lineage.heirs[node] != NONE);
-	lineage_release(&lineage);
+		count_node(&coverage, graph, node, renames.heirs[node] != NONE);
+	renames_release(&renames);
 	return coverage;
 }
 

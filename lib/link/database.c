@@ -15,10 +15,10 @@
 static bool ask(const char *const *command, struct buffer *answer)
 {
 	errno = 0;
-	return capture(command, answer) || (errno == ECHILD && answer->length);
+	return subprocess_capture(command, answer) || (errno == ECHILD && answer->length);
 }
 
-static bool list_directory(const char *path, struct words *names)
+static bool list_directory(const char *path, struct string_list *names)
 {
 	DIR *directory = opendir(path);
 
@@ -26,30 +26,31 @@ static bool list_directory(const char *path, struct words *names)
 		return false;
 	for (const struct dirent *entry; (entry = readdir(directory));)
 		if (*entry->d_name != '.')
-			words_add(names, entry->d_name);
+			string_list_add(names, entry->d_name);
 	closedir(directory);
 	return true;
 }
 
-static void list_binaries_on_disk(const char *root, const char *release, struct words *binaries)
+static void list_binaries_on_disk(const char *root, const char *release,
+				  struct string_list *binaries)
 {
 	char *directory = xasprintf("%s/%s", root, release);
-	struct words names = {0};
+	struct string_list names = {0};
 
 	list_directory(directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		char *profile = xasprintf("%s/" CONSENSUS_FILE, names.items[i]);
 
 		if (directory_has(directory, profile))
-			words_add(binaries, names.items[i]);
+			string_list_add(binaries, names.items[i]);
 		free(profile);
 	}
-	words_release(&names);
+	string_list_release(&names);
 	free(directory);
 }
 
 static bool list_tree(const struct database *database, const char *path, bool recursive,
-		      struct words *names)
+		      struct string_list *names)
 {
 	char *tree = xasprintf("%s:%s", database->commit, path);
 	struct buffer listing = {0};
@@ -58,46 +59,47 @@ static bool list_tree(const struct database *database, const char *path, bool re
 			    &listing);
 
 	for (size_t at = 0; at < listing.length; at += strlen(listing.text + at) + 1)
-		words_add(names, listing.text + at);
+		string_list_add(names, listing.text + at);
 	buffer_release(&listing);
 	free(tree);
 	return ok;
 }
 
 static void list_binaries_in_git(const struct database *database, const char *release,
-				 struct words *binaries)
+				 struct string_list *binaries)
 {
-	struct words paths = {0};
+	struct string_list paths = {0};
 
 	list_tree(database, release, true, &paths);
 	for (size_t i = 0; i < paths.count; i++) {
 		const char *path = paths.items[i], *slash = strchr(path, '/');
 
 		if (slash && equal(slash + 1, CONSENSUS_FILE))
-			words_take(binaries, xstrndup(path, (size_t)(slash - path)));
+			string_list_take(binaries, xstrndup(path, (size_t)(slash - path)));
 	}
-	words_release(&paths);
+	string_list_release(&paths);
 }
 
-void database_binaries(const struct database *database, const char *release, struct words *binaries)
+void database_binaries(const struct database *database, const char *release,
+		       struct string_list *binaries)
 {
 	if (database->commit)
 		list_binaries_in_git(database, release, binaries);
 	else
 		list_binaries_on_disk(database->root, release, binaries);
-	words_sort(binaries);
+	string_list_sort(binaries);
 }
 
 static bool has_profiles_on_disk(const struct database *database)
 {
-	struct words binaries = {0};
+	struct string_list binaries = {0};
 
 	for (size_t i = 0; !binaries.count && i < database->top.count; i++)
 		list_binaries_on_disk(database->root, database->top.items[i], &binaries);
 
 	const bool found = binaries.count > 0;
 
-	words_release(&binaries);
+	string_list_release(&binaries);
 	return found;
 }
 
@@ -117,7 +119,7 @@ static bool open_branch(struct database *database, const char *git_directory, st
 		database->commit || ask(GIT(database, "rev-parse", "--git-dir"), &answer);
 
 	buffer_release(&answer);
-	words_release(&database->top);
+	string_list_release(&database->top);
 	if (!readable)
 		return fail(error,
 			    "%s: git cannot open the repository; is git missing, or too old?",
@@ -155,7 +157,7 @@ bool database_open(struct database *database, const char *root, struct error *er
 	}
 	if (!open_tree(database, error))
 		return false;
-	words_sort(&database->top);
+	string_list_sort(&database->top);
 	return true;
 }
 
@@ -164,7 +166,7 @@ void database_release(struct database *database)
 	free(database->root);
 	free(database->git_option);
 	free(database->commit);
-	words_release(&database->top);
+	string_list_release(&database->top);
 	buffer_release(&database->blob);
 }
 

@@ -11,7 +11,7 @@
 struct database {
 	char *root;
 	char *git_option, *commit; /* NULL for plain files */
-	struct words top;	   /* the names at the top of the tree, sorted */
+	struct string_list top;	   /* the names at the top of the tree, sorted */
 	struct buffer blob;
 };
 
@@ -22,7 +22,7 @@ void database_release(struct database *database);
 
 /* Adds, sorted, the binaries that have a profile in one PACKAGE-VERSION. */
 void database_binaries(const struct database *database, const char *release,
-		       struct words *binaries);
+		       struct string_list *binaries);
 /* What messages call a file of the tree: its path, unless it is in git. The caller frees it. */
 char *database_name(const struct database *database, const char *path);
 /* Close each input before asking for the next. */

@@ -13,7 +13,7 @@ enum {
 };
 
 struct scan {
-	struct object_survey *survey;
+	struct section_scan *found;
 	const struct graph *graph;
 	bool by_symbol; /* the linker finds sections by the symbols in them, and not by name */
 	unsigned char *homes; /* for each node, where it was seen; NULL if that is of no use */
@@ -44,9 +44,9 @@ static bool is_runtime_library(const char *path)
 	       equal(name, "libgcc_eh.a");
 }
 
-static bool is_settled(const struct object_survey *survey)
+static bool is_settled(const struct section_scan *found)
 {
-	return survey->deferred || survey->movable >= ENOUGH_MOVABLE;
+	return found->deferred || found->movable >= ENOUGH_MOVABLE;
 }
 
 static void mark_home(const struct scan *scan, const char *name, enum home home)
@@ -85,7 +85,7 @@ static void note_home(const struct scan *scan, const char *section)
 static void note_function(const struct scan *scan, const struct object *object,
 			  const struct code_symbol *symbol)
 {
-	struct object_survey *survey = scan->survey;
+	struct section_scan *found = scan->found;
 	/* Inline functions have sections of their own whatever the flags, and so tell nothing. */
 	const bool is_inline = symbol->section.sh_flags & SHF_GROUP;
 	const char *section = object_section_name(object, symbol->section_index);
@@ -94,65 +94,64 @@ static void note_function(const struct scan *scan, const struct object *object,
 			   is_shared_section(section);
 	const char *name = symbol->name;
 
-	survey->large = survey->large || after_prefix(section, LARGE_SECTION_PREFIX);
+	found->large = found->large || after_prefix(section, LARGE_SECTION_PREFIX);
 	if (stuck)
-		names_intern(&survey->sharing, name, strlen(name));
-	if (is_settled(survey) || GELF_ST_TYPE(symbol->entry.st_info) != STT_FUNC ||
+		names_intern(&found->sharing, name, strlen(name));
+	if (is_settled(found) || GELF_ST_TYPE(symbol->entry.st_info) != STT_FUNC ||
 	    graph_find(scan->graph, name) == NONE || symbol_is_start_code(name) ||
 	    is_runtime_library(object->path))
 		return;
-	survey->telling = survey->telling || !equal(name, "main");
+	found->telling = found->telling || !equal(name, "main");
 	/* No compiler flag would free the code of a range. */
-	if (is_inline || names_find(&survey->ranges.names, name, strlen(name)) != NONE)
+	if (is_inline || names_find(&found->ranges.names, name, strlen(name)) != NONE)
 		return;
 	if (!stuck)
-		survey->movable++;
-	else if (survey->stuck++ == 0)
-		survey->example = xstrdup(object->path);
+		found->movable++;
+	else if (found->stuck++ == 0)
+		found->example = xstrdup(object->path);
 }
 
 static void scan_object(void *context, const struct object *object)
 {
 	const struct scan *scan = context;
-	struct object_survey *survey = scan->survey;
+	struct section_scan *found = scan->found;
 	struct code_symbol symbol;
 
-	survey->deferred = survey->deferred || object->lto;
-	contiguous_add_object(&survey->ranges, object);
-	for (size_t i = 1; scan->homes && !survey->deferred && i < object->section_count; i++)
+	found->deferred = found->deferred || object->lto;
+	contiguous_add_object(&found->ranges, object);
+	for (size_t i = 1; scan->homes && !found->deferred && i < object->section_count; i++)
 		note_home(scan, object_section_name(object, i));
 	for (size_t i = 1; i < object->symbol_count; i++)
 		if (object_code_symbol(object, i, &symbol))
 			note_function(scan, object, &symbol);
 }
 
-void objects_survey(struct object_survey *survey, const struct words *files,
-		    const struct graph *graph, enum order_format format)
+void input_sections_scan(struct section_scan *found, const struct string_list *files,
+			 const struct graph *graph, enum order_format format)
 {
-	struct scan scan = {
-		.survey = survey, .graph = graph, .by_symbol = format == FORMAT_SYMBOLS};
+	struct scan scan = {.found = found, .graph = graph, .by_symbol = format == FORMAT_SYMBOLS};
 
 	if (format == FORMAT_LD || format == FORMAT_LD_SCRIPT)
 		scan.homes = xcalloc(graph->node_count, sizeof *scan.homes);
 	for (size_t i = 0; i < files->count; i++)
 		object_visit_file(files->items[i], scan_object, &scan);
-	contiguous_finish(&survey->ranges, files);
-	for (node_id node = 0; scan.homes && !survey->deferred && node < graph->node_count; node++)
+	contiguous_finish(&found->ranges, files);
+	for (node_id node = 0; scan.homes && !found->deferred && node < graph->node_count; node++)
 		if (scan.homes[node] == HOME_TEXT)
-			names_intern(&survey->solitary, graph_name(graph, node),
+			names_intern(&found->solitary, graph_name(graph, node),
 				     strlen(graph_name(graph, node)));
 	free(scan.homes);
 }
 
-void objects_release(struct object_survey *survey)
+void objects_release(struct section_scan *found)
 {
-	free(survey->example);
-	names_release(&survey->solitary);
-	names_release(&survey->sharing);
-	contiguous_release(&survey->ranges);
+	free(found->example);
+	names_release(&found->solitary);
+	names_release(&found->sharing);
+	contiguous_release(&found->ranges);
 }
 
-bool objects_lack_function_sections(const struct object_survey *survey)
+bool objects_lack_function_sections(const struct section_scan *found)
 {
-	return !is_settled(survey) && survey->stuck > survey->movable * STUCK_PER_MOVABLE;
+	return !is_settled(found) && found->stuck > found->movable * STUCK_PER_MOVABLE;
 }

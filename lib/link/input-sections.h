@@ -8,7 +8,7 @@
 #define LARGE_SECTION_PREFIX ".ltext."
 
 /* Starts zeroed. */
-struct object_survey {
+struct section_scan {
 	size_t movable;	       /* the profile's functions that have a section to themselves */
 	size_t stuck;	       /* and those that do not */
 	bool telling;	       /* one of them is not main */
@@ -21,9 +21,9 @@ struct object_survey {
 };
 
 /* Looks into objects and archives. The files must outlast the survey. */
-void objects_survey(struct object_survey *survey, const struct words *files,
-		    const struct graph *graph, enum order_format format);
-void objects_release(struct object_survey *survey);
-bool objects_lack_function_sections(const struct object_survey *survey);
+void input_sections_scan(struct section_scan *found, const struct string_list *files,
+			 const struct graph *graph, enum order_format format);
+void objects_release(struct section_scan *found);
+bool objects_lack_function_sections(const struct section_scan *found);
 
 #endif

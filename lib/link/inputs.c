@@ -31,7 +31,7 @@ static char *find_library_in(const char *directory, const char *name, bool may_b
 }
 
 /* For the caller to free; or NULL. */
-static char *find_input(const struct words *directories, const char *input)
+static char *find_input(const struct string_list *directories, const char *input)
 {
 	const char *any = after_prefix(input, INPUT_LIBRARY);
 	const char *name = any ? any : after_prefix(input, INPUT_STATIC_LIBRARY);
@@ -42,7 +42,7 @@ static char *find_input(const struct words *directories, const char *input)
 	return path;
 }
 
-void inputs_list(const struct link_line *line, struct words *files)
+void inputs_list(const struct link_line *line, struct string_list *files)
 {
 	struct names seen = {0};
 
@@ -50,7 +50,7 @@ void inputs_list(const struct link_line *line, struct words *files)
 		char *path = find_input(&line->directories, line->inputs.items[i]);
 
 		if (path && names_intern(&seen, path, strlen(path)) == files->count)
-			words_add(files, path);
+			string_list_add(files, path);
 		free(path);
 	}
 	names_release(&seen);
@@ -78,7 +78,7 @@ static bool is_pipe(const char *path)
 }
 
 /* Any option might name a file, so every word and every value is tried. */
-static bool check_arguments(const struct words *arguments, struct error *error)
+static bool check_arguments(const struct string_list *arguments, struct error *error)
 {
 	for (size_t i = 0; i < arguments->count; i++) {
 		const char *word = arguments->items[i], *equals = strchr(word, '=');
@@ -92,7 +92,7 @@ static bool check_arguments(const struct words *arguments, struct error *error)
 	return true;
 }
 
-static bool check_output(const char *path, const struct words *files, struct error *error)
+static bool check_output(const char *path, const struct string_list *files, struct error *error)
 {
 	struct stat output, input;
 
@@ -131,7 +131,7 @@ static bool places_sections(const char *path)
 	return found;
 }
 
-static bool check_scripts(const struct link_line *line, const struct words *files,
+static bool check_scripts(const struct link_line *line, const struct string_list *files,
 			  struct error *error)
 {
 	static const char complaint[] = "the link has its own script or order";
@@ -144,7 +144,7 @@ static bool check_scripts(const struct link_line *line, const struct words *file
 	return true;
 }
 
-bool inputs_allow_order(const struct link_line *line, const struct words *files,
+bool inputs_allow_order(const struct link_line *line, const struct string_list *files,
 			struct error *error)
 {
 	/* Whoever does so may count on the first object to start there. */

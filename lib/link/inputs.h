@@ -5,13 +5,13 @@
 #include "link/command-line.h"
 
 /* Lists those that are named outright or that -l finds through -L: in order, and each once. */
-void inputs_list(const struct link_line *line, struct words *files);
+void inputs_list(const struct link_line *line, struct string_list *files);
 
 /*
  * Fails if an order would override a script among these files, or if the link could not be made
  * a second time, and so not be put right should the first go wrong.
  */
-bool inputs_allow_order(const struct link_line *line, const struct words *files,
+bool inputs_allow_order(const struct link_line *line, const struct string_list *files,
 			struct error *error);
 
 #endif

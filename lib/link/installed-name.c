@@ -139,20 +139,20 @@ bool naming_is_variant_of_directory(const char *output, const char *installed)
 }
 
 bool naming_read_aliases(struct input *input, const char *package, const char *linked,
-			 struct words *binaries, struct error *error)
+			 struct string_list *binaries, struct error *error)
 {
 	for (struct line line; input_line(input, &line);) {
-		struct words fields = {0};
+		struct string_list fields = {0};
 		size_t count = 0;
 
-		words_split(&fields, line.text, " \t");
+		string_list_split(&fields, line.text, " \t");
 		while (count < fields.count && *fields.items[count] != '#')
 			count++;
 		if (count == 3 &&
 		    (equal(fields.items[0], package) || equal(fields.items[0], "*")) &&
 		    naming_likeness(linked, fields.items[1]) >= ALIKE_AS_BUILT)
-			words_add(binaries, fields.items[2]);
-		words_release(&fields);
+			string_list_add(binaries, fields.items[2]);
+		string_list_release(&fields);
 		if (count != 0 && count != 3)
 			return input_fail(input, error, "expected PACKAGE LINK-NAME BINARY");
 	}

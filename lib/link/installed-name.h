@@ -22,6 +22,6 @@ bool naming_is_variant_of_directory(const char *output, const char *installed);
 
 /* Reads an aliases file, and adds in its order the binaries that it gives for a link name. */
 bool naming_read_aliases(struct input *input, const char *package, const char *linked,
-			 struct words *binaries, struct error *error);
+			 struct string_list *binaries, struct error *error);
 
 #endif

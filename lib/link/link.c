@@ -56,15 +56,15 @@ static void mend_dependency_file(const struct link *link)
 	const struct choice *choice = &link->choice;
 	struct error error = {0};
 
-	if (!link->line.dependency_file || !link->runner.directory)
+	if (!link->line.dependency_file || !link->process.directory)
 		return;
 
 	char *name = choice->path && !choice->database.commit
 			     ? database_name(&choice->database, choice->path)
 			     : realpath(OWN_PROGRAM, NULL);
 
-	if (!depfile_replace(link->line.dependency_file, link->runner.directory,
-			     name ? name : link->runner.linker, &error))
+	if (!depfile_replace(link->line.dependency_file, link->process.directory,
+			     name ? name : link->process.linker, &error))
 		diag_warn("warning: %s", error.message);
 	error_release(&error);
 	free(name);
@@ -72,7 +72,7 @@ static void mend_dependency_file(const struct link *link)
 
 static bool link_plainly(struct link *link)
 {
-	return runner_run(&link->runner, &link->line.arguments, MESSAGES_SHOWN);
+	return linker_process_run(&link->process, &link->line.arguments, MESSAGES_SHOWN);
 }
 
 /* Why a link that was given an order does not show it, for the caller to free; or NULL. */
@@ -119,7 +119,7 @@ static bool report_order(const struct link *link)
 	const struct choice *choice = &link->choice;
 	char *problem = explain_disorder(link);
 
-	runner_show_messages(&link->runner);
+	linker_process_show_messages(&link->process);
 	if (choice->older)
 		diag_warn("%s: %s has no profile of it; using %s", link->line.output,
 			  choice->wanted, choice->name);
@@ -157,29 +157,29 @@ static bool fall_back(struct link *link, const char *problem)
 
 /* While a profile is being handled: the link, and its command without an order. */
 static struct link *endangered;
-static struct words plain_command;
+static struct string_list plain_command;
 
 /* Only a lack of memory exits at that time, and has said so. The linker may well need less. */
 static void rescue(void)
 {
 	if (!endangered)
 		return;
-	runner_release(&endangered->runner);
-	if (!endangered->settings.strict && !endangered->runner.signal)
+	linker_process_release(&endangered->process);
+	if (!endangered->settings.strict && !endangered->process.signal)
 		execv(plain_command.items[0], plain_command.items);
 }
 
 static bool try_to_order(struct link *link, struct error *error)
 {
-	words_add(&plain_command, link->runner.linker);
-	words_append(&plain_command, &link->line.arguments);
+	string_list_add(&plain_command, link->process.linker);
+	string_list_append(&plain_command, &link->line.arguments);
 	endangered = atexit(rescue) == 0 ? link : NULL;
 
 	const bool ok = lookup_profile(&link->choice, &link->settings, link->line.output, error) &&
 			link_ordered(link, error);
 
 	endangered = NULL;
-	words_release(&plain_command);
+	string_list_release(&plain_command);
 	return ok;
 }
 
@@ -238,11 +238,11 @@ static int stand_in(struct link *link, char *linker, char **command, struct erro
 		error_set_errno(error, "cannot run %s", linker);
 		return STATUS_SYSTEM;
 	}
-	link->runner = (struct runner){.linker = linker,
-				       .takes_response_file = link->line.given.files > 0};
+	link->process = (struct linker_process){.linker = linker,
+						.takes_response_file = link->line.given.files > 0};
 
 	const bool ok = restore_no_pie(link) && perform(link);
-	const int status = runner_finish(&link->runner);
+	const int status = linker_process_finish(&link->process);
 
 	return ok ? status : STATUS_BAD_INPUT;
 }
@@ -260,7 +260,7 @@ int link_command(const struct settings *settings, char **command)
 		status = stand_in(&link, linker, command, &error);
 	free(linker);
 	objects_release(&link.objects);
-	words_release(&link.files);
+	string_list_release(&link.files);
 	choice_release(&link.choice);
 	line_release(&link.line);
 	if (error.status) {

@@ -79,15 +79,15 @@ bool settings_take(struct settings *settings, const char *word, bool *taken, str
 	return true;
 }
 
-bool settings_take_environment(struct settings *settings, struct words *storage,
+bool settings_take_environment(struct settings *settings, struct string_list *storage,
 			       struct error *error)
 {
 	const char *profile = getenv(PROFILE_VARIABLE);
 
 	if (!profile || !*profile)
 		return true;
-	words_take(storage, xasprintf("--profile=%s", profile));
-	words_split(storage, getenv(OPTIONS_VARIABLE), " \t\r\n,");
+	string_list_take(storage, xasprintf("--profile=%s", profile));
+	string_list_split(storage, getenv(OPTIONS_VARIABLE), " \t\r\n,");
 	unsetenv(PROFILE_VARIABLE);
 	unsetenv(OPTIONS_VARIABLE);
 	for (size_t i = 0; i < storage->count; i++) {

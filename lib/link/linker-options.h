@@ -47,7 +47,7 @@ bool settings_take(struct settings *settings, const char *word, bool *taken, str
  * Applies PROFILEDB_PROFILE and, with it, PROFILEDB_OPTIONS, whose strings the storage keeps. Both
  * leave the environment, or a second prof-ld below this one would order the link again.
  */
-bool settings_take_environment(struct settings *settings, struct words *storage,
+bool settings_take_environment(struct settings *settings, struct string_list *storage,
 			       struct error *error);
 
 #endif

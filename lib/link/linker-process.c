@@ -37,17 +37,17 @@ static sigset_t awaited_signals(void)
 	return set;
 }
 
-static void hold_signals(struct runner *runner)
+static void hold_signals(struct linker_process *process)
 {
 	sigset_t blocked = awaited_signals();
 
-	if (runner->holds_signals)
+	if (process->holds_signals)
 		return;
-	runner->holds_signals = true;
+	process->holds_signals = true;
 	signal(SIGCHLD, SIG_DFL);
 	sigaddset(&blocked, SIGPIPE);
 	sigaddset(&blocked, SIGXFSZ);
-	sigprocmask(SIG_BLOCK, &blocked, &runner->old_mask);
+	sigprocmask(SIG_BLOCK, &blocked, &process->old_mask);
 }
 
 /* The parent may be NULL. Linkers disagree on how to quote a path in a dependency file. */
@@ -65,44 +65,46 @@ static char *make_directory(const char *parent)
 	return NULL;
 }
 
-bool runner_open(struct runner *runner, struct error *error)
+bool linker_process_open(struct linker_process *process, struct error *error)
 {
 	const char *const parents[] = {getenv("TMPDIR"), P_tmpdir, "."};
 
-	hold_signals(runner);
-	for (size_t i = 0; !runner->directory && i < COUNT_OF(parents); i++)
-		runner->directory = make_directory(parents[i]);
-	if (!runner->directory)
+	hold_signals(process);
+	for (size_t i = 0; !process->directory && i < COUNT_OF(parents); i++)
+		process->directory = make_directory(parents[i]);
+	if (!process->directory)
 		return fail_errno(error, "cannot make a temporary directory");
 	for (size_t i = 0; i < SCRATCH_COUNT; i++)
-		if (!runner->paths[i])
-			runner->paths[i] = xasprintf("%s/%s", runner->directory, scratch_names[i]);
+		if (!process->paths[i])
+			process->paths[i] =
+				xasprintf("%s/%s", process->directory, scratch_names[i]);
 	return true;
 }
 
-FILE *runner_create(struct runner *runner, enum scratch_file file, struct error *error)
+FILE *linker_process_create(struct linker_process *process, enum scratch_file file,
+			    struct error *error)
 {
-	if (!runner_open(runner, error))
+	if (!linker_process_open(process, error))
 		return NULL;
 
-	FILE *stream = fopen(runner->paths[file], "we");
+	FILE *stream = fopen(process->paths[file], "we");
 
 	if (!stream)
-		error_set_errno(error, "cannot create %s", runner->paths[file]);
+		error_set_errno(error, "cannot create %s", process->paths[file]);
 	return stream;
 }
 
-bool runner_close_file(const struct runner *runner, enum scratch_file file, FILE *stream,
-		       struct error *error)
+bool linker_process_close_file(const struct linker_process *process, enum scratch_file file,
+			       FILE *stream, struct error *error)
 {
 	const bool written = !ferror(stream);
 
 	return (fclose(stream) == 0 && written) ||
-	       fail_errno(error, "cannot write %s", runner->paths[file]);
+	       fail_errno(error, "cannot write %s", process->paths[file]);
 }
 
 /* A command line is exact, where linkers differ on response files: lld drops an empty word. */
-static bool needs_response_file(const struct words *arguments)
+static bool needs_response_file(const struct string_list *arguments)
 {
 	size_t bytes = 0;
 
@@ -112,15 +114,16 @@ static bool needs_response_file(const struct words *arguments)
 }
 
 /* Without a response file the arguments may still fit, so a failure is not reported. */
-static bool write_response_file(struct runner *runner, const struct words *arguments)
+static bool write_response_file(struct linker_process *process, const struct string_list *arguments)
 {
 	struct error ignored = {0};
-	FILE *stream = runner_create(runner, SCRATCH_RESPONSE, &ignored);
+	FILE *stream = linker_process_create(process, SCRATCH_RESPONSE, &ignored);
 
 	if (stream)
 		response_write(arguments, stream);
 
-	const bool ok = stream && runner_close_file(runner, SCRATCH_RESPONSE, stream, &ignored);
+	const bool ok =
+		stream && linker_process_close_file(process, SCRATCH_RESPONSE, stream, &ignored);
 
 	error_release(&ignored);
 	return ok;
@@ -134,7 +137,7 @@ static void redirect(posix_spawn_file_actions_t *actions, int descriptor, const 
 }
 
 /* Returns an errno value. */
-static int spawn(const struct runner *runner, char *const *command, enum messages messages,
+static int spawn(const struct linker_process *process, char *const *command, enum messages messages,
 		 pid_t *child)
 {
 	posix_spawn_file_actions_t actions;
@@ -143,10 +146,10 @@ static int spawn(const struct runner *runner, char *const *command, enum message
 	if (posix_spawn_file_actions_init(&actions) || posix_spawnattr_init(&attributes))
 		out_of_memory();
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	posix_spawnattr_setsigmask(&attributes, &runner->old_mask);
+	posix_spawnattr_setsigmask(&attributes, &process->old_mask);
 	if (messages == MESSAGES_HELD) {
-		redirect(&actions, STDOUT_FILENO, runner->paths[SCRATCH_STDOUT]);
-		redirect(&actions, STDERR_FILENO, runner->paths[SCRATCH_STDERR]);
+		redirect(&actions, STDOUT_FILENO, process->paths[SCRATCH_STDOUT]);
+		redirect(&actions, STDERR_FILENO, process->paths[SCRATCH_STDERR]);
 	}
 
 	const int result = posix_spawn(child, command[0], &actions, &attributes, command, environ);
@@ -156,44 +159,45 @@ static int spawn(const struct runner *runner, char *const *command, enum message
 	return result;
 }
 
-static void await(struct runner *runner, pid_t child)
+static void await(struct linker_process *process, pid_t child)
 {
 	const sigset_t awaited = awaited_signals();
 
-	while (waitpid(child, &runner->status, WNOHANG) == 0) {
+	while (waitpid(child, &process->status, WNOHANG) == 0) {
 		const int number = sigwaitinfo(&awaited, NULL);
 
 		if (number > 0 && number != SIGCHLD) {
-			runner->signal = number;
+			process->signal = number;
 			kill(child, number);
 		}
 	}
 }
 
-bool runner_run(struct runner *runner, const struct words *arguments, enum messages messages)
+bool linker_process_run(struct linker_process *process, const struct string_list *arguments,
+			enum messages messages)
 {
-	struct words command = {0};
+	struct string_list command = {0};
 	pid_t child;
 
-	if (runner->signal)
+	if (process->signal)
 		return false;
-	hold_signals(runner);
-	words_add(&command, runner->linker);
-	if (runner->takes_response_file && needs_response_file(arguments) &&
-	    write_response_file(runner, arguments))
-		words_take(&command, xasprintf("@%s", runner->paths[SCRATCH_RESPONSE]));
+	hold_signals(process);
+	string_list_add(&command, process->linker);
+	if (process->takes_response_file && needs_response_file(arguments) &&
+	    write_response_file(process, arguments))
+		string_list_take(&command, xasprintf("@%s", process->paths[SCRATCH_RESPONSE]));
 	else
-		words_append(&command, arguments);
+		string_list_append(&command, arguments);
 
-	const int failure = spawn(runner, command.items, messages, &child);
+	const int failure = spawn(process, command.items, messages, &child);
 
-	words_release(&command);
-	runner->status = W_EXITCODE(STATUS_SYSTEM, 0);
+	string_list_release(&command);
+	process->status = W_EXITCODE(STATUS_SYSTEM, 0);
 	if (!failure)
-		await(runner, child);
+		await(process, child);
 	else if (messages == MESSAGES_SHOWN)
-		diag_warn("cannot run %s: %s", runner->linker, strerror(failure));
-	return runner->status == 0;
+		diag_warn("cannot run %s: %s", process->linker, strerror(failure));
+	return process->status == 0;
 }
 
 static void show(const char *path, FILE *stream)
@@ -206,10 +210,10 @@ static void show(const char *path, FILE *stream)
 	buffer_release(&text);
 }
 
-void runner_show_messages(const struct runner *runner)
+void linker_process_show_messages(const struct linker_process *process)
 {
-	show(runner->paths[SCRATCH_STDOUT], stdout);
-	show(runner->paths[SCRATCH_STDERR], stderr);
+	show(process->paths[SCRATCH_STDOUT], stdout);
+	show(process->paths[SCRATCH_STDERR], stderr);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -225,28 +229,28 @@ static void discard_pending(int number)
 	signal(number, signal(number, SIG_IGN));
 }
 
-void runner_release(struct runner *runner)
+void linker_process_release(struct linker_process *process)
 {
 	/* A linker may have put files of its own beside the trial's output. */
-	if (runner->directory)
-		nftw(runner->directory, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+	if (process->directory)
+		nftw(process->directory, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 	for (size_t i = 0; i < SCRATCH_COUNT; i++)
-		free(runner->paths[i]);
-	free(runner->directory);
-	if (!runner->holds_signals)
+		free(process->paths[i]);
+	free(process->directory);
+	if (!process->holds_signals)
 		return;
 	discard_pending(SIGPIPE);
 	discard_pending(SIGXFSZ);
-	sigprocmask(SIG_SETMASK, &runner->old_mask, NULL);
+	sigprocmask(SIG_SETMASK, &process->old_mask, NULL);
 }
 
-int runner_finish(struct runner *runner)
+int linker_process_finish(struct linker_process *process)
 {
-	const int status = runner->status;
+	const int status = process->status;
 	const int fatal =
-		WIFSIGNALED(status) && !runner->signal ? WTERMSIG(status) : runner->signal;
+		WIFSIGNALED(status) && !process->signal ? WTERMSIG(status) : process->signal;
 
-	runner_release(runner);
+	linker_process_release(process);
 	if (!fatal)
 		return WEXITSTATUS(status);
 	/* Our core would replace the linker's. */

@@ -1,6 +1,6 @@
 /*
  * Running the real linker, with scratch files that outlive no signal but SIGKILL. From its
- * first use until runner_finish, a terminating signal is passed on to the linker and kept.
+ * first use until linker_process_finish, a terminating signal is passed on to the linker and kept.
  */
 #ifndef LINK_LINKER_PROCESS_H
 #define LINK_LINKER_PROCESS_H
@@ -22,7 +22,7 @@ enum scratch_file {
 };
 
 /* Starts zeroed but for the first two members. */
-struct runner {
+struct linker_process {
 	const char *linker;
 	bool takes_response_file; /* as is known, since it was given one */
 	char *directory;	  /* NULL until it is open */
@@ -35,22 +35,24 @@ struct runner {
 
 enum messages {
 	MESSAGES_SHOWN,
-	MESSAGES_HELD, /* until runner_show_messages; needs an open runner */
+	MESSAGES_HELD, /* until linker_process_show_messages; needs an open runner */
 };
 
 /* Makes the scratch directory if need be, and so the paths, which need no quoting in make. */
-bool runner_open(struct runner *runner, struct error *error);
-FILE *runner_create(struct runner *runner, enum scratch_file file, struct error *error);
-bool runner_close_file(const struct runner *runner, enum scratch_file file, FILE *stream,
-		       struct error *error);
+bool linker_process_open(struct linker_process *process, struct error *error);
+FILE *linker_process_create(struct linker_process *process, enum scratch_file file,
+			    struct error *error);
+bool linker_process_close_file(const struct linker_process *process, enum scratch_file file,
+			       FILE *stream, struct error *error);
 
 /* True if the linker succeeded. After a signal nothing more is run. */
-bool runner_run(struct runner *runner, const struct words *arguments, enum messages messages);
-void runner_show_messages(const struct runner *runner);
+bool linker_process_run(struct linker_process *process, const struct string_list *arguments,
+			enum messages messages);
+void linker_process_show_messages(const struct linker_process *process);
 
 /* Removes the scratch files, and lets signals through again. */
-void runner_release(struct runner *runner);
+void linker_process_release(struct linker_process *process);
 /* The same. Then ends as the last run did: by its signal, or with this status. */
-int runner_finish(struct runner *runner);
+int linker_process_finish(struct linker_process *process);
 
 #endif

@@ -19,10 +19,10 @@ static bool is_linker(const char *path)
 /* The list of directories may be NULL. */
 static char *search(const char *list, const char *name)
 {
-	struct words directories = {0};
+	struct string_list directories = {0};
 	char *found = NULL;
 
-	words_split(&directories, list, ":");
+	string_list_split(&directories, list, ":");
 	for (size_t i = 0; !found && i < directories.count; i++) {
 		const char *directory = directories.items[i];
 		char *path =
@@ -33,7 +33,7 @@ static char *search(const char *list, const char *name)
 		else
 			free(path);
 	}
-	words_release(&directories);
+	string_list_release(&directories);
 	return found;
 }
 
@@ -99,7 +99,7 @@ bool linker_format(const char *linker, const struct link_line *line, enum order_
 				       NULL};
 	struct buffer banner = {0};
 
-	capture(command, &banner);
+	subprocess_capture(command, &banner);
 	banner.text[strcspn(banner.text, "\n")] = '\0';
 
 	const bool ok = linker_format_of_banner(banner.text, format);
@@ -113,15 +113,15 @@ bool linker_format(const char *linker, const struct link_line *line, enum order_
 	return ok;
 }
 
-void linker_add_order(struct words *arguments, enum order_format format, const char *file)
+void linker_add_order(struct string_list *arguments, enum order_format format, const char *file)
 {
 	if (format == FORMAT_SYMBOLS) {
-		words_add(arguments, "--no-warn-symbol-ordering");
-		words_add(arguments, "--symbol-ordering-file");
+		string_list_add(arguments, "--no-warn-symbol-ordering");
+		string_list_add(arguments, "--symbol-ordering-file");
 	} else if (format == FORMAT_LD || format == FORMAT_GOLD) {
-		words_add(arguments, "--section-ordering-file");
+		string_list_add(arguments, "--section-ordering-file");
 	} else {
-		words_add(arguments, "-T");
+		string_list_add(arguments, "-T");
 	}
-	words_add(arguments, file);
+	string_list_add(arguments, file);
 }

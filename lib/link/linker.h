@@ -17,6 +17,6 @@ bool linker_format(const char *linker, const struct link_line *line, enum order_
 /* The same, given its answer. */
 bool linker_format_of_banner(const char *banner, enum order_format *format);
 
-void linker_add_order(struct words *arguments, enum order_format format, const char *file);
+void linker_add_order(struct string_list *arguments, enum order_format format, const char *file);
 
 #endif

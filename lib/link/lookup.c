@@ -29,21 +29,21 @@ static int newest_first(const void *left, const void *right)
 
 /* limit may be NULL. */
 static void list_releases(const struct database *database, const char *package, const char *limit,
-			  struct words *releases)
+			  struct string_list *releases)
 {
 	for (size_t i = 0; i < database->top.count; i++) {
 		const char *version = version_of(database->top.items[i], package);
 
 		if (version && (!limit || version_compare(version, limit) <= 0))
-			words_add(releases, database->top.items[i]);
+			string_list_add(releases, database->top.items[i]);
 	}
-	sort(releases->items, releases->count, sizeof *releases->items, newest_first);
+	sort_array(releases->items, releases->count, sizeof *releases->items, newest_first);
 }
 
 static bool read_aliases(struct database *database, const char *package, const char *linked,
-			 struct words *aliases, struct error *error)
+			 struct string_list *aliases, struct error *error)
 {
-	if (!words_has(&database->top, ALIASES_FILE))
+	if (!string_list_has(&database->top, ALIASES_FILE))
 		return true;
 
 	struct input *input = database_read(database, ALIASES_FILE, error);
@@ -64,26 +64,26 @@ static bool is_preferred(const char *name, const char *rival, const char *output
 			  !naming_is_variant_of_directory(output, rival));
 }
 
-static const char *choose_alias(const struct words *binaries, const struct words *aliases,
-				const char *output)
+static const char *choose_alias(const struct string_list *binaries,
+				const struct string_list *aliases, const char *output)
 {
 	const char *chosen = NULL;
 
 	for (size_t i = 0; i < aliases->count; i++)
-		if (words_has(binaries, aliases->items[i]) &&
+		if (string_list_has(binaries, aliases->items[i]) &&
 		    is_preferred(aliases->items[i], chosen, output))
 			chosen = aliases->items[i];
 	return chosen;
 }
 
-static const char *choose_binary(struct choice *choice, const struct words *binaries,
-				 const struct words *aliases, const char *output)
+static const char *choose_binary(struct choice *choice, const struct string_list *binaries,
+				 const struct string_list *aliases, const char *output)
 {
 	const char *chosen = choose_alias(binaries, aliases, output);
 	enum likeness best = UNLIKE;
 
 	if (!choice->inferred)
-		return words_has(binaries, output) ? output : chosen;
+		return string_list_has(binaries, output) ? output : chosen;
 	if (chosen)
 		return chosen;
 	for (size_t i = 0; i < binaries->count; i++) {
@@ -104,7 +104,7 @@ static const char *choose_binary(struct choice *choice, const struct words *bina
 static bool search(struct choice *choice, const char *package, const char *limit,
 		   const char *output, struct error *error)
 {
-	struct words releases = {0}, aliases = {0};
+	struct string_list releases = {0}, aliases = {0};
 
 	list_releases(&choice->database, package, limit, &releases);
 
@@ -113,7 +113,7 @@ static bool search(struct choice *choice, const char *package, const char *limit
 
 	for (size_t i = 0; ok && !choice->name && i < releases.count; i++) {
 		const char *release = releases.items[i];
-		struct words binaries = {0};
+		struct string_list binaries = {0};
 
 		database_binaries(&choice->database, release, &binaries);
 
@@ -125,10 +125,10 @@ static bool search(struct choice *choice, const char *package, const char *limit
 			choice->exact = equal(release, choice->wanted);
 			choice->older = limit && !choice->exact;
 		}
-		words_release(&binaries);
+		string_list_release(&binaries);
 	}
-	words_release(&aliases);
-	words_release(&releases);
+	string_list_release(&aliases);
+	string_list_release(&releases);
 	return ok;
 }
 
@@ -136,7 +136,7 @@ static bool search(struct choice *choice, const char *package, const char *limit
 static bool search_readings(struct choice *choice, const char *output, struct error *error)
 {
 	const char *wanted = choice->wanted, *hyphen = strrchr(wanted, '-');
-	const bool exists = words_has(&choice->database.top, wanted);
+	const bool exists = string_list_has(&choice->database.top, wanted);
 
 	if (!exists && !search(choice, wanted, NULL, output, error))
 		return false;

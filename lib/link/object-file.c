@@ -7,7 +7,7 @@
 #include "binary/archive.h"
 #include "link/paths.h"
 
-struct visit {
+struct run_coverage {
 	const char *path;
 	object_visitor *visitor;
 	void *context;
@@ -90,7 +90,7 @@ static bool read_sections(struct object *object)
 	return true;
 }
 
-static void visit_object(const struct visit *visit, Elf *elf)
+static void visit_object(const struct run_coverage *visit, Elf *elf)
 {
 	struct object object = {.path = visit->path, .elf = elf, .lto = is_bitcode(elf)};
 
@@ -98,7 +98,7 @@ static void visit_object(const struct visit *visit, Elf *elf)
 		visit->visitor(visit->context, &object);
 }
 
-static void visit_archive(const struct visit *visit, int descriptor, Elf *archive)
+static void visit_archive(const struct run_coverage *visit, int descriptor, Elf *archive)
 {
 	Elf_Cmd command = ELF_C_READ_MMAP;
 
@@ -123,7 +123,7 @@ static bool visit_thin_member(void *visit, const char *name, struct buffer *byte
 }
 
 /* libelf does not know these. */
-static void visit_thin_archive(struct visit *visit)
+static void visit_thin_archive(struct run_coverage *visit)
 {
 	struct error ignored = {0};
 	struct input *input = input_open(visit->path, &ignored);
@@ -137,7 +137,7 @@ static void visit_thin_archive(struct visit *visit)
 void object_visit_file(const char *path, object_visitor *visitor, void *context)
 {
 	const int descriptor = is_regular_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	struct visit visit = {path, visitor, context};
+	struct run_coverage visit = {path, visitor, context};
 
 	if (descriptor < 0)
 		return;

@@ -30,10 +30,10 @@ struct attempt {
 	struct names listed; /* the order that was last written */
 };
 
-static bool run(struct link *link, struct words *arguments, struct error *error)
+static bool run(struct link *link, struct string_list *arguments, struct error *error)
 {
-	link->refused = !runner_run(&link->runner, arguments, MESSAGES_HELD);
-	words_release(arguments);
+	link->refused = !linker_process_run(&link->process, arguments, MESSAGES_HELD);
+	string_list_release(arguments);
 	return !link->refused || fail(error, "the linker fails when it is given an order");
 }
 
@@ -56,14 +56,14 @@ static bool must_join_ltext(const struct attempt *attempt)
 	return attempt->format == FORMAT_SYMBOLS && attempt->link->objects.large;
 }
 
-static bool write_scratch(struct runner *runner, enum scratch_file file, const struct order *order,
-			  enum order_format format, struct error *error)
+static bool write_scratch(struct linker_process *process, enum scratch_file file,
+			  const struct order *order, enum order_format format, struct error *error)
 {
-	FILE *stream = runner_create(runner, file, error);
+	FILE *stream = linker_process_create(process, file, error);
 
 	if (stream)
 		order_write(order, format, stream);
-	return stream && runner_close_file(runner, file, stream, error);
+	return stream && linker_process_close_file(process, file, stream, error);
 }
 
 /* The build may be NULL. */
@@ -80,9 +80,9 @@ static bool write_order(struct attempt *attempt, const struct binary *build, str
 
 	const bool empty = !order.count;
 	const bool written =
-		write_scratch(&link->runner, SCRATCH_ORDER, &order, attempt->format, error) &&
+		write_scratch(&link->process, SCRATCH_ORDER, &order, attempt->format, error) &&
 		(!must_join_ltext(attempt) ||
-		 write_scratch(&link->runner, SCRATCH_LTEXT, &order, FORMAT_LLD_LTEXT, error));
+		 write_scratch(&link->process, SCRATCH_LTEXT, &order, FORMAT_LLD_LTEXT, error));
 
 	order_release(&order);
 	if (!written)
@@ -92,9 +92,9 @@ static bool write_order(struct attempt *attempt, const struct binary *build, str
 	return !empty || fail(error, "the profile %s has no function to order", link->choice.name);
 }
 
-static void add_order(const struct attempt *attempt, struct words *arguments)
+static void add_order(const struct attempt *attempt, struct string_list *arguments)
 {
-	char *const *paths = attempt->link->runner.paths;
+	char *const *paths = attempt->link->process.paths;
 
 	linker_add_order(arguments, attempt->format, paths[SCRATCH_ORDER]);
 	if (must_join_ltext(attempt))
@@ -105,12 +105,12 @@ static void add_order(const struct attempt *attempt, struct words *arguments)
 static bool link_trial(const struct attempt *attempt, bool ordered, struct error *error)
 {
 	struct link *link = attempt->link;
-	struct words arguments = {0};
+	struct string_list arguments = {0};
 
-	words_append(&arguments, &link->line.trial);
-	words_add(&arguments, "--strip-debug");
-	words_add(&arguments, "-o");
-	words_add(&arguments, link->runner.paths[SCRATCH_TRIAL]);
+	string_list_append(&arguments, &link->line.trial);
+	string_list_add(&arguments, "--strip-debug");
+	string_list_add(&arguments, "-o");
+	string_list_add(&arguments, link->process.paths[SCRATCH_TRIAL]);
 	if (ordered)
 		add_order(attempt, &arguments);
 	return run(link, &arguments, error);
@@ -145,16 +145,16 @@ static bool verify_twin(const struct attempt *attempt, struct error *error)
 		return true;
 	if (!link_trial(attempt, true, error))
 		return false;
-	verify_file(attempt, link->runner.paths[SCRATCH_TRIAL]);
+	verify_file(attempt, link->process.paths[SCRATCH_TRIAL]);
 	return true;
 }
 
 static bool link_with_order(const struct attempt *attempt, struct error *error)
 {
 	struct link *link = attempt->link;
-	struct words arguments = {0};
+	struct string_list arguments = {0};
 
-	words_append(&arguments, &link->line.arguments);
+	string_list_append(&arguments, &link->line.arguments);
 	add_order(attempt, &arguments);
 	return run(link, &arguments, error);
 }
@@ -216,7 +216,7 @@ static bool match_and_link(struct attempt *attempt, const char *result, bool mus
 
 static bool needs_trial(const struct link *link)
 {
-	const struct object_survey *objects = &link->objects;
+	const struct section_scan *objects = &link->objects;
 
 	if (link->settings.match != MATCH_AUTO)
 		return link->settings.match == MATCH_ALWAYS;
@@ -232,10 +232,10 @@ static bool link_by_profile(struct attempt *attempt, struct error *error)
 	const struct link_line *line = &link->line;
 
 	graph_flatten(&attempt->graph, &attempt->profile);
-	objects_survey(&link->objects, &link->files, &attempt->graph, attempt->format);
+	input_sections_scan(&link->objects, &link->files, &attempt->graph, attempt->format);
 	if (needs_trial(link))
 		return link_trial(attempt, false, error) &&
-		       match_and_link(attempt, link->runner.paths[SCRATCH_TRIAL], true, error);
+		       match_and_link(attempt, link->process.paths[SCRATCH_TRIAL], true, error);
 	if (!write_order(attempt, NULL, error))
 		return false;
 	if (link->settings.match == MATCH_NEVER || line->strips)
@@ -283,9 +283,9 @@ bool link_ordered(struct link *link, struct error *error)
 	profile_init(&attempt.profile, &names);
 
 	const bool ok = inputs_allow_order(&link->line, &link->files, error) &&
-			linker_format(link->runner.linker, &link->line, &attempt.format, error) &&
+			linker_format(link->process.linker, &link->line, &attempt.format, error) &&
 			load_profile(&attempt.profile, &link->choice, error) &&
-			runner_open(&link->runner, error) &&
+			linker_process_open(&link->process, error) &&
 			link_with_function_sections(&attempt, error);
 
 	names_release(&attempt.listed);

@@ -14,9 +14,9 @@ struct link {
 	struct settings settings;
 	struct link_line line;
 	struct choice choice;
-	struct runner runner;
-	struct words files; /* that the link reads */
-	struct object_survey objects;
+	struct linker_process process;
+	struct string_list files; /* that the link reads */
+	struct section_scan objects;
 	struct verification verification;
 	size_t excluded; /* functions that were left out of the order, as parts of code ranges */
 	bool verified;	 /* there was a result with symbols to look at */

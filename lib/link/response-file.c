@@ -29,19 +29,19 @@ static const char *parse_word(struct buffer *word, const char *at)
 	return at;
 }
 
-void response_parse(struct words *words, const char *text)
+void response_parse(struct string_list *words, const char *text)
 {
 	struct buffer word = {0};
 
 	for (const char *at = text + marks_length(text); *(at += strspn(at, spaces));) {
 		buffer_reset(&word);
 		at = parse_word(&word, at);
-		words_add(words, word.text);
+		string_list_add(words, word.text);
 	}
 	buffer_release(&word);
 }
 
-void response_write(const struct words *words, FILE *stream)
+void response_write(const struct string_list *words, FILE *stream)
 {
 	for (size_t i = 0; i < words->count; i++) {
 		putc('"', stream);
@@ -70,7 +70,7 @@ bool response_expand(struct expansion *expansion, const char *argument, struct e
 {
 	const char *path = after_prefix(argument, "@");
 	struct buffer text = {0};
-	struct words inner = {0};
+	struct string_list inner = {0};
 	struct stat status;
 	bool ok = true;
 
@@ -80,10 +80,10 @@ bool response_expand(struct expansion *expansion, const char *argument, struct e
 	if (path && file_read(path, &text) && strlen(text.text) == text.length)
 		response_parse(&inner, text.text);
 	else
-		words_add(&expansion->words, argument);
+		string_list_add(&expansion->words, argument);
 	buffer_release(&text);
 	for (size_t i = 0; ok && i < inner.count; i++)
 		ok = response_expand(expansion, inner.items[i], error);
-	words_release(&inner);
+	string_list_release(&inner);
 	return ok;
 }

@@ -9,7 +9,7 @@
 
 /* Starts zeroed. */
 struct expansion {
-	struct words words;
+	struct string_list words;
 	size_t files, bytes; /* read so far */
 };
 
@@ -19,7 +19,7 @@ struct expansion {
  */
 bool response_expand(struct expansion *expansion, const char *argument, struct error *error);
 
-void response_parse(struct words *words, const char *text);
-void response_write(const struct words *words, FILE *stream);
+void response_parse(struct string_list *words, const char *text);
+void response_write(const struct string_list *words, FILE *stream);
 
 #endif

@@ -5,21 +5,21 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct words {
+struct string_list {
 	char **items;
 	size_t count, capacity;
 };
 
-void words_add(struct words *words, const char *word);
+void string_list_add(struct string_list *words, const char *word);
 /* Adds a word that came from malloc, and frees it in the end. */
-void words_take(struct words *words, char *word);
-void words_append(struct words *words, const struct words *more);
+void string_list_take(struct string_list *words, char *word);
+void string_list_append(struct string_list *words, const struct string_list *more);
 /* Adds the pieces of text, which may be NULL, that lie between separators and are not empty. */
-void words_split(struct words *words, const char *text, const char *separators);
+void string_list_split(struct string_list *words, const char *text, const char *separators);
 /* Bytewise. */
-void words_sort(struct words *words);
+void string_list_sort(struct string_list *words);
 /* The words are sorted. */
-bool words_has(const struct words *words, const char *word);
-void words_release(struct words *words);
+bool string_list_has(const struct string_list *words, const char *word);
+void string_list_release(struct string_list *words);
 
 #endif

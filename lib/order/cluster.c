@@ -109,7 +109,7 @@ static void join_caller(struct clustering *clustering, uint32_t member)
 	leader->size = size;
 }
 
-void cluster(const struct graph *graph, const double *heat, node_id *nodes, size_t count)
+void cluster_functions(const struct graph *graph, const double *heat, node_id *nodes, size_t count)
 {
 	struct member *members = xcalloc(count, sizeof *members);
 	uint32_t *member_of = xcalloc(graph->node_count, sizeof *member_of);
@@ -119,7 +119,7 @@ void cluster(const struct graph *graph, const double *heat, node_id *nodes, size
 
 	for (size_t i = 0; i < graph->node_count; i++)
 		member_of[i] = NONE;
-	sort(nodes, count, sizeof *nodes, compare_nodes);
+	sort_array(nodes, count, sizeof *nodes, compare_nodes);
 	for (uint32_t i = 0; i < count; i++) {
 		const uint64_t size = graph->nodes[nodes[i]].facts.size;
 
@@ -129,13 +129,13 @@ void cluster(const struct graph *graph, const double *heat, node_id *nodes, size
 			heat[nodes[i]], size ? (double)size : (double)USUAL_FUNCTION_BYTES};
 		member_of[nodes[i]] = ranked[i] = i;
 	}
-	rank(ranked, count, densest_first, members);
+	sort_by_key(ranked, count, densest_first, members);
 	for (size_t i = 0; i < count; i++)
 		join_caller(&clustering, ranked[i]);
 	for (uint32_t i = 0; i < count; i++)
 		if (members[i].leader == i)
 			ranked[leaders++] = i;
-	rank(ranked, leaders, densest_first, members);
+	sort_by_key(ranked, leaders, densest_first, members);
 	for (size_t i = 0; i < leaders; i++)
 		for (uint32_t member = ranked[i]; member != NONE; member = members[member].next)
 			*nodes++ = members[member].node;

@@ -8,6 +8,6 @@
 double *cluster_heat(const struct graph *graph);
 
 /* Rearranges some nodes of a sorted graph, hottest cluster first, by the edges among them. */
-void cluster(const struct graph *graph, const double *heat, node_id *nodes, size_t count);
+void cluster_functions(const struct graph *graph, const double *heat, node_id *nodes, size_t count);
 
 #endif

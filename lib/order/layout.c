@@ -133,7 +133,7 @@ static double least_hot_density(const struct graph *graph, node_id *nodes, size_
 	double total = 0, sum = 0;
 	size_t hot = 0;
 
-	rank(nodes, count, densest_first, graph->nodes);
+	sort_by_key(nodes, count, densest_first, graph->nodes);
 	for (size_t i = 0; i < count; i++)
 		total += (double)graph->nodes[nodes[i]].cost;
 	while (hot + 1 < count &&
@@ -150,7 +150,7 @@ static struct place *find_places(struct tree *tree, const struct graph *graph)
 	struct place *places = xcalloc(tree->count, sizeof *places);
 	uint32_t *turns = xcalloc(graph->node_count, sizeof *turns);
 
-	rank(tree->by_first, tree->count, earliest_first, graph->nodes);
+	sort_by_key(tree->by_first, tree->count, earliest_first, graph->nodes);
 	for (size_t i = 0; i < tree->count; i++) {
 		const node_id id = tree->by_first[i];
 		const struct node *node = &graph->nodes[id];
@@ -197,7 +197,7 @@ static void cluster_bands(const struct graph *graph, const struct place *places,
 
 		for (; end < count && places[end].band == places[start].band; end++)
 			clustered += !places[end].unclustered;
-		cluster(graph, heat, placed + start, clustered);
+		cluster_functions(graph, heat, placed + start, clustered);
 	}
 	free(heat);
 }
@@ -214,7 +214,7 @@ static node_id *lay_out_runs(const struct graph *graph, size_t *count)
 	struct place *places = find_places(&tree, graph);
 	node_id *placed = tree.by_first;
 
-	sort(places, tree.count, sizeof *places, compare_places);
+	sort_array(places, tree.count, sizeof *places, compare_places);
 	for (size_t i = 0; i < tree.count; i++)
 		placed[i] = places[i].node;
 	cluster_bands(graph, places, placed, tree.count);
@@ -241,7 +241,7 @@ static node_id *lay_out_static(const struct graph *graph, size_t *count)
 	return walk_detach(&walk, count);
 }
 
-node_id *layout(const struct graph *graph, size_t *count)
+node_id *layout_functions(const struct graph *graph, size_t *count)
 {
 	return (graph_has_runs(graph) ? lay_out_runs : lay_out_static)(graph, count);
 }

@@ -5,6 +5,6 @@
 #include "profile/graph.h"
 
 /* Those that ran, or all of a static graph, for the caller to free. The graph is sorted. */
-node_id *layout(const struct graph *graph, size_t *count);
+node_id *layout_functions(const struct graph *graph, size_t *count);
 
 #endif

@@ -23,7 +23,7 @@ struct matcher {
 	struct profile *profile;
 	const struct graph *old;
 	const struct binary *build;
-	struct lineage lineage;
+	struct renames renames;
 	struct calls calls;
 	bool dynamic;
 	uint32_t *taken; /* the functions in the new profile */
@@ -49,10 +49,10 @@ static frame_id take(struct matcher *matcher, size_t function)
 static void carry_functions(struct matcher *matcher)
 {
 	for (size_t i = 0; i < matcher->build->function_count; i++) {
-		if (matcher->lineage.ancestors[i] == NONE)
+		if (matcher->renames.ancestors[i] == NONE)
 			continue;
 
-		const struct node *node = &matcher->old->nodes[matcher->lineage.ancestors[i]];
+		const struct node *node = &matcher->old->nodes[matcher->renames.ancestors[i]];
 
 		if (matcher->dynamic && !node->facts.ran)
 			continue;
@@ -68,8 +68,8 @@ static void carry_edges(struct matcher *matcher)
 {
 	for (size_t i = 0; i < matcher->old->edge_count; i++) {
 		const struct edge *edge = &matcher->old->edges[i];
-		const uint32_t caller = matcher->lineage.heirs[edge->caller];
-		const uint32_t callee = matcher->lineage.heirs[edge->callee];
+		const uint32_t caller = matcher->renames.heirs[edge->caller];
+		const uint32_t callee = matcher->renames.heirs[edge->callee];
 
 		if (caller != NONE && callee != NONE && matcher->is_taken[caller] &&
 		    matcher->is_taken[callee] && (edge->count || !matcher->dynamic))
@@ -106,7 +106,7 @@ static bool has_static_edges(const struct graph *graph)
 /* Then its callees are the old ones, and those that the profile lacks went unused. */
 static bool looks_unchanged(struct matcher *matcher, size_t function)
 {
-	const node_id ancestor = matcher->lineage.ancestors[function];
+	const node_id ancestor = matcher->renames.ancestors[function];
 	const frame_id frame = take(matcher, function);
 
 	return ancestor != NONE && matcher->old->nodes[ancestor].facts.size ==
@@ -121,7 +121,7 @@ static void add_callees_of(struct matcher *matcher, size_t function)
 	     i++) {
 		const size_t callee = (size_t)(matcher->calls.found[i].callee - functions);
 
-		if (matcher->lineage.ancestors[callee] != NONE)
+		if (matcher->renames.ancestors[callee] != NONE)
 			continue;
 		take(matcher, callee);
 		profile_add_call(matcher->profile, take(matcher, function), NO_LOCATION,
@@ -170,8 +170,8 @@ static void gather_reserve(struct matcher *matcher, struct match *match)
 
 static void guess_new_functions(struct matcher *matcher, struct match *match)
 {
-	const struct lineage *lineage = &matcher->lineage;
-	const bool drifted = lineage->vanished * 100 >= lineage->ran * DRIFT_PERCENT;
+	const struct renames *renames = &matcher->renames;
+	const bool drifted = renames->vanished * 100 >= renames->ran * DRIFT_PERCENT;
 
 	if (drifted)
 		add_initialisers(matcher);
@@ -196,14 +196,14 @@ void match_init(struct match *match, const struct graph *old, const struct binar
 
 	*match = (struct match){0};
 	profile_init(&match->profile, old->names);
-	lineage_init(&matcher.lineage, old, build);
+	renames_init(&matcher.renames, old, build);
 	carry_functions(&matcher);
 	carry_edges(&matcher);
 	profile_set_sizes(&match->profile, build);
 	if (matcher.dynamic && matcher.taken_count)
 		guess_new_functions(&matcher, match);
 	profile_set_sizes(&match->profile, build);
-	lineage_release(&matcher.lineage);
+	renames_release(&matcher.renames);
 	free(matcher.is_taken);
 	free(matcher.taken);
 }

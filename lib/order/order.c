@@ -47,7 +47,7 @@ void order_init(struct order *order, const struct profile *profile, const struct
 		graph_flatten(&order->graph, &match.profile);
 		graph_sort(&order->graph);
 	}
-	order->functions = layout(&order->graph, &order->count);
+	order->functions = layout_functions(&order->graph, &order->count);
 	if (build) {
 		add_guesses(order, &match);
 		match_release(&match);

@@ -25,7 +25,7 @@ struct family {
 };
 
 struct search {
-	struct lineage *lineage;
+	struct renames *renames;
 	const struct graph *old;
 	const struct binary *build;
 	enum likeness likeness;
@@ -37,7 +37,7 @@ static bool outranks(const struct graph *graph, node_id node, node_id other)
 	return other == NONE || graph->nodes[node].facts.ran > graph->nodes[other].facts.ran;
 }
 
-static void follow_exact_names(struct lineage *lineage, const struct graph *old,
+static void follow_exact_names(struct renames *renames, const struct graph *old,
 			       const struct binary *build)
 {
 	for (size_t i = 0; i < build->symbol_count; i++) {
@@ -47,9 +47,9 @@ static void follow_exact_names(struct lineage *lineage, const struct graph *old,
 
 		if (!function)
 			continue;
-		lineage->heirs[node] = (uint32_t)(function - build->functions);
-		if (outranks(old, node, lineage->ancestors[lineage->heirs[node]]))
-			lineage->ancestors[lineage->heirs[node]] = node;
+		renames->heirs[node] = (uint32_t)(function - build->functions);
+		if (outranks(old, node, renames->ancestors[renames->heirs[node]]))
+			renames->ancestors[renames->heirs[node]] = node;
 	}
 }
 
@@ -74,7 +74,7 @@ static name_id key_of(struct search *search, const char *name, bool add)
 /* When f.isra.0 is gone, its callers call f, even if the profile knows f as unused. */
 static bool is_free(const struct search *search, size_t function)
 {
-	const node_id ancestor = search->lineage->ancestors[function];
+	const node_id ancestor = search->renames->ancestors[function];
 
 	return ancestor == NONE ||
 	       (search->likeness == SAME_STEM && !search->old->nodes[ancestor].facts.ran);
@@ -84,14 +84,14 @@ static void follow_likeness(struct search *search)
 {
 	const struct graph *old = search->old;
 	const struct binary *build = search->build;
-	struct lineage *lineage = search->lineage;
+	struct renames *renames = search->renames;
 	struct family *families = xcalloc(old->node_count, sizeof *families);
 	name_id *node_keys = xcalloc(old->node_count, sizeof *node_keys);
 	name_id *keys = xcalloc(build->function_count, sizeof *keys);
 
 	for (node_id node = 0; node < old->node_count; node++) {
 		const name_id key = node_keys[node] =
-			lineage->heirs[node] == NONE ? key_of(search, graph_name(old, node), true)
+			renames->heirs[node] == NONE ? key_of(search, graph_name(old, node), true)
 						     : NONE;
 
 		if (key != NONE &&
@@ -110,10 +110,10 @@ static void follow_likeness(struct search *search)
 			families[key].functions = 0;
 	for (size_t i = 0; i < build->function_count; i++)
 		if (keys[i] != NONE && families[keys[i]].functions)
-			lineage->ancestors[i] = families[keys[i]].eldest;
+			renames->ancestors[i] = families[keys[i]].eldest;
 	for (node_id node = 0; node < old->node_count; node++)
 		if (node_keys[node] != NONE && families[node_keys[node]].functions)
-			lineage->heirs[node] = families[node_keys[node]].heir;
+			renames->heirs[node] = families[node_keys[node]].heir;
 	names_release(&search->keys);
 	free(keys);
 	free(node_keys);
@@ -125,21 +125,21 @@ static uint32_t *all_none(size_t count)
 	return memset(xcalloc(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
 }
 
-void lineage_init(struct lineage *lineage, const struct graph *old, const struct binary *build)
+void renames_init(struct renames *renames, const struct graph *old, const struct binary *build)
 {
-	*lineage = (struct lineage){.ancestors = all_none(build->function_count),
+	*renames = (struct renames){.ancestors = all_none(build->function_count),
 				    .heirs = all_none(old->node_count)};
-	follow_exact_names(lineage, old, build);
+	follow_exact_names(renames, old, build);
 	for (node_id node = 0; node < old->node_count; node++) {
-		lineage->ran += old->nodes[node].facts.ran != 0;
-		lineage->vanished += old->nodes[node].facts.ran && lineage->heirs[node] == NONE;
+		renames->ran += old->nodes[node].facts.ran != 0;
+		renames->vanished += old->nodes[node].facts.ran && renames->heirs[node] == NONE;
 	}
-	follow_likeness(&(struct search){lineage, old, build, SAME_STEM, {0}});
-	follow_likeness(&(struct search){lineage, old, build, SAME_QUALIFIED_NAME, {0}});
+	follow_likeness(&(struct search){renames, old, build, SAME_STEM, {0}});
+	follow_likeness(&(struct search){renames, old, build, SAME_QUALIFIED_NAME, {0}});
 }
 
-void lineage_release(struct lineage *lineage)
+void renames_release(struct renames *renames)
 {
-	free(lineage->ancestors);
-	free(lineage->heirs);
+	free(renames->ancestors);
+	free(renames->heirs);
 }

@@ -5,14 +5,14 @@
 #include "binary/binary.h"
 #include "profile/graph.h"
 
-struct lineage {
+struct renames {
 	node_id *ancestors;   /* for each of the build's functions; NONE for a new one */
 	uint32_t *heirs;      /* for each node, one of its functions; NONE if it is gone */
 	size_t ran, vanished; /* nodes that ran, and those of them whose names the build lacks */
 };
 
 /* Follows exact names, then other clone and LTO suffixes, then other signatures and hashes. */
-void lineage_init(struct lineage *lineage, const struct graph *old, const struct binary *build);
-void lineage_release(struct lineage *lineage);
+void renames_init(struct renames *renames, const struct graph *old, const struct binary *build);
+void renames_release(struct renames *renames);
 
 #endif

@@ -17,14 +17,14 @@ static int compare_keyed(const void *first, const void *second)
 	return order ? order : COMPARE(a->number, b->number);
 }
 
-void rank(uint32_t *numbers, size_t count, double (*key_of)(const void *context, uint32_t number),
-	  const void *context)
+void sort_by_key(uint32_t *numbers, size_t count,
+		 double (*key_of)(const void *context, uint32_t number), const void *context)
 {
 	struct keyed *keyed = xcalloc(count, sizeof *keyed);
 
 	for (size_t i = 0; i < count; i++)
 		keyed[i] = (struct keyed){key_of(context, numbers[i]), numbers[i]};
-	sort(keyed, count, sizeof *keyed, compare_keyed);
+	sort_array(keyed, count, sizeof *keyed, compare_keyed);
 	for (size_t i = 0; i < count; i++)
 		numbers[i] = keyed[i].number;
 	free(keyed);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* The least key first; among equal keys, the least number. */
-void rank(uint32_t *numbers, size_t count, double (*key_of)(const void *context, uint32_t number),
-	  const void *context);
+void sort_by_key(uint32_t *numbers, size_t count,
+		 double (*key_of)(const void *context, uint32_t number), const void *context);
 
 #endif

@@ -41,7 +41,7 @@ static name_id join(struct field_list *list, struct names *names)
 
 	if (!list->count)
 		return NONE;
-	sort(list->fields, list->count, sizeof *list->fields, compare_fields);
+	sort_array(list->fields, list->count, sizeof *list->fields, compare_fields);
 	for (size_t i = 0; i < list->count; i++) {
 		if (i && compare_fields(&list->fields[i - 1], &list->fields[i]) == 0)
 			continue;

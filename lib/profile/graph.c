@@ -157,7 +157,7 @@ static node_id *sort_nodes(struct graph *graph)
 
 	for (node_id node = 0; node < graph->node_count; node++)
 		named[node] = (struct named_node){graph_name(graph, node), node};
-	sort(named, graph->node_count, sizeof *named, compare_texts);
+	sort_array(named, graph->node_count, sizeof *named, compare_texts);
 	for (node_id node = 0; node < graph->node_count; node++) {
 		sorted[node] = graph->nodes[named[node].node];
 		renumbered[named[node].node] = node;

@@ -92,8 +92,8 @@ static void write_records(struct writer *writer, frame_id frame, size_t depth)
 	const struct group group = groups_get(&writer->records, frame);
 	const struct record *last = NULL;
 
-	sort_with(group.members, group.count, sizeof *group.members, compare_records,
-		  (void *)profile);
+	sort_array_with(group.members, group.count, sizeof *group.members, compare_records,
+			(void *)profile);
 	for (size_t i = 0; i < group.count; i++) {
 		const struct record *record = &profile->records[group.members[i]];
 		const bool vtable = record->kind == RECORD_VTABLE;
@@ -149,8 +149,8 @@ static void write_frames(struct writer *writer, size_t parent, size_t depth)
 {
 	const struct group group = groups_get(&writer->children, parent);
 
-	sort_with(group.members, group.count, sizeof *group.members, compare_frames,
-		  (void *)writer->profile);
+	sort_array_with(group.members, group.count, sizeof *group.members, compare_frames,
+			(void *)writer->profile);
 	for (size_t i = 0; i < group.count; i++) {
 		const struct frame *frame = &writer->profile->frames[group.members[i]];
 

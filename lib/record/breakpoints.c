@@ -97,7 +97,7 @@ static void plant(struct breakpoints *breakpoints, pid_t thread, struct image *i
 		target_lapse(target, breakpoints->obstacle);
 		return;
 	}
-	image->visit = run_visit(breakpoints->run, target);
+	image->covered = run_coverage(breakpoints->run, target);
 	if (!image_patch(image, memory_of(breakpoints, thread),
 			 breakpoints->pristine ? PATCH_PLANT_NEW : PATCH_PLANT))
 		target_lapse(target,
@@ -266,7 +266,7 @@ void breakpoints_withdraw(struct breakpoints *breakpoints, pid_t thread)
 	for (size_t i = 0; i < breakpoints->image_count; i++) {
 		const struct image *image = &breakpoints->images[i];
 
-		if (image->visit) {
+		if (image->covered) {
 			image_patch(image, memory, PATCH_REMOVE);
 			target_lapse(image->target, breakpoints->obstacle);
 		}
@@ -294,12 +294,12 @@ bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct 
 
 	const struct binary *binary = &image->target->binary;
 	const struct symbol *function =
-		image->visit ? binary_function_at(binary, address - image->bias) : NULL;
+		image->covered ? binary_function_at(binary, address - image->bias) : NULL;
 
 	if (function && function->address + image->bias == address &&
 	    image_entry(image, function)) {
 		hit->function = (size_t)(function - binary->functions);
-		hit->fresh |= !image->visit->entered[hit->function];
+		hit->fresh |= !image->covered->entered[hit->function];
 	}
 	return hit->alert || hit->function != NONE;
 }
@@ -312,10 +312,10 @@ bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struc
 	for (size_t i = 0; hit->alert && i < breakpoints->alert_count; i++)
 		if (breakpoints->alerts[i].address == hit->address)
 			breakpoints->alerts[i].armed = false;
-	if (hit->function != NONE && !image->visit->entered[hit->function])
-		visit_enter(image->visit, hit->function,
-			    image_holds(image, return_address - 1)
-				    ? return_address - 1 - image->bias
-				    : 0);
+	if (hit->function != NONE && !image->covered->entered[hit->function])
+		run_coverage_enter(image->covered, hit->function,
+				   image_holds(image, return_address - 1)
+					   ? return_address - 1 - image->bias
+					   : 0);
 	return image_restore(image, memory_of(breakpoints, thread), hit->address);
 }

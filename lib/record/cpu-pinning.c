@@ -6,36 +6,36 @@ enum {
 	HITS_IN_A_ROW = 4
 };
 
-void tether_note_stop(struct tether *tether, pid_t thread)
+void pinning_note_stop(struct pinning *pinning, pid_t thread)
 {
-	if (thread == tether->thread)
+	if (thread == pinning->thread)
 		return;
-	tether_reset(tether);
-	tether->thread = thread;
+	pinning_reset(pinning);
+	pinning->thread = thread;
 }
 
-void tether_note_hit(struct tether *tether, const struct task *task)
+void pinning_note_hit(struct pinning *pinning, const struct task *task)
 {
-	const size_t size = sizeof tether->shared;
+	const size_t size = sizeof pinning->shared;
 
-	if (tether->held || ++tether->hits < HITS_IN_A_ROW || task->process->threads->next ||
-	    sched_getaffinity(task->id, size, &tether->thread_affinity) != 0 ||
-	    sched_getaffinity(0, size, &tether->own_affinity) != 0)
+	if (pinning->held || ++pinning->hits < HITS_IN_A_ROW || task->process->threads->next ||
+	    sched_getaffinity(task->id, size, &pinning->thread_affinity) != 0 ||
+	    sched_getaffinity(0, size, &pinning->own_affinity) != 0)
 		return;
 
 	/* The thread has more in its processor's caches than we have in ours. */
 	const size_t processor = procfs_processor(task->id);
 
-	if (!CPU_ISSET(processor, &tether->thread_affinity))
+	if (!CPU_ISSET(processor, &pinning->thread_affinity))
 		return;
-	CPU_ZERO(&tether->shared);
-	CPU_SET(processor, &tether->shared);
-	tether->held = sched_setaffinity(task->id, size, &tether->shared) == 0;
-	if (tether->held)
-		sched_setaffinity(0, size, &tether->shared);
+	CPU_ZERO(&pinning->shared);
+	CPU_SET(processor, &pinning->shared);
+	pinning->held = sched_setaffinity(task->id, size, &pinning->shared) == 0;
+	if (pinning->held)
+		sched_setaffinity(0, size, &pinning->shared);
 }
 
-void tether_note_call(struct tether *tether, uint64_t number)
+void pinning_note_call(struct pinning *pinning, uint64_t number)
 {
 	switch (number) {
 	case SYS_brk:
@@ -47,26 +47,26 @@ void tether_note_call(struct tether *tether, uint64_t number)
 	case SYS_rt_sigprocmask:
 		break;
 	default:
-		tether_release(tether);
+		pinning_release(pinning);
 	}
 }
 
-void tether_release(struct tether *tether)
+void pinning_release(struct pinning *pinning)
 {
 	cpu_set_t now;
 
-	if (!tether->held)
+	if (!pinning->held)
 		return;
-	tether->held = false;
-	sched_setaffinity(0, sizeof now, &tether->own_affinity);
+	pinning->held = false;
+	sched_setaffinity(0, sizeof now, &pinning->own_affinity);
 	/* Somebody may have run taskset meanwhile. */
-	if (sched_getaffinity(tether->thread, sizeof now, &now) == 0 &&
-	    CPU_EQUAL(&now, &tether->shared))
-		sched_setaffinity(tether->thread, sizeof now, &tether->thread_affinity);
+	if (sched_getaffinity(pinning->thread, sizeof now, &now) == 0 &&
+	    CPU_EQUAL(&now, &pinning->shared))
+		sched_setaffinity(pinning->thread, sizeof now, &pinning->thread_affinity);
 }
 
-void tether_reset(struct tether *tether)
+void pinning_reset(struct pinning *pinning)
 {
-	tether_release(tether);
-	tether->hits = 0;
+	pinning_release(pinning);
+	pinning->hits = 0;
 }

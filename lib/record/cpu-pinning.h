@@ -13,7 +13,7 @@
 #include "record/tasks.h"
 
 /* Starts zeroed. */
-struct tether {
+struct pinning {
 	pid_t thread; /* the last to stop */
 	unsigned hits;
 	bool held;
@@ -21,11 +21,11 @@ struct tether {
 };
 
 /* At every stop: threads that run side by side must keep their processors. */
-void tether_note_stop(struct tether *tether, pid_t thread);
-void tether_note_hit(struct tether *tether, const struct task *task);
-void tether_note_call(struct tether *tether, uint64_t number);
+void pinning_note_stop(struct pinning *pinning, pid_t thread);
+void pinning_note_hit(struct pinning *pinning, const struct task *task);
+void pinning_note_call(struct pinning *pinning, uint64_t number);
 /* Until the next hit; or, after a reset, until the next burst. */
-void tether_release(struct tether *tether);
-void tether_reset(struct tether *tether);
+void pinning_release(struct pinning *pinning);
+void pinning_reset(struct pinning *pinning);
 
 #endif

@@ -7,7 +7,7 @@
 
 struct image {
 	struct target *target;
-	struct visit *visit; /* NULL unless its functions have breakpoints */
+	struct run_coverage *covered; /* NULL unless its functions have breakpoints */
 	uint64_t start, end, bias;
 	uint64_t offset, inode; /* of the mapping */
 	bool planted;		/* or that was tried */

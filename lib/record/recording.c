@@ -145,7 +145,7 @@ static uint64_t now_in_milliseconds(void)
 
 struct watch {
 	struct recording *recording;
-	struct relay relay;
+	struct forwarding forwarding;
 	pid_t process;
 	uint64_t deadline; /* or 0 */
 	bool attached, command_runs, recording_over;
@@ -170,14 +170,14 @@ static void on_status(struct watch *watch, pid_t thread, int status)
 	const struct task *task = tasks_find(&tracer->tasks, thread);
 	const bool is_command = watch->command_runs && thread == watch->process;
 
-	if (is_command || (task && task->process && task->process->id == watch->relay.command))
-		relay_observe(&watch->relay, thread, status, task);
+	if (is_command || (task && task->process && task->process->id == watch->forwarding.command))
+		forwarding_observe(&watch->forwarding, thread, status, task);
 	if (task || !is_command || status >> 16)
 		tracer_handle(tracer, thread, status);
 	if (is_command && !WIFSTOPPED(status)) {
 		watch->recording->status = status;
 		watch->command_runs = false;
-		watch->relay.command = 0;
+		watch->forwarding.command = 0;
 		end_recording(watch);
 	}
 }
@@ -192,7 +192,8 @@ static void on_tick(struct watch *watch)
 		targets_work_ahead(&watch->recording->targets);
 	samples_read(&watch->recording->samples);
 	if ((watch->deadline && now_in_milliseconds() >= watch->deadline) ||
-	    (watch->attached && (watch->relay.interrupted || procfs_has_ended(watch->process))))
+	    (watch->attached &&
+	     (watch->forwarding.interrupted || procfs_has_ended(watch->process))))
 		end_recording(watch);
 }
 
@@ -208,7 +209,7 @@ static void await_end(struct watch *watch)
 			on_status(watch, thread, status);
 		else if (errno == ECHILD)
 			pause();
-		if (relay_tick(&watch->relay))
+		if (forwarding_tick(&watch->forwarding))
 			on_tick(watch);
 	}
 }
@@ -269,7 +270,7 @@ static bool record_command(struct watch *watch, const struct recording_plan *pla
 
 	watch->process = command.id;
 	watch->command_runs = true;
-	relay_start(&watch->relay, command.id);
+	forwarding_start(&watch->forwarding, command.id);
 
 	const int tracing_cause = start_tracing(recording, plan, command.id);
 	const bool ok = check_halves(recording, plan, sampling_cause, tracing_cause, error);
@@ -280,7 +281,7 @@ static bool record_command(struct watch *watch, const struct recording_plan *pla
 	} else {
 		command_cancel(&command);
 	}
-	relay_stop();
+	forwarding_stop();
 	return ok;
 }
 
@@ -291,7 +292,7 @@ static bool record_process(struct watch *watch, const struct recording_plan *pla
 
 	watch->process = plan->process;
 	watch->attached = true;
-	relay_start(&watch->relay, 0);
+	forwarding_start(&watch->forwarding, 0);
 
 	const int sampling_cause = start_sampling(recording, plan);
 	const int tracing_cause = start_tracing(recording, plan, plan->process);
@@ -299,7 +300,7 @@ static bool record_process(struct watch *watch, const struct recording_plan *pla
 
 	if (ok)
 		follow(watch, plan);
-	relay_stop();
+	forwarding_stop();
 	return ok;
 }
 

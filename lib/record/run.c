@@ -15,13 +15,13 @@ struct run *run_hold(struct run *run)
 	return run;
 }
 
-static void add_coverage(const struct visit *visit)
+static void add_coverage(const struct run_coverage *covered)
 {
-	const uint64_t last = visit->count > 1 ? visit->count - 1 : 1;
+	const uint64_t last = covered->count > 1 ? covered->count - 1 : 1;
 
-	visit->target->runs++;
-	for (uint64_t place = 0; place < visit->count; place++) {
-		struct coverage *coverage = &visit->target->coverage[visit->order[place]];
+	covered->target->runs++;
+	for (uint64_t place = 0; place < covered->count; place++) {
+		struct coverage *coverage = &covered->target->coverage[covered->order[place]];
 
 		coverage->runs++;
 		coverage->places += (place * SHARE_ONE + last / 2) / last;
@@ -32,39 +32,39 @@ void run_drop(struct run *run)
 {
 	if (--run->holders)
 		return;
-	for (struct visit *visit = run->visits, *next; visit; visit = next) {
-		next = visit->next;
-		add_coverage(visit);
-		free(visit->entered);
-		free(visit->order);
-		free(visit);
+	for (struct run_coverage *covered = run->coverages, *next; covered; covered = next) {
+		next = covered->next;
+		add_coverage(covered);
+		free(covered->entered);
+		free(covered->order);
+		free(covered);
 	}
 	free(run);
 }
 
-struct visit *run_visit(struct run *run, struct target *target)
+struct run_coverage *run_coverage(struct run *run, struct target *target)
 {
-	struct visit *visit = run->visits;
+	struct run_coverage *covered = run->coverages;
 
-	while (visit && visit->target != target)
-		visit = visit->next;
-	if (!visit) {
-		visit = xcalloc(1, sizeof *visit);
-		visit->target = target;
-		visit->entered = xcalloc(target->binary.function_count, sizeof *visit->entered);
-		visit->next = run->visits;
-		run->visits = visit;
+	while (covered && covered->target != target)
+		covered = covered->next;
+	if (!covered) {
+		covered = xcalloc(1, sizeof *covered);
+		covered->target = target;
+		covered->entered = xcalloc(target->binary.function_count, sizeof *covered->entered);
+		covered->next = run->coverages;
+		run->coverages = covered;
 	}
-	return visit;
+	return covered;
 }
 
-void visit_enter(struct visit *visit, size_t function, uint64_t site)
+void run_coverage_enter(struct run_coverage *covered, size_t function, uint64_t site)
 {
-	struct target *target = visit->target;
+	struct target *target = covered->target;
 
-	visit->entered[function] = true;
-	GROW(visit->order, visit->capacity, visit->count + 1);
-	visit->order[visit->count++] = (uint32_t)function;
+	covered->entered[function] = true;
+	GROW(covered->order, covered->capacity, covered->count + 1);
+	covered->order[covered->count++] = (uint32_t)function;
 	callees_ask(&target->callees, &target->binary, function);
 	if (site)
 		map_add(&target->first_calls, site, target->binary.functions[function].address, 1);

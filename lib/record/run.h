@@ -5,17 +5,17 @@
 #include "record/targets.h"
 
 /* The functions of one target that the run has entered. */
-struct visit {
+struct run_coverage {
 	struct target *target;
 	bool *entered; /* for each of its functions */
 	uint32_t *order;
 	size_t count, capacity;
-	struct visit *next;
+	struct run_coverage *next;
 };
 
 struct run {
 	size_t holders;
-	struct visit *visits;
+	struct run_coverage *coverages;
 };
 
 struct run *run_new(void);
@@ -24,8 +24,8 @@ struct run *run_hold(struct run *run);
 void run_drop(struct run *run);
 
 /* Lasts as long as the run. */
-struct visit *run_visit(struct run *run, struct target *target);
+struct run_coverage *run_coverage(struct run *run, struct target *target);
 /* The function has not been entered before. site is 0 if the caller is unknown. */
-void visit_enter(struct visit *visit, size_t function, uint64_t site);
+void run_coverage_enter(struct run_coverage *covered, size_t function, uint64_t site);
 
 #endif

@@ -19,8 +19,8 @@ enum arrival {
 	ARRIVED_FOR_US, /* or so it may be */
 };
 
-static const int relayed[] = {SIGHUP,  SIGINT,	SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM,
-			      SIGTERM, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGWINCH};
+static const int forwarded[] = {SIGHUP,	 SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM,
+				SIGTERM, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGWINCH};
 
 static volatile sig_atomic_t arrivals[NSIG], ticked, command_id, own_id;
 
@@ -43,13 +43,13 @@ static void catch_signal(int signal)
 		  NULL);
 }
 
-static void mask_relayed(int how)
+static void mask_forwarded(int how)
 {
 	sigset_t set;
 
 	sigemptyset(&set);
-	for (size_t i = 0; i < COUNT_OF(relayed); i++)
-		sigaddset(&set, relayed[i]);
+	for (size_t i = 0; i < COUNT_OF(forwarded); i++)
+		sigaddset(&set, forwarded[i]);
 	sigprocmask(how, &set, NULL);
 }
 
@@ -60,18 +60,18 @@ static void set_clock(suseconds_t microseconds)
 	setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
 }
 
-void relay_start(struct relay *relay, pid_t command)
+void forwarding_start(struct forwarding *forwarding, pid_t command)
 {
-	command_id = relay->command = command;
+	command_id = forwarding->command = command;
 	own_id = getpid();
-	for (size_t i = 0; i < COUNT_OF(relayed); i++)
-		catch_signal(relayed[i]);
+	for (size_t i = 0; i < COUNT_OF(forwarded); i++)
+		catch_signal(forwarded[i]);
 	/* Were it ignored, as our parent may have left it, the command's status would be lost. */
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP},
 		  NULL);
 	/* A warning may go to a file that the command has filled to its limit. */
 	signal(SIGXFSZ, SIG_IGN);
-	mask_relayed(SIG_UNBLOCK);
+	mask_forwarded(SIG_UNBLOCK);
 	set_clock(1000000 / TICKS_PER_SECOND);
 }
 
@@ -89,16 +89,16 @@ static bool is_from_outside(pid_t thread)
 	       info.si_pid != command_id;
 }
 
-void relay_observe(struct relay *relay, pid_t thread, int status, bool traced)
+void forwarding_observe(struct forwarding *forwarding, pid_t thread, int status, bool traced)
 {
 	const int signal = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
 	const int event = status >> 16;
 
 	if (signal < NSIG && !event)
-		relay->seen_until[signal] = relay->ticks + 2 * PATIENCE_TICKS;
+		forwarding->seen_until[signal] = forwarding->ticks + 2 * PATIENCE_TICKS;
 	if (is_stop(signal) && !event)
-		relay->stopped_from_outside = is_from_outside(thread);
-	relay->command_stop =
+		forwarding->stopped_from_outside = is_from_outside(thread);
+	forwarding->command_stop =
 		is_stop(signal) && (!traced || event == PTRACE_EVENT_STOP) ? signal : 0;
 }
 
@@ -123,59 +123,60 @@ static void stop_self(int stop)
  * alone at a terminal, the shell waits for us to do so too. Whoever stops it from outside will
  * continue it from there, which takes a running tracer.
  */
-static void follow_stop(struct relay *relay)
+static void follow_stop(struct forwarding *forwarding)
 {
 	const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
 	const bool had_terminal = is_foreground_job(terminal);
 
-	if (relay->stop_signal || (had_terminal && !relay->stopped_from_outside)) {
-		stop_self(relay->stop_signal ? relay->stop_signal : relay->command_stop);
-		relay->command_stop = 0;
+	if (forwarding->stop_signal || (had_terminal && !forwarding->stopped_from_outside)) {
+		stop_self(forwarding->stop_signal ? forwarding->stop_signal
+						  : forwarding->command_stop);
+		forwarding->command_stop = 0;
 		if (had_terminal && tcgetpgrp(terminal) == getpgrp())
-			tcsetpgrp(terminal, getpgid(relay->command));
+			tcsetpgrp(terminal, getpgid(forwarding->command));
 	}
-	relay->stop_signal = 0;
+	forwarding->stop_signal = 0;
 	if (terminal >= 0)
 		close(terminal);
 }
 
-static void receive(struct relay *relay, int signal, enum arrival arrival)
+static void receive(struct forwarding *forwarding, int signal, enum arrival arrival)
 {
 	if (is_stop(signal))
-		relay->stop_signal = signal;
+		forwarding->stop_signal = signal;
 	else if (signal != SIGCONT && signal != SIGWINCH)
-		relay->interrupted = true;
-	if (arrival == ARRIVED_FOR_US && relay->command && !relay->pass_at[signal])
-		relay->pass_at[signal] = relay->ticks + PATIENCE_TICKS;
+		forwarding->interrupted = true;
+	if (arrival == ARRIVED_FOR_US && forwarding->command && !forwarding->pass_at[signal])
+		forwarding->pass_at[signal] = forwarding->ticks + PATIENCE_TICKS;
 }
 
-bool relay_tick(struct relay *relay)
+bool forwarding_tick(struct forwarding *forwarding)
 {
 	if (!ticked)
 		return false;
 	ticked = false;
-	relay->ticks++;
-	for (size_t i = 0; i < COUNT_OF(relayed); i++) {
-		const int signal = relayed[i];
+	forwarding->ticks++;
+	for (size_t i = 0; i < COUNT_OF(forwarded); i++) {
+		const int signal = forwarded[i];
 		const enum arrival arrival = (enum arrival)arrivals[signal];
 
 		if (arrival) {
 			arrivals[signal] = ARRIVED_NOT;
-			receive(relay, signal, arrival);
+			receive(forwarding, signal, arrival);
 		}
-		if (relay->pass_at[signal] == relay->ticks) {
-			if (relay->seen_until[signal] < relay->ticks)
-				kill(relay->command, signal);
-			relay->pass_at[signal] = relay->seen_until[signal] = 0;
+		if (forwarding->pass_at[signal] == forwarding->ticks) {
+			if (forwarding->seen_until[signal] < forwarding->ticks)
+				kill(forwarding->command, signal);
+			forwarding->pass_at[signal] = forwarding->seen_until[signal] = 0;
 		}
 	}
-	if (relay->command_stop && procfs_is_stopped(relay->command))
-		follow_stop(relay);
+	if (forwarding->command_stop && procfs_is_stopped(forwarding->command))
+		follow_stop(forwarding);
 	return true;
 }
 
-void relay_stop(void)
+void forwarding_stop(void)
 {
 	set_clock(0);
-	mask_relayed(SIG_BLOCK);
+	mask_forwarded(SIG_BLOCK);
 }

@@ -17,7 +17,7 @@ enum {
 };
 
 /* Starts zeroed. Only one can be in use. */
-struct relay {
+struct forwarding {
 	pid_t command; /* 0 if we are attached to a process, which gets no signals from us */
 	uint64_t ticks;
 	/* For each signal, a tick or 0. */
@@ -28,12 +28,12 @@ struct relay {
 	int stop_signal; /* that we have put off until the command stops */
 };
 
-void relay_start(struct relay *relay, pid_t command);
+void forwarding_start(struct forwarding *forwarding, pid_t command);
 /* Takes what waitpid said of a thread of the command. */
-void relay_observe(struct relay *relay, pid_t thread, int status, bool traced);
+void forwarding_observe(struct forwarding *forwarding, pid_t thread, int status, bool traced);
 /* Deals with the signals that have come, if the clock has ticked. Returns whether it has. */
-bool relay_tick(struct relay *relay);
+bool forwarding_tick(struct forwarding *forwarding);
 /* Stops the clock. Signals are blocked from now on, so that the profile gets written. */
-void relay_stop(void);
+void forwarding_stop(void);
 
 #endif

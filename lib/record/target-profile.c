@@ -19,15 +19,15 @@ uint64_t target_activity(const struct target *target)
 
 struct edges {
 	const struct binary *binary;
-	struct tally *tally;
+	struct address_counts *counts;
 	const struct map *static_sites;
 	struct map seen; /* the addresses of each caller and callee that have a count */
 };
 
 static void note_sampled_edges(struct edges *edges)
 {
-	for (size_t i = 0; i < edges->tally->calls.count; i++) {
-		const struct map_entry *call = &edges->tally->calls.entries[i];
+	for (size_t i = 0; i < edges->counts->calls.count; i++) {
+		const struct map_entry *call = &edges->counts->calls.entries[i];
 		const struct symbol *caller = binary_function_at(edges->binary, call->a);
 
 		if (caller)
@@ -55,7 +55,7 @@ static void add_first_call(struct edges *edges, uint64_t site, const struct symb
 	uint64_t *seen = map_at(&edges->seen, caller->address, callee->address);
 
 	if (!*seen)
-		tally_call(edges->tally, site, callee->address, 1);
+		address_counts_add_call(edges->counts, site, callee->address, 1);
 	*seen = true;
 }
 
@@ -80,9 +80,9 @@ static bool was_entered(const struct target *target, uint64_t address)
  * Sampled edges come first, then those of first calls, and last the ones that only exist. Of
  * those, any to a function that ran would tell a merge nothing, and they are over half the text.
  */
-static void add_edges(struct target *target, struct tally *tally)
+static void add_edges(struct target *target, struct address_counts *counts)
 {
-	struct edges edges = {&target->binary, tally, &target->callees.sites, .seen = {0}};
+	struct edges edges = {&target->binary, counts, &target->callees.sites, .seen = {0}};
 
 	find_static_calls(target);
 	note_sampled_edges(&edges);
@@ -95,7 +95,7 @@ static void add_edges(struct target *target, struct tally *tally)
 		const struct map_entry *call = &edges.static_sites->entries[i];
 
 		if (!was_entered(target, call->b) && !map_find(&edges.seen, call->a, call->b))
-			tally_call(tally, call->value, call->b, 0);
+			address_counts_add_call(counts, call->value, call->b, 0);
 	}
 	map_release(&edges.seen);
 }
@@ -139,17 +139,17 @@ bool target_to_profile(struct target *target, bool lines, struct profile *profil
 		       struct error *error)
 {
 	struct module *module = target->module;
-	struct tally unsampled = {0};
+	struct address_counts unsampled = {0};
 
 	if (target_was_overwritten(target))
 		return fail(error, "%s was overwritten during the recording", target->path);
 	add_coverage(target, profile);
-	add_edges(target, module ? &module->tally : &unsampled);
+	add_edges(target, module ? &module->counts : &unsampled);
 	if (module)
 		module_to_profile(module, lines, profile);
 	else
-		tally_to_profile(&unsampled, &target->binary, lines, profile);
-	tally_release(&unsampled);
+		address_counts_to_profile(&unsampled, &target->binary, lines, profile);
+	address_counts_release(&unsampled);
 	describe(target, profile);
 	return true;
 }

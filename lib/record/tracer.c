@@ -144,7 +144,7 @@ static bool proceed(struct tracer *tracer, struct task *task, int signal)
 
 	/* After an unseen change of its mask, a trap would hide whether SIGTRAP was blocked. */
 	const bool seen =
-		task->credit || task->in_call || tracer->tether.held || task->singles_out_trap;
+		task->credit || task->in_call || tracer->pinning.held || task->singles_out_trap;
 
 	if (!seen && !process->breakpoints->watched && process->breakpoints->image_count &&
 	    !tracer->leaving) {
@@ -219,7 +219,7 @@ static bool take_hit(struct tracer *tracer, struct task *task, const struct hit 
 		return false;
 	tracer->hits++;
 	if (hit->function != NONE && !tracer->leaving)
-		tether_note_hit(&tracer->tether, task);
+		pinning_note_hit(&tracer->pinning, task);
 	if (hit->alert)
 		on_alert(tracer, task, hit->alert->kind);
 	return true;
@@ -265,7 +265,7 @@ static void on_system_call(struct tracer *tracer, struct task *task)
 	if (obstacle)
 		withdraw(tracer, task, obstacle);
 	if (task->in_call)
-		tether_note_call(&tracer->tether, task->call);
+		pinning_note_call(&tracer->pinning, task->call);
 	else if (tracer->leaving)
 		restart_call(task);
 	if (task->process->breakpoints->watched && !tracer->leaving)
@@ -387,9 +387,9 @@ static void dispatch(struct tracer *tracer, pid_t thread, int status)
 	struct task *task = tasks_get(&tracer->tasks, thread), *child;
 	const int event = status >> 16;
 
-	tether_note_stop(&tracer->tether, thread);
+	pinning_note_stop(&tracer->pinning, thread);
 	if (!WIFSTOPPED(status)) {
-		tether_release(&tracer->tether);
+		pinning_release(&tracer->pinning);
 		tasks_remove(&tracer->tasks, task);
 	} else if (event == PTRACE_EVENT_EXEC) {
 		resume(tracer, on_exec(tracer, task), 0);
@@ -420,7 +420,7 @@ bool tracer_tick(struct tracer *tracer)
 
 	tracer->hits = 0;
 	if (quiet)
-		tether_reset(&tracer->tether);
+		pinning_reset(&tracer->pinning);
 	for (size_t i = 0; i < tracer->tasks.slot_count; i++) {
 		struct task *task = tracer->tasks.slots[i];
 
@@ -437,7 +437,7 @@ bool tracer_tick(struct tracer *tracer)
 void tracer_leave(struct tracer *tracer)
 {
 	tracer->leaving = true;
-	tether_release(&tracer->tether);
+	pinning_release(&tracer->pinning);
 	for (size_t i = 0; i < tracer->tasks.slot_count; i++) {
 		struct task *task = tracer->tasks.slots[i];
 

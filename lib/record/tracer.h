@@ -8,7 +8,7 @@
 struct tracer {
 	struct targets *targets;
 	struct tasks tasks;
-	struct tether tether;
+	struct pinning pinning;
 	uint64_t hits; /* since the last tick */
 	bool leaving;
 	pid_t handling; /* the thread whose status is being dealt with, or 0 */

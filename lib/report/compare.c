@@ -80,25 +80,25 @@ static size_t count_in_both(const struct pairs *pairs)
 	return count;
 }
 
-static void report_differences(struct sheet *sheet, struct pairs *pairs)
+static void report_differences(struct table *table, struct pairs *pairs)
 {
-	sort(pairs->list, pairs->count, sizeof *pairs->list, compare_pairs);
-	for (size_t i = 0; i < pairs->count && i < sheet->row_limit; i++) {
+	sort_array(pairs->list, pairs->count, sizeof *pairs->list, compare_pairs);
+	for (size_t i = 0; i < pairs->count && i < table->row_limit; i++) {
 		const struct pair *pair = &pairs->list[i];
 
 		/* Less than this is the rounding of a merge. */
 		if (difference(pair) < 1e-6)
 			break;
-		sheet_row(sheet, (struct value[]){
-					 as_share(pair->share[THIS], 1),
-					 as_share(pair->share[OTHER], 1),
-					 AS_FUNCTION(pair->name),
-					 AS_FUNCTION(pair->callee),
-				 });
+		table_add_row(table, (struct value[]){
+					     as_share(pair->share[THIS], 1),
+					     as_share(pair->share[OTHER], 1),
+					     AS_FUNCTION(pair->name),
+					     AS_FUNCTION(pair->callee),
+				     });
 	}
 }
 
-static void report_metadata(struct sheet *sheet, const struct meta *this, const struct meta *other)
+static void report_metadata(struct table *table, const struct meta *this, const struct meta *other)
 {
 	static const struct heading columns[] = {
 		{"key", "key"}, {"this", "this"}, {"other", "other"}, {0}};
@@ -106,35 +106,37 @@ static void report_metadata(struct sheet *sheet, const struct meta *this, const 
 
 	meta_update(&both, this);
 	meta_update(&both, other);
-	sheet_table(sheet, "metadata", "Metadata that differs", columns);
+	table_begin_rows(table, "metadata", "Metadata that differs", columns);
 	for (size_t i = 0; i < both.count; i++) {
 		const char *key = both.entries[i].key;
 		const char *a = meta_get(this, key), *b = meta_get(other, key);
 
 		if (!a || !b || !equal(a, b))
-			sheet_row(sheet, (struct value[]){as_text(key), as_json(a), as_json(b)});
+			table_add_row(table,
+				      (struct value[]){as_text(key), as_json(a), as_json(b)});
 	}
 	meta_release(&both);
 }
 
-static void report_only_in(struct sheet *sheet, struct heading title, const struct heat *heat,
-			   const struct heat *other)
+static void report_only_in(struct table *table, struct heading title,
+			   const struct hot_functions *heat, const struct hot_functions *other)
 {
 	static const struct heading columns[] = {
 		{"cost_share", "cost"}, {"ran", "runs"}, {"function", "function"}, {0}};
 
-	sheet_table(sheet, title.key, title.words, columns);
-	for (size_t i = 0, rows = 0; i < heat->graph.node_count && rows < sheet->row_limit; i++) {
+	table_begin_rows(table, title.key, title.words, columns);
+	for (size_t i = 0, rows = 0; i < heat->graph.node_count && rows < table->row_limit; i++) {
 		const struct node *node = &heat->graph.nodes[heat->hottest[i]];
 		const node_id there = by_name_get(&other->graph.by_name, node->name);
 
 		if (!node->facts.ran || (there != NONE && other->graph.nodes[there].facts.ran))
 			continue;
-		sheet_row(sheet, (struct value[]){
-					 as_share((double)node->cost, heat->cost),
-					 as_share(node->facts.ran, SHARE_ONE),
-					 AS_FUNCTION(graph_name(&heat->graph, heat->hottest[i])),
-				 });
+		table_add_row(table,
+			      (struct value[]){
+				      as_share((double)node->cost, heat->cost),
+				      as_share(node->facts.ran, SHARE_ONE),
+				      AS_FUNCTION(graph_name(&heat->graph, heat->hottest[i])),
+			      });
 		rows++;
 	}
 }
@@ -143,7 +145,8 @@ struct comparison {
 	struct pairs ran, costs, edges;
 };
 
-static void add_side(struct comparison *comparison, const struct heat *heat, enum side side)
+static void add_side(struct comparison *comparison, const struct hot_functions *heat,
+		     enum side side)
 {
 	const struct graph *graph = &heat->graph;
 
@@ -163,7 +166,8 @@ static void add_side(struct comparison *comparison, const struct heat *heat, enu
 	}
 }
 
-void report_comparison(struct sheet *sheet, const struct heat *this, const struct heat *other)
+void report_comparison(struct table *table, const struct hot_functions *this,
+		       const struct hot_functions *other)
 {
 	static const struct heading function_columns[] = {
 		{"this", "this"}, {"other", "other"}, {"function", "function"}, {0}};
@@ -181,26 +185,26 @@ void report_comparison(struct sheet *sheet, const struct heat *this, const struc
 
 	const size_t shared = count_in_both(&all.ran);
 
-	sheet_facts(sheet, "likeness", "Likeness");
-	sheet_fact(sheet, "functions", "functions that ran in both",
-		   AS_PART(shared, all.ran.count));
-	sheet_fact(sheet, "only_this", "only in this one", AS_COUNT(this->ran - shared));
-	sheet_fact(sheet, "only_other", "only in the other", AS_COUNT(other->ran - shared));
-	sheet_fact(sheet, "cost_overlap", "overlap of cost", overlap(&all.costs, have_costs));
-	sheet_fact(sheet, "edges", "call edges seen in both",
-		   AS_PART(count_in_both(&all.edges), all.edges.count));
-	sheet_fact(sheet, "edge_overlap", "overlap of their counts",
-		   overlap(&all.edges, have_edges));
-	report_metadata(sheet, &this->profile->meta, &other->profile->meta);
-	sheet_table(sheet, "functions", "Functions whose share of cost differs most",
-		    function_columns);
+	table_begin_facts(table, "likeness", "Likeness");
+	table_add_fact(table, "functions", "functions that ran in both",
+		       AS_PART(shared, all.ran.count));
+	table_add_fact(table, "only_this", "only in this one", AS_COUNT(this->ran - shared));
+	table_add_fact(table, "only_other", "only in the other", AS_COUNT(other->ran - shared));
+	table_add_fact(table, "cost_overlap", "overlap of cost", overlap(&all.costs, have_costs));
+	table_add_fact(table, "edges", "call edges seen in both",
+		       AS_PART(count_in_both(&all.edges), all.edges.count));
+	table_add_fact(table, "edge_overlap", "overlap of their counts",
+		       overlap(&all.edges, have_edges));
+	report_metadata(table, &this->profile->meta, &other->profile->meta);
+	table_begin_rows(table, "functions", "Functions whose share of cost differs most",
+			 function_columns);
 	if (have_costs)
-		report_differences(sheet, &all.costs);
-	sheet_table(sheet, "edges", "Call edges whose share differs most", edge_columns);
+		report_differences(table, &all.costs);
+	table_begin_rows(table, "edges", "Call edges whose share differs most", edge_columns);
 	if (have_edges)
-		report_differences(sheet, &all.edges);
-	report_only_in(sheet, (struct heading){"only_this", "Ran only in this one"}, this, other);
-	report_only_in(sheet, (struct heading){"only_other", "Ran only in the other"}, other, this);
+		report_differences(table, &all.edges);
+	report_only_in(table, (struct heading){"only_this", "Ran only in this one"}, this, other);
+	report_only_in(table, (struct heading){"only_other", "Ran only in the other"}, other, this);
 	pairs_release(&all.ran);
 	pairs_release(&all.costs);
 	pairs_release(&all.edges);

@@ -6,6 +6,7 @@
 #include "report/table.h"
 
 /* The two share one table of names. */
-void report_comparison(struct sheet *sheet, const struct heat *this, const struct heat *other);
+void report_comparison(struct table *table, const struct hot_functions *this,
+		       const struct hot_functions *other);
 
 #endif

@@ -78,9 +78,8 @@ static struct sections_seen see_sections(const struct placement *placement,
 	return seen;
 }
 
-const struct cause *cause_of_disorder(const struct placement *placement,
-				      const struct binary *binary, size_t expected,
-				      unsigned threshold)
+const struct cause *diagnose_layout(const struct placement *placement, const struct binary *binary,
+				    size_t expected, unsigned threshold)
 {
 	const uint64_t judged = placement_judged(placement);
 	const uint64_t in_order = placement->counts[FATE_IN_ORDER];

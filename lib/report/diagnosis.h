@@ -13,8 +13,7 @@ struct cause {
  * NULL if the threshold's percentage of the functions is in order. The very build that was
  * profiled would have the expected number to judge.
  */
-const struct cause *cause_of_disorder(const struct placement *placement,
-				      const struct binary *binary, size_t expected,
-				      unsigned threshold);
+const struct cause *diagnose_layout(const struct placement *placement, const struct binary *binary,
+				    size_t expected, unsigned threshold);
 
 #endif

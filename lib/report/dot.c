@@ -67,9 +67,9 @@ static void write_fill(double heat, FILE *stream)
 		(unsigned)(225 - 150 * heat));
 }
 
-static void write_node(const struct sketch *sketch, node_id id, size_t name_width, FILE *stream)
+static void write_node(const struct subgraph *subgraph, node_id id, size_t name_width, FILE *stream)
 {
-	const struct heat *heat = sketch->heat;
+	const struct hot_functions *heat = subgraph->heat;
 	const struct node *node = &heat->graph.nodes[id];
 	const char *symbol = graph_name(&heat->graph, id);
 	struct buffer text = {0};
@@ -107,13 +107,13 @@ static void write_arrow(const struct arrow *arrow, uint64_t busiest, FILE *strea
 	fputs("];\n", stream);
 }
 
-static void write_key(const struct sketch *sketch, FILE *stream)
+static void write_key(const struct subgraph *subgraph, FILE *stream)
 {
 	bool skips = false, unseen = false;
 
-	for (size_t i = 0; i < sketch->arrow_count; i++) {
-		skips |= sketch->arrows[i].skipped > 0;
-		unseen |= !sketch->arrows[i].count;
+	for (size_t i = 0; i < subgraph->arrow_count; i++) {
+		skips |= subgraph->arrows[i].skipped > 0;
+		unseen |= !subgraph->arrows[i].count;
 	}
 	if (skips)
 		fputs("via N: through N functions that are not drawn\\l", stream);
@@ -121,17 +121,17 @@ static void write_key(const struct sketch *sketch, FILE *stream)
 		fputs("dotted: a call in the code that was not seen\\l", stream);
 }
 
-static void write_title(const struct sketch *sketch, FILE *stream)
+static void write_title(const struct subgraph *subgraph, FILE *stream)
 {
-	const struct heat *heat = sketch->heat;
+	const struct hot_functions *heat = subgraph->heat;
 	char *binary = meta_get_string(&heat->profile->meta, "binary");
 	struct buffer text = {0};
 	size_t shown = 0;
 	double cost = 0;
 
 	for (node_id node = 0; node < heat->graph.node_count; node++) {
-		shown += sketch->shown[node];
-		cost += sketch->shown[node] ? (double)heat->graph.nodes[node].cost : 0;
+		shown += subgraph->shown[node];
+		cost += subgraph->shown[node] ? (double)heat->graph.nodes[node].cost : 0;
 	}
 	if (binary) {
 		buffer_add_printable(&text, binary);
@@ -149,15 +149,15 @@ static void write_title(const struct sketch *sketch, FILE *stream)
 	fputs("\tlabel=\"", stream);
 	write_string(text.text, stream);
 	fputs("\\l", stream);
-	write_key(sketch, stream);
+	write_key(subgraph, stream);
 	fputs("\";\n", stream);
 	buffer_release(&text);
 	free(binary);
 }
 
-void sketch_write_dot(const struct sketch *sketch, size_t name_width, FILE *stream)
+void subgraph_write_dot(const struct subgraph *subgraph, size_t name_width, FILE *stream)
 {
-	const struct heat *heat = sketch->heat;
+	const struct hot_functions *heat = subgraph->heat;
 	uint64_t busiest = 0;
 
 	fputs("digraph profile {\n"
@@ -168,14 +168,14 @@ void sketch_write_dot(const struct sketch *sketch, size_t name_width, FILE *stre
 	      "\tedge [color=\"#4a5560\", arrowsize=0.6, fontcolor=\"#4a5560\",\n"
 	      "\t\tfontname=Helvetica, fontsize=9];\n",
 	      stream);
-	write_title(sketch, stream);
+	write_title(subgraph, stream);
 	for (size_t i = 0; i < heat->graph.node_count; i++)
-		if (sketch->shown[heat->hottest[i]])
-			write_node(sketch, heat->hottest[i], name_width, stream);
-	for (size_t i = 0; i < sketch->arrow_count; i++)
-		if (sketch->arrows[i].count > busiest)
-			busiest = sketch->arrows[i].count;
-	for (size_t i = 0; i < sketch->arrow_count; i++)
-		write_arrow(&sketch->arrows[i], busiest, stream);
+		if (subgraph->shown[heat->hottest[i]])
+			write_node(subgraph, heat->hottest[i], name_width, stream);
+	for (size_t i = 0; i < subgraph->arrow_count; i++)
+		if (subgraph->arrows[i].count > busiest)
+			busiest = subgraph->arrows[i].count;
+	for (size_t i = 0; i < subgraph->arrow_count; i++)
+		write_arrow(&subgraph->arrows[i], busiest, stream);
 	fputs("}\n", stream);
 }

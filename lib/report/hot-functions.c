@@ -27,11 +27,11 @@ static int compare_nodes(const void *first, const void *second, void *context)
 					      : COMPARE(a, b);
 }
 
-void heat_init(struct heat *heat, const struct profile *profile)
+void hot_functions_init(struct hot_functions *heat, const struct profile *profile)
 {
 	struct graph *graph = &heat->graph;
 
-	*heat = (struct heat){.profile = profile};
+	*heat = (struct hot_functions){.profile = profile};
 	graph_init(graph, profile);
 	heat->hottest = xcalloc(graph->node_count, sizeof *heat->hottest);
 	for (node_id node = 0; node < graph->node_count; node++) {
@@ -41,10 +41,11 @@ void heat_init(struct heat *heat, const struct profile *profile)
 	}
 	for (size_t i = 0; i < graph->edge_count; i++)
 		heat->calls += (double)graph->edges[i].count;
-	sort_with(heat->hottest, graph->node_count, sizeof *heat->hottest, compare_nodes, graph);
+	sort_array_with(heat->hottest, graph->node_count, sizeof *heat->hottest, compare_nodes,
+			graph);
 }
 
-void heat_release(struct heat *heat)
+void hot_functions_release(struct hot_functions *heat)
 {
 	free(heat->hottest);
 	graph_release(&heat->graph);
@@ -59,13 +60,13 @@ static int compare_edges(const void *first, const void *second, void *context)
 	return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a, b);
 }
 
-uint32_t *heat_rank_edges(const struct heat *heat, struct group edges)
+uint32_t *hot_functions_rank_edges(const struct hot_functions *heat, struct group edges)
 {
 	uint32_t *ranked = xcalloc(edges.count, sizeof *ranked);
 
 	for (size_t i = 0; i < edges.count; i++)
 		ranked[i] = edges.members[i];
-	sort_with(ranked, edges.count, sizeof *ranked, compare_edges, heat->graph.edges);
+	sort_array_with(ranked, edges.count, sizeof *ranked, compare_edges, heat->graph.edges);
 	return ranked;
 }
 
@@ -93,7 +94,8 @@ static enum likeness likeness_of(const char *symbol, const char *wanted)
 	return likeness;
 }
 
-node_id heat_find(const struct heat *heat, const char *wanted, struct error *error)
+node_id hot_functions_find(const struct hot_functions *heat, const char *wanted,
+			   struct error *error)
 {
 	const struct graph *graph = &heat->graph;
 	node_id found = graph_find(graph, wanted);

@@ -4,7 +4,7 @@
 
 #include "profile/graph.h"
 
-struct heat {
+struct hot_functions {
 	const struct profile *profile;
 	struct graph graph;
 	double cost, calls; /* of all functions, and on all edges */
@@ -12,17 +12,18 @@ struct heat {
 	node_id *hottest;   /* every node, by cost, entries, share of runs and size */
 };
 
-void heat_init(struct heat *heat, const struct profile *profile);
-void heat_release(struct heat *heat);
+void hot_functions_init(struct hot_functions *heat, const struct profile *profile);
+void hot_functions_release(struct hot_functions *heat);
 
 /* The edges of a group, busiest first, for the caller to free. */
-uint32_t *heat_rank_edges(const struct heat *heat, struct group edges);
+uint32_t *hot_functions_rank_edges(const struct hot_functions *heat, struct group edges);
 
 /*
  * The function that a user means by a symbol, a demangled name with or without parameters, or a
  * part of one. NONE, with an error that lists any candidates, unless there is exactly one.
  */
-node_id heat_find(const struct heat *heat, const char *wanted, struct error *error);
+node_id hot_functions_find(const struct hot_functions *heat, const char *wanted,
+			   struct error *error);
 
 static inline double share_of(double part, double whole)
 {

@@ -7,7 +7,7 @@
 #include "report/table.h"
 
 /* Its members point at one another, so it stays where it was made. */
-struct verdict {
+struct layout_check {
 	const struct profile *profile;
 	const struct binary *binary;
 	bool *runtime;
@@ -19,12 +19,12 @@ struct verdict {
 };
 
 /* The binary has at least one function. The threshold is a percentage. */
-void verdict_init(struct verdict *verdict, const struct profile *profile,
-		  const struct binary *binary, unsigned threshold, uint64_t page_size);
-void verdict_release(struct verdict *verdict);
+void layout_check_init(struct layout_check *check, const struct profile *profile,
+		       const struct binary *binary, unsigned threshold, uint64_t page_size);
+void layout_check_release(struct layout_check *check);
 
-void report_verdict(struct sheet *sheet, const struct verdict *verdict);
+void report_layout_check(struct table *table, const struct layout_check *check);
 /* The page map, to a path as output_open takes it. */
-bool verdict_save_map(const struct verdict *verdict, const char *path, struct error *error);
+bool layout_check_save_map(const struct layout_check *check, const char *path, struct error *error);
 
 #endif

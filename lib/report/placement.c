@@ -164,7 +164,7 @@ static void sort_by_need(struct judge *judge)
 	const struct order *order = &judge->placement->order;
 	bool seldom_needed = false;
 
-	sort(judge->rungs, judge->rung_count, sizeof *judge->rungs, compare_rungs);
+	sort_array(judge->rungs, judge->rung_count, sizeof *judge->rungs, compare_rungs);
 	for (size_t i = 0; i < judge->rung_count; i++) {
 		const uint32_t place = judge->standings[judge->rungs[i].function].place;
 		const uint32_t ran = order->graph.nodes[order->functions[place]].facts.ran;
@@ -173,7 +173,7 @@ static void sort_by_need(struct judge *judge)
 			seldom_needed = ran <= SOME_RUNS;
 		judge->rungs[i].seldom_needed = seldom_needed;
 	}
-	sort(judge->rungs, judge->rung_count, sizeof *judge->rungs, compare_rungs);
+	sort_array(judge->rungs, judge->rung_count, sizeof *judge->rungs, compare_rungs);
 }
 
 /* An order makes one stretch of code: that in which the listed outnumber strangers by most. */

@@ -7,22 +7,22 @@
 /* A further arrow has at least this share of the count of its callee's main way in. */
 #define LEAST_SIDE_SHARE 0.25
 
-static void start(struct sketch *sketch, const struct heat *heat)
+static void start(struct subgraph *subgraph, const struct hot_functions *heat)
 {
-	*sketch = (struct sketch){.heat = heat};
-	sketch->shown = xcalloc(heat->graph.node_count, sizeof *sketch->shown);
+	*subgraph = (struct subgraph){.heat = heat};
+	subgraph->shown = xcalloc(heat->graph.node_count, sizeof *subgraph->shown);
 }
 
-static void add_arrow(struct sketch *sketch, struct arrow arrow)
+static void add_arrow(struct subgraph *subgraph, struct arrow arrow)
 {
-	GROW(sketch->arrows, sketch->arrow_capacity, sketch->arrow_count + 1);
-	sketch->arrows[sketch->arrow_count++] = arrow;
-	sketch->shown[arrow.caller] = sketch->shown[arrow.callee] = true;
+	GROW(subgraph->arrows, subgraph->arrow_capacity, subgraph->arrow_count + 1);
+	subgraph->arrows[subgraph->arrow_count++] = arrow;
+	subgraph->shown[arrow.caller] = subgraph->shown[arrow.callee] = true;
 }
 
-static void add_edge(struct sketch *sketch, const struct edge *edge, bool leading)
+static void add_edge(struct subgraph *subgraph, const struct edge *edge, bool leading)
 {
-	add_arrow(sketch, (struct arrow){edge->caller, edge->callee, edge->count, 0, leading});
+	add_arrow(subgraph, (struct arrow){edge->caller, edge->callee, edge->count, 0, leading});
 }
 
 /* A function's place in a tree of each one's busiest caller. */
@@ -43,7 +43,7 @@ static node_id set_of(struct twig *twigs, node_id node)
 	return node;
 }
 
-static bool can_join(const struct heat *heat, struct twig *twigs, const struct edge *edge)
+static bool can_join(const struct hot_functions *heat, struct twig *twigs, const struct edge *edge)
 {
 	return (heat->graph.nodes[edge->caller].facts.ran || !heat->ran) &&
 	       set_of(twigs, edge->caller) != set_of(twigs, edge->callee);
@@ -83,7 +83,8 @@ static void find_ways_back(const struct graph *graph, struct twig *twigs)
 }
 
 /* Recursion leaves a tree rooted inside a cycle. This turns it to hang from the way in. */
-static void join_cycles(const struct heat *heat, struct twig *twigs, const uint32_t *ranked)
+static void join_cycles(const struct hot_functions *heat, struct twig *twigs,
+			const uint32_t *ranked)
 {
 	find_ways_back(&heat->graph, twigs);
 	for (size_t i = 0; i < heat->graph.edge_count; i++) {
@@ -99,7 +100,7 @@ static void join_cycles(const struct heat *heat, struct twig *twigs, const uint3
 }
 
 /* Static edges come last, and so join only functions that were not seen being called. */
-static struct twig *grow_trees(const struct heat *heat, const uint32_t *ranked)
+static struct twig *grow_trees(const struct hot_functions *heat, const uint32_t *ranked)
 {
 	const struct graph *graph = &heat->graph;
 	struct twig *twigs = xcalloc(graph->node_count, sizeof *twigs);
@@ -116,103 +117,104 @@ static struct twig *grow_trees(const struct heat *heat, const uint32_t *ranked)
 	return twigs;
 }
 
-static void mark_path(struct sketch *sketch, struct twig *twigs, node_id node)
+static void mark_path(struct subgraph *subgraph, struct twig *twigs, node_id node)
 {
-	sketch->shown[node] = true;
+	subgraph->shown[node] = true;
 	while (!twigs[node].on_path) {
 		twigs[node].on_path = true;
 		if (!twigs[node].way_in) {
-			sketch->shown[node] = true;
+			subgraph->shown[node] = true;
 			return;
 		}
 		node = twigs[node].way_in->caller;
-		sketch->shown[node] |= ++twigs[node].forks > 1;
+		subgraph->shown[node] |= ++twigs[node].forks > 1;
 	}
 }
 
-static void add_path(struct sketch *sketch, const struct twig *twigs, node_id node)
+static void add_path(struct subgraph *subgraph, const struct twig *twigs, node_id node)
 {
 	const struct edge *edge = twigs[node].way_in;
 	struct arrow arrow = {edge->caller, node, edge->count, 0, true};
 
-	for (; !sketch->shown[arrow.caller]; arrow.skipped++) {
+	for (; !subgraph->shown[arrow.caller]; arrow.skipped++) {
 		edge = twigs[arrow.caller].way_in;
 		arrow.caller = edge->caller;
 		if (!edge->count)
 			arrow.count = 0;
 	}
-	add_arrow(sketch, arrow);
+	add_arrow(subgraph, arrow);
 }
 
-static void add_side_edges(struct sketch *sketch, const struct twig *twigs, const uint32_t *ranked,
-			   size_t most)
+static void add_side_edges(struct subgraph *subgraph, const struct twig *twigs,
+			   const uint32_t *ranked, size_t most)
 {
-	const struct graph *graph = &sketch->heat->graph;
+	const struct graph *graph = &subgraph->heat->graph;
 
 	for (size_t i = 0; i < graph->edge_count && most; i++) {
 		const struct edge *edge = &graph->edges[ranked[i]];
 		const struct edge *way_in = twigs[edge->callee].way_in;
 
-		if (!sketch->shown[edge->caller] || !sketch->shown[edge->callee] || !edge->count ||
-		    edge == way_in ||
+		if (!subgraph->shown[edge->caller] || !subgraph->shown[edge->callee] ||
+		    !edge->count || edge == way_in ||
 		    (way_in && (double)edge->count < LEAST_SIDE_SHARE * (double)way_in->count))
 			continue;
-		add_edge(sketch, edge, false);
+		add_edge(subgraph, edge, false);
 		most--;
 	}
 }
 
-void sketch_hottest(struct sketch *sketch, const struct heat *heat, size_t most)
+void subgraph_hottest(struct subgraph *subgraph, const struct hot_functions *heat, size_t most)
 {
 	const struct graph *graph = &heat->graph;
-	uint32_t *ranked =
-		heat_rank_edges(heat, (struct group){graph->calls.members, graph->edge_count});
+	uint32_t *ranked = hot_functions_rank_edges(
+		heat, (struct group){graph->calls.members, graph->edge_count});
 	struct twig *twigs = grow_trees(heat, ranked);
 
-	start(sketch, heat);
+	start(subgraph, heat);
 	for (size_t i = 0; i < graph->node_count && i < most; i++)
 		if (graph->nodes[heat->hottest[i]].facts.ran || !heat->ran)
-			mark_path(sketch, twigs, heat->hottest[i]);
+			mark_path(subgraph, twigs, heat->hottest[i]);
 	for (node_id node = 0; node < graph->node_count; node++)
-		if (sketch->shown[node] && twigs[node].way_in)
-			add_path(sketch, twigs, node);
-	add_side_edges(sketch, twigs, ranked, (most + 3) / 4);
+		if (subgraph->shown[node] && twigs[node].way_in)
+			add_path(subgraph, twigs, node);
+	add_side_edges(subgraph, twigs, ranked, (most + 3) / 4);
 	free(twigs);
 	free(ranked);
 }
 
-static void add_busiest(struct sketch *sketch, struct group edges, size_t most, bool recursion)
+static void add_busiest(struct subgraph *subgraph, struct group edges, size_t most, bool recursion)
 {
-	uint32_t *ranked = heat_rank_edges(sketch->heat, edges);
+	uint32_t *ranked = hot_functions_rank_edges(subgraph->heat, edges);
 
 	for (size_t i = 0; i < edges.count && i < most; i++) {
-		const struct edge *edge = &sketch->heat->graph.edges[ranked[i]];
+		const struct edge *edge = &subgraph->heat->graph.edges[ranked[i]];
 
 		if (recursion || edge->caller != edge->callee)
-			add_edge(sketch, edge, true);
+			add_edge(subgraph, edge, true);
 	}
 	free(ranked);
 }
 
-void sketch_around(struct sketch *sketch, const struct heat *heat, node_id function, size_t most)
+void subgraph_around(struct subgraph *subgraph, const struct hot_functions *heat, node_id function,
+		     size_t most)
 {
-	start(sketch, heat);
-	sketch->shown[function] = true;
-	add_busiest(sketch, groups_get(&heat->graph.callers, function), most, false);
-	add_busiest(sketch, groups_get(&heat->graph.calls, function), most, true);
+	start(subgraph, heat);
+	subgraph->shown[function] = true;
+	add_busiest(subgraph, groups_get(&heat->graph.callers, function), most, false);
+	add_busiest(subgraph, groups_get(&heat->graph.calls, function), most, true);
 }
 
-void sketch_everything(struct sketch *sketch, const struct heat *heat)
+void subgraph_everything(struct subgraph *subgraph, const struct hot_functions *heat)
 {
-	start(sketch, heat);
+	start(subgraph, heat);
 	for (node_id node = 0; node < heat->graph.node_count; node++)
-		sketch->shown[node] = true;
+		subgraph->shown[node] = true;
 	for (size_t i = 0; i < heat->graph.edge_count; i++)
-		add_edge(sketch, &heat->graph.edges[i], true);
+		add_edge(subgraph, &heat->graph.edges[i], true);
 }
 
-void sketch_release(struct sketch *sketch)
+void subgraph_release(struct subgraph *subgraph)
 {
-	free(sketch->shown);
-	free(sketch->arrows);
+	free(subgraph->shown);
+	free(subgraph->arrows);
 }

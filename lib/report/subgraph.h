@@ -13,21 +13,22 @@ struct arrow {
 	bool leading;	/* it is the callee's main way in, and so shapes the picture */
 };
 
-struct sketch {
-	const struct heat *heat;
+struct subgraph {
+	const struct hot_functions *heat;
 	bool *shown; /* by node */
 	struct arrow *arrows;
 	size_t arrow_count, arrow_capacity;
 };
 
 /* The hottest functions, and the places where the main paths to them fork. */
-void sketch_hottest(struct sketch *sketch, const struct heat *heat, size_t most);
+void subgraph_hottest(struct subgraph *subgraph, const struct hot_functions *heat, size_t most);
 /* One function, and its busiest callers and callees: at most that many of each. */
-void sketch_around(struct sketch *sketch, const struct heat *heat, node_id function, size_t most);
-void sketch_everything(struct sketch *sketch, const struct heat *heat);
-void sketch_release(struct sketch *sketch);
+void subgraph_around(struct subgraph *subgraph, const struct hot_functions *heat, node_id function,
+		     size_t most);
+void subgraph_everything(struct subgraph *subgraph, const struct hot_functions *heat);
+void subgraph_release(struct subgraph *subgraph);
 
 /* The width of names is as label_function takes it. */
-void sketch_write_dot(const struct sketch *sketch, size_t name_width, FILE *stream);
+void subgraph_write_dot(const struct subgraph *subgraph, size_t name_width, FILE *stream);
 
 #endif

@@ -15,15 +15,15 @@ static struct value fixed_share(uint32_t millionths)
 	return millionths == NONE ? UNKNOWN : as_share(millionths, SHARE_ONE);
 }
 
-static void report_metadata(struct sheet *sheet, const struct meta *meta)
+static void report_metadata(struct table *table, const struct meta *meta)
 {
-	sheet_facts(sheet, "metadata", "Metadata");
+	table_begin_facts(table, "metadata", "Metadata");
 	for (size_t i = 0; i < meta->count; i++)
-		sheet_fact(sheet, meta->entries[i].key, meta->entries[i].key,
-			   as_json(meta->entries[i].json));
+		table_add_fact(table, meta->entries[i].key, meta->entries[i].key,
+			       as_json(meta->entries[i].json));
 }
 
-static void report_totals(struct sheet *sheet, const struct heat *heat)
+static void report_totals(struct table *table, const struct hot_functions *heat)
 {
 	const struct graph *graph = &heat->graph;
 	uint64_t cost = 0, bytes = 0;
@@ -40,17 +40,17 @@ static void report_totals(struct sheet *sheet, const struct heat *heat)
 	}
 	for (size_t i = 0; i < graph->edge_count; i++)
 		seen += graph->edges[i].count > 0;
-	sheet_facts(sheet, "totals", "Totals");
-	sheet_fact(sheet, "ran", "functions that ran", AS_PART(heat->ran, graph->node_count));
-	sheet_fact(sheet, "bytes", "their code", size_of(bytes));
-	sheet_fact(sheet, "cost", "their cost", AS_COUNT(cost));
-	sheet_fact(sheet, "hot_functions", "functions with 90% of it",
-		   busy ? AS_COUNT(busy) : UNKNOWN);
-	sheet_fact(sheet, "edges", "call edges seen", AS_COUNT(seen));
-	sheet_fact(sheet, "static_edges", "static edges", AS_COUNT(graph->edge_count - seen));
+	table_begin_facts(table, "totals", "Totals");
+	table_add_fact(table, "ran", "functions that ran", AS_PART(heat->ran, graph->node_count));
+	table_add_fact(table, "bytes", "their code", size_of(bytes));
+	table_add_fact(table, "cost", "their cost", AS_COUNT(cost));
+	table_add_fact(table, "hot_functions", "functions with 90% of it",
+		       busy ? AS_COUNT(busy) : UNKNOWN);
+	table_add_fact(table, "edges", "call edges seen", AS_COUNT(seen));
+	table_add_fact(table, "static_edges", "static edges", AS_COUNT(graph->edge_count - seen));
 }
 
-static void report_breadth(struct sheet *sheet, const struct heat *heat)
+static void report_breadth(struct table *table, const struct hot_functions *heat)
 {
 	static const struct heading columns[] = {
 		{"runs", "needed by"},
@@ -71,7 +71,7 @@ static void report_breadth(struct sheet *sheet, const struct heat *heat)
 	};
 	const struct graph *graph = &heat->graph;
 
-	sheet_table(sheet, "breadth", "Code, by the runs that need it", columns);
+	table_begin_rows(table, "breadth", "Code, by the runs that need it", columns);
 	for (size_t band = 0; band < COUNT_OF(bands); band++) {
 		uint64_t functions = 0, bytes = 0;
 		double cost = 0;
@@ -87,13 +87,13 @@ static void report_breadth(struct sheet *sheet, const struct heat *heat)
 			cost += (double)node->cost;
 		}
 		if (functions)
-			sheet_row(sheet,
-				  (struct value[]){as_text(bands[band].words), AS_COUNT(functions),
-						   size_of(bytes), as_share(cost, heat->cost)});
+			table_add_row(table, (struct value[]){as_text(bands[band].words),
+							      AS_COUNT(functions), size_of(bytes),
+							      as_share(cost, heat->cost)});
 	}
 }
 
-static void report_hottest(struct sheet *sheet, const struct heat *heat)
+static void report_hottest(struct table *table, const struct hot_functions *heat)
 {
 	static const struct heading columns[] = {
 		{"cost_share", "cost"}, {"cumulative_share", "sum"}, {"ran", "runs"},
@@ -101,34 +101,35 @@ static void report_hottest(struct sheet *sheet, const struct heat *heat)
 	};
 	double so_far = 0;
 
-	sheet_table(sheet, "hottest", "Hottest functions", columns);
-	for (size_t i = 0; i < heat->graph.node_count && i < sheet->row_limit; i++) {
+	table_begin_rows(table, "hottest", "Hottest functions", columns);
+	for (size_t i = 0; i < heat->graph.node_count && i < table->row_limit; i++) {
 		const struct node *node = &heat->graph.nodes[heat->hottest[i]];
 
 		if (!node->facts.ran && !node->cost)
 			break;
 		so_far += (double)node->cost;
-		sheet_row(sheet, (struct value[]){
-					 as_share((double)node->cost, heat->cost),
-					 as_share(so_far, heat->cost),
-					 fixed_share(node->facts.ran),
-					 size_of(node->facts.size),
-					 AS_FUNCTION(graph_name(&heat->graph, heat->hottest[i])),
-				 });
+		table_add_row(table,
+			      (struct value[]){
+				      as_share((double)node->cost, heat->cost),
+				      as_share(so_far, heat->cost),
+				      fixed_share(node->facts.ran),
+				      size_of(node->facts.size),
+				      AS_FUNCTION(graph_name(&heat->graph, heat->hottest[i])),
+			      });
 	}
 }
 
-void report_summary(struct sheet *sheet, const struct heat *heat)
+void report_summary(struct table *table, const struct hot_functions *heat)
 {
-	report_metadata(sheet, &heat->profile->meta);
-	report_totals(sheet, heat);
-	report_breadth(sheet, heat);
-	report_hottest(sheet, heat);
+	report_metadata(table, &heat->profile->meta);
+	report_totals(table, heat);
+	report_breadth(table, heat);
+	report_hottest(table, heat);
 }
 
 /* A row for the other end of each edge. */
-static void report_neighbours(struct sheet *sheet, const struct heat *heat, node_id function,
-			      struct heading title, struct group edges)
+static void report_neighbours(struct table *table, const struct hot_functions *heat,
+			      node_id function, struct heading title, struct group edges)
 {
 	static const struct heading columns[] = {
 		{"count", "count"},
@@ -138,46 +139,46 @@ static void report_neighbours(struct sheet *sheet, const struct heat *heat, node
 		{0},
 	};
 	const struct graph *graph = &heat->graph;
-	uint32_t *ranked = heat_rank_edges(heat, edges);
+	uint32_t *ranked = hot_functions_rank_edges(heat, edges);
 	double total = 0;
 
 	for (size_t i = 0; i < edges.count; i++)
 		total += (double)graph->edges[ranked[i]].count;
-	sheet_table(sheet, title.key, title.words, columns);
-	for (size_t i = 0; i < edges.count && i < sheet->row_limit; i++) {
+	table_begin_rows(table, title.key, title.words, columns);
+	for (size_t i = 0; i < edges.count && i < table->row_limit; i++) {
 		const struct edge *edge = &graph->edges[ranked[i]];
 		const node_id other = edge->caller == function ? edge->callee : edge->caller;
 
-		sheet_row(sheet,
-			  (struct value[]){
-				  AS_COUNT(edge->count),
-				  edge->count ? as_share((double)edge->count, total) : UNKNOWN,
-				  fixed_share(graph->nodes[other].facts.ran),
-				  AS_FUNCTION(graph_name(graph, other)),
-			  });
+		table_add_row(table,
+			      (struct value[]){
+				      AS_COUNT(edge->count),
+				      edge->count ? as_share((double)edge->count, total) : UNKNOWN,
+				      fixed_share(graph->nodes[other].facts.ran),
+				      AS_FUNCTION(graph_name(graph, other)),
+			      });
 	}
 	free(ranked);
 }
 
-void report_function(struct sheet *sheet, const struct heat *heat, node_id function)
+void report_function(struct table *table, const struct hot_functions *heat, node_id function)
 {
 	const struct graph *graph = &heat->graph;
 	const struct node *node = &graph->nodes[function];
 	const struct group callers = groups_get(&graph->callers, function);
 	const struct group callees = groups_get(&graph->calls, function);
 
-	sheet_facts(sheet, "function", "Function");
-	sheet_fact(sheet, "function", "name", AS_FUNCTION(graph_name(graph, function)));
-	sheet_fact(sheet, "symbol", "symbol", as_text(graph_name(graph, function)));
-	sheet_fact(sheet, "bytes", "size", size_of(node->facts.size));
-	sheet_fact(sheet, "cost", "cost", AS_COUNT(node->cost));
-	sheet_fact(sheet, "cost_share", "share of all cost",
-		   as_share((double)node->cost, heat->cost));
-	sheet_fact(sheet, "entries", "entries", AS_COUNT(node->head));
-	sheet_fact(sheet, "ran", "runs that need it", fixed_share(node->facts.ran));
-	sheet_fact(sheet, "first", "place in first-call order", fixed_share(node->facts.first));
-	sheet_fact(sheet, "callers", "callers", AS_COUNT(callers.count));
-	sheet_fact(sheet, "callees", "callees", AS_COUNT(callees.count));
-	report_neighbours(sheet, heat, function, (struct heading){"callers", "Callers"}, callers);
-	report_neighbours(sheet, heat, function, (struct heading){"callees", "Callees"}, callees);
+	table_begin_facts(table, "function", "Function");
+	table_add_fact(table, "function", "name", AS_FUNCTION(graph_name(graph, function)));
+	table_add_fact(table, "symbol", "symbol", as_text(graph_name(graph, function)));
+	table_add_fact(table, "bytes", "size", size_of(node->facts.size));
+	table_add_fact(table, "cost", "cost", AS_COUNT(node->cost));
+	table_add_fact(table, "cost_share", "share of all cost",
+		       as_share((double)node->cost, heat->cost));
+	table_add_fact(table, "entries", "entries", AS_COUNT(node->head));
+	table_add_fact(table, "ran", "runs that need it", fixed_share(node->facts.ran));
+	table_add_fact(table, "first", "place in first-call order", fixed_share(node->facts.first));
+	table_add_fact(table, "callers", "callers", AS_COUNT(callers.count));
+	table_add_fact(table, "callees", "callees", AS_COUNT(callees.count));
+	report_neighbours(table, heat, function, (struct heading){"callers", "Callers"}, callers);
+	report_neighbours(table, heat, function, (struct heading){"callees", "Callees"}, callees);
 }

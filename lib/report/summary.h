@@ -6,8 +6,8 @@
 #include "report/table.h"
 
 /* Its metadata, totals, code by the share of runs that need it, and hottest functions. */
-void report_summary(struct sheet *sheet, const struct heat *heat);
+void report_summary(struct table *table, const struct hot_functions *heat);
 /* One function, its callers and its callees. */
-void report_function(struct sheet *sheet, const struct heat *heat, node_id function);
+void report_function(struct table *table, const struct hot_functions *heat, node_id function);
 
 #endif

@@ -125,7 +125,7 @@ static void add_json(struct buffer *text, const char *source)
 	json_decref(json);
 }
 
-static char *value_to_text(const struct sheet *sheet, struct value value)
+static char *value_to_text(const struct table *table, struct value value)
 {
 	struct buffer text = {0};
 
@@ -135,7 +135,7 @@ static char *value_to_text(const struct sheet *sheet, struct value value)
 	case VALUE_FLAG:
 		return xstrdup(value.count ? "yes" : "no");
 	case VALUE_FUNCTION:
-		return label_function(value.text, sheet->name_width);
+		return label_function(value.text, table->name_width);
 	case VALUE_RATIO:
 		return xasprintf("%.2f", value.number);
 	case VALUE_COUNT:
@@ -160,11 +160,11 @@ static char *value_to_text(const struct sheet *sheet, struct value value)
 	return buffer_detach(&text);
 }
 
-static void add_cell(struct sheet *sheet, struct value value)
+static void add_cell(struct table *table, struct value value)
 {
-	GROW(sheet->cells, sheet->cell_capacity, sheet->cell_count + 1);
-	sheet->cells[sheet->cell_count++] =
-		(struct cell){value_to_text(sheet, value), value.kind < VALUE_PART};
+	GROW(table->cells, table->cell_capacity, table->cell_count + 1);
+	table->cells[table->cell_count++] =
+		(struct cell){value_to_text(table, value), value.kind < VALUE_PART};
 }
 
 struct column {
@@ -173,125 +173,125 @@ struct column {
 };
 
 /* The first row of a table is its headings, which follow the alignment of the rest. */
-static struct column *measure_columns(const struct sheet *sheet)
+static struct column *measure_columns(const struct table *table)
 {
-	struct column *columns = xcalloc(sheet->column_count, sizeof *columns);
+	struct column *columns = xcalloc(table->column_count, sizeof *columns);
 
-	for (size_t i = 0; i < sheet->cell_count; i++) {
-		struct column *column = &columns[i % sheet->column_count];
-		const size_t width = label_width(sheet->cells[i].text);
+	for (size_t i = 0; i < table->cell_count; i++) {
+		struct column *column = &columns[i % table->column_count];
+		const size_t width = label_width(table->cells[i].text);
 
 		if (width > column->width && width <= WIDEST_COLUMN)
 			column->width = width;
 		column->has_words |=
-			!sheet->columns || (i >= sheet->column_count && !sheet->cells[i].is_number);
+			!table->columns || (i >= table->column_count && !table->cells[i].is_number);
 	}
 	return columns;
 }
 
-static void lay_out(struct sheet *sheet)
+static void lay_out(struct table *table)
 {
-	struct column *columns = measure_columns(sheet);
+	struct column *columns = measure_columns(table);
 
-	buffer_printf(&sheet->text, "%s%s\n", sheet->text.length ? "\n" : "", sheet->title.words);
-	for (size_t i = 0; i < sheet->cell_count; i++) {
-		const struct column *column = &columns[i % sheet->column_count];
-		const bool last = (i + 1) % sheet->column_count == 0;
-		const size_t width = label_width(sheet->cells[i].text);
+	buffer_printf(&table->text, "%s%s\n", table->text.length ? "\n" : "", table->title.words);
+	for (size_t i = 0; i < table->cell_count; i++) {
+		const struct column *column = &columns[i % table->column_count];
+		const bool last = (i + 1) % table->column_count == 0;
+		const size_t width = label_width(table->cells[i].text);
 		const int spare = width < column->width ? (int)(column->width - width) : 0;
 
-		buffer_printf(&sheet->text, "%*s%s%*s%s", GAP + (column->has_words ? 0 : spare), "",
-			      sheet->cells[i].text, column->has_words && !last ? spare : 0, "",
+		buffer_printf(&table->text, "%*s%s%*s%s", GAP + (column->has_words ? 0 : spare), "",
+			      table->cells[i].text, column->has_words && !last ? spare : 0, "",
 			      last ? "\n" : "");
 	}
 	free(columns);
 }
 
-static void drop_cells(struct sheet *sheet)
+static void drop_cells(struct table *table)
 {
-	while (sheet->cell_count)
-		free(sheet->cells[--sheet->cell_count].text);
+	while (table->cell_count)
+		free(table->cells[--table->cell_count].text);
 }
 
-static void end_section(struct sheet *sheet)
+static void end_section(struct table *table)
 {
-	if (sheet->cell_count > (sheet->columns ? sheet->column_count : 0))
-		lay_out(sheet);
-	drop_cells(sheet);
+	if (table->cell_count > (table->columns ? table->column_count : 0))
+		lay_out(table);
+	drop_cells(table);
 }
 
-static void start_section(struct sheet *sheet, struct heading title, const struct heading *columns)
+static void start_section(struct table *table, struct heading title, const struct heading *columns)
 {
-	end_section(sheet);
-	sheet->title = title;
-	sheet->columns = columns;
-	if (!sheet->as_json)
+	end_section(table);
+	table->title = title;
+	table->columns = columns;
+	if (!table->as_json)
 		return;
-	if (!sheet->document)
-		sheet->document = made(json_object());
-	sheet->section = columns ? json_array() : json_object();
-	set_member(sheet->document, title.key, sheet->section);
+	if (!table->document)
+		table->document = made(json_object());
+	table->section = columns ? json_array() : json_object();
+	set_member(table->document, title.key, table->section);
 }
 
-void sheet_facts(struct sheet *sheet, const char *key, const char *title)
+void table_begin_facts(struct table *table, const char *key, const char *title)
 {
-	start_section(sheet, (struct heading){key, title}, NULL);
-	sheet->column_count = 2;
+	start_section(table, (struct heading){key, title}, NULL);
+	table->column_count = 2;
 }
 
-void sheet_table(struct sheet *sheet, const char *key, const char *title,
-		 const struct heading *columns)
+void table_begin_rows(struct table *table, const char *key, const char *title,
+		      const struct heading *columns)
 {
-	start_section(sheet, (struct heading){key, title}, columns);
-	for (sheet->column_count = 0; columns->key; columns++, sheet->column_count++)
-		if (!sheet->as_json)
-			add_cell(sheet, as_text(columns->words));
+	start_section(table, (struct heading){key, title}, columns);
+	for (table->column_count = 0; columns->key; columns++, table->column_count++)
+		if (!table->as_json)
+			add_cell(table, as_text(columns->words));
 }
 
-void sheet_fact(struct sheet *sheet, const char *key, const char *words, struct value value)
+void table_add_fact(struct table *table, const char *key, const char *words, struct value value)
 {
-	if (sheet->as_json) {
-		set_member(sheet->section, key, value_to_json(value));
+	if (table->as_json) {
+		set_member(table->section, key, value_to_json(value));
 	} else if (value.kind != VALUE_UNKNOWN) {
-		add_cell(sheet, as_text(words));
-		add_cell(sheet, value);
+		add_cell(table, as_text(words));
+		add_cell(table, value);
 	}
 }
 
-void sheet_row(struct sheet *sheet, const struct value *values)
+void table_add_row(struct table *table, const struct value *values)
 {
-	json_t *row = sheet->as_json ? made(json_object()) : NULL;
+	json_t *row = table->as_json ? made(json_object()) : NULL;
 
-	for (size_t i = 0; i < sheet->column_count; i++)
+	for (size_t i = 0; i < table->column_count; i++)
 		if (row)
-			set_member(row, sheet->columns[i].key, value_to_json(values[i]));
+			set_member(row, table->columns[i].key, value_to_json(values[i]));
 		else
-			add_cell(sheet, values[i]);
-	if (row && json_array_append_new(sheet->section, row) != 0)
+			add_cell(table, values[i]);
+	if (row && json_array_append_new(table->section, row) != 0)
 		out_of_memory();
 }
 
-bool sheet_save(struct sheet *sheet, const char *path, struct error *error)
+bool table_save(struct table *table, const char *path, struct error *error)
 {
 	struct output output;
 
-	end_section(sheet);
+	end_section(table);
 	if (!output_open(&output, path, error))
 		return false;
-	if (sheet->as_json) {
-		json_dumpf(sheet->document, output.stream,
+	if (table->as_json) {
+		json_dumpf(table->document, output.stream,
 			   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
 		fputc('\n', output.stream);
 	} else {
-		fputs(sheet->text.text, output.stream);
+		fputs(table->text.text, output.stream);
 	}
 	return output_commit(&output, error);
 }
 
-void sheet_release(struct sheet *sheet)
+void table_release(struct table *table)
 {
-	drop_cells(sheet);
-	free(sheet->cells);
-	buffer_release(&sheet->text);
-	json_decref(sheet->document);
+	drop_cells(table);
+	free(table->cells);
+	buffer_release(&table->text);
+	json_decref(table->document);
 }

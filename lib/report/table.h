@@ -54,7 +54,7 @@ struct cell {
 };
 
 /* Starts zeroed but for the first three members. */
-struct sheet {
+struct table {
 	bool as_json;
 	size_t name_width; /* as label_function takes it */
 	size_t row_limit;  /* for the tables that could be long */
@@ -69,17 +69,17 @@ struct sheet {
 };
 
 /* Each of these two ends the section before. The strings last until the next one ends. */
-void sheet_facts(struct sheet *sheet, const char *key, const char *title);
+void table_begin_facts(struct table *table, const char *key, const char *title);
 /* The columns end with a zeroed one. As text, a table without rows is left out. */
-void sheet_table(struct sheet *sheet, const char *key, const char *title,
-		 const struct heading *columns);
+void table_begin_rows(struct table *table, const char *key, const char *title,
+		      const struct heading *columns);
 
-void sheet_fact(struct sheet *sheet, const char *key, const char *words, struct value value);
+void table_add_fact(struct table *table, const char *key, const char *words, struct value value);
 /* One value for each column. */
-void sheet_row(struct sheet *sheet, const struct value *values);
+void table_add_row(struct table *table, const struct value *values);
 
 /* To a path as output_open takes it. */
-bool sheet_save(struct sheet *sheet, const char *path, struct error *error);
-void sheet_release(struct sheet *sheet);
+bool table_save(struct table *table, const char *path, struct error *error);
+void table_release(struct table *table);
 
 #endif

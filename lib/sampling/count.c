@@ -3,22 +3,22 @@
 #include "base/number.h"
 #include "binary/calls/return-address.h"
 
-static struct place *place_of(struct spot spot)
+static struct place *place_of(struct code_address spot)
 {
 	return spot.place != NONE && spot.module->counted ? &spot.module->places[spot.place] : NULL;
 }
 
-void count_cost(struct spot spot, uint64_t weight)
+void count_cost(struct code_address spot, uint64_t weight)
 {
 	const struct place *place = place_of(spot);
 
 	spot.module->samples++;
 	spot.module->cost = count_add(spot.module->cost, weight);
 	if (place)
-		tally_cost(&spot.module->tally, place->address, weight);
+		address_counts_add_cost(&spot.module->counts, place->address, weight);
 }
 
-void count_presence(struct spot spot)
+void count_presence(struct code_address spot)
 {
 	struct place *place = place_of(spot);
 
@@ -39,7 +39,7 @@ static uint32_t direct_callee(const struct binary *binary, struct place *site)
 	return site->direct_callee;
 }
 
-bool spot_ends_call(struct spot spot)
+bool code_address_ends_call(struct code_address spot)
 {
 	struct place *place = place_of(spot);
 
@@ -48,20 +48,21 @@ bool spot_ends_call(struct spot spot)
 
 static uint32_t find_call(struct module *module, uint64_t site, uint32_t callee)
 {
-	return stamps_find(&module->stamps, &module->tally.calls, site,
+	return stamps_find(&module->stamps, &module->counts.calls, site,
 			   module->binary.functions[callee].address);
 }
 
 static void add_once(struct module *module, uint32_t call, uint64_t weight, uint64_t stamp)
 {
-	stamps_add(&module->stamps, &module->tally.calls, call, weight, stamp);
+	stamps_add(&module->stamps, &module->counts.calls, call, weight, stamp);
 }
 
 /*
  * A stack lacks the function that was called if that one jumped on, or if frame pointers were
  * followed out of a leaf that keeps none. The call instruction still names it.
  */
-void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t stamp)
+void count_call(struct code_address site, struct code_address callee, uint64_t weight,
+		uint64_t stamp)
 {
 	struct module *module = site.module;
 	struct place *from = place_of(site);
@@ -91,7 +92,7 @@ void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t 
 	}
 }
 
-void count_branch(struct spot from, struct spot to, uint64_t weight)
+void count_branch(struct code_address from, struct code_address to, uint64_t weight)
 {
 	const struct place *site = place_of(from), *target = place_of(to);
 
@@ -99,11 +100,11 @@ void count_branch(struct spot from, struct spot to, uint64_t weight)
 	count_presence(to);
 	if (site && target && from.module == to.module && target->function != NONE &&
 	    target->address == to.module->binary.functions[target->function].address)
-		tally_call(&to.module->tally, site->address, target->address, weight);
+		address_counts_add_call(&to.module->counts, site->address, target->address, weight);
 }
 
-struct tally_misses module_to_profile(const struct module *module, bool lines,
-				      struct profile *profile)
+struct unattributed_counts module_to_profile(const struct module *module, bool lines,
+					     struct profile *profile)
 {
 	for (size_t i = 0; i < module->place_count; i++) {
 		const struct place *place = &module->places[i];
@@ -114,5 +115,5 @@ struct tally_misses module_to_profile(const struct module *module, bool lines,
 		if (function && !symbol_is_plt_stub(function))
 			profile_mark_as_run(profile, profile_name_of(profile, function));
 	}
-	return tally_to_profile(&module->tally, &module->binary, lines, profile);
+	return address_counts_to_profile(&module->counts, &module->binary, lines, profile);
 }

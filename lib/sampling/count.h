@@ -5,27 +5,28 @@
 #include "sampling/module.h"
 
 /* An address in a process, resolved. */
-struct spot {
+struct code_address {
 	struct module *module;
 	uint32_t place; /* NONE if the module has none for it, or nobody asked */
 };
 
 /* Whether it is the last byte of a direct call to a function. */
-bool spot_ends_call(struct spot spot);
+bool code_address_ends_call(struct code_address spot);
 
-void count_cost(struct spot spot, uint64_t weight);
+void count_cost(struct code_address spot, uint64_t weight);
 /* Notes that the function there ran, even if it gets no count. */
-void count_presence(struct spot spot);
+void count_presence(struct code_address spot);
 /*
  * One step of a stack; the site is the last byte of the call, or else any. For the stamp,
  * see sampling/edge-dedup.h.
  */
-void count_call(struct spot site, struct spot callee, uint64_t weight, uint64_t stamp);
+void count_call(struct code_address site, struct code_address callee, uint64_t weight,
+		uint64_t stamp);
 /*
  * A shortcut for the same, and for count_presence, if the site at this offset of the callee's
  * module is the one that called it last time. It then moves the spot to the site.
  */
-static inline bool count_usual_call(struct spot *callee, uint64_t offset, uint64_t weight,
+static inline bool count_usual_call(struct code_address *callee, uint64_t offset, uint64_t weight,
 				    uint64_t stamp)
 {
 	struct module *module = callee->module;
@@ -34,19 +35,19 @@ static inline bool count_usual_call(struct spot *callee, uint64_t offset, uint64
 	if (!place || place->caller == NONE || module->places[place->caller].offset != offset)
 		return false;
 	module->sightings++;
-	stamps_add(&module->stamps, &module->tally.calls, place->caller_call, weight, stamp);
+	stamps_add(&module->stamps, &module->counts.calls, place->caller_call, weight, stamp);
 	callee->place = place->caller;
 	return true;
 }
 
 /* A taken branch, which is a call if it goes to the start of a function. */
-void count_branch(struct spot from, struct spot to, uint64_t weight);
+void count_branch(struct code_address from, struct code_address to, uint64_t weight);
 
 /*
- * Adds an opened module's counts to the profile, as tally_to_profile does. A function that was
- * on a stack but has no count gets ran=1.
+ * Adds an opened module's counts to the profile, as address_counts_to_profile does. A function that
+ * was on a stack but has no count gets ran=1.
  */
-struct tally_misses module_to_profile(const struct module *module, bool lines,
-				      struct profile *profile);
+struct unattributed_counts module_to_profile(const struct module *module, bool lines,
+					     struct profile *profile);
 
 #endif

@@ -116,7 +116,7 @@ static bool is_better(const struct event_choice *choice, name_id a, name_id b)
 	return difference ? difference < 0 : names_compare(&choice->events, a, b) < 0;
 }
 
-enum verdict event_choice_judge(struct event_choice *choice, name_id event)
+enum layout_check event_choice_judge(struct event_choice *choice, name_id event)
 {
 	if (choice->spelled[event].samples++)
 		return choice->made && event == choice->chosen ? VERDICT_TAKE : VERDICT_SKIP;

@@ -24,7 +24,7 @@ struct event_choice {
 	name_id chosen;
 };
 
-enum verdict {
+enum layout_check {
 	VERDICT_SKIP,
 	VERDICT_TAKE,
 	VERDICT_RESTART, /* take it, and forget the samples taken so far */
@@ -35,7 +35,7 @@ void event_choice_want(struct event_choice *choice, const char *wanted);
 /* Numbers an event by its name, which may be empty. NONE past the limit. */
 name_id event_choice_add(struct event_choice *choice, const char *name, size_t length);
 /* Call it once for each sample. */
-enum verdict event_choice_judge(struct event_choice *choice, name_id event);
+enum layout_check event_choice_judge(struct event_choice *choice, name_id event);
 /* Names the events that were skipped, or fails if none was taken. There were samples. */
 bool event_choice_finish(const struct event_choice *choice, const char *input, struct error *error);
 /* The chosen event's plain name; "samples" if it has none. */

@@ -99,7 +99,7 @@ static void reset_counts(struct module *module)
 {
 	module->cost = module->samples = 0;
 	module->sightings = 0;
-	tally_release(&module->tally);
+	address_counts_release(&module->counts);
 	module->place_count = 0;
 	index_release(&module->place_index);
 	index_release(&module->site_index);
@@ -117,7 +117,7 @@ void module_cache_release(struct module_cache *cache)
 		struct module *module = cache->modules[i];
 
 		reset_counts(module);
-		rule_source_release(&module->rules);
+		cfi_release(&module->rules);
 		if (!module->borrowed)
 			binary_release(&module->binary);
 		error_release(&module->failure);
@@ -192,13 +192,14 @@ uint32_t module_site(struct module *module, uint64_t offset)
 	return place;
 }
 
-const struct rule *module_rule(struct module *module, uint32_t position,
-			       const struct processor *processor)
+const struct cfi_rule *module_cfi_rule(struct module *module, uint32_t position,
+				       const struct processor *processor)
 {
 	struct place *place = &module->places[position];
 
 	if (!place->has_rule)
-		place->rule = rule_at(&module->rules, &module->binary, processor, place->address);
+		place->rule =
+			cfi_rule_at(&module->rules, &module->binary, processor, place->address);
 	place->has_rule = true;
 	return &place->rule;
 }

@@ -24,7 +24,7 @@ struct place {
 	uint32_t caller, caller_call;
 	bool decoded; /* direct_callee has been sought */
 	bool seen, has_rule;
-	struct rule rule;
+	struct cfi_rule rule;
 };
 
 struct module {
@@ -38,13 +38,13 @@ struct module {
 	bool counted;	    /* it may be asked for, so its addresses are tallied */
 	uint64_t sightings; /* as a caller, or at one end of a branch */
 	uint64_t cost, samples;
-	struct tally tally;
+	struct address_counts counts;
 
 	/* For lib/sampling. */
 	bool tried, opened, borrowed;
 	struct error failure;
 	struct binary binary;
-	struct rule_source rules;
+	struct cfi rules;
 	struct place *places;
 	size_t place_count, place_capacity;
 	struct index place_index, site_index;
@@ -84,8 +84,8 @@ const struct binary *module_binary(struct module *module);
 uint32_t module_place(struct module *module, uint64_t offset);
 /* The same for a caller's address. These are few and recur, so their own index stays in cache. */
 uint32_t module_site(struct module *module, uint64_t offset);
-const struct rule *module_rule(struct module *module, uint32_t position,
-			       const struct processor *processor);
+const struct cfi_rule *module_cfi_rule(struct module *module, uint32_t position,
+				       const struct processor *processor);
 
 /* Bytes as hex digits, for the caller to free; NULL if they are all zero. */
 char *build_id_text(const unsigned char *bytes, size_t length);

@@ -13,7 +13,7 @@ struct walk {
 	uint64_t weight;
 	const struct space *space;
 	const struct mapping *mapping; /* the last one found, which is the likeliest next */
-	struct spot callee;	       /* the frame before; no module at the innermost one */
+	struct code_address callee;    /* the frame before; no module at the innermost one */
 	bool has_caller;
 };
 
@@ -25,7 +25,7 @@ static struct module *pseudo_module(struct sampler *sampler, struct module **kep
 }
 
 /* Only unwinding needs the places of a module that is not counted. */
-static struct spot resolve(struct walk *walk, uint64_t address, bool unwinding)
+static struct code_address resolve(struct walk *walk, uint64_t address, bool unwinding)
 {
 	struct sampler *sampler = walk->sampler;
 	const struct mapping *mapping = walk->mapping;
@@ -33,19 +33,19 @@ static struct spot resolve(struct walk *walk, uint64_t address, bool unwinding)
 	if (!mapping || address < mapping->start || address >= mapping->end)
 		mapping = walk->mapping = space_find(walk->space, address);
 	if (!mapping)
-		return (struct spot){pseudo_module(sampler, &sampler->unknown, MODULE_UNKNOWN),
-				     NONE};
+		return (struct code_address){
+			pseudo_module(sampler, &sampler->unknown, MODULE_UNKNOWN), NONE};
 
 	struct module *module = mapping->module;
 	const uint64_t offset = address - mapping->start + mapping->offset;
 
 	if (!module->counted && !unwinding)
-		return (struct spot){module, NONE};
-	return (struct spot){module,
-			     (walk->callee.module ? module_site : module_place)(module, offset)};
+		return (struct code_address){module, NONE};
+	return (struct code_address){
+		module, (walk->callee.module ? module_site : module_place)(module, offset)};
 }
 
-static void add_frame(struct walk *walk, struct spot spot)
+static void add_frame(struct walk *walk, struct code_address spot)
 {
 	if (walk->mapping)
 		count_presence(spot);
@@ -105,17 +105,17 @@ static void unwind(struct walk *walk)
 		return;
 	}
 
-	const struct rule fallback = rule_of_frame_pointer(processor);
-	const struct rule *rule;
+	const struct cfi_rule fallback = cfi_rule_of_frame_pointer(processor);
+	const struct cfi_rule *rule;
 
 	do {
-		const struct spot spot = resolve(walk, unwinder.address, true);
+		const struct code_address spot = resolve(walk, unwinder.address, true);
 
 		if (!walk->mapping)
 			return;
 		add_frame(walk, spot);
 		rule = spot.place == NONE ? &fallback
-					  : module_rule(spot.module, spot.place, processor);
+					  : module_cfi_rule(spot.module, spot.place, processor);
 	} while (unwinder_step(&unwinder, rule));
 }
 
@@ -128,8 +128,10 @@ static void follow_branches(struct walk *walk)
 
 	for (size_t i = 0; i < branches.count; i++) {
 		const size_t word = i * BRANCH_BYTES / 8;
-		const struct spot from = resolve(walk, event_word(event, branches, word), false);
-		const struct spot to = resolve(walk, event_word(event, branches, word + 1), false);
+		const struct code_address from =
+			resolve(walk, event_word(event, branches, word), false);
+		const struct code_address to =
+			resolve(walk, event_word(event, branches, word + 1), false);
 
 		if (stack) {
 			count_presence(from);
@@ -164,8 +166,9 @@ static void add_sample(struct sampler *sampler, const struct event *event)
 
 	sampler->samples++;
 	count_cost(in_user ? resolve(&walk, sample->ip, false)
-			   : (struct spot){pseudo_module(sampler, &sampler->kernel, MODULE_KERNEL),
-					   NONE},
+			   : (struct code_address){pseudo_module(sampler, &sampler->kernel,
+								 MODULE_KERNEL),
+						   NONE},
 		   sample->period);
 	if (sample->branches.count) {
 		follow_branches(&walk);

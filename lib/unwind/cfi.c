@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 
-#define UNKNOWN ((struct recipe){.base = BASE_UNKNOWN})
+#define UNKNOWN ((struct register_rule){.base = BASE_UNKNOWN})
 
 enum {
 	BASE_CONSTANT = BASE_UNKNOWN + 1,
@@ -19,36 +19,36 @@ enum {
  * what toolchains write for PLT entries, realigned stacks and signal frames.
  */
 struct evaluation {
-	struct recipe stack[DEEPEST_EXPRESSION];
+	struct register_rule stack[DEEPEST_EXPRESSION];
 	size_t depth;
 	unsigned pc;
 	uint64_t address;
 };
 
-static struct recipe based(uint64_t base, uint64_t offset)
+static struct register_rule based(uint64_t base, uint64_t offset)
 {
 	return (int64_t)offset == (int32_t)offset
-		       ? (struct recipe){.offset = (int32_t)offset, .base = (uint8_t)base}
+		       ? (struct register_rule){.offset = (int32_t)offset, .base = (uint8_t)base}
 		       : UNKNOWN;
 }
 
-static struct recipe in_register(uint64_t number, uint64_t offset)
+static struct register_rule in_register(uint64_t number, uint64_t offset)
 {
 	return number < PROCESSOR_REGISTERS ? based(number, offset) : UNKNOWN;
 }
 
-static struct recipe plus(struct recipe recipe, uint64_t offset)
+static struct register_rule plus(struct register_rule rule, uint64_t offset)
 {
-	return recipe.load ? UNKNOWN : based(recipe.base, (uint64_t)recipe.offset + offset);
+	return rule.load ? UNKNOWN : based(rule.base, (uint64_t)rule.offset + offset);
 }
 
-static struct recipe loaded(struct recipe recipe)
+static struct register_rule loaded(struct register_rule rule)
 {
-	return recipe.load ? UNKNOWN : (struct recipe){recipe.offset, recipe.base, true};
+	return rule.load ? UNKNOWN : (struct register_rule){rule.offset, rule.base, true};
 }
 
-static struct recipe combine(const struct evaluation *state, unsigned operation, struct recipe a,
-			     struct recipe b)
+static struct register_rule combine(const struct evaluation *state, unsigned operation,
+				    struct register_rule a, struct register_rule b)
 {
 	const uint64_t right = (uint64_t)b.offset;
 
@@ -66,12 +66,12 @@ static struct recipe combine(const struct evaluation *state, unsigned operation,
 	return UNKNOWN;
 }
 
-static struct recipe pop(struct evaluation *state)
+static struct register_rule pop(struct evaluation *state)
 {
 	return state->depth ? state->stack[--state->depth] : UNKNOWN;
 }
 
-static struct recipe apply(struct evaluation *state, const Dwarf_Op *op)
+static struct register_rule apply(struct evaluation *state, const Dwarf_Op *op)
 {
 	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
 		return based(BASE_CONSTANT, (uint64_t)op->atom - DW_OP_lit0);
@@ -82,7 +82,7 @@ static struct recipe apply(struct evaluation *state, const Dwarf_Op *op)
 	if (op->atom == DW_OP_call_frame_cfa)
 		return based(BASE_CFA, 0);
 
-	const struct recipe top = pop(state);
+	const struct register_rule top = pop(state);
 
 	if (op->atom == DW_OP_stack_value)
 		return top;
@@ -93,25 +93,25 @@ static struct recipe apply(struct evaluation *state, const Dwarf_Op *op)
 	return combine(state, op->atom, pop(state), top);
 }
 
-static struct recipe evaluate(struct evaluation *state, const Dwarf_Op *ops, size_t count)
+static struct register_rule evaluate(struct evaluation *state, const Dwarf_Op *ops, size_t count)
 {
 	state->depth = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct recipe result = apply(state, &ops[i]);
+		const struct register_rule result = apply(state, &ops[i]);
 
 		if (result.base == BASE_UNKNOWN || state->depth == DEEPEST_EXPRESSION)
 			return UNKNOWN;
 		state->stack[state->depth++] = result;
 	}
 
-	const struct recipe result = pop(state);
+	const struct register_rule result = pop(state);
 
 	return result.base == BASE_CONSTANT ? UNKNOWN : result;
 }
 
 /* unsaved is the result where the frame says nothing, or that the register is undefined. */
-static struct recipe saved_register(struct evaluation *state, Dwarf_Frame *frame, int number,
-				    struct recipe unsaved)
+static struct register_rule saved_register(struct evaluation *state, Dwarf_Frame *frame, int number,
+					   struct register_rule unsaved)
 {
 	Dwarf_Op room[3], *ops;
 	size_t count;
@@ -123,13 +123,13 @@ static struct recipe saved_register(struct evaluation *state, Dwarf_Frame *frame
 	if (count == 1 && ops->atom == DW_OP_regx)
 		return in_register(ops->number, 0);
 
-	const struct recipe result = evaluate(state, ops, count);
+	const struct register_rule result = evaluate(state, ops, count);
 
 	return ops[count - 1].atom == DW_OP_stack_value ? result : loaded(result);
 }
 
 static bool read_rule(Dwarf_CFI *table, const struct processor *processor, uint64_t address,
-		      struct rule *rule)
+		      struct cfi_rule *rule)
 {
 	struct evaluation state = {.pc = processor->pc, .address = address};
 	Dwarf_Frame *frame;
@@ -152,7 +152,7 @@ static bool read_rule(Dwarf_CFI *table, const struct processor *processor, uint6
 	return true;
 }
 
-static Dwarf_CFI *eh_frame(struct rule_source *source, const struct binary *binary)
+static Dwarf_CFI *eh_frame(struct cfi *source, const struct binary *binary)
 {
 	if (!source->tried_eh_frame)
 		source->eh_frame = dwarf_getcfi_elf(binary->elf);
@@ -161,7 +161,7 @@ static Dwarf_CFI *eh_frame(struct rule_source *source, const struct binary *bina
 }
 
 /* libdw decompresses every debug section in place, so it gets a handle of its own. */
-static void open_debug_frame(struct rule_source *source, const char *path)
+static void open_debug_frame(struct cfi *source, const char *path)
 {
 	const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	GElf_Shdr header;
@@ -175,7 +175,7 @@ static void open_debug_frame(struct rule_source *source, const char *path)
 	close(fd);
 }
 
-static Dwarf_CFI *debug_frame(struct rule_source *source, const struct binary *binary)
+static Dwarf_CFI *debug_frame(struct cfi *source, const struct binary *binary)
 {
 	if (!source->tried_debug_frame)
 		open_debug_frame(source, binary->debug_path ? binary->debug_path : binary->path);
@@ -183,11 +183,11 @@ static Dwarf_CFI *debug_frame(struct rule_source *source, const struct binary *b
 	return source->debug ? dwarf_getcfi(source->debug) : NULL;
 }
 
-struct rule rule_of_frame_pointer(const struct processor *processor)
+struct cfi_rule cfi_rule_of_frame_pointer(const struct processor *processor)
 {
 	const uint8_t pointer = processor->bases[0];
 
-	return (struct rule){
+	return (struct cfi_rule){
 		.cfa = {16, pointer, false},
 		.return_address = {8, pointer, true},
 		.bases = {{0, pointer, true}, UNKNOWN},
@@ -195,11 +195,11 @@ struct rule rule_of_frame_pointer(const struct processor *processor)
 }
 
 /* The rule just after a call, before anything is pushed. */
-static struct rule rule_of_entry(const struct processor *processor)
+static struct cfi_rule cfi_rule_of_entry(const struct processor *processor)
 {
 	const bool pushed = processor->link == PROCESSOR_REGISTERS;
 
-	return (struct rule){
+	return (struct cfi_rule){
 		.cfa = {pushed ? 8 : 0, processor->sp, false},
 		.return_address = {0, pushed ? processor->sp : processor->link, pushed},
 		.bases = {{.base = processor->bases[0]}, {.base = processor->bases[1]}},
@@ -219,10 +219,10 @@ static bool is_in_plt(const struct binary *binary, uint64_t address)
 	return false;
 }
 
-struct rule rule_at(struct rule_source *source, const struct binary *binary,
-		    const struct processor *processor, uint64_t address)
+struct cfi_rule cfi_rule_at(struct cfi *source, const struct binary *binary,
+			    const struct processor *processor, uint64_t address)
 {
-	struct rule rule = {0};
+	struct cfi_rule rule = {0};
 
 	if (read_rule(eh_frame(source, binary), processor, address, &rule) ||
 	    read_rule(debug_frame(source, binary), processor, address, &rule))
@@ -231,13 +231,13 @@ struct rule rule_at(struct rule_source *source, const struct binary *binary,
 	const struct symbol *function = binary_function_at(binary, address);
 	const bool frameless = function ? function->address == address : is_in_plt(binary, address);
 
-	return frameless ? rule_of_entry(processor) : rule_of_frame_pointer(processor);
+	return frameless ? cfi_rule_of_entry(processor) : cfi_rule_of_frame_pointer(processor);
 }
 
-void rule_source_release(struct rule_source *source)
+void cfi_release(struct cfi *source)
 {
 	dwarf_cfi_end(source->eh_frame);
 	dwarf_end(source->debug);
 	elf_end(source->debug_file);
-	*source = (struct rule_source){0};
+	*source = (struct cfi){0};
 }

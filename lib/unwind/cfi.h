@@ -14,20 +14,20 @@ enum {
 };
 
 /* base + offset, or the word stored there. */
-struct recipe {
+struct register_rule {
 	int32_t offset;
 	uint8_t base;
 	bool load;
 };
 
 /* The CFA, or canonical frame address, is the caller's stack pointer. */
-struct rule {
-	struct recipe cfa, return_address, bases[PROCESSOR_FRAME_BASES];
+struct cfi_rule {
+	struct register_rule cfa, return_address, bases[PROCESSOR_FRAME_BASES];
 	bool signal; /* the caller was interrupted, so its address is not after a call */
 };
 
 /* Starts zeroed. */
-struct rule_source {
+struct cfi {
 	bool tried_eh_frame, tried_debug_frame;
 	Dwarf_CFI *eh_frame;
 	Elf *debug_file;
@@ -35,11 +35,11 @@ struct rule_source {
 };
 
 /* The rule of code that keeps a frame pointer. */
-struct rule rule_of_frame_pointer(const struct processor *processor);
+struct cfi_rule cfi_rule_of_frame_pointer(const struct processor *processor);
 /* From .eh_frame, else .debug_frame, else the frame pointer. Slow enough to be worth caching. */
-struct rule rule_at(struct rule_source *source, const struct binary *binary,
-		    const struct processor *processor, uint64_t address);
+struct cfi_rule cfi_rule_at(struct cfi *source, const struct binary *binary,
+			    const struct processor *processor, uint64_t address);
 /* Call it before releasing the binary. */
-void rule_source_release(struct rule_source *source);
+void cfi_release(struct cfi *source);
 
 #endif

@@ -35,12 +35,12 @@ bool unwinder_start(struct unwinder *unwinder, const struct processor *processor
 	return true;
 }
 
-static bool follow(const struct unwinder *unwinder, struct recipe recipe, uint64_t *value)
+static bool follow(const struct unwinder *unwinder, struct register_rule rule, uint64_t *value)
 {
-	if (!is_known(unwinder, recipe.base))
+	if (!is_known(unwinder, rule.base))
 		return false;
-	*value = unwinder->values[recipe.base] + (uint64_t)recipe.offset;
-	if (!recipe.load)
+	*value = unwinder->values[rule.base] + (uint64_t)rule.offset;
+	if (!rule.load)
 		return true;
 
 	const struct event *event = unwinder->event;
@@ -57,17 +57,17 @@ static bool follow(const struct unwinder *unwinder, struct recipe recipe, uint64
  * After an epilogue has popped a register, gcc's tables still place it in its slot. That is
  * now below the copy, and the register itself has the value.
  */
-static bool recover_base(const struct unwinder *unwinder, struct recipe recipe, uint8_t number,
+static bool recover_base(const struct unwinder *unwinder, struct register_rule rule, uint8_t number,
 			 uint64_t *value)
 {
 	const bool popped =
-		recipe.base == BASE_CFA && recipe.load &&
-		unwinder->values[BASE_CFA] + (uint64_t)recipe.offset < unwinder->stack_start;
+		rule.base == BASE_CFA && rule.load &&
+		unwinder->values[BASE_CFA] + (uint64_t)rule.offset < unwinder->stack_start;
 
-	return follow(unwinder, popped ? (struct recipe){.base = number} : recipe, value);
+	return follow(unwinder, popped ? (struct register_rule){.base = number} : rule, value);
 }
 
-bool unwinder_step(struct unwinder *unwinder, const struct rule *rule)
+bool unwinder_step(struct unwinder *unwinder, const struct cfi_rule *rule)
 {
 	const struct processor *processor = unwinder->processor;
 	const uint64_t sp = unwinder->values[processor->sp];

@@ -19,6 +19,6 @@ struct unwinder {
 bool unwinder_start(struct unwinder *unwinder, const struct processor *processor,
 		    const struct event *event);
 /* Moves to the caller, given the rule at the address. False at the end of the stack or copy. */
-bool unwinder_step(struct unwinder *unwinder, const struct rule *rule);
+bool unwinder_step(struct unwinder *unwinder, const struct cfi_rule *rule);
 
 #endif

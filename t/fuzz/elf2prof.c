@@ -9,13 +9,13 @@
 static void judge(const struct profile *profile, const char *path)
 {
 	struct error error = {0};
-	struct verdict verdict;
+	struct layout_check verdict;
 	struct binary binary;
 
 	if (binary_open(&binary, path, &error) && binary.function_count) {
-		verdict_init(&verdict, profile, &binary, 90, 4096);
+		layout_check_init(&verdict, profile, &binary, 90, 4096);
 		pages_draw(&verdict.pages, "", fuzz_sink());
-		verdict_release(&verdict);
+		layout_check_release(&verdict);
 	}
 	binary_release(&binary);
 	error_release(&error);
@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
-	struct survey survey = {.profile = &profile};
+	struct static_graph graph = {.profile = &profile};
 
 	/* A thin archive would have other files read, and a compressed input could be one. */
 	if (size < 8 || (memcmp(data, ELFMAG, SELFMAG) != 0 && memcmp(data, "!<arch>\n", 8) != 0))
@@ -35,12 +35,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const char *path = fuzz_file(data, size);
 
 	profile_init(&profile, &names);
-	if (survey_add(&survey, path, &error) && survey_finish(&survey, &error)) {
+	if (static_graph_add(&graph, path, &error) && static_graph_finish(&graph, &error)) {
 		profile_write(&profile, fuzz_sink());
 		profile.frames[0].facts.ran = SHARE_ONE;
 		judge(&profile, path);
 	}
-	survey_release(&survey);
+	static_graph_release(&graph);
 	profile_release(&profile);
 	names_release(&names);
 	error_release(&error);

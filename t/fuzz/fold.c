@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	/* Not mangled, so that our own code is tried and not libiberty. */
 	if (*name != '_')
-		spelling_fits(name, name);
+		name_matches_symbol(name, name);
 	free(name);
 	return fuzz_converter(fold_read, data, size);
 }

@@ -5,9 +5,9 @@
 #include "link/command-line.h"
 #include "link/linker.h"
 
-static void check_rewriting(const struct words *words)
+static void check_rewriting(const struct string_list *words)
 {
-	struct words again = {0};
+	struct string_list again = {0};
 	char *text;
 	size_t length;
 	FILE *stream = open_memstream(&text, &length);
@@ -20,7 +20,7 @@ static void check_rewriting(const struct words *words)
 	for (size_t i = 0; i < words->count; i++)
 		if (strcmp(again.items[i], words->items[i]) != 0)
 			abort();
-	words_release(&again);
+	string_list_release(&again);
 	free(text);
 }
 
@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct settings settings = {0};
 	struct link_line line = {0};
 	struct error error = {0};
-	struct words words = {0};
+	struct string_list words = {0};
 	enum order_format format;
 
 	response_parse(&words, text);
@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	linker_format_of_banner(text, &format);
 	line_release(&line);
-	words_release(&words);
+	string_list_release(&words);
 	error_release(&error);
 	free(text);
 	return 0;

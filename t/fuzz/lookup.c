@@ -24,18 +24,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input *input = input_from_memory("aliases", data, size);
 	char *text = strndup((const char *)data, size);
-	struct words words = {0}, binaries = {0};
+	struct string_list words = {0}, binaries = {0};
 	struct error error = {0};
 
-	words_split(&words, text, " \n");
+	string_list_split(&words, text, " \n");
 	if (words.count >= 3) {
 		check_versions(words.items[0], words.items[1], words.items[2]);
 		naming_likeness(words.items[1], words.items[2]);
 		naming_is_variant_of_directory(words.items[1], words.items[2]);
 	}
 	naming_read_aliases(input, "binutils", "ld-new", &binaries, &error);
-	words_release(&binaries);
-	words_release(&words);
+	string_list_release(&binaries);
+	string_list_release(&words);
 	error_release(&error);
 	input_close(input);
 	free(text);

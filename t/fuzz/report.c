@@ -5,28 +5,28 @@
 #include "report/subgraph.h"
 #include "report/summary.h"
 
-static void show(const struct heat *heat, bool as_json)
+static void show(const struct hot_functions *heat, bool as_json)
 {
-	struct sheet sheet = {.as_json = as_json, .name_width = 12, .row_limit = 20};
+	struct table table = {.as_json = as_json, .name_width = 12, .row_limit = 20};
 	struct error error = {0};
 
-	report_summary(&sheet, heat);
-	report_function(&sheet, heat, heat->hottest[0]);
-	report_comparison(&sheet, heat, heat);
-	heat_find(heat, "parse", &error);
-	if (!sheet_save(&sheet, "/dev/null", &error))
+	report_summary(&table, heat);
+	report_function(&table, heat, heat->hottest[0]);
+	report_comparison(&table, heat, heat);
+	hot_functions_find(heat, "parse", &error);
+	if (!table_save(&table, "/dev/null", &error))
 		abort();
-	sheet_release(&sheet);
+	table_release(&table);
 	error_release(&error);
 }
 
-static void draw(const struct heat *heat)
+static void draw(const struct hot_functions *heat)
 {
-	struct sketch sketch;
+	struct subgraph subgraph;
 
-	sketch_hottest(&sketch, heat, 4);
-	sketch_write_dot(&sketch, 40, fuzz_sink());
-	sketch_release(&sketch);
+	subgraph_hottest(&subgraph, heat, 4);
+	subgraph_write_dot(&subgraph, 40, fuzz_sink());
+	subgraph_release(&subgraph);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -35,15 +35,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
-	struct heat heat;
+	struct hot_functions heat;
 
 	profile_init(&profile, &names);
 	if (profile_read(&profile, input, &error)) {
-		heat_init(&heat, &profile);
+		hot_functions_init(&heat, &profile);
 		show(&heat, false);
 		show(&heat, true);
 		draw(&heat);
-		heat_release(&heat);
+		hot_functions_release(&heat);
 	}
 	profile_release(&profile);
 	names_release(&names);

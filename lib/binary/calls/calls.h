@@ -2,7 +2,8 @@
  * The direct calls in the machine code of a linked binary, one function at a time.
  *
  *	for (size_t i = 0, count = calls_find(&calls, function); i < count; i++)
- *		tally_call(&tally, calls.found[i].site, calls.found[i].callee->address, 0);
+ *		address_counts_add_call(&tally, calls.found[i].site, calls.found[i].callee->address,
+ *0);
  */
 #ifndef BINARY_CALLS_CALLS_H
 #define BINARY_CALLS_CALLS_H

@@ -8,7 +8,7 @@
 
 /* What --dump-instr=yes adds for one module. */
 struct callgrind_addresses {
-	struct tally tally;
+	struct address_counts counts;
 	struct map entries; /* target, 0: the calls from other modules */
 	struct map targets; /* target, the ledger's function that callgrind found there */
 };
@@ -21,7 +21,7 @@ struct callgrind {
 	char *input, *event;
 	bool complete;
 	bool edges_are_costs; /* the writer counted no calls */
-	struct ledger ledger;
+	struct name_counts counts;
 	struct callgrind_addresses *addresses; /* by module; NULL unless every cost has one */
 	size_t address_count, address_capacity;
 };

@@ -16,13 +16,13 @@ static bool is_at(const char *name, uint64_t target, const struct binary *binary
 	uint64_t address;
 
 	/* Without symbols, or as "(below main)", callgrind knew only where it starts. */
-	if (spelling_address(name, &address) || equal(name, "_start") ||
+	if (name_is_address(name, &address) || equal(name, "_start") ||
 	    after_prefix(name, "__libc_start_"))
 		return !function || function->address == target ||
 		       symbol_is_cold_part(function->name);
 	for (size_t i = SEARCH_UP_TO(binary->symbols, binary->symbol_count, address, target);
 	     function && i-- && binary->symbols[i].address >= function->address;)
-		if (spelling_fits(name, binary->symbols[i].name))
+		if (name_matches_symbol(name, binary->symbols[i].name))
 			return true;
 	return false;
 }
@@ -31,7 +31,7 @@ static bool is_at(const char *name, uint64_t target, const struct binary *binary
  * Callgrind records no build-id, but in the build that ran its names are at its addresses. One
  * in a hundred may differ, since its demangler is not ours.
  */
-static bool is_build_that_ran(const struct ledger *ledger, const struct map *targets,
+static bool is_build_that_ran(const struct name_counts *counts, const struct map *targets,
 			      const struct binary *binary)
 {
 	size_t strays = 0, inside = 0;
@@ -39,7 +39,7 @@ static bool is_build_that_ran(const struct ledger *ledger, const struct map *tar
 	for (size_t i = 0; i < targets->count && strays <= targets->count / 100; i++) {
 		const struct map_entry *target = &targets->entries[i];
 
-		strays += !is_at(names_text(&ledger->names, ledger->functions[target->b].name),
+		strays += !is_at(names_text(&counts->names, counts->functions[target->b].name),
 				 target->a, binary);
 		inside += binary_function_at(binary, target->a) != NULL;
 	}
@@ -79,10 +79,10 @@ static void convert_addresses(const struct callgrind *run, name_id module,
 	const struct callgrind_addresses *addresses = &run->addresses[module];
 
 	add_entries(&addresses->entries, binary, profile);
-	add_costless(&addresses->tally.costs, binary, profile);
+	add_costless(&addresses->counts.costs, binary, profile);
 
-	const struct tally_misses misses =
-		tally_to_profile(&addresses->tally, binary, lines, profile);
+	const struct unattributed_counts misses =
+		address_counts_to_profile(&addresses->counts, binary, lines, profile);
 
 	if (misses.cost || misses.calls)
 		diag_warn("%s: dropped %" PRIu64 " %s and %" PRIu64 " calls in no function of %s",
@@ -95,7 +95,7 @@ static bool can_use_addresses(const struct callgrind *run, name_id module,
 	if (module >= run->address_count || binary->symbol_source == SYMBOLS_DYNAMIC ||
 	    !run->addresses[module].targets.count)
 		return false;
-	if (is_build_that_ran(&run->ledger, &run->addresses[module].targets, binary))
+	if (is_build_that_ran(&run->counts, &run->addresses[module].targets, binary))
 		return true;
 	diag_warn("%s: %s is not the build that ran, so going by names and without source lines",
 		  run->input, binary->path);
@@ -113,7 +113,7 @@ static bool convert_with_file(const struct callgrind *run, name_id module, const
 	if (can_use_addresses(run, module, &binary)) {
 		convert_addresses(run, module, &binary, lines, profile);
 	} else {
-		ledger_to_profile(&run->ledger, module, profile);
+		name_counts_to_profile(&run->counts, module, profile);
 		ok = profile_remangle(profile, &binary, run->input, error);
 	}
 	if (ok)
@@ -124,7 +124,7 @@ static bool convert_with_file(const struct callgrind *run, name_id module, const
 
 static struct naming naming_of(const struct callgrind *run, name_id module, const char *binary)
 {
-	return (struct naming){run->input, binary, ledger_path(&run->ledger, module),
+	return (struct naming){run->input, binary, name_counts_path(&run->counts, module),
 			       "run valgrind with --demangle=no"};
 }
 
@@ -138,7 +138,7 @@ static bool convert(const struct callgrind *run, name_id module, const char *bin
 	if (naming_has_file(&naming)) {
 		ok = convert_with_file(run, module, binary, lines, profile, error);
 	} else {
-		ledger_to_profile(&run->ledger, module, profile);
+		name_counts_to_profile(&run->counts, module, profile);
 		ok = profile_finish_names(profile, &naming, error);
 	}
 	profile_set_origin(profile, "callgrind", costs, run->edges_are_costs ? costs : "calls");
@@ -150,7 +150,7 @@ static bool convert(const struct callgrind *run, name_id module, const char *bin
 bool callgrind_to_profile(struct callgrind *run, const char *binary, bool lines,
 			  struct profile *profile, struct error *error)
 {
-	const name_id module = ledger_choose(&run->ledger, binary, run->input, error);
+	const name_id module = name_counts_choose(&run->counts, binary, run->input, error);
 
 	return module != NONE && convert(run, module, binary, lines, profile, error);
 }
@@ -162,7 +162,7 @@ static bool convert_somehow(const struct callgrind *run, name_id module, bool li
 	struct error trouble = {0};
 
 	profile_reset(profile);
-	if (convert(run, module, ledger_path(&run->ledger, module), lines, profile, &trouble))
+	if (convert(run, module, name_counts_path(&run->counts, module), lines, profile, &trouble))
 		return true;
 	diag_warn("%s", trouble.message);
 	error_release(&trouble);
@@ -173,19 +173,19 @@ static bool convert_somehow(const struct callgrind *run, name_id module, bool li
 bool callgrind_save_all(const struct callgrind *run, const char *directory, bool lines,
 			struct error *error)
 {
-	const struct ledger *ledger = &run->ledger;
+	const struct name_counts *counts = &run->counts;
 	struct saved_modules saved = {0};
 	bool ok = true;
 
-	modules_sort(ledger->shares, ledger->share_count);
-	for (size_t i = 0; ok && i < ledger->share_count; i++) {
+	modules_sort(counts->shares, counts->share_count);
+	for (size_t i = 0; ok && i < counts->share_count; i++) {
 		struct names names = {0};
 		struct profile profile;
 
-		if (!module_is_orderable(ledger->shares[i].path))
+		if (!module_is_orderable(counts->shares[i].path))
 			continue;
 		profile_init(&profile, &names);
-		ok = convert_somehow(run, ledger_module_of(ledger, &ledger->shares[i]), lines,
+		ok = convert_somehow(run, name_counts_module_of(counts, &counts->shares[i]), lines,
 				     &profile, error) &&
 		     module_save(&profile, directory, &saved, error);
 		profile_release(&profile);

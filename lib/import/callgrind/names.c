@@ -75,23 +75,23 @@ size_t callgrind_name_length(const char *name)
 	return without_context(name, (size_t)(at - name));
 }
 
-void callgrind_name_below_main(struct ledger *ledger)
+void callgrind_name_below_main(struct name_counts *counts)
 {
 	const char *starter = "__libc_start_main";
 
-	for (name_id name = 0; name < ledger->names.count; name++)
-		if (after_prefix(names_text(&ledger->names, name), "__libc_start_main"))
+	for (name_id name = 0; name < counts->names.count; name++)
+		if (after_prefix(names_text(&counts->names, name), "__libc_start_main"))
 			starter = "__libc_start_call_main";
-	for (size_t i = 0; i < ledger->function_count; i++) {
-		struct ledger_function *function = &ledger->functions[i];
+	for (size_t i = 0; i < counts->function_count; i++) {
+		struct name_counts_function *function = &counts->functions[i];
 
-		if (!equal(names_text(&ledger->names, function->name), BELOW_MAIN))
+		if (!equal(names_text(&counts->names, function->name), BELOW_MAIN))
 			continue;
 
-		const char *module = base_name(names_text(&ledger->modules, function->module));
+		const char *module = base_name(names_text(&counts->modules, function->module));
 		const bool in_libc = after_prefix(module, "libc.") || after_prefix(module, "libc-");
 		const char *name = in_libc ? starter : "_start";
 
-		function->name = names_intern(&ledger->names, name, strlen(name));
+		function->name = names_intern(&counts->names, name, strlen(name));
 	}
 }

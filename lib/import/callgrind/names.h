@@ -10,6 +10,6 @@
 /* The length without the context that follows a name, as in fib'2'main. Its own quotes stay. */
 size_t callgrind_name_length(const char *name);
 /* Gives each BELOW_MAIN its real name. No function may be added afterwards. */
-void callgrind_name_below_main(struct ledger *ledger);
+void callgrind_name_below_main(struct name_counts *counts);
 
 #endif

@@ -34,14 +34,14 @@ struct reader {
 
 #define reader_fail(reader, ...) input_fail((reader)->input, (reader)->error, __VA_ARGS__)
 
-static name_id intern(struct ledger *ledger, enum name_kind kind, const char *text)
+static name_id intern(struct name_counts *counts, enum name_kind kind, const char *text)
 {
 	if (kind == NAME_OF_MODULE) {
 		const char *path = *text ? text : UNKNOWN_MODULE;
 
-		return names_intern(&ledger->modules, path, strlen(path));
+		return names_intern(&counts->modules, path, strlen(path));
 	}
-	return names_intern(&ledger->names, text,
+	return names_intern(&counts->names, text,
 			    spelling_without_offset(text, callgrind_name_length(text)));
 }
 
@@ -52,9 +52,9 @@ static bool read_name(struct reader *reader, enum name_kind kind, const char *te
 	uint64_t number;
 
 	if (at == text || !scan_decimal(&at, &number) || *at != ')') {
-		*name = intern(&reader->run->ledger, kind, text);
+		*name = intern(&reader->run->counts, kind, text);
 	} else if (at[1]) {
-		*name = intern(&reader->run->ledger, kind, skip_blanks(at + 1));
+		*name = intern(&reader->run->counts, kind, skip_blanks(at + 1));
 		*map_at(&reader->numbered, kind, number) = *name;
 	} else {
 		const uint64_t *known = map_find(&reader->numbered, kind, number);
@@ -64,7 +64,7 @@ static bool read_name(struct reader *reader, enum name_kind kind, const char *te
 					   number);
 		/* Early versions never introduce a module whose path they lack. */
 		*name = known ? (name_id)*known
-			      : intern(&reader->run->ledger, kind, UNKNOWN_MODULE);
+			      : intern(&reader->run->counts, kind, UNKNOWN_MODULE);
 	}
 	return true;
 }
@@ -99,7 +99,7 @@ static bool find_function(struct reader *reader)
 		return reader_fail(reader, "no 'fn=' line comes before the costs");
 	if (reader->function == NONE)
 		reader->function =
-			ledger_function(&reader->run->ledger, reader->module, reader->name);
+			name_counts_function(&reader->run->counts, reader->module, reader->name);
 	return true;
 }
 
@@ -133,7 +133,7 @@ static bool read_cost(struct reader *reader, const char *text)
 	    !read_event(reader, text, &cost))
 		return false;
 
-	struct ledger_function *function = &reader->run->ledger.functions[reader->function];
+	struct name_counts_function *function = &reader->run->counts.functions[reader->function];
 	struct callgrind_addresses *addresses = addresses_of(reader, reader->module);
 
 	function->cost = count_add(function->cost, cost);
@@ -141,7 +141,7 @@ static bool read_cost(struct reader *reader, const char *text)
 	reader->header.part_cost = count_add(reader->header.part_cost, cost);
 	reader->header.part_open = true;
 	if (addresses)
-		tally_cost(&addresses->tally, reader->address, cost);
+		address_counts_add_cost(&addresses->counts, reader->address, cost);
 	return true;
 }
 
@@ -182,15 +182,16 @@ static void add_call(struct reader *reader, uint64_t source, uint64_t target, ui
 {
 	const name_id module =
 		reader->called_module == NONE ? reader->module : reader->called_module;
-	const uint32_t callee = ledger_function(&reader->run->ledger, module, reader->called_name);
+	const uint32_t callee =
+		name_counts_function(&reader->run->counts, module, reader->called_name);
 	struct callgrind_addresses *addresses = addresses_of(reader, module);
 
-	map_add(&reader->run->ledger.calls, reader->function, callee, count);
+	map_add(&reader->run->counts.calls, reader->function, callee, count);
 	if (!addresses)
 		return;
 	map_at(&addresses->targets, target, callee);
 	if (module == reader->module)
-		tally_call(&addresses->tally, source, target, count);
+		address_counts_add_call(&addresses->counts, source, target, count);
 	else
 		map_add(&addresses->entries, target, 0, count);
 }
@@ -272,12 +273,12 @@ static bool read_line(struct reader *reader, char *text)
 }
 
 /* With --toggle-collect or --instr-atstart=no, the program's first steps are not counted. */
-static bool saw_start(const struct ledger *ledger)
+static bool saw_start(const struct name_counts *counts)
 {
-	for (size_t i = 0; i < ledger->function_count; i++) {
-		const char *name = names_text(&ledger->names, ledger->functions[i].name);
+	for (size_t i = 0; i < counts->function_count; i++) {
+		const char *name = names_text(&counts->names, counts->functions[i].name);
 
-		if (ledger->functions[i].ran && (equal(name, BELOW_MAIN) || equal(name, "_start") ||
+		if (counts->functions[i].ran && (equal(name, BELOW_MAIN) || equal(name, "_start") ||
 						 after_prefix(name, "__libc_start_main")))
 			return true;
 	}
@@ -287,7 +288,7 @@ static bool saw_start(const struct ledger *ledger)
 static void release_addresses(struct callgrind *run)
 {
 	for (size_t i = 0; i < run->address_count; i++) {
-		tally_release(&run->addresses[i].tally);
+		address_counts_release(&run->addresses[i].counts);
 		map_release(&run->addresses[i].entries);
 		map_release(&run->addresses[i].targets);
 	}
@@ -304,7 +305,7 @@ static bool finish(struct reader *reader)
 	if (!input_ok(reader->input, reader->error) ||
 	    !header_check_closed(&reader->header, reader->input, reader->error))
 		return false;
-	if (!run->ledger.function_count)
+	if (!run->counts.function_count)
 		return fail(reader->error,
 			    "%s: no costs in its %" PRIu64 " lines; callgrind writes them when "
 			    "the program ends, for the time that collection was on",
@@ -317,10 +318,10 @@ static bool finish(struct reader *reader)
 	if (reader->lacks_addresses)
 		release_addresses(run);
 	run->event = xstrdup(events->chosen);
-	run->edges_are_costs = uncounted_resolve(&reader->uncounted, &run->ledger);
-	run->complete = header_covers_run(&reader->header) && saw_start(&run->ledger);
-	callgrind_name_below_main(&run->ledger);
-	ledger_close(&run->ledger);
+	run->edges_are_costs = uncounted_resolve(&reader->uncounted, &run->counts);
+	run->complete = header_covers_run(&reader->header) && saw_start(&run->counts);
+	callgrind_name_below_main(&run->counts);
+	name_counts_close(&run->counts);
 	return true;
 }
 
@@ -330,7 +331,7 @@ bool callgrind_read(struct callgrind *run, struct input *input, struct error *er
 		.run = run,
 		.input = input,
 		.error = error,
-		.module = intern(&run->ledger, NAME_OF_MODULE, UNKNOWN_MODULE),
+		.module = intern(&run->counts, NAME_OF_MODULE, UNKNOWN_MODULE),
 		.name = NONE,
 		.called_module = NONE,
 		.called_name = NONE,
@@ -352,7 +353,7 @@ bool callgrind_read(struct callgrind *run, struct input *input, struct error *er
 void callgrind_release(struct callgrind *run)
 {
 	release_addresses(run);
-	ledger_release(&run->ledger);
+	name_counts_release(&run->counts);
 	free(run->input);
 	free(run->event);
 }

@@ -11,6 +11,6 @@ void uncounted_add(struct map *uncounted, uint32_t caller, name_id module, name_
  * Adds the edges to a ledger that has all its functions. If it has no counted call, each weighs
  * its cost and the result is true; otherwise each is one call.
  */
-bool uncounted_resolve(const struct map *uncounted, struct ledger *ledger);
+bool uncounted_resolve(const struct map *uncounted, struct name_counts *counts);
 
 #endif

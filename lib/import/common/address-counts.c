@@ -11,7 +11,7 @@ struct builder {
 	struct profile *profile;
 	struct places places;
 	name_id *names; /* for each of the binary's functions; NONE until it is needed */
-	struct tally_misses misses;
+	struct unattributed_counts misses;
 };
 
 static name_id name_of(struct builder *builder, const struct symbol *function)
@@ -63,20 +63,21 @@ static void add_call(struct builder *builder, uint64_t site, uint64_t target, ui
 				    name_of(builder, callee), count);
 }
 
-struct tally_misses tally_to_profile(const struct tally *tally, const struct binary *binary,
-				     bool lines, struct profile *profile)
+struct unattributed_counts address_counts_to_profile(const struct address_counts *counts,
+						     const struct binary *binary, bool lines,
+						     struct profile *profile)
 {
-	const struct map_entry *costs = tally->costs.entries, *calls = tally->calls.entries;
+	const struct map_entry *costs = counts->costs.entries, *calls = counts->calls.entries;
 	struct builder builder = {binary, profile,
 				  .names = xcalloc(binary->function_count, sizeof(name_id))};
 
 	for (size_t i = 0; i < binary->function_count; i++)
 		builder.names[i] = NONE;
 	if (lines)
-		places_find(&builder.places, tally, binary);
-	for (size_t i = 0; i < tally->costs.count; i++)
+		places_find(&builder.places, counts, binary);
+	for (size_t i = 0; i < counts->costs.count; i++)
 		add_cost(&builder, costs[i].a, costs[i].value);
-	for (size_t i = 0; i < tally->calls.count; i++)
+	for (size_t i = 0; i < counts->calls.count; i++)
 		add_call(&builder, calls[i].a, calls[i].b, calls[i].value);
 	meta_set_string(&profile->meta, "offsets", builder.places.count ? "lines" : "none");
 	profile_set_sizes(profile, binary);
@@ -86,8 +87,8 @@ struct tally_misses tally_to_profile(const struct tally *tally, const struct bin
 	return builder.misses;
 }
 
-void tally_release(struct tally *tally)
+void address_counts_release(struct address_counts *counts)
 {
-	map_release(&tally->costs);
-	map_release(&tally->calls);
+	map_release(&counts->costs);
+	map_release(&counts->calls);
 }

@@ -9,27 +9,29 @@
 #include "binary/binary.h"
 #include "profile/profile.h"
 
-struct tally {
+struct address_counts {
 	struct map costs; /* address, 0 */
 	struct map calls; /* site, target */
 };
 
-static inline void tally_cost(struct tally *tally, uint64_t address, uint64_t count)
+static inline void address_counts_add_cost(struct address_counts *counts, uint64_t address,
+					   uint64_t count)
 {
-	map_add(&tally->costs, address, 0, count);
+	map_add(&counts->costs, address, 0, count);
 }
 
 /*
  * The site is inside the call instruction, so not a return address; the target is anywhere in
  * the callee. Count 0 is a static edge.
  */
-static inline void tally_call(struct tally *tally, uint64_t site, uint64_t target, uint64_t count)
+static inline void address_counts_add_call(struct address_counts *counts, uint64_t site,
+					   uint64_t target, uint64_t count)
 {
-	map_add(&tally->calls, site, target, count);
+	map_add(&counts->calls, site, target, count);
 }
 
 /* The counts that fell in no function. A call from none still adds to its callee's HEAD. */
-struct tally_misses {
+struct unattributed_counts {
 	uint64_t cost, calls;
 };
 
@@ -38,9 +40,10 @@ struct tally_misses {
  * offsets and inlined frames; the offsets key says which it got. Every function of the profile
  * gets its size, so add any others first.
  */
-struct tally_misses tally_to_profile(const struct tally *tally, const struct binary *binary,
-				     bool lines, struct profile *profile);
-void tally_release(struct tally *tally);
+struct unattributed_counts address_counts_to_profile(const struct address_counts *counts,
+						     const struct binary *binary, bool lines,
+						     struct profile *profile);
+void address_counts_release(struct address_counts *counts);
 
 name_id profile_name_of(struct profile *profile, const struct symbol *function);
 /*

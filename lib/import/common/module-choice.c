@@ -65,7 +65,7 @@ static int compare_shares(const void *first, const void *second)
 
 void modules_sort(struct module_share *shares, size_t count)
 {
-	sort(shares, count, sizeof *shares, compare_shares);
+	sort_array(shares, count, sizeof *shares, compare_shares);
 }
 
 /* Returns what turns a cost into a percentage. */

@@ -26,7 +26,7 @@ static const struct style styles[] = {
 	{DEMANGLE_NAME, true},	   /* pprof, gprof2dot --strip */
 };
 
-size_t spelling_length(const char *name)
+size_t name_unversioned_length(const char *name)
 {
 	const char *suffix = *name ? strchr(name + 1, '@') : NULL;
 
@@ -60,7 +60,7 @@ size_t spelling_without_offset(const char *name, size_t length)
 	return name[start - 1] == '+' ? start - 1 : length;
 }
 
-bool spelling_address(const char *name, uint64_t *address)
+bool name_is_address(const char *name, uint64_t *address)
 {
 	const char *digits = after_prefix(name, "0x");
 
@@ -129,11 +129,11 @@ static void make_styled_key(struct buffer *key, const char *symbol, const struct
 	free(printed);
 }
 
-bool spelling_fits(const char *name, const char *symbol)
+bool name_matches_symbol(const char *name, const char *symbol)
 {
 	struct buffer wanted = {0}, key = {0};
 
-	make_key(&wanted, name, spelling_length(name));
+	make_key(&wanted, name, name_unversioned_length(name));
 
 	bool fits = equal(wanted.text, symbol);
 
@@ -146,20 +146,20 @@ bool spelling_fits(const char *name, const char *symbol)
 	return fits;
 }
 
-name_id spellings_ask(struct spellings *spellings, const char *name)
+name_id name_lookup_add(struct name_lookup *lookup, const char *name)
 {
 	struct buffer text = {0};
 
-	make_key(&text, name, spelling_length(name));
+	make_key(&text, name, name_unversioned_length(name));
 
-	const name_id key = names_intern(&spellings->keys, text.text, text.length);
+	const name_id key = names_intern(&lookup->keys, text.text, text.length);
 
 	buffer_release(&text);
 	return key;
 }
 
 struct search {
-	struct spellings *spellings;
+	struct name_lookup *lookup;
 	const struct binary *binary;
 	bool *settled;	 /* by key: an earlier round found it */
 	struct map seen; /* key, the function's name in symbols */
@@ -178,14 +178,14 @@ static void add_match(struct search *search, name_id key, uint64_t address)
 	/* Same-named statics are one function to a profile. */
 	const name_id name = names_intern(&search->symbols, function->name, strlen(function->name));
 
-	if (search->spellings->every_function || !(*map_at(&search->seen, key, name))++)
-		map_at(&search->spellings->matches, key,
+	if (search->lookup->every_function || !(*map_at(&search->seen, key, name))++)
+		map_at(&search->lookup->matches, key,
 		       (uint64_t)(function - search->binary->functions));
 }
 
 static void settle(struct search *search)
 {
-	const struct map *matches = &search->spellings->matches;
+	const struct map *matches = &search->lookup->matches;
 
 	for (size_t i = 0; i < matches->count; i++)
 		search->settled[matches->entries[i].a] = true;
@@ -193,7 +193,7 @@ static void settle(struct search *search)
 
 static void match_exactly(struct search *search)
 {
-	const struct names *keys = &search->spellings->keys;
+	const struct names *keys = &search->lookup->keys;
 	uint64_t address;
 
 	for (size_t i = 0; i < search->binary->symbol_count; i++) {
@@ -203,7 +203,7 @@ static void match_exactly(struct search *search)
 			  symbol->address);
 	}
 	for (name_id key = 0; key < keys->count; key++) {
-		if (!spelling_address(names_text(keys, key), &address))
+		if (!name_is_address(names_text(keys, key), &address))
 			continue;
 
 		const struct symbol *function = binary_function_at(search->binary, address);
@@ -234,7 +234,7 @@ static bool may_be_in_style(const char *key, const struct style *style)
 /* Demangling a large program takes longer than all the rest. */
 static bool is_worth_trying(const struct search *search, const struct style *style)
 {
-	const struct names *keys = &search->spellings->keys;
+	const struct names *keys = &search->lookup->keys;
 
 	for (name_id key = 0; key < keys->count; key++)
 		if (!search->settled[key] && may_be_in_style(names_text(keys, key), style))
@@ -246,7 +246,7 @@ static void match_in_style(struct search *search, const struct style *style)
 {
 	/* Without its suffix a cold part prints as the function does, which is likelier. */
 	const bool skips_cold =
-		style->demangling == DEMANGLE_NAME && !search->spellings->every_function;
+		style->demangling == DEMANGLE_NAME && !search->lookup->every_function;
 	struct buffer key = {0};
 
 	for (size_t i = 0; i < search->binary->symbol_count; i++) {
@@ -255,7 +255,7 @@ static void match_in_style(struct search *search, const struct style *style)
 		if (!is_mangled(symbol->name) || (skips_cold && symbol_is_cold_part(symbol->name)))
 			continue;
 		make_styled_key(&key, symbol->name, style);
-		add_match(search, names_find(&search->spellings->keys, key.text, key.length),
+		add_match(search, names_find(&search->lookup->keys, key.text, key.length),
 			  symbol->address);
 	}
 	buffer_release(&key);
@@ -278,48 +278,47 @@ static int compare_functions(const void *first, const void *second, void *functi
 	return a->size != b->size ? COMPARE(b->size, a->size) : strcmp(b->name, a->name);
 }
 
-static void group_matches(struct spellings *spellings, const struct binary *binary)
+static void group_matches(struct name_lookup *lookup, const struct binary *binary)
 {
-	const struct map *matches = &spellings->matches;
+	const struct map *matches = &lookup->matches;
 
-	groups_init(&spellings->by_key, spellings->keys.count, matches->count, key_of_match,
-		    matches);
-	for (name_id key = 0; key < spellings->keys.count; key++) {
-		const struct group group = spellings_get(spellings, key);
+	groups_init(&lookup->by_key, lookup->keys.count, matches->count, key_of_match, matches);
+	for (name_id key = 0; key < lookup->keys.count; key++) {
+		const struct group group = name_lookup_get(lookup, key);
 
 		for (size_t i = 0; i < group.count; i++)
 			group.members[i] = (uint32_t)matches->entries[group.members[i]].b;
-		sort_with(group.members, group.count, sizeof *group.members, compare_functions,
-			  binary->functions);
+		sort_array_with(group.members, group.count, sizeof *group.members,
+				compare_functions, binary->functions);
 	}
 }
 
-void spellings_resolve(struct spellings *spellings, const struct binary *binary)
+void name_lookup_resolve(struct name_lookup *lookup, const struct binary *binary)
 {
 	struct search search = {
-		.spellings = spellings,
+		.lookup = lookup,
 		.binary = binary,
-		.settled = xcalloc(spellings->keys.count, sizeof *search.settled),
+		.settled = xcalloc(lookup->keys.count, sizeof *search.settled),
 	};
 
 	match_exactly(&search);
 	for (size_t i = 0; i < COUNT_OF(styles); i++)
 		if (is_worth_trying(&search, &styles[i]))
 			match_in_style(&search, &styles[i]);
-	group_matches(spellings, binary);
+	group_matches(lookup, binary);
 	free(search.settled);
 	map_release(&search.seen);
 	names_release(&search.symbols);
 }
 
-struct group spellings_get(const struct spellings *spellings, name_id key)
+struct group name_lookup_get(const struct name_lookup *lookup, name_id key)
 {
-	return groups_get(&spellings->by_key, key);
+	return groups_get(&lookup->by_key, key);
 }
 
-void spellings_release(struct spellings *spellings)
+void name_lookup_release(struct name_lookup *lookup)
 {
-	names_release(&spellings->keys);
-	map_release(&spellings->matches);
-	groups_release(&spellings->by_key);
+	names_release(&lookup->keys);
+	map_release(&lookup->matches);
+	groups_release(&lookup->by_key);
 }

@@ -56,7 +56,8 @@ static void keep_name(struct renaming *renaming, node_id node)
 {
 	const char *name = graph_name(&renaming->printed, node);
 
-	renaming->names[node] = profile_name(renaming->profile, name, spelling_length(name));
+	renaming->names[node] =
+		profile_name(renaming->profile, name, name_unversioned_length(name));
 	if (renaming->printed.nodes[node].listed)
 		add_cost(renaming->profile, renaming->names[node],
 			 renaming->printed.nodes[node].cost);
@@ -131,7 +132,7 @@ static bool is_nameless_code(const struct binary *binary, const char *name)
 	uint64_t address;
 	size_t length;
 
-	return spelling_address(name, &address) && binary_bytes(binary, address, &length);
+	return name_is_address(name, &address) && binary_bytes(binary, address, &length);
 }
 
 struct outcome {
@@ -158,15 +159,15 @@ static struct outcome rename_to_symbols(struct renaming *renaming, const struct 
 {
 	const struct graph *printed = &renaming->printed;
 	struct outcome outcome = {.names = printed->node_count};
-	struct spellings spellings = {0};
+	struct name_lookup lookup = {0};
 	name_id *keys = xcalloc(printed->node_count, sizeof *keys);
 	struct share *shares = xcalloc(printed->node_count, sizeof *shares);
 
 	for (node_id i = 0; i < printed->node_count; i++)
-		keys[i] = spellings_ask(&spellings, graph_name(printed, i));
-	spellings_resolve(&spellings, binary);
+		keys[i] = name_lookup_add(&lookup, graph_name(printed, i));
+	name_lookup_resolve(&lookup, binary);
 	for (node_id i = 0; i < printed->node_count; i++) {
-		const struct group functions = spellings_get(&spellings, keys[i]);
+		const struct group functions = name_lookup_get(&lookup, keys[i]);
 		const struct node *node = &printed->nodes[i];
 		struct share *share = &shares[keys[i]];
 
@@ -185,9 +186,9 @@ static struct outcome rename_to_symbols(struct renaming *renaming, const struct 
 			drop(renaming, i, &outcome);
 		}
 	}
-	for (name_id key = 0; key < spellings.keys.count; key++)
-		share_out(renaming->profile, binary, spellings_get(&spellings, key), &shares[key]);
-	spellings_release(&spellings);
+	for (name_id key = 0; key < lookup.keys.count; key++)
+		share_out(renaming->profile, binary, name_lookup_get(&lookup, key), &shares[key]);
+	name_lookup_release(&lookup);
 	free(shares);
 	free(keys);
 	return outcome;

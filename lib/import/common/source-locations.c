@@ -36,17 +36,17 @@ static struct location location_in(const struct scope *scope, struct source_line
 						: line.discriminator};
 }
 
-static uint64_t *counted_addresses(const struct tally *tally, size_t *count)
+static uint64_t *counted_addresses(const struct address_counts *counts, size_t *count)
 {
-	const struct map *maps[] = {&tally->costs, &tally->calls};
-	uint64_t *addresses = xcalloc(tally->costs.count + tally->calls.count, sizeof *addresses);
+	const struct map *maps[] = {&counts->costs, &counts->calls};
+	uint64_t *addresses = xcalloc(counts->costs.count + counts->calls.count, sizeof *addresses);
 	size_t all = 0;
 
 	for (size_t m = 0; m < COUNT_OF(maps); m++)
 		for (size_t i = 0; i < maps[m]->count; i++)
 			if (maps[m]->entries[i].value)
 				addresses[all++] = maps[m]->entries[i].a;
-	sort(addresses, all, sizeof *addresses, compare_uint64);
+	sort_array(addresses, all, sizeof *addresses, compare_uint64);
 	*count = 0;
 	for (size_t i = 0; i < all; i++)
 		if (!i || addresses[i] != addresses[*count - 1])
@@ -67,11 +67,12 @@ static void add_line(struct places *places, struct lines *lines, uint64_t addres
 	places->known[places->count++] = (struct known_line){address, id, location_in(scope, line)};
 }
 
-void places_find(struct places *places, const struct tally *tally, const struct binary *binary)
+void places_find(struct places *places, const struct address_counts *counts,
+		 const struct binary *binary)
 {
 	char *path = binary_find_dwarf(binary);
 	size_t count = 0;
-	uint64_t *addresses = path ? counted_addresses(tally, &count) : NULL;
+	uint64_t *addresses = path ? counted_addresses(counts, &count) : NULL;
 	char *alt_path = count ? dwarf_file_find_alt(path) : NULL;
 
 	if (count)

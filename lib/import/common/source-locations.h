@@ -19,7 +19,8 @@ struct places {
 };
 
 /* Looks up the addresses with a count, if the binary has debug information. */
-void places_find(struct places *places, const struct tally *tally, const struct binary *binary);
+void places_find(struct places *places, const struct address_counts *counts,
+		 const struct binary *binary);
 /* function is the frame of the symbol that holds the address. Adds any inlined frames to it. */
 struct source_place places_get(struct places *places, struct profile *profile, frame_id function,
 			       uint64_t address);

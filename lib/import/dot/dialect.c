@@ -49,18 +49,19 @@ const struct label *reading_label(struct reading *reading, const struct dot_attr
 	return &reading->label;
 }
 
-struct ledger_function *reading_add_function(struct reading *reading, size_t node,
-					     const char *module, const char *name, size_t length)
+struct name_counts_function *reading_add_function(struct reading *reading, size_t node,
+						  const char *module, const char *name,
+						  size_t length)
 {
-	struct ledger *ledger = reading->ledger;
+	struct name_counts *counts = reading->counts;
 	const char *path = module && *module ? module : UNKNOWN_MODULE;
-	const uint32_t function = ledger_function(
-		ledger, names_intern(&ledger->modules, path, strnlen(path, PATH_MAX)),
-		names_intern(&ledger->names, name, spelling_without_offset(name, length)));
+	const uint32_t function = name_counts_function(
+		counts, names_intern(&counts->modules, path, strnlen(path, PATH_MAX)),
+		names_intern(&counts->names, name, spelling_without_offset(name, length)));
 
 	reading->functions[node] = function;
-	ledger->functions[function].ran = true;
-	return &ledger->functions[function];
+	counts->functions[function].ran = true;
+	return &counts->functions[function];
 }
 
 void reading_add_call(struct reading *reading, const struct dot_edge *edge, uint64_t count)
@@ -69,7 +70,7 @@ void reading_add_call(struct reading *reading, const struct dot_edge *edge, uint
 	const uint32_t callee = reading->functions[edge->to];
 
 	if (caller != NONE && callee != NONE)
-		map_add(&reading->ledger->calls, caller, callee, count ? count : 1);
+		map_add(&reading->counts->calls, caller, callee, count ? count : 1);
 }
 
 bool id_is_numbered(const char *id, const char *prefix)

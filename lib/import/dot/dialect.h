@@ -17,7 +17,7 @@ void label_release(struct label *label);
 /* One graph on its way into the ledger. */
 struct reading {
 	const struct dot_graph *graph;
-	struct ledger *ledger;
+	struct name_counts *counts;
 	uint32_t *functions; /* by node: its place in the ledger, or NONE if it is no function */
 	struct label label;
 	const char *costs, *edges; /* what the counts measure; the dialect sets them */
@@ -29,8 +29,9 @@ struct reading {
 const struct label *reading_label(struct reading *reading, const struct dot_attributes *attributes,
 				  enum dot_attribute which);
 /* Makes the node a function that ran. module may be NULL. The result lasts until the next call. */
-struct ledger_function *reading_add_function(struct reading *reading, size_t node,
-					     const char *module, const char *name, size_t length);
+struct name_counts_function *reading_add_function(struct reading *reading, size_t node,
+						  const char *module, const char *name,
+						  size_t length);
 /* An edge was seen, so it counts at least 1. Does nothing unless both ends are functions. */
 void reading_add_call(struct reading *reading, const struct dot_edge *edge, uint64_t count);
 /* Whether the id is the prefix and a number, as N12 is. */

@@ -55,22 +55,22 @@ static const struct dialect *read_graphs(struct reading *reading, struct input *
 
 bool dot_read(struct profile *profile, struct input *input, const char *binary, struct error *error)
 {
-	struct ledger ledger = {0};
-	struct reading reading = {.ledger = &ledger, .input = input_name(input), .error = error};
+	struct name_counts counts = {0};
+	struct reading reading = {.counts = &counts, .input = input_name(input), .error = error};
 	const struct dialect *dialect =
 		sniff_expect(input, KIND_DOT, error) ? read_graphs(&reading, input) : NULL;
 	bool ok = dialect != NULL;
 
 	if (ok) {
-		callgrind_name_below_main(&ledger);
-		ledger_close(&ledger);
+		callgrind_name_below_main(&counts);
+		name_counts_close(&counts);
 		profile_set_origin(profile, dialect->profiler, reading.costs, reading.edges);
-		ok = ledger_convert(&ledger,
-				    (struct naming){reading.input, binary, NULL, dialect->advice},
-				    profile, error);
+		ok = name_counts_convert(
+			&counts, (struct naming){reading.input, binary, NULL, dialect->advice},
+			profile, error);
 	}
 	free(reading.functions);
 	label_release(&reading.label);
-	ledger_release(&ledger);
+	name_counts_release(&counts);
 	return ok;
 }

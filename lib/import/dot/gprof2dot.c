@@ -87,7 +87,7 @@ static void read_node(struct reading *reading, size_t position, bool timed, bool
 	const char *const *lines = reading->label.lines;
 	const char *name =
 		measures.first ? lines[measures.first - 1] : dot_text(reading->graph, node->id);
-	struct ledger_function *function = reading_add_function(
+	struct name_counts_function *function = reading_add_function(
 		reading, position, measures.first > 1 ? lines[measures.first - 2] : NULL, name,
 		callgrind_name_length(name));
 

@@ -176,7 +176,7 @@ static void add_functions(struct reading *reading, struct entry *entries)
 			continue;
 		reading->functions[i] = reading->functions[find_owner(entries, i)];
 
-		uint64_t *cost = &reading->ledger->functions[reading->functions[i]].cost;
+		uint64_t *cost = &reading->counts->functions[reading->functions[i]].cost;
 
 		*cost = count_add(*cost, entries[i].cost);
 	}

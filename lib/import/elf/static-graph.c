@@ -15,9 +15,9 @@
 
 #define LLVM_BITCODE "BC\xc0\xde"
 
-static name_id intern(struct survey *survey, const char *name)
+static name_id intern(struct static_graph *graph, const char *name)
 {
-	return profile_name(survey->profile, name, strlen(name));
+	return profile_name(graph->profile, name, strlen(name));
 }
 
 static void add_size(struct profile *profile, frame_id frame, uint64_t size)
@@ -26,7 +26,7 @@ static void add_size(struct profile *profile, frame_id frame, uint64_t size)
 }
 
 /* The frame of each of the binary's functions, for the caller to free. */
-static frame_id *add_functions(struct survey *survey, const struct binary *binary)
+static frame_id *add_functions(struct static_graph *graph, const struct binary *binary)
 {
 	frame_id *frames = xcalloc(binary->function_count, sizeof *frames);
 
@@ -35,11 +35,11 @@ static frame_id *add_functions(struct survey *survey, const struct binary *binar
 
 		if (symbol_is_plt_stub(function))
 			continue;
-		frames[i] = profile_function(survey->profile, function->name);
+		frames[i] = profile_function(graph->profile, function->name);
 		if (function->local || binary->header.e_type != ET_REL) {
-			add_size(survey->profile, frames[i], function->size);
+			add_size(graph->profile, frames[i], function->size);
 		} else {
-			uint64_t *size = map_at(&survey->shared, frames[i], 0);
+			uint64_t *size = map_at(&graph->shared, frames[i], 0);
 
 			*size = function->size > *size ? function->size : *size;
 		}
@@ -53,11 +53,11 @@ static size_t frame_of(const void *frames, size_t function)
 }
 
 /* Taking namesakes together shows which edges repeat, and saves hashing a large program's. */
-static void add_linked(struct survey *survey, const struct binary *binary)
+static void add_linked(struct static_graph *graph, const struct binary *binary)
 {
-	struct profile *profile = survey->profile;
+	struct profile *profile = graph->profile;
 	const bool is_first = !profile->record_count;
-	frame_id *frames = add_functions(survey, binary);
+	frame_id *frames = add_functions(graph, binary);
 	frame_id *latest = xcalloc(profile->frame_count, sizeof *latest); /* caller, plus 1 */
 	struct groups namesakes;
 	struct calls calls;
@@ -87,7 +87,7 @@ static void add_linked(struct survey *survey, const struct binary *binary)
 }
 
 /* Other objects call a constructor as C1, where the profile has it as C2. */
-static void note_aliases(struct survey *survey, const struct binary *binary)
+static void note_aliases(struct static_graph *graph, const struct binary *binary)
 {
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol *symbol = &binary->symbols[i];
@@ -97,40 +97,38 @@ static void note_aliases(struct survey *survey, const struct binary *binary)
 		    function->address != symbol->address || function->name == symbol->name)
 			continue;
 
-		const name_id alias = intern(survey, symbol->name);
-		const name_id name = intern(survey, function->name);
-		const name_id known = by_name_get(&survey->prefer, alias);
+		const name_id alias = intern(graph, symbol->name);
+		const name_id name = intern(graph, function->name);
+		const name_id known = by_name_get(&graph->prefer, alias);
 
-		if (known == NONE || names_compare(survey->profile->names, name, known) > 0)
-			by_name_set(&survey->prefer, alias, name);
+		if (known == NONE || names_compare(graph->profile->names, name, known) > 0)
+			by_name_set(&graph->prefer, alias, name);
 	}
 }
 
-static bool add_object(struct survey *survey, struct binary *binary, struct error *error)
+static bool add_object(struct static_graph *graph, struct binary *binary, struct error *error)
 {
 	struct object object;
 	GElf_Shdr header;
 
 	if (!object_init(&object, binary, error))
 		return false;
-	survey->slim +=
-		!binary->function_count && binary_section(binary, ".gnu.lto_.opts", &header);
+	graph->slim += !binary->function_count && binary_section(binary, ".gnu.lto_.opts", &header);
 
-	frame_id *frames = add_functions(survey, binary);
+	frame_id *frames = add_functions(graph, binary);
 
-	note_aliases(survey, binary);
+	note_aliases(graph, binary);
 	for (size_t i = 0; i < binary->function_count; i++) {
 		if (symbol_is_plt_stub(&binary->functions[i]))
 			continue;
 		object_find_calls(&object, &binary->functions[i]);
 		for (size_t j = 0; j < object.count; j++) {
-			const name_id callee = intern(survey, object.found[j].name);
+			const name_id callee = intern(graph, object.found[j].name);
 
 			if (object.found[j].callee)
-				profile_add_call(survey->profile, frames[i], NO_LOCATION, callee,
-						 0);
+				profile_add_call(graph->profile, frames[i], NO_LOCATION, callee, 0);
 			else
-				map_at(&survey->outgoing, frames[i], callee);
+				map_at(&graph->outgoing, frames[i], callee);
 		}
 	}
 	object_release(&object);
@@ -139,7 +137,7 @@ static bool add_object(struct survey *survey, struct binary *binary, struct erro
 }
 
 /* The profile keeps what is true of all its files. */
-static void describe(struct survey *survey, const struct binary *binary, bool is_file)
+static void describe(struct static_graph *graph, const struct binary *binary, bool is_file)
 {
 	struct meta meta = {0};
 
@@ -150,10 +148,10 @@ static void describe(struct survey *survey, const struct binary *binary, bool is
 		if (binary->build_id)
 			meta_set_string(&meta, "buildid", binary->build_id);
 	}
-	if (survey->files++)
-		meta_keep_common(&survey->profile->meta, &meta);
+	if (graph->files++)
+		meta_keep_common(&graph->profile->meta, &meta);
 	else
-		meta_update(&survey->profile->meta, &meta);
+		meta_update(&graph->profile->meta, &meta);
 	meta_release(&meta);
 }
 
@@ -173,17 +171,17 @@ static bool check_code(const struct binary *binary, struct error *error)
 }
 
 /* Releases the binary. */
-static bool add_binary(struct survey *survey, struct binary *binary, bool is_file,
+static bool add_binary(struct static_graph *graph, struct binary *binary, bool is_file,
 		       struct error *error)
 {
 	bool ok = check_code(binary, error);
 
 	if (ok) {
-		describe(survey, binary, is_file);
+		describe(graph, binary, is_file);
 		if (binary->header.e_type == ET_REL)
-			ok = add_object(survey, binary, error);
+			ok = add_object(graph, binary, error);
 		else
-			add_linked(survey, binary);
+			add_linked(graph, binary);
 	}
 	binary_release(binary);
 	return ok;
@@ -191,11 +189,11 @@ static bool add_binary(struct survey *survey, struct binary *binary, bool is_fil
 
 static bool add_image(void *context, const char *name, struct buffer *bytes, struct error *error)
 {
-	struct survey *survey = context;
+	struct static_graph *graph = context;
 	struct binary binary;
 
 	if (!after_prefix(bytes->text, ELFMAG)) {
-		(*(after_prefix(bytes->text, LLVM_BITCODE) ? &survey->slim : &survey->foreign))++;
+		(*(after_prefix(bytes->text, LLVM_BITCODE) ? &graph->slim : &graph->foreign))++;
 		return true;
 	}
 	if (!binary_from_memory(&binary, name, bytes->text, bytes->length, error))
@@ -203,10 +201,10 @@ static bool add_image(void *context, const char *name, struct buffer *bytes, str
 	if (binary.header.e_type != ET_REL && binary.symbol_source == SYMBOLS_DYNAMIC)
 		diag_warn("%s is stripped; given as a plain file, its symbols would be looked for",
 			  name);
-	return add_binary(survey, &binary, false, error);
+	return add_binary(graph, &binary, false, error);
 }
 
-static bool add_input(struct survey *survey, struct input *input, const char *path,
+static bool add_input(struct static_graph *graph, struct input *input, const char *path,
 		      struct error *error)
 {
 	size_t available;
@@ -223,66 +221,66 @@ static bool add_input(struct survey *survey, struct input *input, const char *pa
 		       fail(error, "%s: not an ELF file or an archive", input_name(input));
 	if (is_linked && path && !equal(path, "-") && input_seekable_fd(input) >= 0)
 		return binary_open_with_symbols(&binary, path, error) &&
-		       add_binary(survey, &binary, true, error);
+		       add_binary(graph, &binary, true, error);
 	read_bytes(input, UINT64_MAX, &bytes);
 
 	const bool ok =
-		input_ok(input, error) && add_image(survey, input_name(input), &bytes, error);
+		input_ok(input, error) && add_image(graph, input_name(input), &bytes, error);
 
 	buffer_release(&bytes);
 	return ok;
 }
 
-bool survey_add(struct survey *survey, const char *path, struct error *error)
+bool static_graph_add(struct static_graph *graph, const char *path, struct error *error)
 {
 	struct input *input = input_open(path, error);
 	const bool ok =
-		input && (archive_follows(input) ? archive_read(input, add_image, survey, error)
-						 : add_input(survey, input, path, error));
+		input && (archive_follows(input) ? archive_read(input, add_image, graph, error)
+						 : add_input(graph, input, path, error));
 
 	input_close(input);
 	return ok;
 }
 
-static bool report_omissions(const struct survey *survey, struct error *error)
+static bool report_omissions(const struct static_graph *graph, struct error *error)
 {
 	struct buffer text = {0};
 
-	if (survey->slim)
+	if (graph->slim)
 		buffer_printf(&text, "; LTO objects, which have no code until they are linked: %zu",
-			      survey->slim);
-	if (survey->foreign)
-		buffer_printf(&text, "; members that are not ELF: %zu", survey->foreign);
-	if (!survey->profile->frame_count)
+			      graph->slim);
+	if (graph->foreign)
+		buffer_printf(&text, "; members that are not ELF: %zu", graph->foreign);
+	if (!graph->profile->frame_count)
 		error_set(error, STATUS_BAD_INPUT, "found no function; ELF files read: %zu%s",
-			  survey->files, text.text ? text.text : "");
+			  graph->files, text.text ? text.text : "");
 	else if (text.text)
 		diag_warn("left out%s", text.text + 1);
 	buffer_release(&text);
-	return survey->profile->frame_count;
+	return graph->profile->frame_count;
 }
 
-bool survey_finish(struct survey *survey, struct error *error)
+bool static_graph_finish(struct static_graph *graph, struct error *error)
 {
-	struct profile *profile = survey->profile;
+	struct profile *profile = graph->profile;
 
-	for (size_t i = 0; i < survey->shared.count; i++)
-		add_size(profile, (frame_id)survey->shared.entries[i].a,
-			 survey->shared.entries[i].value);
-	for (size_t i = 0; i < survey->outgoing.count; i++) {
-		const struct map_entry *call = &survey->outgoing.entries[i];
-		const name_id preferred = by_name_get(&survey->prefer, (name_id)call->b);
+	for (size_t i = 0; i < graph->shared.count; i++)
+		add_size(profile, (frame_id)graph->shared.entries[i].a,
+			 graph->shared.entries[i].value);
+	for (size_t i = 0; i < graph->outgoing.count; i++) {
+		const struct map_entry *call = &graph->outgoing.entries[i];
+		const name_id preferred = by_name_get(&graph->prefer, (name_id)call->b);
 
 		profile_add_call(profile, (frame_id)call->a, NO_LOCATION,
 				 preferred == NONE ? (name_id)call->b : preferred, 0);
 	}
 	profile_set_origin(profile, "elf2prof", NULL, "static");
-	return report_omissions(survey, error);
+	return report_omissions(graph, error);
 }
 
-void survey_release(struct survey *survey)
+void static_graph_release(struct static_graph *graph)
 {
-	map_release(&survey->shared);
-	map_release(&survey->outgoing);
-	by_name_release(&survey->prefer);
+	map_release(&graph->shared);
+	map_release(&graph->outgoing);
+	by_name_release(&graph->prefer);
 }

@@ -6,7 +6,7 @@
 #include "profile/profile.h"
 
 /* Starts zeroed but for the profile, which is empty. */
-struct survey {
+struct static_graph {
 	struct profile *profile;
 	size_t files;	       /* ELF files and members read */
 	size_t foreign, slim;  /* members that are not ELF; objects with LTO bytecode alone */
@@ -16,9 +16,9 @@ struct survey {
 };
 
 /* The path is as input_open takes it. */
-bool survey_add(struct survey *survey, const char *path, struct error *error);
+bool static_graph_add(struct static_graph *graph, const char *path, struct error *error);
 /* Joins the objects' calls to their targets. Fails if no function was found. */
-bool survey_finish(struct survey *survey, struct error *error);
-void survey_release(struct survey *survey);
+bool static_graph_finish(struct static_graph *graph, struct error *error);
+void static_graph_release(struct static_graph *graph);
 
 #endif

@@ -15,7 +15,7 @@ enum {
 };
 
 struct folder {
-	struct ledger ledger;
+	struct name_counts counts;
 	struct map last_stacks; /* caller, callee: the last stack that added to the edge */
 	name_id unnamed;	/* the module of frames that name none */
 	name_id foreign;	/* and of those that no link could order */
@@ -41,17 +41,18 @@ static bool is_foreign(const char *frame, size_t length)
 /* DTrace writes module`function+0x1f. */
 static uint32_t function_of(struct folder *folder, const char *frame, size_t length)
 {
-	struct ledger *ledger = &folder->ledger;
+	struct name_counts *counts = &folder->counts;
 	const char *tick = memchr(frame, '`', length), *name = tick ? tick + 1 : frame;
 	const size_t name_length = spelling_without_offset(name, strlen(name));
 	name_id module = folder->unnamed;
 
 	if (is_foreign(frame, (size_t)(name - frame) + name_length) || !*name)
-		return ledger_function(ledger, folder->foreign,
-				       names_intern(&ledger->names, "", 0));
+		return name_counts_function(counts, folder->foreign,
+					    names_intern(&counts->names, "", 0));
 	if (tick && tick > frame)
-		module = names_intern(&ledger->modules, frame, (size_t)(tick - frame));
-	return ledger_function(ledger, module, names_intern(&ledger->names, name, name_length));
+		module = names_intern(&counts->modules, frame, (size_t)(tick - frame));
+	return name_counts_function(counts, module,
+				    names_intern(&counts->names, name, name_length));
 }
 
 /* As strsep, but the semicolons of Rust's [u8; 4] and ';' and Go's struct { a; b } part nothing. */
@@ -78,7 +79,7 @@ static void add_call(struct folder *folder, uint32_t caller, uint32_t callee, ui
 	uint64_t *last = map_at(&folder->last_stacks, caller, callee);
 
 	if (*last != folder->stacks)
-		map_add(&folder->ledger.calls, caller, callee, count);
+		map_add(&folder->counts.calls, caller, callee, count);
 	*last = folder->stacks;
 }
 
@@ -96,13 +97,13 @@ static void add_stack(struct folder *folder, char *stack, uint64_t count)
 
 		const uint32_t callee = function_of(folder, frame, length);
 
-		folder->ledger.functions[callee].ran = true;
+		folder->counts.functions[callee].ran = true;
 		if (caller != NONE)
 			add_call(folder, caller, callee, count);
 		caller = callee;
 	} while (stack);
 
-	uint64_t *cost = &folder->ledger.functions[caller].cost;
+	uint64_t *cost = &folder->counts.functions[caller].cost;
 
 	*cost = count_add(*cost, count);
 }
@@ -114,10 +115,10 @@ static void scale_up(uint64_t *count)
 
 static void start_fractions(struct folder *folder)
 {
-	for (size_t i = 0; i < folder->ledger.function_count; i++)
-		scale_up(&folder->ledger.functions[i].cost);
-	for (size_t i = 0; i < folder->ledger.calls.count; i++)
-		scale_up(&folder->ledger.calls.entries[i].value);
+	for (size_t i = 0; i < folder->counts.function_count; i++)
+		scale_up(&folder->counts.functions[i].cost);
+	for (size_t i = 0; i < folder->counts.calls.count; i++)
+		scale_up(&folder->counts.calls.entries[i].value);
 	folder->decimals = FRACTION_DECIMALS;
 }
 
@@ -170,8 +171,8 @@ static bool check_usable(const struct folder *folder, const char *input, struct 
 {
 	bool has_native = false;
 
-	for (size_t i = 0; i < folder->ledger.function_count; i++)
-		has_native |= folder->ledger.functions[i].module != folder->foreign;
+	for (size_t i = 0; i < folder->counts.function_count; i++)
+		has_native |= folder->counts.functions[i].module != folder->foreign;
 	if (folder->stacks > 1 && folder->paired_stacks == folder->stacks)
 		return fail(error,
 			    "%s: every stack has two counts, as in a differential flame "
@@ -179,7 +180,7 @@ static bool check_usable(const struct folder *folder, const char *input, struct 
 			    input);
 	if (!has_native)
 		return fail(error, "%s: read %" PRIu64 " stacks, %s", input, folder->stacks,
-			    folder->ledger.function_count
+			    folder->counts.function_count
 				    ? "all in the kernel, JIT code or [unknown]"
 				    : "and none with a count above 0");
 	return true;
@@ -192,7 +193,7 @@ bool fold_read(struct profile *profile, struct input *input, const char *binary,
 				      "have the profiler leave names mangled, as perf script "
 				      "--no-demangle does"};
 	struct folder folder = {0};
-	struct names *modules = &folder.ledger.modules;
+	struct names *modules = &folder.counts.modules;
 	/* Addresses with counts would pass for stacks of one frame. */
 	bool ok = sniff_expect(input, sniff_is(input, KIND_ADDRESSES) ? 0 : KIND_FOLDED, error);
 
@@ -202,11 +203,11 @@ bool fold_read(struct profile *profile, struct input *input, const char *binary,
 		ok = !line.length || *line.text == '#' || read_line(&folder, line, input, error);
 	ok = ok && input_ok(input, error) && check_usable(&folder, naming.input, error);
 	if (ok) {
-		ledger_close(&folder.ledger);
+		name_counts_close(&folder.counts);
 		profile_set_origin(profile, "folded", "samples", "samples");
-		ok = ledger_convert(&folder.ledger, naming, profile, error);
+		ok = name_counts_convert(&folder.counts, naming, profile, error);
 	}
-	ledger_release(&folder.ledger);
+	name_counts_release(&folder.counts);
 	map_release(&folder.last_stacks);
 	return ok;
 }

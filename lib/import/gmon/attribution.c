@@ -33,7 +33,8 @@ static uint64_t overlap(const struct map_entry *bin, const struct symbol *functi
 }
 
 /* In proportion to their bytes in it. Padding between functions never runs, and gets nothing. */
-static void share_bin(const struct map_entry *bin, const struct binary *binary, struct tally *tally)
+static void share_bin(const struct map_entry *bin, const struct binary *binary,
+		      struct address_counts *counts)
 {
 	const struct symbol *first = binary_function_from(binary, bin->a), *last = first;
 	const struct symbol *end = binary->functions + binary->function_count;
@@ -42,7 +43,7 @@ static void share_bin(const struct map_entry *bin, const struct binary *binary, 
 	for (; last < end && last->address < bin->b; last++)
 		bytes += overlap(bin, last);
 	if (!bytes) {
-		tally_cost(tally, bin->a, bin->value);
+		address_counts_add_cost(counts, bin->a, bin->value);
 		return;
 	}
 	for (const struct symbol *function = first; function < last; function++) {
@@ -52,8 +53,9 @@ static void share_bin(const struct map_entry *bin, const struct binary *binary, 
 				     (bin->value % bytes * covered + bytes / 2) / bytes;
 
 		if (due > given)
-			tally_cost(tally, function->address > bin->a ? function->address : bin->a,
-				   due - given);
+			address_counts_add_cost(
+				counts, function->address > bin->a ? function->address : bin->a,
+				due - given);
 		given = due;
 	}
 }
@@ -134,7 +136,7 @@ static uint64_t bucket_size(const struct gmon_file *file, const struct binary *b
 }
 
 static void add_counted_arcs(const struct gmon_file *file, const struct binary *binary,
-			     struct tally *tally)
+			     struct address_counts *counts)
 {
 	const struct symbol **callees = xcalloc(file->arcs.count, sizeof *callees);
 	const struct arcs arcs = {binary, xcalloc(binary->function_count, sizeof(uint64_t)),
@@ -151,26 +153,28 @@ static void add_counted_arcs(const struct gmon_file *file, const struct binary *
 		const struct map_entry *arc = &file->arcs.entries[i];
 
 		if (callees[i])
-			tally_call(tally, find_site(&arcs, arc, callees[i]), callees[i]->address,
-				   arc->value);
+			address_counts_add_call(counts, find_site(&arcs, arc, callees[i]),
+						callees[i]->address, arc->value);
 		else
-			tally_call(tally, arc->a, arc->b, arc->value);
+			address_counts_add_call(counts, arc->a, arc->b, arc->value);
 	}
 	free(arcs.counted_at);
 	free(callees);
 }
 
-void gmon_attribute(const struct gmon_file *file, const struct binary *binary, struct tally *tally)
+void gmon_attribute(const struct gmon_file *file, const struct binary *binary,
+		    struct address_counts *counts)
 {
 	for (size_t i = 0; i < file->bins.count; i++)
-		share_bin(&file->bins.entries[i], binary, tally);
+		share_bin(&file->bins.entries[i], binary, counts);
 	if (file->dialect != GMON_STACKPROF) {
-		add_counted_arcs(file, binary, tally);
+		add_counted_arcs(file, binary, counts);
 		return;
 	}
 	for (size_t i = 0; i < file->arcs.count; i++) {
 		const struct map_entry *arc = &file->arcs.entries[i];
 
-		tally_call(tally, binary_code_address(binary, arc->a) - 1, arc->b, arc->value);
+		address_counts_add_call(counts, binary_code_address(binary, arc->a) - 1, arc->b,
+					arc->value);
 	}
 }

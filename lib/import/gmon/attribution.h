@@ -5,6 +5,7 @@
 #include "import/common/address-counts.h"
 #include "import/gmon/file.h"
 
-void gmon_attribute(const struct gmon_file *file, const struct binary *binary, struct tally *tally);
+void gmon_attribute(const struct gmon_file *file, const struct binary *binary,
+		    struct address_counts *counts);
 
 #endif

@@ -29,31 +29,30 @@ static bool is_gmon_file(const char *path)
 
 char *gmon_find_binary(const char *path, struct error *error)
 {
-	struct companions companions = {0};
+	struct sidecars sidecars = {0};
 	char *binary = NULL;
 
-	if (is_gmon_file(path) && companions_read(&companions, path, error)) {
-		if (companions.binary)
-			binary = xstrdup(companions.binary);
+	if (is_gmon_file(path) && sidecars_read(&sidecars, path, error)) {
+		if (sidecars.binary)
+			binary = xstrdup(sidecars.binary);
 		else
 			error_set(
 				error, STATUS_BAD_INPUT,
 				"%s: this is gmon.out; name the binary that it profiles before it",
 				path);
 	}
-	companions_release(&companions);
+	sidecars_release(&sidecars);
 	return binary;
 }
 
-static bool check_build_id(const struct companions *companions, const char *name,
+static bool check_build_id(const struct sidecars *sidecars, const char *name,
 			   const struct binary *binary, struct error *error)
 {
-	if (!companions->build_id ||
-	    (binary->build_id && equal(companions->build_id, binary->build_id)))
+	if (!sidecars->build_id ||
+	    (binary->build_id && equal(sidecars->build_id, binary->build_id)))
 		return true;
-	return fail(error, "%s: a profile of build-id %s, but %s has %s", name,
-		    companions->build_id, binary->path,
-		    binary->build_id ? binary->build_id : "none");
+	return fail(error, "%s: a profile of build-id %s, but %s has %s", name, sidecars->build_id,
+		    binary->path, binary->build_id ? binary->build_id : "none");
 }
 
 static bool check_units(struct gmon_sum *sum, const struct gmon_file *file, const char *event,
@@ -84,18 +83,17 @@ static bool check_units(struct gmon_sum *sum, const struct gmon_file *file, cons
 bool gmon_add(struct gmon_sum *sum, struct input *input, const char *path, struct error *error)
 {
 	const char *name = input_name(input);
-	struct companions companions = {0};
+	struct sidecars sidecars = {0};
 	struct gmon_file file = {0};
-	const bool ok =
-		gmon_read(&file, input, sum->binary, error) &&
-		(file.dialect != GMON_STACKPROF || companions_read(&companions, path, error)) &&
-		check_build_id(&companions, name, sum->binary, error) &&
-		gmon_match(&file, name, sum->binary, error) &&
-		check_units(sum, &file, companions.event, name, error);
+	const bool ok = gmon_read(&file, input, sum->binary, error) &&
+			(file.dialect != GMON_STACKPROF || sidecars_read(&sidecars, path, error)) &&
+			check_build_id(&sidecars, name, sum->binary, error) &&
+			gmon_match(&file, name, sum->binary, error) &&
+			check_units(sum, &file, sidecars.event, name, error);
 
 	if (ok)
-		gmon_attribute(&file, sum->binary, &sum->tally);
-	companions_release(&companions);
+		gmon_attribute(&file, sum->binary, &sum->counts);
+	sidecars_release(&sidecars);
 	gmon_release(&file);
 	return ok;
 }
@@ -131,14 +129,14 @@ bool gmon_to_profile(const struct gmon_sum *sum, bool lines, struct profile *pro
 {
 	const char *others = sum->files > 1 ? " and the rest" : "";
 
-	if (!sum->tally.costs.count && !sum->tally.calls.count)
+	if (!sum->counts.costs.count && !sum->counts.calls.count)
 		return fail(error,
 			    "%s%s: neither ticks nor calls; -pg is needed both to compile and to "
 			    "link the program",
 			    sum->first_name, others);
 
-	const struct tally_misses misses =
-		tally_to_profile(&sum->tally, sum->binary, lines, profile);
+	const struct unattributed_counts misses =
+		address_counts_to_profile(&sum->counts, sum->binary, lines, profile);
 
 	if (!profile->frame_count)
 		return fail(error,
@@ -161,7 +159,7 @@ bool gmon_to_profile(const struct gmon_sum *sum, bool lines, struct profile *pro
 
 void gmon_sum_release(struct gmon_sum *sum)
 {
-	tally_release(&sum->tally);
+	address_counts_release(&sum->counts);
 	free(sum->first_name);
 	free(sum->unit);
 }

@@ -8,7 +8,7 @@
 /* Starts zeroed, but for the binary. */
 struct gmon_sum {
 	const struct binary *binary;
-	struct tally tally;
+	struct address_counts counts;
 	size_t files;
 	char *first_name;
 	/* All the files agree on these. */

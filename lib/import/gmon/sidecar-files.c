@@ -20,7 +20,7 @@ static char *member(const json_t *object, const char *key)
 	return text && *text ? xstrdup(text) : NULL;
 }
 
-static bool parse_json(struct companions *companions, struct input *input, struct error *error)
+static bool parse_json(struct sidecars *sidecars, struct input *input, struct error *error)
 {
 	size_t length;
 	const char *text = (const char *)input_peek(input, LIMIT_METADATA_BYTES + 1, &length);
@@ -36,20 +36,20 @@ static bool parse_json(struct companions *companions, struct input *input, struc
 
 	if (!object)
 		return fail(error, "%s:%d: %s", input_name(input), fault.line, fault.text);
-	companions->build_id = member(object, "buildid");
-	companions->event = member(object, "libpfm-event");
-	companions->binary = member(object, "mainfile");
+	sidecars->build_id = member(object, "buildid");
+	sidecars->event = member(object, "libpfm-event");
+	sidecars->binary = member(object, "mainfile");
 	json_decref(object);
 	return true;
 }
 
-static bool read_json(struct companions *companions, const char *path, struct error *error)
+static bool read_json(struct sidecars *sidecars, const char *path, struct error *error)
 {
 	if (access(path, F_OK) != 0)
 		return true;
 
 	struct input *input = input_open(path, error);
-	const bool ok = input && parse_json(companions, input, error);
+	const bool ok = input && parse_json(sidecars, input, error);
 
 	input_close(input);
 	return ok;
@@ -64,33 +64,33 @@ static char *build_id_in_name(const char *path)
 									 : NULL;
 }
 
-bool companions_read(struct companions *companions, const char *path, struct error *error)
+bool sidecars_read(struct sidecars *sidecars, const char *path, struct error *error)
 {
 	if (!path || !ends_with(path, ".out"))
 		return true;
 
 	const int stem = (int)(strlen(path) - strlen(".out"));
 	char *json = xasprintf("%.*s.json", stem, path), *link = xasprintf("%.*s.exe", stem, path);
-	const bool ok = read_json(companions, json, error);
+	const bool ok = read_json(sidecars, json, error);
 
-	if (!companions->build_id)
-		companions->build_id = build_id_in_name(path);
+	if (!sidecars->build_id)
+		sidecars->build_id = build_id_in_name(path);
 	if (access(link, F_OK) == 0) {
-		free(companions->binary);
-		companions->binary = xstrdup(link);
-	} else if (companions->binary && access(companions->binary, F_OK) != 0) {
-		free(companions->binary);
-		companions->binary = NULL;
+		free(sidecars->binary);
+		sidecars->binary = xstrdup(link);
+	} else if (sidecars->binary && access(sidecars->binary, F_OK) != 0) {
+		free(sidecars->binary);
+		sidecars->binary = NULL;
 	}
 	free(link);
 	free(json);
 	return ok;
 }
 
-void companions_release(struct companions *companions)
+void sidecars_release(struct sidecars *sidecars)
 {
-	free(companions->build_id);
-	free(companions->event);
-	free(companions->binary);
-	*companions = (struct companions){0};
+	free(sidecars->build_id);
+	free(sidecars->event);
+	free(sidecars->binary);
+	*sidecars = (struct sidecars){0};
 }

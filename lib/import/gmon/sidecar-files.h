@@ -5,13 +5,13 @@
 #include "base/diag.h"
 
 /* Each is NULL if unknown. */
-struct companions {
+struct sidecars {
 	char *build_id, *event;
 	char *binary; /* a path that exists */
 };
 
 /* Finds nothing unless the path ends in .out. They start zeroed, and are due a release. */
-bool companions_read(struct companions *companions, const char *path, struct error *error);
-void companions_release(struct companions *companions);
+bool sidecars_read(struct sidecars *sidecars, const char *path, struct error *error);
+void sidecars_release(struct sidecars *sidecars);
 
 #endif

@@ -136,7 +136,7 @@ bool table_read(struct ranges *ranges, struct input *input, bool thumb, struct e
 	const bool ok = columns_read(input, take_row, &table, error);
 
 	if (ok) {
-		sort(table.rows, table.count, sizeof *table.rows, compare_rows);
+		sort_array(table.rows, table.count, sizeof *table.rows, compare_rows);
 		add_ranges(&table);
 	}
 	free(table.rows);

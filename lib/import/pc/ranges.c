@@ -35,7 +35,7 @@ static void drop_aliases(struct ranges *ranges)
 	struct range *list = ranges->list;
 	size_t kept = 0;
 
-	sort_with(list, ranges->count, sizeof *list, compare_ranges, &ranges->names);
+	sort_array_with(list, ranges->count, sizeof *list, compare_ranges, &ranges->names);
 	for (size_t i = 0; i < ranges->count; i++)
 		if (!kept || list[i].start != list[kept - 1].start ||
 		    list[i].end != list[kept - 1].end)
@@ -54,7 +54,7 @@ void ranges_cut(struct ranges *ranges)
 
 	for (size_t i = 0; i < count; i++)
 		ends[i] = list[i].end;
-	sort(ends, count, sizeof *ends, compare_uint64);
+	sort_array(ends, count, sizeof *ends, compare_uint64);
 	ranges->pieces = xcalloc(2 * count, sizeof *ranges->pieces);
 	for (size_t started = 0, ended = 0, depth = 0; ended < count;) {
 		const uint64_t at = started < count && list[started].start < ends[ended]

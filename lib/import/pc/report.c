@@ -41,7 +41,7 @@ void trace_report(const struct trace *trace, FILE *stream)
 	for (size_t i = 0; i < ranges->count; i++)
 		if (ranges->list[i].greatest)
 			rows[count++] = ranges->list[i];
-	sort_with(rows, count, sizeof *rows, compare_shares, (void *)&ranges->names);
+	sort_array_with(rows, count, sizeof *rows, compare_shares, (void *)&ranges->names);
 	fprintf(stream, "%8s %8s %8s %14s  function\n", "least", "shared", "greatest",
 		trace->has_calls ? "calls" : "hits");
 	for (size_t i = 0; i < count; i++)

@@ -67,7 +67,7 @@ void trace_hit(struct trace *trace, uint64_t address, uint64_t count)
 	const struct piece *piece = count_hit(trace, address, count);
 
 	if (trace->lines && count && piece && piece->cover == 1)
-		tally_cost(&trace->tally, trace_address(trace, address), count);
+		address_counts_add_cost(&trace->counts, trace_address(trace, address), count);
 }
 
 void trace_call(struct trace *trace, uint64_t site, uint64_t callee, uint64_t count)
@@ -79,7 +79,8 @@ void trace_call(struct trace *trace, uint64_t site, uint64_t callee, uint64_t co
 	if (!to || !count)
 		return;
 	if (trace->lines && from)
-		tally_call(&trace->tally, trace_address(trace, site), to->start, count);
+		address_counts_add_call(&trace->counts, trace_address(trace, site), to->start,
+					count);
 	else
 		map_add(&trace->edges, from ? from->innermost : NONE, to->innermost, count);
 }
@@ -161,7 +162,7 @@ void trace_to_profile(const struct trace *trace, const char *name, struct profil
 	else
 		add_costs(trace, profile);
 	if (trace->binary.elf) {
-		tally_to_profile(&trace->tally, &trace->binary, trace->lines, profile);
+		address_counts_to_profile(&trace->counts, &trace->binary, trace->lines, profile);
 		binary_describe(&trace->binary, PACKAGE_IF_INSTALLED, &profile->meta);
 	} else {
 		set_sizes(trace, profile);
@@ -179,5 +180,5 @@ void trace_release(struct trace *trace)
 	binary_release(&trace->binary);
 	ranges_release(&trace->ranges);
 	map_release(&trace->edges);
-	tally_release(&trace->tally);
+	address_counts_release(&trace->counts);
 }

@@ -19,8 +19,9 @@ struct trace {
 
 	struct binary binary; /* zeroed if the functions came from a table */
 	struct ranges ranges;
-	struct map edges;   /* between ranges, from NONE for a caller that is in none */
-	struct tally tally; /* with lines: the edges, and the hits that are in just one range */
+	struct map edges; /* between ranges, from NONE for a caller that is in none */
+	struct address_counts
+		counts; /* with lines: the edges, and the hits that are in just one range */
 	uint64_t total, outside;
 	uint64_t first_outside; /* as the dump gave it */
 	bool has_calls;

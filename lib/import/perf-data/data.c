@@ -30,7 +30,7 @@ static void offer(struct reader *reader, struct attr *attr, const struct event *
 	if (attr->event == NONE)
 		attr->event = event_choice_add(reader->choice, attr->name, strlen(attr->name));
 
-	const enum verdict verdict = event_choice_judge(reader->choice, attr->event);
+	const enum layout_check verdict = event_choice_judge(reader->choice, attr->event);
 
 	reader->samples++;
 	if (verdict == VERDICT_RESTART)

@@ -21,10 +21,10 @@ enum reading {
 };
 
 struct placing {
-	const struct printed *printed;
+	const struct frame_counts *counts;
 	const struct binary *binary;
 	struct map *addresses;
-	struct spellings spellings;
+	struct name_lookup lookup;
 	struct map keys;    /* from a printed symbol to its key there */
 	struct map in_page; /* from a key and a place in a page to a function, plus 1 */
 	uint64_t *biases;   /* where processes loaded the binary, in rising order */
@@ -35,22 +35,21 @@ struct placing {
 
 static const struct point *point_at(const struct placing *placing, struct group points, size_t i)
 {
-	return &placing->printed->points[points.members[i]];
+	return &placing->counts->points[points.members[i]];
 }
 
 static void look_up_names(struct placing *placing, struct group points)
 {
-	const struct map *matches = &placing->spellings.matches;
+	const struct map *matches = &placing->lookup.matches;
 
 	for (size_t i = 0; i < points.count; i++) {
 		const name_id symbol = point_at(placing, points, i)->symbol;
 
 		if (symbol != NONE && !map_find(&placing->keys, symbol, 0))
-			*map_at(&placing->keys, symbol, 0) =
-				spellings_ask(&placing->spellings,
-					      names_text(&placing->printed->symbols, symbol));
+			*map_at(&placing->keys, symbol, 0) = name_lookup_add(
+				&placing->lookup, names_text(&placing->counts->symbols, symbol));
 	}
-	spellings_resolve(&placing->spellings, placing->binary);
+	name_lookup_resolve(&placing->lookup, placing->binary);
 	for (size_t i = 0; i < matches->count; i++) {
 		const struct map_entry *match = &matches->entries[i];
 		const uint64_t start = placing->binary->functions[match->b].address;
@@ -92,7 +91,7 @@ static bool agrees(const struct placing *placing, const struct point *point, nam
 	if (point->offset != NO_OFFSET && address - function->address != point->offset)
 		return false;
 	return (point->guessed && point->offset != NO_OFFSET) ||
-	       map_find(&placing->spellings.matches, key, position);
+	       map_find(&placing->lookup.matches, key, position);
 }
 
 /* Name and offset find the function wherever it was loaded. */
@@ -100,7 +99,7 @@ static const struct symbol *find_by_offset(const struct placing *placing, const 
 					   name_id key)
 {
 	const struct symbol *functions = placing->binary->functions;
-	const struct group namesakes = spellings_get(&placing->spellings, key);
+	const struct group namesakes = name_lookup_get(&placing->lookup, key);
 
 	if (point->offset == NO_OFFSET)
 		return NULL;
@@ -121,7 +120,7 @@ static bool place_respelled(const struct placing *placing, const struct point *p
 		const struct symbol *function = read_as(placing, point, reading, address);
 
 		if (function && *address - function->address == point->offset &&
-		    strchr(names_text(&placing->printed->symbols, point->symbol), '<'))
+		    strchr(names_text(&placing->counts->symbols, point->symbol), '<'))
 			return true;
 	}
 	return false;
@@ -160,7 +159,7 @@ static void place_all_named(struct placing *placing, struct group points)
 			continue;
 
 		const name_id key = (name_id)*map_find(&placing->keys, point->symbol, 0);
-		const bool known = spellings_get(&placing->spellings, key).count;
+		const bool known = name_lookup_get(&placing->lookup, key).count;
 
 		if (!place_named(placing, point, key, &address)) {
 			placing->misfits += known && !point->inlined;
@@ -173,7 +172,7 @@ static void place_all_named(struct placing *placing, struct group points)
 			placing->biases[count++] = point->address - address;
 		}
 	}
-	sort(placing->biases, count, sizeof *placing->biases, compare_uint64);
+	sort_array(placing->biases, count, sizeof *placing->biases, compare_uint64);
 	placing->bias_count = count;
 }
 
@@ -210,13 +209,13 @@ static void place_all_nameless(struct placing *placing, struct group points)
 	}
 }
 
-bool place_points(const struct printed *printed, struct group points, const struct binary *binary,
-		  struct map *addresses)
+bool place_points(const struct frame_counts *counts, struct group points,
+		  const struct binary *binary, struct map *addresses)
 {
-	struct placing placing = {.printed = printed,
+	struct placing placing = {.counts = counts,
 				  .binary = binary,
 				  .addresses = addresses,
-				  .spellings.every_function = true};
+				  .lookup.every_function = true};
 
 	look_up_names(&placing, points);
 	place_all_named(&placing, points);
@@ -226,7 +225,7 @@ bool place_points(const struct printed *printed, struct group points, const stru
 
 	if (fits)
 		place_all_nameless(&placing, points);
-	spellings_release(&placing.spellings);
+	name_lookup_release(&placing.lookup);
 	map_release(&placing.keys);
 	map_release(&placing.in_page);
 	free(placing.biases);

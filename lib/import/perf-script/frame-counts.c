@@ -12,16 +12,16 @@ static bool same_point(const struct point *a, const struct point *b)
 }
 
 /* Overloads print alike, and only where they start tells them apart. */
-static void set_function(struct printed *printed, uint32_t position)
+static void set_function(struct frame_counts *counts, uint32_t position)
 {
-	struct point *point = &printed->points[position];
+	struct point *point = &counts->points[position];
 
 	point->function = position;
 	if (point->symbol == NONE || point->offset == NO_OFFSET || !point->module)
 		return;
 
 	uint64_t *first =
-		map_at(&printed->functions, (uint64_t)point->module->number << 32 | point->symbol,
+		map_at(&counts->functions, (uint64_t)point->module->number << 32 | point->symbol,
 		       point->address - point->offset);
 
 	if (!*first)
@@ -29,69 +29,69 @@ static void set_function(struct printed *printed, uint32_t position)
 	point->function = (uint32_t)(*first - 1);
 }
 
-uint32_t printed_point(struct printed *printed, const struct printed_frame *frame,
-		       struct module *module, enum origin origin)
+uint32_t frame_counts_point(struct frame_counts *counts, const struct frame_counts_frame *frame,
+			    struct module *module, enum origin origin)
 {
 	const size_t length = slice_length(frame->symbol);
 	const struct point point = {
 		.module = module,
 		.address = frame->address,
-		.symbol = length ? names_intern(&printed->symbols, frame->symbol.start, length)
-				 : NONE,
+		.symbol =
+			length ? names_intern(&counts->symbols, frame->symbol.start, length) : NONE,
 		.offset = frame->offset,
 		.origin = origin,
 		.inlined = frame->inlined,
 	};
 	const uint64_t key[] = {module ? module->number : NONE, point.address, point.symbol,
 				point.offset};
-	struct probe probe = index_probe(&printed->index, hash_bytes(key, sizeof key));
+	struct probe probe = index_probe(&counts->index, hash_bytes(key, sizeof key));
 
-	for (uint32_t at; index_next(&printed->index, &probe, &at);)
-		if (same_point(&printed->points[at], &point))
+	for (uint32_t at; index_next(&counts->index, &probe, &at);)
+		if (same_point(&counts->points[at], &point))
 			return at;
-	GROW(printed->points, printed->capacity, printed->count + 1);
-	printed->points[printed->count] = point;
-	set_function(printed, (uint32_t)printed->count);
-	return index_insert(&printed->index, &probe, printed->count++);
+	GROW(counts->points, counts->capacity, counts->count + 1);
+	counts->points[counts->count] = point;
+	set_function(counts, (uint32_t)counts->count);
+	return index_insert(&counts->index, &probe, counts->count++);
 }
 
-void printed_guess(struct printed *printed, uint32_t point, struct module *module)
+void frame_counts_guess(struct frame_counts *counts, uint32_t point, struct module *module)
 {
-	printed->points[point].module = module;
-	printed->points[point].guessed = true;
-	set_function(printed, point);
+	counts->points[point].module = module;
+	counts->points[point].guessed = true;
+	set_function(counts, point);
 }
 
-void printed_call(struct printed *printed, uint32_t site, uint32_t callee, uint64_t weight,
-		  uint64_t stamp)
+void frame_counts_call(struct frame_counts *counts, uint32_t site, uint32_t callee, uint64_t weight,
+		       uint64_t stamp)
 {
-	struct point *from = &printed->points[site];
-	const struct point *to = &printed->points[callee];
+	struct point *from = &counts->points[site];
+	const struct point *to = &counts->points[callee];
 	const uint32_t function = to->module == from->module ? to->function : NONE;
-	const struct map_entry *last = from->last_call < printed->calls.count
-					       ? &printed->calls.entries[from->last_call]
+	const struct map_entry *last = from->last_call < counts->calls.count
+					       ? &counts->calls.entries[from->last_call]
 					       : NULL;
 
 	if (!last || last->a != site || last->b != function)
-		from->last_call = stamps_find(&printed->stamps, &printed->calls, site, function);
-	stamps_add(&printed->stamps, &printed->calls, from->last_call, weight, stamp);
+		from->last_call = stamps_find(&counts->stamps, &counts->calls, site, function);
+	stamps_add(&counts->stamps, &counts->calls, from->last_call, weight, stamp);
 }
 
-void printed_reset(struct printed *printed)
+void frame_counts_reset(struct frame_counts *counts)
 {
-	map_reset(&printed->costs);
-	map_reset(&printed->calls);
-	map_reset(&printed->branches);
+	map_reset(&counts->costs);
+	map_reset(&counts->calls);
+	map_reset(&counts->branches);
 }
 
-void printed_release(struct printed *printed)
+void frame_counts_release(struct frame_counts *counts)
 {
-	names_release(&printed->symbols);
-	free(printed->points);
-	index_release(&printed->index);
-	map_release(&printed->functions);
-	map_release(&printed->costs);
-	map_release(&printed->calls);
-	map_release(&printed->branches);
-	free(printed->stamps.last);
+	names_release(&counts->symbols);
+	free(counts->points);
+	index_release(&counts->index);
+	map_release(&counts->functions);
+	map_release(&counts->costs);
+	map_release(&counts->calls);
+	map_release(&counts->branches);
+	free(counts->stamps.last);
 }

@@ -31,7 +31,7 @@ struct point {
 };
 
 /* Starts zeroed. */
-struct printed {
+struct frame_counts {
 	struct names symbols;
 	struct point *points;
 	size_t count, capacity;
@@ -46,15 +46,15 @@ struct printed {
 };
 
 /* Finds or adds a point. */
-uint32_t printed_point(struct printed *printed, const struct printed_frame *frame,
-		       struct module *module, enum origin origin);
+uint32_t frame_counts_point(struct frame_counts *counts, const struct frame_counts_frame *frame,
+			    struct module *module, enum origin origin);
 /* Gives a point the module that it was printed without. */
-void printed_guess(struct printed *printed, uint32_t point, struct module *module);
+void frame_counts_guess(struct frame_counts *counts, uint32_t point, struct module *module);
 /* As count_call. */
-void printed_call(struct printed *printed, uint32_t site, uint32_t callee, uint64_t weight,
-		  uint64_t stamp);
+void frame_counts_call(struct frame_counts *counts, uint32_t site, uint32_t callee, uint64_t weight,
+		       uint64_t stamp);
 /* Zeroes the counts, and keeps the points. */
-void printed_reset(struct printed *printed);
-void printed_release(struct printed *printed);
+void frame_counts_reset(struct frame_counts *counts);
+void frame_counts_release(struct frame_counts *counts);
 
 #endif

@@ -8,7 +8,7 @@
 #include "sampling/count.h"
 
 struct grouping {
-	const struct printed *printed;
+	const struct frame_counts *counts;
 	const struct map *map;
 	bool by_second;
 };
@@ -16,7 +16,8 @@ struct grouping {
 /* A point of a skipped sample may have no module. Its key is 0, and a module's its number + 1. */
 static size_t key_of_point(const void *context, size_t position)
 {
-	const struct module *module = ((const struct printed *)context)->points[position].module;
+	const struct module *module =
+		((const struct frame_counts *)context)->points[position].module;
 
 	return module ? module->number + (size_t)1 : 0;
 }
@@ -26,7 +27,7 @@ static size_t key_of_entry(const void *context, size_t position)
 	const struct grouping *grouping = context;
 	const struct map_entry *entry = &grouping->map->entries[position];
 
-	return key_of_point(grouping->printed, (size_t)(grouping->by_second ? entry->b : entry->a));
+	return key_of_point(grouping->counts, (size_t)(grouping->by_second ? entry->b : entry->a));
 }
 
 static struct group of_module(const struct groups *groups, const struct module *module)
@@ -34,20 +35,20 @@ static struct group of_module(const struct groups *groups, const struct module *
 	return groups_get(groups, module->number + (size_t)1);
 }
 
-void by_module_init(struct by_module *text, const struct printed *printed, size_t module_count)
+void by_module_init(struct by_module *text, const struct frame_counts *counts, size_t module_count)
 {
 	const size_t keys = module_count + 1;
 
-	text->printed = printed;
-	groups_init(&text->points, keys, printed->count, key_of_point, printed);
-	groups_init(&text->costs, keys, printed->costs.count, key_of_entry,
-		    &(struct grouping){printed, &printed->costs, false});
-	groups_init(&text->calls, keys, printed->calls.count, key_of_entry,
-		    &(struct grouping){printed, &printed->calls, false});
-	groups_init(&text->branches_from, keys, printed->branches.count, key_of_entry,
-		    &(struct grouping){printed, &printed->branches, false});
-	groups_init(&text->branches_to, keys, printed->branches.count, key_of_entry,
-		    &(struct grouping){printed, &printed->branches, true});
+	text->counts = counts;
+	groups_init(&text->points, keys, counts->count, key_of_point, counts);
+	groups_init(&text->costs, keys, counts->costs.count, key_of_entry,
+		    &(struct grouping){counts, &counts->costs, false});
+	groups_init(&text->calls, keys, counts->calls.count, key_of_entry,
+		    &(struct grouping){counts, &counts->calls, false});
+	groups_init(&text->branches_from, keys, counts->branches.count, key_of_entry,
+		    &(struct grouping){counts, &counts->branches, false});
+	groups_init(&text->branches_to, keys, counts->branches.count, key_of_entry,
+		    &(struct grouping){counts, &counts->branches, true});
 }
 
 void by_module_release(struct by_module *text)
@@ -79,14 +80,14 @@ struct visitor {
 static void visit_counts(const struct by_module *text, const struct module *module,
 			 const struct visitor *visitor, void *context)
 {
-	each(&text->costs, &text->printed->costs, module, visitor->cost, context);
-	each(&text->calls, &text->printed->calls, module, visitor->call, context);
-	each(&text->branches_from, &text->printed->branches, module, visitor->branch, context);
-	each(&text->branches_to, &text->printed->branches, module, visitor->target, context);
+	each(&text->costs, &text->counts->costs, module, visitor->cost, context);
+	each(&text->calls, &text->counts->calls, module, visitor->call, context);
+	each(&text->branches_from, &text->counts->branches, module, visitor->branch, context);
+	each(&text->branches_to, &text->counts->branches, module, visitor->target, context);
 }
 
 struct by_names {
-	const struct printed *printed;
+	const struct frame_counts *counts;
 	const struct module *module;
 	struct profile *profile;
 	uint64_t nameless;
@@ -95,12 +96,12 @@ struct by_names {
 /* Notes that the point's function ran. NONE if it has no name, or is in another module. */
 static name_id function_at(struct by_names *state, uint64_t position)
 {
-	const struct point *point = position == NONE ? NULL : &state->printed->points[position];
+	const struct point *point = position == NONE ? NULL : &state->counts->points[position];
 
 	if (!point || point->module != state->module || point->symbol == NONE)
 		return NONE;
 
-	const struct name symbol = state->printed->symbols.entries[point->symbol];
+	const struct name symbol = state->counts->symbols.entries[point->symbol];
 	const name_id name = profile_name(state->profile, symbol.text, symbol.length);
 
 	profile_mark_as_run(state->profile, name);
@@ -132,7 +133,7 @@ static void name_branch(void *context, const struct map_entry *branch)
 {
 	struct by_names *state = context;
 
-	if (state->printed->points[branch->b].offset == 0)
+	if (state->counts->points[branch->b].offset == 0)
 		name_call(state, branch);
 	else
 		function_at(state, branch->a);
@@ -147,7 +148,7 @@ uint64_t resolve_by_name(const struct by_module *text, const struct module *modu
 			 struct profile *profile)
 {
 	static const struct visitor visitor = {name_cost, name_call, name_branch, name_target};
-	struct by_names state = {text->printed, module, profile, 0};
+	struct by_names state = {text->counts, module, profile, 0};
 
 	visit_counts(text, module, &visitor, &state);
 	return state.nameless;
@@ -160,7 +161,7 @@ struct by_addresses {
 	size_t before_call, after_call; /* the callers that were printed there */
 };
 
-static struct spot spot_at(struct by_addresses *state, uint64_t point, int shift)
+static struct code_address code_address_at(struct by_addresses *state, uint64_t point, int shift)
 {
 	const uint64_t *address = map_find(&state->addresses, point, 0);
 	struct module *module = state->module;
@@ -168,22 +169,22 @@ static struct spot spot_at(struct by_addresses *state, uint64_t point, int shift
 	const unsigned char *code =
 		address ? binary_bytes(&module->binary, *address + (uint64_t)shift, &length) : NULL;
 
-	return (struct spot){module,
-			     code ? module_place(module, (uint64_t)(code - module->binary.image))
-				  : NONE};
+	return (struct code_address){
+		module,
+		code ? module_place(module, (uint64_t)(code - module->binary.image)) : NONE};
 }
 
 static void place_cost(void *context, const struct map_entry *cost)
 {
 	struct by_addresses *state = context;
-	const struct spot spot = spot_at(state, cost->a, 0);
+	const struct code_address spot = code_address_at(state, cost->a, 0);
 
 	count_presence(spot);
 	if (spot.place == NONE)
 		state->unplaced = count_add(state->unplaced, cost->value);
 	else if (cost->value)
-		tally_cost(&spot.module->tally, spot.module->places[spot.place].address,
-			   cost->value);
+		address_counts_add_cost(&spot.module->counts,
+					spot.module->places[spot.place].address, cost->value);
 }
 
 /* From the first byte of an x86 call to its last. */
@@ -191,13 +192,13 @@ enum {
 	ACROSS_CALL = 4
 };
 
-static void survey_call(void *context, const struct map_entry *call)
+static void static_graph_call(void *context, const struct map_entry *call)
 {
 	struct by_addresses *state = context;
 
-	state->before_call += spot_ends_call(spot_at(state, call->a, ACROSS_CALL));
-	state->after_call += spot_ends_call(spot_at(state, call->a, -1)) ||
-			     spot_ends_call(spot_at(state, call->a, 0));
+	state->before_call += code_address_ends_call(code_address_at(state, call->a, ACROSS_CALL));
+	state->after_call += code_address_ends_call(code_address_at(state, call->a, -1)) ||
+			     code_address_ends_call(code_address_at(state, call->a, 0));
 }
 
 /*
@@ -208,33 +209,36 @@ static void place_call(void *context, const struct map_entry *call)
 {
 	struct by_addresses *state = context;
 	const bool at_start = state->before_call > state->after_call;
-	const struct spot direct = spot_at(state, call->a, at_start ? ACROSS_CALL : 0);
-	const struct spot site =
-		spot_ends_call(direct) ? direct : spot_at(state, call->a, at_start ? 0 : -1);
+	const struct code_address direct =
+		code_address_at(state, call->a, at_start ? ACROSS_CALL : 0);
+	const struct code_address site =
+		code_address_ends_call(direct) ? direct
+					       : code_address_at(state, call->a, at_start ? 0 : -1);
 
 	count_presence(site);
-	count_call(site, spot_at(state, call->b, 0), call->value, ++state->stamp);
+	count_call(site, code_address_at(state, call->b, 0), call->value, ++state->stamp);
 }
 
 static void place_branch(void *context, const struct map_entry *branch)
 {
-	count_branch(spot_at(context, branch->a, 0), spot_at(context, branch->b, 0), branch->value);
+	count_branch(code_address_at(context, branch->a, 0), code_address_at(context, branch->b, 0),
+		     branch->value);
 }
 
 static void place_target(void *context, const struct map_entry *branch)
 {
-	count_presence(spot_at(context, branch->b, 0));
+	count_presence(code_address_at(context, branch->b, 0));
 }
 
 bool resolve_by_address(const struct by_module *text, struct module *module, uint64_t *unplaced)
 {
 	static const struct visitor visitor = {place_cost, place_call, place_branch, place_target};
 	struct by_addresses state = {.module = module};
-	const bool fits = place_points(text->printed, of_module(&text->points, module),
+	const bool fits = place_points(text->counts, of_module(&text->points, module),
 				       &module->binary, &state.addresses);
 
 	if (fits) {
-		each(&text->calls, &text->printed->calls, module, survey_call, &state);
+		each(&text->calls, &text->counts->calls, module, static_graph_call, &state);
 		visit_counts(text, module, &visitor, &state);
 	}
 	map_release(&state.addresses);

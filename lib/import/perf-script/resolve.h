@@ -7,11 +7,11 @@
 
 /* The points and counts of printed, grouped by the numbers of their modules. */
 struct by_module {
-	const struct printed *printed;
+	const struct frame_counts *counts;
 	struct groups points, costs, calls, branches_from, branches_to;
 };
 
-void by_module_init(struct by_module *text, const struct printed *printed, size_t module_count);
+void by_module_init(struct by_module *text, const struct frame_counts *counts, size_t module_count);
 void by_module_release(struct by_module *text);
 
 /* Adds the module's counts under the names as printed. Returns the cost that had no name. */

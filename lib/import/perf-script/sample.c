@@ -16,7 +16,7 @@ static struct module *module_named(struct text_sample *sample, const char *path)
 	return module_cache_get(&sample->sampler->modules, path, NULL, NULL);
 }
 
-static struct module *printed_module(struct text_sample *sample, struct slice path)
+static struct module *frame_counts_module(struct text_sample *sample, struct slice path)
 {
 	const size_t length = slice_length(path);
 
@@ -28,14 +28,14 @@ static struct module *printed_module(struct text_sample *sample, struct slice pa
 	return sample->module;
 }
 
-uint32_t text_sample_point(struct text_sample *sample, const struct printed_frame *frame,
+uint32_t text_sample_point(struct text_sample *sample, const struct frame_counts_frame *frame,
 			   enum origin origin)
 {
 	struct module *module =
-		slice_length(frame->module) ? printed_module(sample, frame->module) : NULL;
+		slice_length(frame->module) ? frame_counts_module(sample, frame->module) : NULL;
 
 	if (!frame->has_address)
-		return printed_point(sample->printed, frame, module, ORIGIN_SYMBOL);
+		return frame_counts_point(sample->counts, frame, module, ORIGIN_SYMBOL);
 	if (!module && frame->address >> 63)
 		module = module_named(sample, MODULE_KERNEL);
 
@@ -45,12 +45,12 @@ uint32_t text_sample_point(struct text_sample *sample, const struct printed_fram
 	if (!mapping && !module && origin != ORIGIN_CHAIN && sample->sampler->spaces.mapping_count)
 		module = module_named(sample, MODULE_UNKNOWN);
 	if (!mapping)
-		return printed_point(sample->printed, frame, module, origin);
+		return frame_counts_point(sample->counts, frame, module, origin);
 
-	struct printed_frame in_file = *frame;
+	struct frame_counts_frame in_file = *frame;
 
 	in_file.address += mapping->offset - mapping->start;
-	return printed_point(sample->printed, &in_file, mapping->module, ORIGIN_MAPPING);
+	return frame_counts_point(sample->counts, &in_file, mapping->module, ORIGIN_MAPPING);
 }
 
 /*
@@ -59,7 +59,7 @@ uint32_t text_sample_point(struct text_sample *sample, const struct printed_fram
  */
 void text_sample_add_frame(struct text_sample *sample, uint32_t position)
 {
-	const struct point *points = sample->printed->points, *point = &points[position];
+	const struct point *points = sample->counts->points, *point = &points[position];
 	const struct point *last =
 		sample->frame_count ? &points[sample->frames[sample->frame_count - 1]] : NULL;
 
@@ -70,7 +70,7 @@ void text_sample_add_frame(struct text_sample *sample, uint32_t position)
 	sample->frames[sample->frame_count++] = position;
 }
 
-void text_sample_add_branch(struct text_sample *sample, const struct printed_branch *branch)
+void text_sample_add_branch(struct text_sample *sample, const struct frame_counts_branch *branch)
 {
 	GROW(sample->branches, sample->branch_capacity, sample->branch_count + 2);
 	sample->branches[sample->branch_count++] =
@@ -98,7 +98,7 @@ static struct module *unnamed_module(struct text_sample *sample)
 /* A function whose debug name is not its symbol's shows only as (inlined), in no module. */
 static struct module *nearest_module(struct text_sample *sample, size_t at)
 {
-	const struct point *points = sample->printed->points, *point = &points[sample->frames[at]];
+	const struct point *points = sample->counts->points, *point = &points[sample->frames[at]];
 	struct module *nearest = NULL;
 	uint64_t least = UINT64_MAX;
 
@@ -123,31 +123,31 @@ static struct module *nearest_module(struct text_sample *sample, size_t at)
 /* A chain without modules has bare offsets. The newest branch went to where the sample is. */
 static void guess_from_branches(struct text_sample *sample)
 {
-	const struct point *leaf = &sample->printed->points[sample->frames[0]];
-	struct module *module = sample->printed->points[sample->branches[1]].module;
+	const struct point *leaf = &sample->counts->points[sample->frames[0]];
+	struct module *module = sample->counts->points[sample->branches[1]].module;
 
 	if (!leaf->module && module &&
 	    text_mappings_reach(&sample->mappings, module, leaf->address))
-		printed_guess(sample->printed, sample->frames[0], module);
+		frame_counts_guess(sample->counts, sample->frames[0], module);
 }
 
 static void guess_modules(struct text_sample *sample)
 {
-	struct printed *printed = sample->printed;
+	struct frame_counts *counts = sample->counts;
 
 	if (sample->frame_count && sample->branch_count)
 		guess_from_branches(sample);
 	for (size_t i = 0; i < sample->frame_count; i++)
-		if (!printed->points[sample->frames[i]].module)
-			printed_guess(printed, sample->frames[i], nearest_module(sample, i));
+		if (!counts->points[sample->frames[i]].module)
+			frame_counts_guess(counts, sample->frames[i], nearest_module(sample, i));
 	for (size_t i = 0; i < sample->branch_count; i++)
-		if (!printed->points[sample->branches[i]].module)
-			printed_guess(printed, sample->branches[i], unnamed_module(sample));
+		if (!counts->points[sample->branches[i]].module)
+			frame_counts_guess(counts, sample->branches[i], unnamed_module(sample));
 }
 
 static struct module *module_of(const struct text_sample *sample, uint32_t point)
 {
-	return sample->printed->points[point].module;
+	return sample->counts->points[point].module;
 }
 
 static bool is_in_kernel(const struct point *point)
@@ -157,7 +157,7 @@ static bool is_in_kernel(const struct point *point)
 
 static void count_chain(struct text_sample *sample)
 {
-	const struct point *points = sample->printed->points;
+	const struct point *points = sample->counts->points;
 	bool has_caller = false;
 
 	sample->sampler->stacks++;
@@ -170,11 +170,11 @@ static void count_chain(struct text_sample *sample)
 			continue;
 		/* What the kernel interrupted is no return address. */
 		if (is_in_kernel(&points[callee])) {
-			map_at(&sample->printed->costs, site, 0);
+			map_at(&sample->counts->costs, site, 0);
 			continue;
 		}
-		printed_call(sample->printed, site, callee, sample->period,
-			     sample->sampler->stacks);
+		frame_counts_call(sample->counts, site, callee, sample->period,
+				  sample->sampler->stacks);
 		has_caller = true;
 	}
 	sample->sampler->with_stack += has_caller;
@@ -188,16 +188,16 @@ static void count_branches(struct text_sample *sample)
 		module_of(sample, from)->sightings++;
 		module_of(sample, to)->sightings++;
 		if (module_of(sample, from)->counted || module_of(sample, to)->counted)
-			map_add(&sample->printed->branches, from, to, sample->period);
+			map_add(&sample->counts->branches, from, to, sample->period);
 	}
 	sample->sampler->with_branches++;
 }
 
 static void count_leaf(struct text_sample *sample, uint32_t leaf, uint64_t weight)
 {
-	count_cost((struct spot){module_of(sample, leaf), NONE}, weight);
+	count_cost((struct code_address){module_of(sample, leaf), NONE}, weight);
 	if (module_of(sample, leaf)->counted)
-		map_add(&sample->printed->costs, leaf, 0, weight);
+		map_add(&sample->counts->costs, leaf, 0, weight);
 }
 
 /* Text may not name the thread, so the cookie alone is the key. */
@@ -246,7 +246,7 @@ void text_sample_count_deferred(struct text_sample *sample)
 		sample->unplaced -= waiting.unplaced_samples;
 	} else {
 		module_of(sample, sample->frames[0])->sightings++;
-		map_at(&sample->printed->costs, sample->frames[0], 0);
+		map_at(&sample->counts->costs, sample->frames[0], 0);
 	}
 	sample->period = waiting.weight;
 	count_chain(sample);

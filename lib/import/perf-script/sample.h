@@ -8,7 +8,7 @@
 /* Starts zeroed, but for where the counts go. Zero counts and cookie between samples. */
 struct text_sample {
 	struct sampler *sampler;
-	struct printed *printed;
+	struct frame_counts *counts;
 	struct text_mappings mappings;
 	uint64_t period;
 	uint64_t cookie;   /* of a deferred chain, or 0 */
@@ -21,10 +21,10 @@ struct text_sample {
 	struct module *module; /* of that path, which was the last one */
 };
 
-uint32_t text_sample_point(struct text_sample *sample, const struct printed_frame *frame,
+uint32_t text_sample_point(struct text_sample *sample, const struct frame_counts_frame *frame,
 			   enum origin origin);
 void text_sample_add_frame(struct text_sample *sample, uint32_t position);
-void text_sample_add_branch(struct text_sample *sample, const struct printed_branch *branch);
+void text_sample_add_branch(struct text_sample *sample, const struct frame_counts_branch *branch);
 /* Notes what the text after PERF_RECORD_ means for the samples to come. */
 void text_sample_add_record(struct text_sample *sample, const char *text);
 /* It has a frame, a branch or a cookie. */

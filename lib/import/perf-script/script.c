@@ -30,14 +30,14 @@ static void offer_sample(struct reader *reader)
 {
 	const name_id event = event_choice_add(reader->choice, reader->event_name.text,
 					       reader->event_name.length);
-	const enum verdict verdict =
+	const enum layout_check verdict =
 		event == NONE ? VERDICT_SKIP : event_choice_judge(reader->choice, event);
 
 	reader->samples++;
 	reader->too_many_events |= event == NONE;
 	if (verdict == VERDICT_RESTART) {
 		sampler_reset(reader->sample.sampler);
-		printed_reset(reader->sample.printed);
+		frame_counts_reset(reader->sample.counts);
 		reader->sample.unplaced = 0;
 	}
 	if (verdict != VERDICT_SKIP)
@@ -57,7 +57,7 @@ static void end_sample(struct reader *reader)
 	reader->in_chain = reader->has_time = reader->deferred = false;
 }
 
-static void start_sample(struct reader *reader, const struct printed_head *head)
+static void start_sample(struct reader *reader, const struct frame_counts_head *head)
 {
 	end_sample(reader);
 	reader->sample.period = head->period;
@@ -73,7 +73,7 @@ static void start_sample(struct reader *reader, const struct printed_head *head)
 static void enter_chain(struct reader *reader)
 {
 	if (!reader->in_chain) {
-		start_sample(reader, &(struct printed_head){.period = 1});
+		start_sample(reader, &(struct frame_counts_head){.period = 1});
 		buffer_reset(&reader->event_name);
 	}
 }
@@ -90,7 +90,7 @@ static struct frame_lines *known_lines(struct reader *reader)
 }
 
 static void add_new_frame(struct reader *reader, struct line line,
-			  const struct printed_frame *frame)
+			  const struct frame_counts_frame *frame)
 {
 	if (is_cookie(frame)) {
 		enter_chain(reader);
@@ -108,7 +108,7 @@ static void add_new_frame(struct reader *reader, struct line line,
 /* Where a line has several of the branch fields, the first is enough. */
 static void add_branches(struct reader *reader, struct slice text)
 {
-	struct printed_branch branch;
+	struct frame_counts_branch branch;
 	bool numeric = false;
 
 	for (size_t i = 0; take_branch(&text, &branch); i++) {
@@ -126,7 +126,7 @@ static bool has_chain(const struct reader *reader)
 
 /* A tab marks a frame. Text that has lost its tabs must at least have addresses and modules. */
 static bool is_chain_frame(const struct reader *reader, struct slice text,
-			   const struct printed_head *head, struct printed_frame *frame)
+			   const struct frame_counts_head *head, struct frame_counts_frame *frame)
 {
 	return reader->in_chain && !head->has_time && parse_frame(text, frame) &&
 	       (slice_length(frame->module) || frame->inlined || is_blank(*text.start)) &&
@@ -135,7 +135,7 @@ static bool is_chain_frame(const struct reader *reader, struct slice text,
 
 /* Source lines, instructions and registers can follow a frame, on lines of their own. */
 static bool is_annotation(const struct reader *reader, struct slice text,
-			  const struct printed_head *head)
+			  const struct frame_counts_head *head)
 {
 	return has_chain(reader) && !head->has_time &&
 	       (is_blank(*text.start) || !slice_length(head->event));
@@ -146,13 +146,13 @@ static void read_other_line(struct reader *reader, struct line line)
 	const char *end = line.text + line.length;
 	const struct slice text = {
 		line.text, find_branches((struct slice){line.text, end}, has_chain(reader))};
-	struct printed_head head;
-	struct printed_frame frame;
+	struct frame_counts_head head;
+	struct frame_counts_frame frame;
 	uint64_t cookie;
 
 	parse_head(text, &head);
 	if (parse_deferred_head(text, &cookie)) {
-		start_sample(reader, &(struct printed_head){.pid = head.pid});
+		start_sample(reader, &(struct frame_counts_head){.pid = head.pid});
 		reader->sample.cookie = cookie;
 		reader->deferred = reader->saw_deferred = reader->after_head = true;
 		return;
@@ -184,7 +184,7 @@ static void read_line(struct reader *reader, struct line line)
 	const uint32_t known = reader->in_chain || *line.text == '\t'
 				       ? frame_lines_find(known_lines(reader), line)
 				       : NONE;
-	struct printed_frame frame;
+	struct frame_counts_frame frame;
 	const char *record;
 
 	if (known != NONE) {
@@ -251,12 +251,12 @@ static bool check_samples(const struct reader *reader, struct error *error)
 }
 
 bool script_read(struct input *input, struct sampler *sampler, struct event_choice *choice,
-		 struct printed *printed, struct error *error)
+		 struct frame_counts *counts, struct error *error)
 {
 	struct reader reader = {
 		.input = input,
 		.choice = choice,
-		.sample = {.sampler = sampler, .printed = printed, .mappings.sampler = sampler},
+		.sample = {.sampler = sampler, .counts = counts, .mappings.sampler = sampler},
 	};
 
 	for (struct line line; check_limits(&reader, error) && input_line(input, &line);) {

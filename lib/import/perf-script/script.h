@@ -19,6 +19,6 @@ enum {
  * modules with their costs but empty tallies. Fails if there is no sample at all.
  */
 bool script_read(struct input *input, struct sampler *sampler, struct event_choice *choice,
-		 struct printed *printed, struct error *error);
+		 struct frame_counts *counts, struct error *error);
 
 #endif

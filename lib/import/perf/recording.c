@@ -222,7 +222,7 @@ static bool check_dropped(const struct perf_recording *recording, const struct m
 static bool from_addresses(const struct perf_recording *recording, const struct module *module,
 			   uint64_t unplaced, struct profile *profile, struct error *error)
 {
-	const struct tally_misses misses =
+	const struct unattributed_counts misses =
 		module_to_profile(module, !recording->options.no_lines, profile);
 
 	return check_dropped(recording, module, profile, count_add(unplaced, misses.cost), error);
@@ -321,7 +321,7 @@ bool perf_save_all(struct perf_recording *recording, const char *directory, stru
 void perf_release(struct perf_recording *recording)
 {
 	by_module_release(&recording->text);
-	printed_release(&recording->printed);
+	frame_counts_release(&recording->printed);
 	event_choice_release(&recording->choice);
 	sampler_release(&recording->sampler);
 	free(recording->shares);

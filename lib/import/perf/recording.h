@@ -23,7 +23,7 @@ struct perf_recording {
 	struct sampler sampler;
 	struct event_choice choice;
 	bool is_text;
-	struct printed printed;
+	struct frame_counts printed;
 	struct by_module text;
 };
 
