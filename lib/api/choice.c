@@ -3,7 +3,7 @@
 
 #include "api/profile.h"
 #include "base/alloc.h"
-#include "link/lookup.h"
+#include "database/lookup.h"
 #include "profile/read.h"
 
 struct profiledb_choice {
@@ -18,14 +18,12 @@ struct profiledb_choice {
 static int look_up(struct profiledb_context *context, const char *name,
 		   const struct profiledb_choice_opts *opts, struct profiledb_choice **result)
 {
-	const struct settings settings = {
-		.profile = name,
-		.database = opts->database && *opts->database ? opts->database : NULL};
+	const char *root = opts->database && *opts->database ? opts->database : NULL;
 	struct profiledb_choice *made = xcalloc(1, sizeof *made);
 	struct choice *choice = &made->choice;
 
 	made->context = context;
-	if (!lookup_profile(choice, &settings, opts->output ? opts->output : "a.out",
+	if (!lookup_profile(choice, root, name, opts->output ? opts->output : "a.out",
 			    &context->error)) {
 		const bool absent = choice->absent;
 

@@ -4,11 +4,11 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "database/installed-name.h"
 #include "database/limited-read.h"
 #include "database/reserved-names.h"
 #include "database/submission.h"
 #include "database/tree-check.h"
-#include "link/installed-name.h"
 
 void db_request(struct reader *reader, FILE *stream)
 {
@@ -26,7 +26,7 @@ void db_request(struct reader *reader, FILE *stream)
 static bool check_aliases(struct input *input, struct error *error)
 {
 	struct string_list binaries = {0};
-	const bool ok = naming_read_aliases(input, "", "", &binaries, error);
+	const bool ok = installed_name_read_aliases(input, "", "", &binaries, error);
 
 	string_list_release(&binaries);
 	return ok;

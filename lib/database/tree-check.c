@@ -6,8 +6,8 @@
 #include "base/alloc.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "database/consensus-tree.h"
 #include "database/path.h"
-#include "link/database.h"
 
 /* git's octal modes, read as decimal. */
 enum {

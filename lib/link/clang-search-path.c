@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "link/compiler-hook.h"
-#include "link/paths.h"
 #include "link/response-file.h"
 
 /* The options that steer clang's search. Others could have effects, and are not repeated. */

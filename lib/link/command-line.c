@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "base/text.h"
-#include "link/paths.h"
 
 enum role {
 	ROLE_OTHER,

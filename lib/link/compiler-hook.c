@@ -1,34 +1,22 @@
 #include "link/compiler-hook.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "base/subprocess.h"
+#include "base/text.h"
 #include "config.h"
-#include "link/paths.h"
 
-/* A copy that was moved, or is not yet installed, finds the directory relative to itself. */
-static char *find_directory(const char *relative, const char *member, const char *installed)
+bool is_prof_ld(const char *path)
 {
-	char *own = realpath(OWN_PROGRAM, NULL);
-	char *beside = own ? xasprintf("%s/../%s", dirname(own), relative) : NULL;
-	char *found = beside && directory_has(beside, member) ? realpath(beside, NULL) : NULL;
+	char *real = realpath(path, NULL), *own = realpath(OWN_PROGRAM, NULL);
+	const bool is = real && (equal(base_name(real), "prof-ld") || (own && equal(real, own)));
 
-	free(beside);
 	free(own);
-	return found ? found : xstrdup(installed);
-}
-
-char *hook_data_path(const char *name)
-{
-	char *directory =
-		find_directory("share/profiledb", "gcc.specs", PROFILEDB_DATADIR "/profiledb");
-	char *path = xasprintf("%s/%s", directory, name);
-
-	free(directory);
-	return path;
+	free(real);
+	return is;
 }
 
 char *hook_other_compiler_path(void)
@@ -50,7 +38,8 @@ char *hook_other_compiler_path(void)
 
 char *hook_compiler_path(void)
 {
-	char *ours = find_directory("libexec/profiledb", "ld", PROFILEDB_LIBEXECDIR "/profiledb");
+	char *ours =
+		installed_directory("libexec/profiledb", "ld", PROFILEDB_LIBEXECDIR "/profiledb");
 	char *others = hook_other_compiler_path();
 	char *list = others ? xasprintf("%s:%s", ours, others) : xstrdup(ours);
 
@@ -78,7 +67,7 @@ static bool answers(const struct string_list *compiler, const char *question, co
 /* Hidden in a response file, -specs and -B survive every libtool. */
 static char *flag_for(const char *name)
 {
-	char *path = hook_data_path(name);
+	char *path = installed_data_path(name);
 	char *flag = xasprintf("@%s", path);
 
 	free(path);

@@ -3,10 +3,10 @@
 #define LINK_COMPILER_HOOK_H
 
 #include "base/diag.h"
-#include "link/string-list.h"
+#include "base/string-list.h"
 
-/* A file of share/profiledb, in the tree that this program runs from. The caller frees it. */
-char *hook_data_path(const char *name);
+/* Whether the file is this copy of prof-ld or another. */
+bool is_prof_ld(const char *path);
 
 /* The flags for the compiler that this command runs, for the caller to free. */
 char *hook_flags(const struct string_list *compiler, struct error *error);

@@ -6,8 +6,8 @@
 #ifndef LINK_CONTIGUOUS_CODE_H
 #define LINK_CONTIGUOUS_CODE_H
 
+#include "base/string-list.h"
 #include "link/object-file.h"
-#include "link/string-list.h"
 #include "order/order.h"
 
 #define RANGES_COMPLAINT "the profile's functions lie between labels, as in %s, and must stay there"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/output.h"
-#include "link/paths.h"
+#include "base/paths.h"
 
 static void write_for_make(const char *path, FILE *stream)
 {

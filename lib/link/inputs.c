@@ -8,8 +8,8 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
+#include "base/paths.h"
 #include "base/text.h"
-#include "link/paths.h"
 
 /* Frees the path if it leads to no file. */
 static char *if_file(char *path)

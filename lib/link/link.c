@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "link/depfile.h"
 #include "link/go-build.h"
 #include "link/linker.h"
 #include "link/ordered-link.h"
-#include "link/paths.h"
 
 /* One write in append mode, so that parallel links cannot mix their lines. */
 static void log_outcome(const struct link *link, const char *verdict, const char *detail)
@@ -175,7 +175,8 @@ static bool try_to_order(struct link *link, struct error *error)
 	string_list_append(&plain_command, &link->line.arguments);
 	endangered = atexit(rescue) == 0 ? link : NULL;
 
-	const bool ok = lookup_profile(&link->choice, &link->settings, link->line.output, error) &&
+	const bool ok = lookup_profile(&link->choice, link->settings.database,
+				       link->settings.profile, link->line.output, error) &&
 			link_ordered(link, error);
 
 	endangered = NULL;

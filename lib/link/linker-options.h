@@ -3,7 +3,7 @@
 #define LINK_LINKER_OPTIONS_H
 
 #include "base/diag.h"
-#include "link/string-list.h"
+#include "base/string-list.h"
 
 /* They are keys of options too, and so lie beyond the letters. */
 enum setting {

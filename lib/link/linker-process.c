@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "link/paths.h"
+#include "base/paths.h"
 #include "link/response-file.h"
 
 /* Linux takes at least four times as much, with the environment and what collect2 adds. */

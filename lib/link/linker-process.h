@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #include "base/diag.h"
-#include "link/string-list.h"
+#include "base/string-list.h"
 
 enum scratch_file {
 	SCRATCH_ORDER,

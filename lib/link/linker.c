@@ -4,11 +4,12 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "base/subprocess.h"
 #include "base/text.h"
+#include "database/version.h"
 #include "link/clang-search-path.h"
-#include "link/paths.h"
-#include "link/version.h"
+#include "link/compiler-hook.h"
 
 /* Any copy of prof-ld is passed over, or two of them could call each other for ever. */
 static bool is_linker(const char *path)

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "binary/archive.h"
-#include "link/paths.h"
 
 struct run_coverage {
 	const char *path;

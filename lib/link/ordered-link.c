@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "link/coverage.h"
 #include "link/inputs.h"
 #include "link/linker.h"
-#include "link/paths.h"
 #include "profile/read.h"
 #include "profile/symbol.h"
 

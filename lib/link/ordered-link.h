@@ -2,10 +2,11 @@
 #ifndef LINK_ORDERED_LINK_H
 #define LINK_ORDERED_LINK_H
 
+#include "database/lookup.h"
 #include "link/command-line.h"
 #include "link/input-sections.h"
+#include "link/linker-options.h"
 #include "link/linker-process.h"
-#include "link/lookup.h"
 #include "link/order-check.h"
 
 /* One link. The members after the settings start zeroed. */

@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "base/paths.h"
 #include "base/text.h"
-#include "link/paths.h"
 
 enum {
 	LIMIT_RESPONSE_FILES = 2000, /* as in GNU ld */

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/diag.h"
-#include "link/string-list.h"
+#include "base/string-list.h"
 
 /* Starts zeroed. */
 struct expansion {

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "database/installed-name.h"
+#include "database/version.h"
 #include "fuzz.h"
-#include "link/installed-name.h"
-#include "link/version.h"
 
 static int order(const char *a, const char *b)
 {
@@ -30,10 +30,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	string_list_split(&words, text, " \n");
 	if (words.count >= 3) {
 		check_versions(words.items[0], words.items[1], words.items[2]);
-		naming_likeness(words.items[1], words.items[2]);
-		naming_is_variant_of_directory(words.items[1], words.items[2]);
+		installed_name_likeness(words.items[1], words.items[2]);
+		installed_name_is_variant_of_directory(words.items[1], words.items[2]);
 	}
-	naming_read_aliases(input, "binutils", "ld-new", &binaries, &error);
+	installed_name_read_aliases(input, "binutils", "ld-new", &binaries, &error);
 	string_list_release(&binaries);
 	string_list_release(&words);
 	error_release(&error);

@@ -1,6 +1,6 @@
 /* Small questions to the file system. Symbolic links are followed. */
-#ifndef LINK_PATHS_H
-#define LINK_PATHS_H
+#ifndef BASE_PATHS_H
+#define BASE_PATHS_H
 
 #include "base/buffer.h"
 
@@ -13,7 +13,13 @@ bool directory_has(const char *directory, const char *name);
 bool file_read(const char *path, struct buffer *contents);
 /* For the caller to free. The file need not exist. */
 char *absolute_path(const char *path);
-/* This copy or another. */
-bool is_prof_ld(const char *path);
+
+/*
+ * One of our own directories, for the caller to free. It is PREFIX/relative, where this program is
+ * in PREFIX/bin, if that has the member: so a build tree or a moved prefix uses its own files.
+ */
+char *installed_directory(const char *relative, const char *member, const char *installed);
+/* A file of share/profiledb, found likewise. */
+char *installed_data_path(const char *name);
 
 #endif

@@ -1,13 +1,13 @@
-#include "link/database.h"
+#include "database/consensus-tree.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "base/subprocess.h"
 #include "base/text.h"
-#include "link/paths.h"
 
 #define GIT(database, ...) ((const char *const[]){"git", (database)->git_option, __VA_ARGS__, NULL})
 

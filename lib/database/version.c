@@ -1,4 +1,4 @@
-#include "link/version.h"
+#include "database/version.h"
 
 #include <limits.h>
 

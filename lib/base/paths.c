@@ -1,6 +1,7 @@
-#include "link/paths.h"
+#include "base/paths.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -8,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "config.h"
 
 bool is_regular_file(const char *path)
 {
@@ -60,12 +62,23 @@ char *absolute_path(const char *path)
 	return result;
 }
 
-bool is_prof_ld(const char *path)
+char *installed_directory(const char *relative, const char *member, const char *installed)
 {
-	char *real = realpath(path, NULL), *own = realpath(OWN_PROGRAM, NULL);
-	const bool is = real && (equal(base_name(real), "prof-ld") || (own && equal(real, own)));
+	char *own = realpath(OWN_PROGRAM, NULL);
+	char *beside = own ? xasprintf("%s/../%s", dirname(own), relative) : NULL;
+	char *found = beside && directory_has(beside, member) ? realpath(beside, NULL) : NULL;
 
+	free(beside);
 	free(own);
-	free(real);
-	return is;
+	return found ? found : xstrdup(installed);
+}
+
+char *installed_data_path(const char *name)
+{
+	char *directory =
+		installed_directory("share/profiledb", "gcc.specs", PROFILEDB_DATADIR "/profiledb");
+	char *path = xasprintf("%s/%s", directory, name);
+
+	free(directory);
+	return path;
 }

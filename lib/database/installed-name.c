@@ -1,4 +1,4 @@
-#include "link/installed-name.h"
+#include "database/installed-name.h"
 
 #include <stdlib.h>
 
@@ -109,7 +109,7 @@ static enum likeness compare_copies(char *linked, char *installed)
 	return is_variant(linked, installed) ? ALIKE_BUT_FOR_VARIANT : UNLIKE;
 }
 
-enum likeness naming_likeness(const char *linked, const char *installed)
+enum likeness installed_name_likeness(const char *linked, const char *installed)
 {
 	if (equal(linked, installed))
 		return SAME_NAME;
@@ -122,7 +122,7 @@ enum likeness naming_likeness(const char *linked, const char *installed)
 	return likeness;
 }
 
-bool naming_is_variant_of_directory(const char *output, const char *installed)
+bool installed_name_is_variant_of_directory(const char *output, const char *installed)
 {
 	const char *dot = strrchr(installed, '.');
 	char *directory = xstrndup(output, (size_t)(base_name(output) - output));
@@ -138,8 +138,8 @@ bool naming_is_variant_of_directory(const char *output, const char *installed)
 	return same;
 }
 
-bool naming_read_aliases(struct input *input, const char *package, const char *linked,
-			 struct string_list *binaries, struct error *error)
+bool installed_name_read_aliases(struct input *input, const char *package, const char *linked,
+				 struct string_list *binaries, struct error *error)
 {
 	for (struct line line; input_line(input, &line);) {
 		struct string_list fields = {0};
@@ -150,7 +150,7 @@ bool naming_read_aliases(struct input *input, const char *package, const char *l
 			count++;
 		if (count == 3 &&
 		    (equal(fields.items[0], package) || equal(fields.items[0], "*")) &&
-		    naming_likeness(linked, fields.items[1]) >= ALIKE_AS_BUILT)
+		    installed_name_likeness(linked, fields.items[1]) >= ALIKE_AS_BUILT)
 			string_list_add(binaries, fields.items[2]);
 		string_list_release(&fields);
 		if (count != 0 && count != 3)

@@ -1,9 +1,9 @@
 /* From the name that a binary is linked under to the one that it is installed under. */
-#ifndef LINK_INSTALLED_NAME_H
-#define LINK_INSTALLED_NAME_H
+#ifndef DATABASE_INSTALLED_NAME_H
+#define DATABASE_INSTALLED_NAME_H
 
 #include "base/input.h"
-#include "link/string-list.h"
+#include "base/string-list.h"
 
 /* Better ones are greater. prof-ld(1) specifies them. */
 enum likeness {
@@ -15,13 +15,13 @@ enum likeness {
 	SAME_NAME,
 };
 
-enum likeness naming_likeness(const char *linked, const char *installed);
+enum likeness installed_name_likeness(const char *linked, const char *installed);
 
 /* Whether the output's directory speaks for this one: gold/ld-new for ld.gold, not ld.bfd. */
-bool naming_is_variant_of_directory(const char *output, const char *installed);
+bool installed_name_is_variant_of_directory(const char *output, const char *installed);
 
 /* Reads an aliases file, and adds in its order the binaries that it gives for a link name. */
-bool naming_read_aliases(struct input *input, const char *package, const char *linked,
-			 struct string_list *binaries, struct error *error);
+bool installed_name_read_aliases(struct input *input, const char *package, const char *linked,
+				 struct string_list *binaries, struct error *error);
 
 #endif

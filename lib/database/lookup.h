@@ -1,9 +1,8 @@
 /* Choosing the profile for a link, as prof-ld(1) specifies under LOOKUP. */
-#ifndef LINK_LOOKUP_H
-#define LINK_LOOKUP_H
+#ifndef DATABASE_LOOKUP_H
+#define DATABASE_LOOKUP_H
 
-#include "link/database.h"
-#include "link/linker-options.h"
+#include "database/consensus-tree.h"
 
 /* Starts zeroed. */
 struct choice {
@@ -18,8 +17,9 @@ struct choice {
 	bool absent;   /* after a failure: nothing is wrong but that there is no such profile */
 };
 
-bool lookup_profile(struct choice *choice, const struct settings *settings, const char *output,
-		    struct error *error);
+/* The root and the profile are the arguments of --profiledb, or NULL, and of --profile. */
+bool lookup_profile(struct choice *choice, const char *root, const char *profile,
+		    const char *output, struct error *error);
 void choice_release(struct choice *choice);
 
 #endif

@@ -1,13 +1,12 @@
-#include "link/lookup.h"
+#include "database/lookup.h"
 
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "base/text.h"
-#include "link/compiler-hook.h"
-#include "link/installed-name.h"
-#include "link/paths.h"
-#include "link/version.h"
+#include "database/installed-name.h"
+#include "database/version.h"
 
 #define ALIASES_FILE "aliases"
 
@@ -51,7 +50,7 @@ static bool read_aliases(struct database *database, const char *package, const c
 	if (!input)
 		return false;
 
-	const bool ok = naming_read_aliases(input, package, linked, aliases, error);
+	const bool ok = installed_name_read_aliases(input, package, linked, aliases, error);
 
 	input_close(input);
 	return ok;
@@ -60,8 +59,8 @@ static bool read_aliases(struct database *database, const char *package, const c
 /* Of equally good names, the first wins unless the directory tells them apart. */
 static bool is_preferred(const char *name, const char *rival, const char *output)
 {
-	return !rival || (naming_is_variant_of_directory(output, name) &&
-			  !naming_is_variant_of_directory(output, rival));
+	return !rival || (installed_name_is_variant_of_directory(output, name) &&
+			  !installed_name_is_variant_of_directory(output, rival));
 }
 
 static const char *choose_alias(const struct string_list *binaries,
@@ -88,7 +87,7 @@ static const char *choose_binary(struct choice *choice, const struct string_list
 		return chosen;
 	for (size_t i = 0; i < binaries->count; i++) {
 		const char *name = binaries->items[i];
-		const enum likeness likeness = naming_likeness(base_name(output), name);
+		const enum likeness likeness = installed_name_likeness(base_name(output), name);
 
 		if (likeness > best ||
 		    (chosen && likeness == best && is_preferred(name, chosen, output))) {
@@ -157,24 +156,24 @@ static bool open_database(struct database *database, const char *given, struct e
 	if (given || (variable && *variable))
 		return database_open(database, given ? given : variable, error);
 
-	char *standard = hook_data_path("db");
+	char *standard = installed_data_path("db");
 	const bool ok = database_open(database, standard, error);
 
 	free(standard);
 	return ok;
 }
 
-bool lookup_profile(struct choice *choice, const struct settings *settings, const char *output,
-		    struct error *error)
+bool lookup_profile(struct choice *choice, const char *root, const char *profile,
+		    const char *output, struct error *error)
 {
-	const char *slash = strchrnul(settings->profile, '/');
+	const char *slash = strchrnul(profile, '/');
 
-	choice->wanted = xstrndup(settings->profile, (size_t)(slash - settings->profile));
+	choice->wanted = xstrndup(profile, (size_t)(slash - profile));
 	choice->inferred = !*slash || !slash[1];
-	if (ends_with(settings->profile, ".profdata"))
+	if (ends_with(profile, ".profdata"))
 		return fail(error, "--profile takes a package, not a file; give %s to prof-order",
-			    settings->profile);
-	if (!open_database(&choice->database, settings->database, error))
+			    profile);
+	if (!open_database(&choice->database, root, error))
 		return false;
 
 	char *linked = choice->inferred ? absolute_path(output) : xstrdup(slash + 1);

@@ -1,10 +1,10 @@
 /* The tree of consensus profiles, as files or as a branch in a git repository. */
-#ifndef LINK_DATABASE_H
-#define LINK_DATABASE_H
+#ifndef DATABASE_CONSENSUS_TREE_H
+#define DATABASE_CONSENSUS_TREE_H
 
 #include "base/buffer.h"
 #include "base/input.h"
-#include "link/string-list.h"
+#include "base/string-list.h"
 
 #define CONSENSUS_FILE "consensus.profdata"
 
