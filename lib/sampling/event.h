@@ -3,10 +3,8 @@
 #define SAMPLING_EVENT_H
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
+
+#include "base/byte-order.h"
 
 /* Newer than the oldest kernel headers that we build with. In a chain, a cookie follows this. */
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
@@ -85,30 +83,6 @@ bool event_decode(struct event *event, const struct event_layout *layout,
 
 /* A counter's running total, and its id: 0 unless the layout has PERF_FORMAT_ID. */
 uint64_t event_counter(const struct event *event, size_t index, uint64_t *id);
-
-static inline uint64_t load_u64(const unsigned char *bytes, bool swapped)
-{
-	uint64_t value;
-
-	memcpy(&value, bytes, sizeof value);
-	return swapped ? __builtin_bswap64(value) : value;
-}
-
-static inline uint32_t load_u32(const unsigned char *bytes, bool swapped)
-{
-	uint32_t value;
-
-	memcpy(&value, bytes, sizeof value);
-	return swapped ? __builtin_bswap32(value) : value;
-}
-
-static inline uint16_t load_u16(const unsigned char *bytes, bool swapped)
-{
-	uint16_t value;
-
-	memcpy(&value, bytes, sizeof value);
-	return swapped ? __builtin_bswap16(value) : value;
-}
 
 /* The 64-bit word with this index, counted from the start of the extent. */
 static inline uint64_t event_word(const struct event *event, struct extent extent, size_t index)

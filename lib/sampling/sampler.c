@@ -98,9 +98,18 @@ static void follow_chain(struct walk *walk, struct extent chain, bool in_user)
 static void unwind(struct walk *walk)
 {
 	const struct processor *processor = walk->sampler->processor;
+	const struct event *event = walk->event;
+	const struct stack_snapshot snapshot = {
+		.registers = event->record + event->sample.registers.at,
+		.register_mask = event->layout->register_mask,
+		.register_count = event->sample.registers.count,
+		.stack = event->record + event->sample.stack.at,
+		.stack_size = event->sample.stack.count,
+		.swapped = event->layout->swapped,
+	};
 	struct unwinder unwinder;
 
-	if (!processor || !unwinder_start(&unwinder, processor, walk->event)) {
+	if (!processor || !unwinder_start(&unwinder, processor, &snapshot)) {
 		walk->sampler->not_unwound++;
 		return;
 	}

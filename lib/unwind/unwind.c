@@ -1,5 +1,7 @@
 #include "unwind/unwind.h"
 
+#include "base/byte-order.h"
+
 static bool is_known(const struct unwinder *unwinder, unsigned number)
 {
 	return unwinder->known >> number & 1;
@@ -12,20 +14,20 @@ static void set(struct unwinder *unwinder, unsigned number, uint64_t value)
 }
 
 bool unwinder_start(struct unwinder *unwinder, const struct processor *processor,
-		    const struct event *event)
+		    const struct stack_snapshot *snapshot)
 {
-	const struct extent registers = event->sample.registers;
 	size_t taken = 0;
 
 	unwinder->processor = processor;
-	unwinder->event = event;
+	unwinder->snapshot = snapshot;
 	unwinder->known = 0;
-	for (unsigned i = 0; i < processor->register_count && taken < registers.count; i++) {
-		if (!(event->layout->register_mask >> i & 1))
+	for (unsigned i = 0; i < processor->register_count && taken < snapshot->register_count;
+	     i++) {
+		if (!(snapshot->register_mask >> i & 1))
 			continue;
 		if (processor->dwarf_numbers[i] < PROCESSOR_REGISTERS)
 			set(unwinder, processor->dwarf_numbers[i],
-			    event_word(event, registers, taken));
+			    load_u64(snapshot->registers + 8 * taken, snapshot->swapped));
 		taken++;
 	}
 	if (!is_known(unwinder, processor->pc) || !is_known(unwinder, processor->sp))
@@ -43,13 +45,12 @@ static bool follow(const struct unwinder *unwinder, struct register_rule rule, u
 	if (!rule.load)
 		return true;
 
-	const struct event *event = unwinder->event;
-	const struct extent stack = event->sample.stack;
+	const struct stack_snapshot *snapshot = unwinder->snapshot;
 	const uint64_t into = *value - unwinder->stack_start;
 
-	if (into >= stack.count || stack.count - into < 8)
+	if (into >= snapshot->stack_size || snapshot->stack_size - into < 8)
 		return false;
-	*value = load_u64(event->record + stack.at + into, event->layout->swapped);
+	*value = load_u64(snapshot->stack + into, snapshot->swapped);
 	return true;
 }
 
