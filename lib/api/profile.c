@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/limits.h"
-#include "import/common/address-counts.h"
+#include "import/common/function-facts.h"
 #include "profile/fields.h"
 
 struct profiledb_profile *api_profile_new(struct profiledb_context *context)

@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "binary/calls/calls.h"
-#include "import/common/address-counts.h"
+#include "binary/function-sizes.h"
 #include "order/renames.h"
 #include "profile/symbol.h"
 

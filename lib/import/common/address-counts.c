@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "binary/function-sizes.h"
 #include "import/common/source-locations.h"
 
 struct builder {

@@ -6,8 +6,7 @@
 #define IMPORT_COMMON_ADDRESS_COUNTS_H
 
 #include "base/pair-map.h"
-#include "binary/binary.h"
-#include "profile/profile.h"
+#include "import/common/function-facts.h"
 
 struct address_counts {
 	struct map costs; /* address, 0 */
@@ -44,19 +43,5 @@ struct unattributed_counts address_counts_to_profile(const struct address_counts
 						     const struct binary *binary, bool lines,
 						     struct profile *profile);
 void address_counts_release(struct address_counts *counts);
-
-name_id profile_name_of(struct profile *profile, const struct symbol *function);
-/*
- * profile_add_call, but a caller of NONE adds only to the callee's HEAD, and a jump to a cold
- * part, which is no call, only shows that the part ran.
- */
-void profile_add_entries(struct profile *profile, frame_id caller, struct location site,
-			 name_id callee, uint64_t count);
-/* Says that a function ran, whatever its counts, unless it already has a share of runs. */
-void profile_mark_as_run(struct profile *profile, name_id function);
-/* Takes that back where a count says as much. Every converter's last step does this itself. */
-void profile_omit_implied_ran(struct profile *profile);
-/* Sets the size of each function that the binary has; same-named statics add up. */
-void profile_set_sizes(struct profile *profile, const struct binary *binary);
 
 #endif

@@ -1,5 +1,4 @@
-/* Apart from tally.c, so that a command which needs only these does not link libbfd. */
-#include "import/common/address-counts.h"
+#include "import/common/function-facts.h"
 
 #include <string.h>
 
@@ -50,31 +49,4 @@ void profile_add_entries(struct profile *profile, frame_id caller, struct locati
 
 		profile->frames[frame].head = count_add(profile->frames[frame].head, count);
 	}
-}
-
-void profile_set_sizes(struct profile *profile, const struct binary *binary)
-{
-	struct by_name sized = {0};
-
-	for (size_t i = 0; i < binary->function_count; i++) {
-		/* The names lie in another order than the functions. */
-		if (i + PREFETCH_DISTANCE < binary->function_count) {
-			__builtin_prefetch(binary->functions[i + PREFETCH_DISTANCE].name);
-			__builtin_prefetch(binary->functions[i + PREFETCH_DISTANCE].name + 64);
-		}
-
-		const struct symbol *function = &binary->functions[i];
-		const name_id name =
-			names_find(profile->names, function->name, strlen(function->name));
-		const frame_id frame = by_name_get(&profile->functions, name);
-
-		if (frame == NONE)
-			continue;
-
-		uint64_t *size = &profile->frames[frame].facts.size;
-
-		*size = count_add(by_name_get(&sized, name) == NONE ? 0 : *size, function->size);
-		by_name_set(&sized, name, frame);
-	}
-	by_name_release(&sized);
 }

@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "import/common/address-counts.h"
+#include "import/common/function-facts.h"
 
 uint32_t name_counts_function(struct name_counts *counts, name_id module, name_id name)
 {

@@ -1,0 +1,25 @@
+/* Recording in a profile that a function was entered, or that it ran. */
+#ifndef IMPORT_COMMON_FUNCTION_FACTS_H
+#define IMPORT_COMMON_FUNCTION_FACTS_H
+
+#include "binary/binary.h"
+#include "profile/profile.h"
+
+/* Interns the symbol's name in the profile. */
+name_id profile_name_of(struct profile *profile, const struct symbol *function);
+/*
+ * Adds calls as profile_add_call does, with two exceptions. If the caller is NONE, only the
+ * callee's HEAD grows. If the callee is a cold part, which is reached by a jump and not by a call,
+ * it is only marked as run.
+ */
+void profile_add_entries(struct profile *profile, frame_id caller, struct location site,
+			 name_id callee, uint64_t count);
+/* Sets the function's share of runs to 1, unless it already has a share. */
+void profile_mark_as_run(struct profile *profile, name_id function);
+/*
+ * Removes the mark of profile_mark_as_run from each function that has a count, since the count
+ * already shows that it ran. address_counts_to_profile and profile_finish_names call this.
+ */
+void profile_omit_implied_ran(struct profile *profile);
+
+#endif
