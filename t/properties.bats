@@ -57,3 +57,27 @@ for_each_triple() {
 	}
 	for_each_triple check
 }
+
+@test "128-bit arithmetic is exact, on 32-bit hosts of either byte order too" {
+	need python3 clang arm-linux-gnueabihf-gcc powerpc-linux-gnu-gcc qemu-arm qemu-ppc
+	python3 - <<-'EOF'
+		import itertools
+		TOP = 2**64 - 1
+		EDGES = [0, 1, 2, 3, 2**32 - 1, 2**32, 2**32 + 1, 10**12, 2**63, 2**63 + 1, TOP - 1, TOP]
+		def divide(a: int, b: int) -> int: return a and min(max((2 * a + b) // (2 * b), 1), TOP)
+		with open("cases", "w") as cases, open("exact", "w") as exact:
+		    for a, b, c, d in itertools.product(EDGES, EDGES, EDGES, EDGES[1:]):
+		        print(a, b, c, d, file=cases)
+		        print(divide(a * b + c, c * d + 1), divide(a * b, d), file=exact)
+	EOF
+	build() {
+		"$@" -std=c11 -O2 -D_GNU_SOURCE -I"$ROOT/lib" "$ROOT/t/programs/divide.c" \
+			"$ROOT"/lib/base/{alloc,buffer,diag,number}.c
+	}
+	build cc
+	./a.out <cases | cmp - exact
+	for target in arm-linux-gnueabihf:arm powerpc-linux-gnu:ppc; do
+		build clang --target="${target%:*}" -static
+		"qemu-${target#*:}" a.out <cases | cmp - exact
+	done
+}

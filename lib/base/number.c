@@ -51,7 +51,7 @@ bool scan_fixed(const char **cursor, unsigned decimals, uint64_t *value)
 	while (is_digit(*end))
 		end++;
 
-	int64_t places = end - start + decimals;
+	int64_t places = end - start + (int64_t)decimals;
 
 	if (*end == '.' && is_digit(end[1]))
 		for (end++; is_digit(*end);)
@@ -103,52 +103,31 @@ uint64_t count_saturate(void)
 	return UINT64_MAX;
 }
 
-static bool wide_less(struct wide a, struct wide b)
-{
-	return a.high != b.high ? a.high < b.high : a.low < b.low;
-}
-
-static struct wide wide_subtract(struct wide a, struct wide b)
-{
-	return (struct wide){a.high - b.high - (a.low < b.low), a.low - b.low};
-}
-
-/* Leaves the remainder in *rest. The quotient fits 64 bits. */
-static uint64_t long_divide(struct wide *rest, struct wide divisor)
+/* The caller has checked that the quotient fits. */
+static uint64_t divide(uint128 dividend, uint128 divisor)
 {
 #ifdef __SIZEOF_INT128__
-	const native_wide dividend = (native_wide)rest->high << 64 | rest->low;
-	const native_wide by = (native_wide)divisor.high << 64 | divisor.low;
-	const native_wide quotient = dividend / by, remainder = dividend - quotient * by;
-
-	*rest = (struct wide){(uint64_t)(remainder >> 64), (uint64_t)remainder};
-	return (uint64_t)quotient;
+	return (uint64_t)(dividend / divisor);
 #else
-	const uint64_t low = rest->low;
+	/* For a 32-bit target clang may call __udivti3, which libgcc lacks there. */
 	uint64_t quotient = 0;
 
-	*rest = wide_of(rest->high);
-	for (int bit = 63; bit >= 0; bit--) {
-		*rest = wide_add(wide_add(*rest, *rest), wide_of(low >> bit & 1));
-		quotient <<= 1;
-		if (!wide_less(*rest, divisor)) {
-			*rest = wide_subtract(*rest, divisor);
-			quotient |= 1;
-		}
-	}
+	for (int bit = 63; bit >= 0; bit--)
+		if ((dividend - quotient * divisor) >> bit >= divisor)
+			quotient |= UINT64_C(1) << bit;
 	return quotient;
 #endif
 }
 
-uint64_t wide_divide(struct wide dividend, struct wide divisor)
+uint64_t count_divide(uint128 dividend, uint128 divisor)
 {
-	if (wide_is_zero(dividend))
+	if (!dividend)
 		return 0;
-	if (!divisor.high && dividend.high >= divisor.low)
+	if (dividend >> 64 >= divisor)
 		return count_saturate();
 
-	struct wide rest = dividend;
-	const uint64_t quotient = long_divide(&rest, divisor);
+	const uint64_t quotient = divide(dividend, divisor);
+	const uint128 rest = dividend - quotient * divisor;
 
-	return count_add(quotient, !quotient || !wide_less(rest, wide_subtract(divisor, rest)));
+	return count_add(quotient, !quotient || rest >= divisor - rest);
 }

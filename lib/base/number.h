@@ -57,49 +57,22 @@ static inline uint64_t count_add(uint64_t a, uint64_t b)
 	return a + b < a ? count_saturate() : a + b;
 }
 
-/* 128 bits, for exact sums of products on 32-bit hosts too. */
-struct wide {
-	uint64_t high, low;
-};
-
-static inline struct wide wide_of(uint64_t value)
-{
-	return (struct wide){0, value};
-}
-
-static inline struct wide wide_add(struct wide a, struct wide b)
-{
-	return (struct wide){a.high + b.high + (a.low + b.low < a.low), a.low + b.low};
-}
-
-static inline bool wide_is_zero(struct wide value)
-{
-	return !(value.high | value.low);
-}
-
-#ifdef __SIZEOF_INT128__
-__extension__ typedef unsigned __int128 native_wide;
-#endif
-
-static inline struct wide wide_product(uint64_t a, uint64_t b)
-{
-#ifdef __SIZEOF_INT128__
-	return (struct wide){(uint64_t)((native_wide)a * b >> 64), a * b};
+/* For exact sums of products. The usual alignment of 16 would pad the tables of a merge. */
+#if defined __SIZEOF_INT128__
+__extension__ typedef unsigned __int128 uint128 __attribute__((aligned(8)));
+#elif defined __BITINT_MAXWIDTH__
+__extension__ typedef unsigned _BitInt(128) uint128 __attribute__((aligned(8)));
 #else
-	const uint64_t a0 = (uint32_t)a, a1 = a >> 32, b0 = (uint32_t)b, b1 = b >> 32;
-	const uint64_t middle = a1 * b0 + (a0 * b0 >> 32), crossed = a0 * b1 + (uint32_t)middle;
-
-	return (struct wide){a1 * b1 + (middle >> 32) + (crossed >> 32), a * b};
+#error "a 32-bit host needs a compiler with _BitInt(128), such as clang 14: try make CC=clang"
 #endif
-}
 
-/* Rounded to nearest, but never from non-zero to 0; saturates. The divisor is not 0. */
-uint64_t wide_divide(struct wide dividend, struct wide divisor);
+/* Rounded to nearest, but never from non-zero to 0; saturates. Only 0 may be divided by 0. */
+uint64_t count_divide(uint128 dividend, uint128 divisor);
 
-/* count * numerator / denominator, rounded as wide_divide does. */
+/* count * numerator / denominator, rounded as count_divide does. */
 static inline uint64_t count_scale(uint64_t count, uint64_t numerator, uint64_t denominator)
 {
-	return wide_divide(wide_product(count, numerator), wide_of(denominator));
+	return count_divide((uint128)count * numerator, denominator);
 }
 
 #endif

@@ -13,21 +13,21 @@ void weights_init(struct weights *weights, struct names *names, FILE *spool)
 	*weights = (struct weights){.names = names, .spool = spool, .loaded = {.names = names}};
 }
 
-static struct wide add_hash(struct wide sum, const uint64_t *words, size_t count, uint64_t seed)
+static uint128 add_hash(uint128 sum, const uint64_t *words, size_t count, uint64_t seed)
 {
 	const XXH128_hash_t hash = XXH3_128bits_withSeed(words, count * sizeof *words, seed);
 
-	return wide_add(sum, (struct wide){hash.high64, hash.low64});
+	return sum + ((uint128)hash.high64 << 64 | hash.low64);
 }
 
 /*
  * Of what a consensus takes from the graph, so that comments, line numbers and the order of lines
  * disguise no copy. The seed is secret, so that nobody can make an honest profile pass for one.
  */
-static struct wide digest_of(const struct graph *graph)
+static uint128 digest_of(const struct graph *graph)
 {
 	const uint64_t seed = (uint64_t)hash_pair(0, 0) << 32 | hash_pair(0, 1);
-	struct wide sum = {0, 0};
+	uint128 sum = 0;
 
 	for (const struct node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
 		const uint64_t words[] = {at->name, at->cost, at->head, at->facts.size,
@@ -122,17 +122,11 @@ bool votes_share_submitter(const struct vote *a, const struct vote *b)
 	return a->submitter != NONE && a->submitter == b->submitter;
 }
 
-static int compare_digests(const struct vote *a, const struct vote *b)
-{
-	return a->digest.high != b->digest.high ? COMPARE(a->digest.high, b->digest.high)
-						: COMPARE(a->digest.low, b->digest.low);
-}
-
 /* The heaviest of some copies comes first, so that a light one cannot silence the original. */
 static int compare_contents(const void *first, const void *second)
 {
 	const struct vote *a = first, *b = second;
-	int order = compare_digests(a, b);
+	int order = COMPARE(a->digest, b->digest);
 
 	if (!order)
 		order = COMPARE(b->weight, a->weight);
@@ -156,7 +150,7 @@ static void drop_copies(struct weights *weights, bool across_submitters)
 		struct vote *vote = &weights->votes[i];
 		const struct vote *last = kept ? &weights->votes[kept - 1] : NULL;
 
-		if (!vote->weight || (last && compare_digests(last, vote) == 0 &&
+		if (!vote->weight || (last && last->digest == vote->digest &&
 				      (across_submitters || votes_share_submitter(last, vote))))
 			vote_release(vote);
 		else

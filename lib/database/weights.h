@@ -17,7 +17,7 @@ struct vote {
 	char *json;	   /* the same, to break ties between copies */
 	name_id submitter; /* NONE if unknown */
 	uint64_t weight;
-	struct wide digest; /* of the graph, within this process */
+	uint128 digest; /* of the graph, within this process */
 	off_t offset;
 	size_t node_count, edge_count;
 };

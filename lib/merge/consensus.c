@@ -7,9 +7,9 @@
 /* What each input's costs, and its edges, are scaled to add up to. */
 #define SCALED_TOTAL UINT64_C(1000000000000)
 
-static struct wide weighted_share(uint64_t count, struct wide total, uint64_t weight)
+static uint128 weighted_share(uint64_t count, uint128 total, uint64_t weight)
 {
-	return wide_product(wide_divide(wide_product(count, SCALED_TOTAL), total), weight);
+	return (uint128)count_divide((uint128)count * SCALED_TOTAL, total) * weight;
 }
 
 static uint32_t place_of(struct consensus *consensus, name_id name)
@@ -40,7 +40,7 @@ static struct consensus_edge *edge_of(struct consensus *consensus, uint32_t call
 		if (joins(&consensus->edges[at], caller, callee))
 			return &consensus->edges[at];
 	GROW(consensus->edges, consensus->edge_capacity, consensus->edge_count + 1);
-	consensus->edges[consensus->edge_count] = (struct consensus_edge){caller, callee, {0, 0}};
+	consensus->edges[consensus->edge_count] = (struct consensus_edge){caller, callee, 0};
 	return &consensus->edges[index_insert(index, &probe, consensus->edge_count++)];
 }
 
@@ -48,12 +48,12 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 			  bool complete)
 {
 	const uint32_t run_size = graph_run_size(input);
-	struct wide total = {0, 0};
+	uint128 total = 0;
 
 	mean_add(&consensus->run_size, run_size, run_size ? weight : 0);
 	for (size_t i = 0; i < input->node_count; i++)
-		total = wide_add(total, wide_of(input->nodes[i].cost));
-	if (!wide_is_zero(total))
+		total += input->nodes[i].cost;
+	if (total)
 		consensus->cost_weight = count_add(consensus->cost_weight, weight);
 	GROW(consensus->places, consensus->place_capacity, input->node_count);
 	for (size_t i = 0; i < input->node_count; i++)
@@ -66,11 +66,10 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 		if (i + PREFETCH_DISTANCE < input->node_count)
 			PREFETCH(&consensus->functions[consensus->places[i + PREFETCH_DISTANCE]]);
 		if (node->cost)
-			function->cost =
-				wide_add(function->cost, weighted_share(node->cost, total, weight));
+			function->cost += weighted_share(node->cost, total, weight);
 		function->entered |= node->head != 0;
 		fact_means_add(facts, input, node, weight);
-		facts->ran.sum = wide_add(facts->ran.sum, wide_product(node->facts.ran, weight));
+		facts->ran.sum += (uint128)node->facts.ran * weight;
 		if (node->facts.ran && !complete)
 			facts->ran.weight = count_add(facts->ran.weight, weight);
 		fact_means_add_entry(facts, input, node, run_size, weight);
@@ -78,7 +77,7 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 }
 
 static void add_edge_batch(struct consensus *consensus, const struct edge *edges, size_t count,
-			   struct wide total, uint64_t weight)
+			   uint128 total, uint64_t weight)
 {
 	const uint32_t *places = consensus->places;
 	uint32_t guesses[PREFETCH_BATCH];
@@ -96,18 +95,17 @@ static void add_edge_batch(struct consensus *consensus, const struct edge *edges
 				: edge_of(consensus, caller, callee);
 
 		if (edges[i].count)
-			sum->count =
-				wide_add(sum->count, weighted_share(edges[i].count, total, weight));
+			sum->count += weighted_share(edges[i].count, total, weight);
 	}
 }
 
 static void add_edges(struct consensus *consensus, const struct graph *input, uint64_t weight)
 {
-	struct wide total = {0, 0};
+	uint128 total = 0;
 
 	for (size_t i = 0; i < input->edge_count; i++)
-		total = wide_add(total, wide_of(input->edges[i].count));
-	if (!wide_is_zero(total))
+		total += input->edges[i].count;
+	if (total)
 		consensus->edge_weight = count_add(consensus->edge_weight, weight);
 	for (size_t done = 0, count; done < input->edge_count; done += count) {
 		count = input->edge_count - done < PREFETCH_BATCH ? input->edge_count - done
@@ -131,7 +129,7 @@ void consensus_add(struct consensus *consensus, const struct graph *input, uint6
 
 static bool has_run(const struct consensus_function *function)
 {
-	return !wide_is_zero(function->facts.ran.sum);
+	return function->facts.ran.sum != 0;
 }
 
 /*
@@ -148,7 +146,7 @@ static void finish_edges(const struct consensus *consensus, struct profile *resu
 {
 	for (size_t i = 0; i < consensus->edge_count; i++) {
 		const struct consensus_edge *edge = &consensus->edges[i];
-		const uint64_t count = wide_divide(edge->count, wide_of(consensus->edge_weight));
+		const uint64_t count = count_divide(edge->count, consensus->edge_weight);
 
 		if (count)
 			counted[edge->caller] = counted[edge->callee] = true;
@@ -175,7 +173,7 @@ void consensus_finish(const struct consensus *consensus, struct profile *result)
 	finish_edges(consensus, result, counted);
 	for (size_t i = 0; i < consensus->function_count; i++) {
 		const struct consensus_function *function = &consensus->functions[i];
-		const uint64_t cost = wide_divide(function->cost, wide_of(consensus->cost_weight));
+		const uint64_t cost = count_divide(function->cost, consensus->cost_weight);
 		const bool has_counts = counted[i] || cost || function->entered;
 
 		if (!has_counts && !has_run(function) &&

@@ -7,13 +7,13 @@
 struct consensus_function {
 	name_id name;
 	bool entered; /* some input has a HEAD for it */
-	struct wide cost;
+	uint128 cost;
 	struct fact_means facts; /* ran.weight counts the incomplete inputs that saw it */
 };
 
 struct consensus_edge {
 	uint32_t caller, callee; /* among the functions */
-	struct wide count;
+	uint128 count;
 };
 
 /* Starts zeroed. */

@@ -24,18 +24,16 @@ void fact_means_add_entry(struct fact_means *means, const struct graph *graph,
 		return;
 	mean_add(&means->first, node->facts.first, weight);
 	/* No run entered more functions than the profile has. */
-	means->among = wide_add(
-		means->among,
-		wide_product(among < graph->node_count ? among : graph->node_count, weight));
+	means->among += (uint128)(among < graph->node_count ? among : graph->node_count) * weight;
 }
 
-static uint64_t quotient(struct wide sum, uint64_t weight)
+static uint64_t quotient(uint128 sum, uint64_t weight)
 {
-	return weight ? wide_divide(sum, wide_of(weight)) : 0;
+	return weight ? count_divide(sum, weight) : 0;
 }
 
 /* Saturated weights could push a share past 1. */
-static uint32_t share(struct wide sum, uint64_t weight)
+static uint32_t share(uint128 sum, uint64_t weight)
 {
 	const uint64_t value = quotient(sum, weight);
 

@@ -7,19 +7,19 @@
 
 /* Exact, so that the order of the inputs cannot matter. */
 struct mean {
-	struct wide sum;
+	uint128 sum;
 	uint64_t weight;
 };
 
 static inline void mean_add(struct mean *mean, uint64_t value, uint64_t weight)
 {
-	mean->sum = wide_add(mean->sum, wide_product(value, weight));
+	mean->sum += (uint128)value * weight;
 	mean->weight = count_add(mean->weight, weight);
 }
 
 struct fact_means {
 	struct mean size, ran, first;
-	struct wide among; /* with the weight of first */
+	uint128 among; /* with the weight of first */
 	name_id other;
 	bool listed; /* in some input */
 };

@@ -8,7 +8,7 @@
 
 /* The hits in all the pieces before one. A range's own are then a difference. */
 struct sums {
-	struct wide least, shared, greatest;
+	uint128 least, shared, greatest;
 	uint64_t fractions;
 };
 
@@ -92,17 +92,13 @@ static struct sums add_piece(struct sums sums, const struct piece *piece)
 
 	if (!cover)
 		return sums;
-	return (struct sums){wide_add(sums.least, wide_of(cover == 1 ? hits : 0)),
-			     wide_add(sums.shared, wide_of(hits / cover)),
-			     wide_add(sums.greatest, wide_of(hits)),
-			     sums.fractions + (hits % cover << 32) / cover};
+	return (struct sums){sums.least + (cover == 1 ? hits : 0), sums.shared + hits / cover,
+			     sums.greatest + hits, sums.fractions + (hits % cover << 32) / cover};
 }
 
-static uint64_t difference(struct wide after, struct wide before)
+static uint64_t difference(uint128 after, uint128 before)
 {
-	const bool fits = after.high - before.high == (after.low < before.low);
-
-	return fits ? after.low - before.low : count_saturate();
+	return after - before <= UINT64_MAX ? (uint64_t)(after - before) : count_saturate();
 }
 
 void ranges_share(struct ranges *ranges)

@@ -1,0 +1,14 @@
+/* Reads "A B C D" lines, and prints (A * B + C) / (C * D + 1), then A * B / D, as a merge would. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/number.h"
+
+int main(void)
+{
+	for (uint64_t a, b, c, d;
+	     scanf("%" SCNu64 "%" SCNu64 "%" SCNu64 "%" SCNu64, &a, &b, &c, &d) == 4;)
+		printf("%" PRIu64 " %" PRIu64 "\n",
+		       count_divide((uint128)a * b + c, (uint128)c * d + 1), count_scale(a, b, d));
+	return 0;
+}
