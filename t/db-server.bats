@@ -244,7 +244,7 @@ declined() {
 	[ "$(expired --now 2030-01-01)" = 'p-1/b/3 p-1/b/4 p-1/b/5' ]
 	[ "$(git -C db log -1 --format='%P %s')" = "${before%%$'\n'*} Expire 3 submissions older than 100 days" ]
 	[ "$(db list | wc -l)/$(git -C db status --porcelain)/$(expired --now 2030-01-01)" = 3// ]
-	for date in tomorrow 2025-02-29 20250101; do refuses 2 YYYY-MM-DD db expire --now $date; done
+	for date in tomorrow 2025-02-29 2025-01-01T24:00:00 20250101 @; do refuses 2 YYYY-MM-DD db expire --now $date; done
 	git clone -q --depth 1 "file://$PWD/db" shallow
 	refuses 1 --unshallow profiledb -C shallow expire
 }

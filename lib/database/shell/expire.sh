@@ -11,32 +11,23 @@ expire_option() {
 	esac
 }
 
-# Turns now into seconds. git's own parser would take "tomorrow" and most typing errors for today.
-parse_now() {
-	[ -n "$now" ] || now=@$(date +%s)
-	now=$(awk 'BEGIN {
-		text = ARGV[1]
-		if (text ~ /^@?[0-9]+$/ && (text ~ /^@/ || length(text) > 8)) {
-			sub("@", "", text)
-			print text
-			exit
-		}
-		two = "[0-9][0-9]"
-		if (text !~ "^" two two "-" two "-" two "([T ]" two ":" two ":" two "Z?)?$")
-			exit 1
-		split(text, part, /[-T :Z]/)
-		year = part[1] + 0; month = part[2] + 0; day = part[3] + 0
-		leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)
-		last = month == 2 ? 28 + leap : 30 + (month + (month > 7)) % 2
-		if (month < 1 || month > 12 || day < 1 || day > last ||
-		    part[4] + 0 > 23 || part[5] + 0 > 59 || part[6] + 0 > 60)
-			exit 1
-		# Years that start in March have the leap day last.
-		if (month < 3) { year--; month += 12 }
-		days = 365 * year + int(year / 4) - int(year / 100) + int(year / 400)
-		days += int((153 * (month - 3) + 2) / 5) + day - 719469
-		printf "%.0f\n", days * 86400 + part[4] * 3600 + part[5] * 60 + part[6]
-	}' "$now") || usage_error "--now takes YYYY-MM-DD, YYYY-MM-DDTHH:MM:SSZ or @SECONDS"
+# seconds_of DATE: since 1970. Only these forms pass, since date would take most typing errors too.
+seconds_of() {
+	two='[0-9][0-9]'
+	# shellcheck disable=SC2254 # two is a pattern
+	case $1 in
+	$two$two-$two-$two) date -u -d "$1" +%s ;;
+	$two$two-$two-${two}[T\ ]$two:$two:$two | $two$two-$two-${two}[T\ ]$two:$two:${two}Z)
+		# date refuses a leap second.
+		case $1 in
+		*:60 | *:60Z) minute=$(date -u -d "${1%:*}" +%s) && echo $((minute + 60)) ;;
+		*) date -u -d "$1" +%s ;;
+		esac
+		;;
+	*[!@0-9]* | ?*@*) return 1 ;;
+	@?* | ?????????*) echo "${1#@}" ;;
+	*) return 1 ;;
+	esac
 }
 
 # Prints the time, rank in history, weight and path of each submission, the newest first.
@@ -93,7 +84,8 @@ need_whole_history() {
 
 expire_command() {
 	no_operands "$@"
-	parse_now
+	now=$(seconds_of "${now:-@$(date +%s)}" 2>/dev/null) ||
+		usage_error "--now takes YYYY-MM-DD, YYYY-MM-DDTHH:MM:SSZ or @SECONDS"
 	open_database
 	need_whole_history
 	choose_identity
