@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/subsequence.h"
 #include "profile/symbol.h"
 
 /* A listed function that could move. */
 struct entry {
-	name_id rank;	   /* its place in the order */
-	size_t strangers;  /* how many unlisted functions lie before it */
-	uint32_t previous; /* in the longest rising sequence that ends here; or NONE */
+	name_id rank;	  /* its place in the order */
+	size_t strangers; /* how many unlisted functions lie before it */
 };
 
 struct reading {
@@ -45,35 +45,7 @@ static void read_function(struct reading *reading, const struct symbol *symbols,
 		return;
 	}
 	GROW(reading->entries, reading->capacity, reading->count + 1);
-	reading->entries[reading->count++] = (struct entry){rank, reading->strangers, NONE};
-}
-
-/* Patience sorting; static functions may share a rank. Returns the sequence's last member. */
-static uint32_t link_longest_sequence(struct entry *entries, size_t count)
-{
-	uint32_t *ends = xcalloc(count, sizeof *ends);
-	size_t longest = 0;
-
-	for (uint32_t i = 0; i < count; i++) {
-		size_t low = 0, high = longest;
-
-		while (low < high) {
-			const size_t middle = low + (high - low) / 2;
-
-			if (entries[ends[middle]].rank <= entries[i].rank)
-				low = middle + 1;
-			else
-				high = middle;
-		}
-		entries[i].previous = low ? ends[low - 1] : NONE;
-		ends[low] = i;
-		longest += low == longest;
-	}
-
-	const uint32_t last = ends[longest - 1];
-
-	free(ends);
-	return last;
+	reading->entries[reading->count++] = (struct entry){rank, reading->strangers};
 }
 
 static bool is_in_step(const struct entry *first, const struct entry *second)
@@ -99,23 +71,22 @@ static size_t drop_strays(struct entry *entries, size_t count)
 
 static size_t count_placed(struct entry *entries, size_t count)
 {
-	bool beside_next = false;
-	size_t placed = 0;
-
 	if (count < 2)
 		return count;
-	count = drop_strays(entries, count);
-	if (!count)
-		return 0;
-	for (uint32_t at = link_longest_sequence(entries, count); at != NONE;) {
-		const uint32_t previous = entries[at].previous;
-		const bool beside =
-			at && previous == at - 1 && is_in_step(&entries[previous], &entries[at]);
 
-		placed += beside || beside_next;
-		beside_next = beside;
-		at = previous;
+	size_t length, placed = 0;
+	uint32_t *rising = subsequence_longest(&entries->rank, sizeof *entries,
+					       drop_strays(entries, count), &length);
+	bool beside_previous = false;
+
+	for (size_t i = 0; i < length; i++) {
+		const bool beside_next = i + 1 < length && rising[i + 1] == rising[i] + 1 &&
+					 is_in_step(&entries[rising[i]], &entries[rising[i + 1]]);
+
+		placed += beside_previous || beside_next;
+		beside_previous = beside_next;
 	}
+	free(rising);
 	return placed;
 }
 

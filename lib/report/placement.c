@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/subsequence.h"
 #include "base/text.h"
 #include "profile/symbol.h"
 
@@ -27,7 +28,7 @@ struct bearer {
 
 /* A member of a rising sequence. */
 struct rung {
-	uint32_t function, previous;
+	uint32_t function;
 	bool seldom_needed;
 };
 
@@ -196,53 +197,26 @@ static void narrow_to_stretch(struct judge *judge)
 	}
 }
 
-/* Patience sorting. Returns the last rung of the longest rising sequence, or NONE. */
-static uint32_t longest_rise(struct rung *rungs, size_t count)
-{
-	uint32_t *ends = xcalloc(count, sizeof *ends); /* of the best sequence of each length */
-	size_t length = 0;
-
-	for (uint32_t i = 0; i < count; i++) {
-		size_t low = 0, high = length;
-
-		while (low < high) {
-			const size_t middle = low + (high - low) / 2;
-
-			if (rungs[ends[middle]].function < rungs[i].function)
-				low = middle + 1;
-			else
-				high = middle;
-		}
-		rungs[i].previous = low ? ends[low - 1] : NONE;
-		ends[low] = i;
-		length += low == length;
-	}
-
-	const uint32_t last = length ? ends[length - 1] : NONE;
-
-	free(ends);
-	return last;
-}
-
 /* Returns the last function that is in order. */
 static uint32_t mark_in_order(struct judge *judge)
 {
-	uint32_t last = NONE;
+	size_t length;
+	uint32_t *rising = subsequence_longest(&judge->rungs->function, sizeof *judge->rungs,
+					       judge->rung_count, &length);
+	uint32_t last = NONE, strangers = 0;
 
-	for (uint32_t at = longest_rise(judge->rungs, judge->rung_count); at != NONE;) {
-		const struct rung rung = judge->rungs[at];
-		const struct standing *standing = &judge->standings[rung.function];
+	for (size_t i = 0; i < length; i++) {
+		const uint32_t function = judge->rungs[rising[i]].function;
+		const struct standing *standing = &judge->standings[function];
 
-		at = rung.previous;
-		if (rung.function < judge->start || rung.function >= judge->end)
-			continue;
-		if (at != NONE &&
-		    judge->standings[judge->rungs[at].function].strangers != standing->strangers)
-			continue;
-		judge->placement->fates[standing->place] = FATE_IN_ORDER;
-		if (last == NONE)
-			last = rung.function;
+		if (function >= judge->start && function < judge->end &&
+		    (!i || standing->strangers == strangers)) {
+			judge->placement->fates[standing->place] = FATE_IN_ORDER;
+			last = function;
+		}
+		strangers = standing->strangers;
 	}
+	free(rising);
 	return last;
 }
 
