@@ -276,5 +276,5 @@ skip_leak_check() {
 	need aarch64-linux-gnu-gcc
 	aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -I"$ROOT/lib" \
 		-c "$ROOT/lib/record/arch.c"
-	aarch64-linux-gnu-objdump -s -j .rodata cpu.o | grep 000020d4
+	aarch64-linux-gnu-objdump -s -j .rodata arch.o | grep 000020d4
 }

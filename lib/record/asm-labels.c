@@ -8,7 +8,7 @@
 
 static bool is_in_doubt(const struct symbol *function)
 {
-	return function->type == STT_NOTYPE && !symbol_is_plt_stub(function);
+	return !symbol_is_surely_code(function) && !symbol_is_plt_stub(function);
 }
 
 static bool any_in_doubt(const struct binary *binary)
@@ -29,7 +29,7 @@ static void follow_calls(struct binary *binary)
 		/* The entry point in the header may be a linker's mere default. */
 		if (equal(functions[i].name, "_start"))
 			functions[i].type = STT_FUNC;
-		if (functions[i].type != STT_NOTYPE)
+		if (symbol_is_surely_code(&functions[i]))
 			unread[count++] = i;
 	}
 	calls_init(&calls, binary);

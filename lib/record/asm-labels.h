@@ -7,6 +7,11 @@
 
 #include "binary/binary.h"
 
+static inline bool symbol_is_surely_code(const struct symbol *function)
+{
+	return function->type != STT_NOTYPE;
+}
+
 /* Makes a function of each label that code leads to. False if any others are left in doubt. */
 bool labels_resolve(struct binary *binary);
 

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "record/asm-labels.h"
 #include "record/resources.h"
 
 static const struct {
@@ -90,19 +91,20 @@ static struct memory memory_of(const struct breakpoints *breakpoints, pid_t thre
 
 static void plant(struct breakpoints *breakpoints, pid_t thread, struct image *image)
 {
-	struct target *target = image->target;
+	struct coverage *coverage = image->module->coverage;
 
 	image->planted = true;
 	if (breakpoints->withdrawn || !image_locate(image)) {
-		target_lapse(target, breakpoints->obstacle);
+		coverage_mark_partial(coverage, breakpoints->obstacle);
 		return;
 	}
-	image->covered = run_coverage(breakpoints->run, target);
-	if (!image_patch(image, memory_of(breakpoints, thread),
+	image->covered = run_coverage(breakpoints->run, image->module);
+	if (!image_patch(image, memory_of(breakpoints, thread), coverage->addresses,
+			 coverage->address_count,
 			 breakpoints->pristine ? PATCH_PLANT_NEW : PATCH_PLANT))
-		target_lapse(target,
-			     procfs_is_dead(thread) ? NULL : "its code cannot be written to");
-	target->partial |= breakpoints->late;
+		coverage_mark_partial(
+			coverage, procfs_is_dead(thread) ? NULL : "its code cannot be written to");
+	coverage->partial |= breakpoints->late;
 }
 
 /* Some programs move their code to huge pages, at the same address and with our breakpoints. */
@@ -130,9 +132,9 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 
 	if (!procfs_code(thread, &code)) {
 		if (resources_ran_short())
-			targets->lapse = OBSTACLE_SHORTAGE;
+			targets->partial_reason = OBSTACLE_SHORTAGE;
 		else if (errno && !breakpoints->withdrawn && !procfs_is_dead(thread))
-			targets->lapse = "a process's mappings cannot be read in /proc";
+			targets->partial_reason = "a process's mappings cannot be read in /proc";
 		breakpoints->pristine = false;
 		return;
 	}
@@ -143,7 +145,7 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 
 	for (size_t i = 0; i < code.count; i++) {
 		const struct code_range *range = &code.ranges[i];
-		struct target *target;
+		struct module *module;
 
 		if (equal(range->path, "[vdso]"))
 			breakpoints->vdso = range->start;
@@ -155,9 +157,9 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 		}
 		if ((count && range->start < images[count - 1].end) || range->shared ||
 		    (breakpoints->withdrawn && !breakpoints->obstacle) ||
-		    !(target = targets_find(targets, thread, range)))
+		    !(module = targets_find(targets, thread, range)))
 			continue;
-		images[count++] = (struct image){.target = target,
+		images[count++] = (struct image){.module = module,
 						 .start = range->start,
 						 .end = range->end,
 						 .offset = range->offset,
@@ -170,7 +172,7 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 	breakpoints->image_count = count;
 	/* Only now, so that every breakpoint is on record if memory runs out. */
 	for (size_t i = 0; i < count; i++)
-		if (images[i].target->wanted && !images[i].planted)
+		if (images[i].module->counted && !images[i].planted)
 			plant(breakpoints, thread, &images[i]);
 	breakpoints->late = breakpoints->pristine = false;
 	code_ranges_release(&code);
@@ -191,10 +193,15 @@ void breakpoints_unmap(struct breakpoints *breakpoints, uint64_t start, uint64_t
 	breakpoints->image_count = kept;
 }
 
-/* The C library and its loader, or a program that may have them linked in. */
-static bool may_need_alerts(const struct target *target)
+static bool takes_breakpoint(const struct image *image, const struct symbol *function)
 {
-	const char *name = base_name(target->path);
+	return symbol_is_surely_code(function) && image_instruction(image, function->address);
+}
+
+/* The C library and its loader, or a program that may have them linked in. */
+static bool may_need_alerts(const struct module *module)
+{
+	const char *name = base_name(module->path);
 
 	return after_prefix(name, "ld") || after_prefix(name, "libc.") ||
 	       after_prefix(name, "libc-") || after_prefix(name, "libpthread") ||
@@ -203,13 +210,13 @@ static bool may_need_alerts(const struct target *target)
 
 static bool find_alerts(struct breakpoints *breakpoints, struct image *image)
 {
-	const struct binary *binary = &image->target->binary;
+	const struct binary *binary = &image->module->binary;
 
 	image->alerts = true;
-	if (!may_need_alerts(image->target))
+	if (!may_need_alerts(image->module))
 		return true;
-	if (!target_open(image->target))
-		return image->target->unreadable;
+	if (!module_binary(image->module))
+		return image->module->tried;
 	if (!image_locate(image))
 		return true;
 	for (size_t i = 0; i < binary->symbol_count; i++) {
@@ -218,7 +225,7 @@ static bool find_alerts(struct breakpoints *breakpoints, struct image *image)
 		for (size_t j = 0; j < COUNT_OF(alert_functions); j++) {
 			if (*symbol->name != *alert_functions[j].name ||
 			    !equal(symbol->name, alert_functions[j].name) ||
-			    !image_entry(image, symbol))
+			    !takes_breakpoint(image, symbol))
 				continue;
 
 			const struct alert_site site = {symbol->address + image->bias,
@@ -227,7 +234,7 @@ static bool find_alerts(struct breakpoints *breakpoints, struct image *image)
 			GROW(breakpoints->alerts, breakpoints->alert_capacity,
 			     breakpoints->alert_count + 1);
 			breakpoints->alerts[breakpoints->alert_count++] = site;
-			image->target->patched = true;
+			image->module->patched = true;
 		}
 	}
 	return true;
@@ -265,10 +272,12 @@ void breakpoints_withdraw(struct breakpoints *breakpoints, pid_t thread)
 	breakpoints->withdrawn = breakpoints->removed = true;
 	for (size_t i = 0; i < breakpoints->image_count; i++) {
 		const struct image *image = &breakpoints->images[i];
+		struct coverage *coverage = image->module->coverage;
 
 		if (image->covered) {
-			image_patch(image, memory, PATCH_REMOVE);
-			target_lapse(image->target, breakpoints->obstacle);
+			image_patch(image, memory, coverage->addresses, coverage->address_count,
+				    PATCH_REMOVE);
+			coverage_mark_partial(coverage, breakpoints->obstacle);
 		}
 	}
 	for (size_t i = 0; i < breakpoints->alert_count; i++) {
@@ -292,12 +301,12 @@ bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct 
 		}
 	}
 
-	const struct binary *binary = &image->target->binary;
+	const struct binary *binary = &image->module->binary;
 	const struct symbol *function =
 		image->covered ? binary_function_at(binary, address - image->bias) : NULL;
 
 	if (function && function->address + image->bias == address &&
-	    image_entry(image, function)) {
+	    takes_breakpoint(image, function)) {
 		hit->function = (size_t)(function - binary->functions);
 		hit->fresh |= !image->covered->entered[hit->function];
 	}

@@ -11,6 +11,7 @@
 #define RECORD_BREAKPOINTS_H
 
 #include "record/image.h"
+#include "record/targets.h"
 
 enum alert {
 	ALERT_NONE,

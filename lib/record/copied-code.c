@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "record/arch.h"
+#include "record/asm-labels.h"
 #include "record/syscall-injection.h"
 
 enum {
@@ -25,7 +26,7 @@ struct window {
 };
 
 struct origin {
-	struct target *target;
+	struct module *module;
 	const struct symbol *function;
 };
 
@@ -38,9 +39,10 @@ static bool is_trap(const unsigned char *bytes)
 static const unsigned char *code_of(const struct origin *origin, size_t *length)
 {
 	const unsigned char *code =
-		binary_bytes(&origin->target->binary, origin->function->address, length);
+		binary_bytes(&origin->module->binary, origin->function->address, length);
 
-	return code && *length >= cpu.trap.size && function_takes_breakpoint(origin->function, code)
+	return code && *length >= cpu.trap.size && symbol_is_surely_code(origin->function) &&
+			       trap_may_replace(origin->function->address, code)
 		       ? code
 		       : NULL;
 }
@@ -61,7 +63,7 @@ static size_t common_length(const struct origin *origin, const struct window *wi
 			break;
 
 		const struct symbol *next =
-			at ? binary_function_at(&origin->target->binary, address)
+			at ? binary_function_at(&origin->module->binary, address)
 			   : origin->function;
 
 		if (!next || next->address != address)
@@ -75,9 +77,9 @@ static size_t length_needed(const struct symbol *function)
 	return function->size < FEWEST_BYTES ? ENOUGH_BYTES : MIN(function->size, ENOUGH_BYTES);
 }
 
-static bool has_had_breakpoints(const struct target *target)
+static bool has_had_breakpoints(const struct module *module)
 {
-	return target->patched && !target_was_overwritten(target);
+	return module->patched && !target_was_overwritten(module);
 }
 
 /* False too if the likeliest functions differ in the very instruction that is hidden. */
@@ -88,13 +90,13 @@ static bool find_origin(const struct targets *targets, const struct window *wind
 	size_t best_length = 0, rest;
 	bool ambiguous = false;
 
-	for (size_t i = 0; i < targets->count; i++) {
-		struct target *target = targets->all[i];
+	for (size_t i = 0; i < targets->modules->count; i++) {
+		struct module *module = targets->modules->modules[i];
 		const size_t count =
-			has_had_breakpoints(target) ? target->binary.function_count : 0;
+			has_had_breakpoints(module) ? module->binary.function_count : 0;
 
 		for (size_t j = 0; j < count; j++) {
-			const struct origin origin = {target, &target->binary.functions[j]};
+			const struct origin origin = {module, &module->binary.functions[j]};
 			const size_t length = common_length(&origin, window);
 
 			if (length < length_needed(origin.function) || length < best_length)
@@ -119,7 +121,7 @@ static bool find_origin(const struct targets *targets, const struct window *wind
 static void clean_neighbours(struct memory memory, const struct code_range *range,
 			     struct origin origin, uint64_t bias, ptrdiff_t step)
 {
-	const struct binary *binary = &origin.target->binary;
+	const struct binary *binary = &origin.module->binary;
 	const struct symbol *last = binary->functions + (step > 0 ? binary->function_count - 1 : 0);
 	struct window window;
 	size_t length;
@@ -167,8 +169,8 @@ static bool clean(const struct task *task, const struct code_range *range,
 		clean_neighbours(memory, range, *origin, address - origin->function->address, step);
 	if (unlocked)
 		protect(task, range, usual);
-	origin->target->copied = true;
-	target_lapse(origin->target, "the program runs a copy of its code");
+	origin->module->copied = true;
+	coverage_mark_partial(origin->module->coverage, "the program runs a copy of its code");
 	return ok;
 }
 
@@ -193,10 +195,10 @@ static bool clean_trapped(const struct task *task, const struct origin *origin, 
 	return ok;
 }
 
-bool copies_clean_known(const struct task *task, struct target *target, uint64_t original,
+bool copies_clean_known(const struct task *task, struct module *module, uint64_t original,
 			uint64_t address)
 {
-	const struct origin origin = {target, binary_function_at(&target->binary, original)};
+	const struct origin origin = {module, binary_function_at(&module->binary, original)};
 
 	return origin.function && clean_trapped(task, &origin, address);
 }
@@ -222,8 +224,8 @@ static bool identify(const struct task *task, const struct targets *targets, uin
 
 static bool any_was_copied(const struct targets *targets)
 {
-	for (size_t i = 0; i < targets->count; i++)
-		if (targets->all[i]->copied)
+	for (size_t i = 0; i < targets->modules->count; i++)
+		if (targets->modules->modules[i]->copied)
 			return true;
 	return false;
 }
@@ -259,24 +261,24 @@ static uint64_t word_after_trap(const unsigned char *trap)
 }
 
 /* Compiled code is padded with traps, far too many to compare each with every function. */
-static void index_functions(struct target *target)
+static void index_functions(struct module *module)
 {
-	if (target->after_traps.count || !has_had_breakpoints(target))
+	if (module->after_traps.count || !has_had_breakpoints(module))
 		return;
-	for (size_t i = 0, length; i < target->binary.function_count; i++) {
-		const struct origin origin = {target, &target->binary.functions[i]};
+	for (size_t i = 0, length; i < module->binary.function_count; i++) {
+		const struct origin origin = {module, &module->binary.functions[i]};
 		const unsigned char *code = code_of(&origin, &length);
 
 		if (code && length >= cpu.trap.size + sizeof(uint64_t) &&
 		    origin.function->size >= FEWEST_BYTES)
-			*map_at(&target->after_traps, word_after_trap(code), 0) = true;
+			*map_at(&module->after_traps, word_after_trap(code), 0) = true;
 	}
 }
 
 static bool may_be_breakpoint(const struct targets *targets, const unsigned char *bytes)
 {
-	for (size_t i = 0; is_trap(bytes) && i < targets->count; i++)
-		if (map_find(&targets->all[i]->after_traps, word_after_trap(bytes), 0))
+	for (size_t i = 0; is_trap(bytes) && i < targets->modules->count; i++)
+		if (map_find(&targets->modules->modules[i]->after_traps, word_after_trap(bytes), 0))
 			return true;
 	return false;
 }
@@ -317,8 +319,8 @@ void copies_clean_all(const struct task *task, struct targets *targets)
 		     (range->inode &&
 		      breakpoints_image_at(task->process->breakpoints, range->start))))
 			continue;
-		for (size_t j = 0; j < targets->count; j++)
-			index_functions(targets->all[j]);
+		for (size_t j = 0; j < targets->modules->count; j++)
+			index_functions(targets->modules->modules[j]);
 		search(task, targets, range);
 	}
 	code_ranges_release(&code);

@@ -13,7 +13,7 @@
 /* Whether the trap at the address was a copied breakpoint, and is now gone. */
 bool copies_clean_at(const struct task *task, struct targets *targets, uint64_t address);
 /* The same when it is known whose code is there, and at which of its addresses. */
-bool copies_clean_known(const struct task *task, struct target *target, uint64_t original,
+bool copies_clean_known(const struct task *task, struct module *module, uint64_t original,
 			uint64_t address);
 /* Searches all executable memory that is not a file's, before the process is left alone. */
 void copies_clean_all(const struct task *task, struct targets *targets);

@@ -14,14 +14,14 @@ enum {
 	PATCH_GAP = 4096,
 	PATCH_BYTES = 256 << 10,
 	/* The kernel copies each page that is written to, and threads can share that work. */
-	SLICE_FUNCTIONS = 8192,
+	SLICE_ADDRESSES = 8192,
 	MOST_SLICES = 4,
 };
 
 /* A mapping starts at a page boundary, which may lie before its segment. */
 bool image_locate(struct image *image)
 {
-	const struct binary *binary = &image->target->binary;
+	const struct binary *binary = &image->module->binary;
 
 	if (binary->header.e_machine != cpu.machine || binary_word_size(binary) != 8)
 		return false;
@@ -40,7 +40,7 @@ bool image_locate(struct image *image)
 
 static const unsigned char *file_bytes(const struct image *image, uint64_t address)
 {
-	const struct binary *binary = &image->target->binary;
+	const struct binary *binary = &image->module->binary;
 	const uint64_t offset = address - image->start + image->offset;
 
 	return image_holds(image, address) && offset + cpu.trap.size <= binary->image_size
@@ -48,25 +48,25 @@ static const unsigned char *file_bytes(const struct image *image, uint64_t addre
 		       : NULL;
 }
 
-/* The program's own trap must reach the program. For labels, see record/asm-labels.h. */
-bool function_takes_breakpoint(const struct symbol *function, const unsigned char *entry)
+bool trap_may_replace(uint64_t address, const unsigned char *instruction)
 {
-	return function->type != STT_NOTYPE && function->address % cpu.trap.size == 0 &&
-	       memcmp(entry, cpu.trap.bytes, cpu.trap.size) != 0;
+	return address % cpu.trap.size == 0 &&
+	       memcmp(instruction, cpu.trap.bytes, cpu.trap.size) != 0;
 }
 
 bool image_has_own_trap(const struct image *image, uint64_t address)
 {
-	const unsigned char *bytes = target_open(image->target) ? file_bytes(image, address) : NULL;
+	const unsigned char *bytes =
+		module_binary(image->module) ? file_bytes(image, address) : NULL;
 
 	return bytes && memcmp(bytes, cpu.trap.bytes, cpu.trap.size) == 0;
 }
 
-const unsigned char *image_entry(const struct image *image, const struct symbol *function)
+const unsigned char *image_instruction(const struct image *image, uint64_t address)
 {
-	const unsigned char *bytes = file_bytes(image, function->address + image->bias);
+	const unsigned char *bytes = file_bytes(image, address + image->bias);
 
-	return bytes && function_takes_breakpoint(function, bytes) ? bytes : NULL;
+	return bytes && trap_may_replace(address, bytes) ? bytes : NULL;
 }
 
 bool trap_plant(struct memory memory, uint64_t address)
@@ -79,34 +79,35 @@ bool image_restore(const struct image *image, struct memory memory, uint64_t add
 	return memory_write(memory, address, file_bytes(image, address), cpu.trap.size);
 }
 
-/* Some consecutive functions to patch. */
+/* Some consecutive addresses to patch. */
 struct slice {
 	const struct image *image;
-	const struct symbol *start, *end;
+	const uint64_t *start, *end;
 	pthread_t thread;
 	struct memory memory;
 	enum patch patch;
 	bool threaded, done;
 };
 
-static bool patch_through_file(const struct slice *slice, const struct symbol *first,
-			       const struct symbol *last, unsigned char *chunk)
+static bool patch_through_file(const struct slice *slice, const uint64_t *first,
+			       const uint64_t *last, unsigned char *chunk)
 {
-	const uint64_t start = first->address + slice->image->bias;
-	const size_t length = (size_t)(last->address - first->address) + cpu.trap.size;
+	const uint64_t start = *first + slice->image->bias;
+	const size_t length = (size_t)(*last - *first) + cpu.trap.size;
 	const bool removing = slice->patch == PATCH_REMOVE;
 	bool changed = false;
 
 	if (slice->patch == PATCH_PLANT_NEW)
-		memcpy(chunk, image_entry(slice->image, first), length);
+		memcpy(chunk, image_instruction(slice->image, *first), length);
 	else if (pread(slice->memory.file, chunk, length, (off_t)start) != (ssize_t)length)
 		return false;
-	for (const struct symbol *function = first; function <= last; function++) {
-		const unsigned char *entry = image_entry(slice->image, function);
-		unsigned char *at = chunk + (function->address - first->address);
+	for (const uint64_t *address = first; address <= last; address++) {
+		const unsigned char *original = image_instruction(slice->image, *address);
+		unsigned char *at = chunk + (*address - *first);
 
-		if (entry && memcmp(at, removing ? cpu.trap.bytes : entry, cpu.trap.size) == 0) {
-			memcpy(at, removing ? entry : cpu.trap.bytes, cpu.trap.size);
+		if (original &&
+		    memcmp(at, removing ? cpu.trap.bytes : original, cpu.trap.size) == 0) {
+			memcpy(at, removing ? original : cpu.trap.bytes, cpu.trap.size);
 			changed = true;
 		}
 	}
@@ -115,52 +116,50 @@ static bool patch_through_file(const struct slice *slice, const struct symbol *f
 }
 
 /* ptrace moves a word at a time, so it must skip the code between the breakpoints. */
-static bool patch_singly(const struct slice *slice, const struct symbol *function)
+static bool patch_singly(const struct slice *slice, uint64_t link_address)
 {
-	const unsigned char *entry = image_entry(slice->image, function);
-	const uint64_t address = function->address + slice->image->bias;
+	const unsigned char *original = image_instruction(slice->image, link_address);
+	const uint64_t address = link_address + slice->image->bias;
 	const bool removing = slice->patch == PATCH_REMOVE;
 	unsigned char now[sizeof cpu.trap.bytes];
 
-	return !entry ||
+	return !original ||
 	       (memory_read(slice->memory, address, now, cpu.trap.size) == cpu.trap.size &&
-		(memcmp(now, removing ? cpu.trap.bytes : entry, cpu.trap.size) != 0 ||
-		 memory_write(slice->memory, address, removing ? entry : cpu.trap.bytes,
+		(memcmp(now, removing ? cpu.trap.bytes : original, cpu.trap.size) != 0 ||
+		 memory_write(slice->memory, address, removing ? original : cpu.trap.bytes,
 			      cpu.trap.size)));
 }
 
-static bool patch_group(const struct slice *slice, const struct symbol *first,
-			const struct symbol *last, unsigned char *chunk)
+static bool patch_group(const struct slice *slice, const uint64_t *first, const uint64_t *last,
+			unsigned char *chunk)
 {
 	bool ok = true;
 
 	if (!chunk || !patch_through_file(slice, first, last, chunk))
-		for (const struct symbol *function = first; function <= last; function++)
-			ok &= patch_singly(slice, function);
+		for (const uint64_t *address = first; address <= last; address++)
+			ok &= patch_singly(slice, *address);
 	return ok;
 }
 
 static void *patch_slice(void *argument)
 {
 	struct slice *slice = argument;
-	const struct symbol *first = NULL, *last = NULL;
+	const uint64_t *first = NULL, *last = NULL;
 	unsigned char *chunk = malloc(PATCH_BYTES + cpu.trap.size); /* or NULL */
 
 	slice->done = true;
-	for (const struct symbol *function = slice->start; function < slice->end; function++) {
-		if (slice->end - function > PREFETCH_DISTANCE)
-			__builtin_prefetch(
-				file_bytes(slice->image, function[PREFETCH_DISTANCE].address +
-								 slice->image->bias));
-		if (!image_entry(slice->image, function))
+	for (const uint64_t *address = slice->start; address < slice->end; address++) {
+		if (slice->end - address > PREFETCH_DISTANCE)
+			__builtin_prefetch(file_bytes(slice->image, address[PREFETCH_DISTANCE] +
+									    slice->image->bias));
+		if (!image_instruction(slice->image, *address))
 			continue;
-		if (first && (function->address - last->address > PATCH_GAP ||
-			      function->address - first->address > PATCH_BYTES)) {
+		if (first && (*address - *last > PATCH_GAP || *address - *first > PATCH_BYTES)) {
 			slice->done &= patch_group(slice, first, last, chunk);
 			first = NULL;
 		}
-		first = first ? first : function;
-		last = function;
+		first = first ? first : address;
+		last = address;
 	}
 	if (first)
 		slice->done &= patch_group(slice, first, last, chunk);
@@ -168,34 +167,34 @@ static void *patch_slice(void *argument)
 	return NULL;
 }
 
-static size_t slice_count(size_t functions)
+static size_t slice_count(size_t addresses)
 {
 	size_t count = 1;
 	cpu_set_t usable;
 
 	if (sched_getaffinity(0, sizeof usable, &usable) == 0)
 		while (count < MOST_SLICES && count < (size_t)CPU_COUNT(&usable) &&
-		       count < functions / SLICE_FUNCTIONS)
+		       count < addresses / SLICE_ADDRESSES)
 			count++;
 	return count;
 }
 
-bool image_patch(const struct image *image, struct memory memory, enum patch patch)
+bool image_patch(const struct image *image, struct memory memory, const uint64_t *addresses,
+		 size_t total, enum patch patch)
 {
-	const struct symbol *functions = image->target->binary.functions;
-	const size_t total = image->target->binary.function_count, count = slice_count(total);
+	const size_t count = slice_count(total);
 	struct slice slices[MOST_SLICES];
 	bool ok = true;
 
-	image->target->patched = true;
+	image->module->patched = true;
 	for (size_t i = 0; i < count; i++) {
 		struct slice *slice = &slices[i];
 
 		*slice = (struct slice){.image = image,
 					.memory = memory,
 					.patch = patch,
-					.start = functions + total * i / count,
-					.end = functions + total * (i + 1) / count};
+					.start = addresses + total * i / count,
+					.end = addresses + total * (i + 1) / count};
 		slice->threaded =
 			i && pthread_create(&slice->thread, NULL, patch_slice, slice) == 0;
 	}

@@ -1,12 +1,12 @@
-/* A file's code in the memory of a process. */
+/* A module's code in the memory of a process, and writing breakpoints into it. */
 #ifndef RECORD_IMAGE_H
 #define RECORD_IMAGE_H
 
+#include "record/coverage.h"
 #include "record/memory.h"
-#include "record/run.h"
 
 struct image {
-	struct target *target;
+	struct module *module;
 	struct run_coverage *covered; /* NULL unless its functions have breakpoints */
 	uint64_t start, end, bias;
 	uint64_t offset, inode; /* of the mapping */
@@ -27,14 +27,16 @@ static inline bool image_holds(const struct image *image, uint64_t address)
 
 /* Sets the bias, once the binary is open. False unless this is code for our processor. */
 bool image_locate(struct image *image);
-/* Given its first instruction. */
-bool function_takes_breakpoint(const struct symbol *function, const unsigned char *entry);
-/* Whether the file itself has a trap there. */
+/* Whether a trap may replace an instruction. The program's own traps must reach the program. */
+bool trap_may_replace(uint64_t address, const unsigned char *instruction);
+/* Whether the file itself has a trap at this address of the process. */
 bool image_has_own_trap(const struct image *image, uint64_t address);
-/* The function's first instruction in the file; NULL if no breakpoint may replace it. */
-const unsigned char *image_entry(const struct image *image, const struct symbol *function);
-/* Of every function that has such an entry. */
-bool image_patch(const struct image *image, struct memory memory, enum patch patch);
+/* The file's instruction at a link-time address; NULL if it is unmapped or may not be replaced. */
+const unsigned char *image_instruction(const struct image *image, uint64_t address);
+/* Plants or removes a breakpoint at each link-time address that may have one. They must ascend. */
+bool image_patch(const struct image *image, struct memory memory, const uint64_t *addresses,
+		 size_t count, enum patch patch);
+/* These two take an address of the process. */
 bool image_restore(const struct image *image, struct memory memory, uint64_t address);
 bool trap_plant(struct memory memory, uint64_t address);
 

@@ -138,32 +138,26 @@ static void close_events(struct samples *samples)
 		close(samples->events[--samples->event_count]);
 }
 
-static void count_run(struct samples *samples, struct target *target, uint32_t process)
+static void count_run(struct samples *samples, struct module *module, uint32_t process)
 {
 	uint64_t *counted =
-		map_at(&samples->counted, (uintptr_t)target, *map_at(&samples->execs, process, 0));
+		map_at(&samples->counted, module->number, *map_at(&samples->execs, process, 0));
 
-	target->sampled_runs += !*counted;
+	module->coverage->sampled_runs += !*counted;
 	*counted = true;
 }
 
 static void add_mapping(struct samples *samples, uint32_t process, const struct code_range *range)
 {
-	struct module_cache *modules = &samples->sampler.modules;
-	struct target *target = targets_find(samples->targets, (pid_t)process, range);
-	struct module *module;
+	struct module_cache *modules = &samples->sampler->modules;
+	struct module *module = targets_find(samples->targets, (pid_t)process, range);
 
-	if (target && target->wanted) {
-		if (!target->module)
-			target->module = module_cache_borrow(modules, &target->binary);
-		module = target->module;
-		count_run(samples, target, process);
-	} else {
+	if (!module)
 		module = module_cache_get(modules, *range->path ? range->path : "//anon", NULL,
 					  NULL);
-		module->counted = false;
-	}
-	spaces_map_keeping_moved(&samples->sampler.spaces, modules, process,
+	if (module->counted)
+		count_run(samples, module, process);
+	spaces_map_keeping_moved(&samples->sampler->spaces, modules, process,
 				 (struct mapping){range->start, range->end, range->offset, module});
 }
 
@@ -182,7 +176,7 @@ bool samples_start(struct samples *samples, pid_t process, uint64_t frequency)
 	struct perf_event_attr attr = attributes(frequency);
 
 	samples->own_id = getpid();
-	samples->sampler.processor = processor_native();
+	samples->sampler->processor = processor_native();
 	samples->layout = event_layout_of(&attr);
 	samples->ring_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
 	samples->rings = xcalloc(samples->ring_count, sizeof *samples->rings);
@@ -218,7 +212,7 @@ static void apply_due(struct samples *samples)
 
 		if (event->type != PERF_RECORD_MMAP2) {
 			follow_runs(samples, event);
-			sampler_add(&samples->sampler, event);
+			sampler_add(samples->sampler, event);
 			continue;
 		}
 
@@ -281,7 +275,6 @@ void samples_stop(struct samples *samples)
 void samples_release(struct samples *samples)
 {
 	close_events(samples);
-	sampler_release(&samples->sampler);
 	queue_release(&samples->queue);
 	map_release(&samples->execs);
 	map_release(&samples->counted);

@@ -5,11 +5,11 @@
 #include "record/targets.h"
 #include "sampling/sampler.h"
 
-/* Starts zeroed but for targets. It must not move. */
+/* Starts zeroed but for the targets and the sampler. It must not move. */
 struct samples {
 	struct targets *targets;
 	pid_t own_id;
-	struct sampler sampler;
+	struct sampler *sampler;
 	struct event_layout layout;
 	struct queue queue;
 	struct ring *rings; /* one for each processor */
@@ -34,7 +34,6 @@ bool samples_start(struct samples *samples, pid_t process, uint64_t frequency);
 void samples_read(struct samples *samples);
 /* Ends the sampling, and counts the rest. */
 void samples_stop(struct samples *samples);
-/* Before the targets are released. */
 void samples_release(struct samples *samples);
 
 #endif

@@ -243,6 +243,7 @@ static void follow(struct watch *watch, const struct recording_plan *plan)
 static int start_sampling(struct recording *recording, const struct recording_plan *plan)
 {
 	recording->samples.targets = &recording->targets;
+	recording->samples.sampler = &recording->sampler;
 	recording->sampled =
 		plan->samples && samples_start(&recording->samples, plan->process, plan->frequency);
 	return errno;
@@ -317,18 +318,18 @@ static bool record(struct recording *recording, const struct recording_plan *pla
 	return ok;
 }
 
-static void mention_lapse(const struct recording *recording)
+static void mention_partial_coverage(const struct recording *recording)
 {
 	const struct targets *targets = &recording->targets;
 	const char *reason = NULL;
 
-	for (size_t i = 0; i < targets->count; i++) {
-		struct target *target = targets->all[i];
+	for (size_t i = 0; i < targets->modules->count; i++) {
+		struct coverage *coverage = targets->modules->modules[i]->coverage;
 
-		if (targets->lapse)
-			target_lapse(target, targets->lapse);
-		if (target->wanted && !reason)
-			reason = target->lapse;
+		if (targets->partial_reason)
+			coverage_mark_partial(coverage, targets->partial_reason);
+		if (coverage && !reason)
+			reason = coverage->partial_reason;
 	}
 	if (reason)
 		diag_warn("the profile is not complete: some code ran %s, because %s",
@@ -339,13 +340,14 @@ bool recording_run(struct recording *recording, const struct recording_plan *pla
 		   struct error *error)
 {
 	resources_raise();
+	targets_init(&recording->targets, &recording->sampler.modules);
 	if (!(plan->command ? find_command(recording, plan->command[0], error)
 			    : find_process(recording, plan->process, error)) ||
 	    !choose_targets(recording, plan, error) || !record(recording, plan, error))
 		return false;
-	mention_lapse(recording);
+	mention_partial_coverage(recording);
 
-	const struct sampler *sampler = &recording->samples.sampler;
+	const struct sampler *sampler = &recording->sampler;
 
 	if (sampler->lost > sampler->samples / 10)
 		diag_warn("%" PRIu64 " samples were lost and %" PRIu64 " kept; lower --frequency",
@@ -358,5 +360,6 @@ void recording_release(struct recording *recording)
 	tasks_release(&recording->tracer.tasks);
 	samples_release(&recording->samples);
 	targets_release(&recording->targets);
+	sampler_release(&recording->sampler);
 	free(recording->program);
 }

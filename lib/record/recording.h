@@ -19,6 +19,7 @@ struct recording_plan {
 
 /* Starts zeroed. It must not move. */
 struct recording {
+	struct sampler sampler; /* its modules serve the tracer too, even with sampling off */
 	struct targets targets;
 	struct tracer tracer;
 	struct samples samples;

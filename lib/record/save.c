@@ -55,31 +55,31 @@ static char *list_names(const struct targets *targets, bool stripped)
 	struct buffer list = {0};
 	size_t count = 0;
 
-	for (size_t i = 0; i < (stripped ? targets->stripped.count : targets->count); i++)
-		if (stripped || targets->all[i]->mapped)
+	for (size_t i = 0; i < (stripped ? targets->stripped.count : targets->modules->count); i++)
+		if (stripped || targets->modules->modules[i]->mapped)
 			add_name(&list, &count,
 				 stripped ? names_text(&targets->stripped, (name_id)i)
-					  : base_name(targets->all[i]->path));
+					  : base_name(targets->modules->modules[i]->path));
 	return buffer_detach(&list);
 }
 
 static bool fail_empty(const struct recording *recording, const char *name, struct error *error)
 {
 	const struct targets *targets = &recording->targets;
-	const struct target *found = NULL;
+	const struct module *found = NULL;
 
-	for (size_t i = 0; i < targets->count; i++) {
-		const struct target *target = targets->all[i];
+	for (size_t i = 0; i < targets->modules->count; i++) {
+		const struct module *module = targets->modules->modules[i];
 
-		if (target->mapped && (name ? target_is_named(target, name) : target->wanted))
-			found = target;
+		if (module->mapped && (name ? target_is_named(module, name) : module->counted))
+			found = module;
 	}
-	if (found && !found->wanted)
+	if (found && !found->counted)
 		return fail(error, "no profile of %s, for want of its symbols", found->path);
-	if (found && !found->runs && found->partial)
+	if (found && !found->coverage->runs && found->coverage->partial)
 		return fail(error, "%s cannot take breakpoints, and no sample fell in it",
 			    found->path);
-	if (found && !found->runs)
+	if (found && !found->coverage->runs)
 		return fail(error, "no sample fell in %s; record for longer, or with breakpoints",
 			    found->path);
 	if (found)
@@ -99,7 +99,7 @@ static bool fail_empty(const struct recording *recording, const char *name, stru
 }
 
 /* The name is for a directory. */
-static bool save(struct target *target, const struct destination *destination, const char *name,
+static bool save(struct module *module, const struct destination *destination, const char *name,
 		 struct error *error)
 {
 	struct names names = {0};
@@ -107,7 +107,7 @@ static bool save(struct target *target, const struct destination *destination, c
 
 	profile_init(&profile, &names);
 
-	const bool ok = target_to_profile(target, destination->lines, &profile, error) &&
+	const bool ok = target_to_profile(module, destination->lines, &profile, error) &&
 			(destination->directory
 				 ? directory_save(destination->directory, name, &profile, error)
 				 : profile_save(&profile, destination->file, error));
@@ -118,10 +118,10 @@ static bool save(struct target *target, const struct destination *destination, c
 }
 
 /* The user may not know that the work is done in a library or a child. */
-static void mention_busier(const struct recording *recording, const struct target *target)
+static void mention_busier(const struct recording *recording, const struct module *profiled)
 {
-	const struct sampler *sampler = &recording->samples.sampler;
-	const uint64_t own = target->module ? target->module->samples : 0, enough = 20;
+	const struct sampler *sampler = &recording->sampler;
+	const uint64_t own = profiled->samples, enough = 20;
 	const struct module *busiest = NULL;
 
 	for (size_t i = 0; i < sampler->modules.count; i++) {
@@ -135,7 +135,7 @@ static void mention_busier(const struct recording *recording, const struct targe
 		diag_warn("%.0f%% of the time went to %s and %.0f%% to %s; --binary chooses",
 			  100 * (double)busiest->samples / (double)sampler->samples,
 			  base_name(busiest->path), 100 * (double)own / (double)sampler->samples,
-			  base_name(target->path));
+			  base_name(profiled->path));
 }
 
 static bool save_busiest(const struct recording *recording, struct module_share *shares,
@@ -194,15 +194,15 @@ bool results_save(struct recording *recording, const struct destination *destina
 		  struct error *error)
 {
 	const struct targets *targets = &recording->targets;
-	struct module_share *shares = xcalloc(targets->count, sizeof *shares);
+	struct module_share *shares = xcalloc(targets->modules->count, sizeof *shares);
 	size_t count = 0;
 
-	for (size_t i = 0; i < targets->count; i++) {
-		struct target *target = targets->all[i];
-		const uint64_t activity = target_activity(target);
+	for (size_t i = 0; i < targets->modules->count; i++) {
+		struct module *module = targets->modules->modules[i];
+		const uint64_t activity = target_activity(module);
 
 		if (activity)
-			shares[count++] = (struct module_share){target->path, activity, target, 0};
+			shares[count++] = (struct module_share){module->path, activity, module, 0};
 	}
 
 	bool ok = true;

@@ -7,13 +7,15 @@
 #include "profile/symbol.h"
 #include "sampling/count.h"
 
-uint64_t target_activity(const struct target *target)
+uint64_t target_activity(const struct module *module)
 {
-	const struct module *module = target->module;
-	uint64_t activity = module ? count_add(module->cost, module->sightings > 0) : 0;
+	if (!module->counted)
+		return 0;
 
-	for (size_t i = 0; target->wanted && i < target->binary.function_count; i++)
-		activity = count_add(activity, target->coverage[i].runs);
+	uint64_t activity = count_add(module->cost, module->sightings > 0);
+
+	for (size_t i = 0; i < module->binary.function_count; i++)
+		activity = count_add(activity, module->coverage->functions[i].runs);
 	return activity;
 }
 
@@ -59,60 +61,63 @@ static void add_first_call(struct edges *edges, uint64_t site, const struct symb
 	*seen = true;
 }
 
-static void find_static_calls(struct target *target)
+static void find_static_calls(struct module *module)
 {
-	const struct module *module = target->module;
-
-	for (size_t i = 0; module && i < module->place_count; i++)
+	for (size_t i = 0; i < module->place_count; i++)
 		if (module->places[i].seen && module->places[i].function != NONE)
-			callees_ask(&target->callees, &target->binary, module->places[i].function);
-	callees_find(&target->callees, SIZE_MAX);
+			callees_ask(&module->coverage->callees, &module->binary,
+				    module->places[i].function);
+	callees_find(&module->coverage->callees, SIZE_MAX);
 }
 
-static bool was_entered(const struct target *target, uint64_t address)
+static bool was_entered(const struct module *module, uint64_t address)
 {
-	const struct binary *binary = &target->binary;
+	const struct binary *binary = &module->binary;
 
-	return target->coverage[binary_function_at(binary, address) - binary->functions].runs;
+	return module->coverage->functions[binary_function_at(binary, address) - binary->functions]
+		.runs;
 }
 
 /*
  * Sampled edges come first, then those of first calls, and last the ones that only exist. Of
  * those, any to a function that ran would tell a merge nothing, and they are over half the text.
  */
-static void add_edges(struct target *target, struct address_counts *counts)
+static void add_edges(struct module *module)
 {
-	struct edges edges = {&target->binary, counts, &target->callees.sites, .seen = {0}};
+	struct address_counts *counts = &module->counts;
+	struct edges edges = {&module->binary, counts, &module->coverage->callees.sites,
+			      .seen = {0}};
 
-	find_static_calls(target);
+	find_static_calls(module);
 	note_sampled_edges(&edges);
-	for (size_t i = 0; i < target->first_calls.count; i++) {
-		const struct map_entry *call = &target->first_calls.entries[i];
+	for (size_t i = 0; i < module->coverage->first_calls.count; i++) {
+		const struct map_entry *call = &module->coverage->first_calls.entries[i];
 
 		add_first_call(&edges, call->a, binary_function_at(edges.binary, call->b));
 	}
 	for (size_t i = 0; i < edges.static_sites->count; i++) {
 		const struct map_entry *call = &edges.static_sites->entries[i];
 
-		if (!was_entered(target, call->b) && !map_find(&edges.seen, call->a, call->b))
+		if (!was_entered(module, call->b) && !map_find(&edges.seen, call->a, call->b))
 			address_counts_add_call(counts, call->value, call->b, 0);
 	}
 	map_release(&edges.seen);
 }
 
 /* Of statics that share a name, the one that ran most speaks for all; then the earliest. */
-static void add_coverage(const struct target *target, struct profile *profile)
+static void add_coverage(const struct module *module, struct profile *profile)
 {
-	for (size_t i = 0; i < target->binary.function_count; i++) {
-		const struct coverage *coverage = &target->coverage[i];
+	for (size_t i = 0; i < module->binary.function_count; i++) {
+		const struct function_coverage *covered = &module->coverage->functions[i];
 
-		if (!coverage->runs || symbol_is_plt_stub(&target->binary.functions[i]))
+		if (!covered->runs || symbol_is_plt_stub(&module->binary.functions[i]))
 			continue;
 
-		const frame_id frame = profile_function(profile, target->binary.functions[i].name);
+		const frame_id frame = profile_function(profile, module->binary.functions[i].name);
 		struct facts *facts = &profile->frames[frame].facts;
-		const uint32_t ran = (uint32_t)count_scale(coverage->runs, SHARE_ONE, target->runs);
-		const uint32_t first = (uint32_t)count_scale(coverage->places, 1, coverage->runs);
+		const uint32_t ran =
+			(uint32_t)count_scale(covered->runs, SHARE_ONE, module->coverage->runs);
+		const uint32_t first = (uint32_t)count_scale(covered->rank_sum, 1, covered->runs);
 
 		if (facts->ran == NONE || ran > facts->ran ||
 		    (ran == facts->ran && first < facts->first)) {
@@ -122,34 +127,29 @@ static void add_coverage(const struct target *target, struct profile *profile)
 	}
 }
 
-static void describe(const struct target *target, struct profile *profile)
+static void describe(const struct module *module, struct profile *profile)
 {
-	const bool sampled = target->module;
+	const bool sampled = module->coverage->sampled_runs;
 
 	profile_set_origin(profile, "prof-record", sampled ? "cpu-clock" : NULL,
 			   sampled ? "cpu-clock" : "first-calls");
-	binary_describe(&target->binary, PACKAGE_IF_INSTALLED, &profile->meta);
-	meta_set_count(&profile->meta, "runs", target->runs ? target->runs : target->sampled_runs);
-	if (target->runs && !target->partial && !target->has_doubtful_labels &&
-	    binary_has_every_symbol(&target->binary))
+	binary_describe(&module->binary, PACKAGE_IF_INSTALLED, &profile->meta);
+	meta_set_count(&profile->meta, "runs",
+		       module->coverage->runs ? module->coverage->runs
+					      : module->coverage->sampled_runs);
+	if (module->coverage->runs && !module->coverage->partial &&
+	    !module->coverage->has_doubtful_labels && binary_has_every_symbol(&module->binary))
 		meta_set(&profile->meta, "complete", "true");
 }
 
-bool target_to_profile(struct target *target, bool lines, struct profile *profile,
+bool target_to_profile(struct module *module, bool lines, struct profile *profile,
 		       struct error *error)
 {
-	struct module *module = target->module;
-	struct address_counts unsampled = {0};
-
-	if (target_was_overwritten(target))
-		return fail(error, "%s was overwritten during the recording", target->path);
-	add_coverage(target, profile);
-	add_edges(target, module ? &module->counts : &unsampled);
-	if (module)
-		module_to_profile(module, lines, profile);
-	else
-		address_counts_to_profile(&unsampled, &target->binary, lines, profile);
-	address_counts_release(&unsampled);
-	describe(target, profile);
+	if (target_was_overwritten(module))
+		return fail(error, "%s was overwritten during the recording", module->path);
+	add_coverage(module, profile);
+	add_edges(module);
+	module_to_profile(module, lines, profile);
+	describe(module, profile);
 	return true;
 }

@@ -5,9 +5,9 @@
 #include "record/targets.h"
 
 /* For choosing among targets: CPU time, with entries to break ties. 0 if nothing was found. */
-uint64_t target_activity(const struct target *target);
+uint64_t target_activity(const struct module *module);
 /* Fills an empty profile. Once for each target. */
-bool target_to_profile(struct target *target, bool lines, struct profile *profile,
+bool target_to_profile(struct module *module, bool lines, struct profile *profile,
 		       struct error *error);
 
 #endif

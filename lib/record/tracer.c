@@ -108,7 +108,7 @@ static void arm_alerts(struct tracer *tracer, const struct task *task)
 {
 	if (breakpoints_arm_alerts(task->process->breakpoints, task->id))
 		return;
-	tracer->targets->lapse = OBSTACLE_SHORTAGE;
+	tracer->targets->partial_reason = OBSTACLE_SHORTAGE;
 	withdraw(tracer, task, OBSTACLE_SHORTAGE);
 }
 
@@ -214,7 +214,7 @@ static bool take_hit(struct tracer *tracer, struct task *task, const struct hit 
 {
 	if (!breakpoints_lift(task->process->breakpoints, task->id, hit,
 			      registers_return_address(registers, task_memory(task))) &&
-	    !copies_clean_known(task, hit->image->target, hit->address - hit->image->bias,
+	    !copies_clean_known(task, hit->image->module, hit->address - hit->image->bias,
 				hit->address))
 		return false;
 	tracer->hits++;

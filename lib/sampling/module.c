@@ -71,13 +71,22 @@ struct module *module_cache_get(struct module_cache *cache, const char *path, co
 	return cache->modules[*position - 1];
 }
 
-struct module *module_cache_borrow(struct module_cache *cache, const struct binary *binary)
+struct module *module_cache_add_file(struct module_cache *cache, const char *path,
+				     const struct stat *file)
 {
-	struct module *module = add_module(cache, intern(cache, binary->path), NONE);
+	const name_id name = intern(cache, path);
+	struct module *module = add_module(cache, name, NONE);
 
-	module->binary = *binary;
-	module->counted = module->tried = module->opened = module->borrowed = true;
+	module->file = *file;
+	*map_at(&cache->by_inode, name, file->st_ino) = cache->count;
 	return module;
+}
+
+struct module *module_cache_find_file(struct module_cache *cache, const char *path, uint64_t inode)
+{
+	const uint64_t *position = map_find(&cache->by_inode, intern(cache, path), inode);
+
+	return position ? cache->modules[*position - 1] : NULL;
 }
 
 struct module_share *module_cache_shares(const struct module_cache *cache, size_t *count)
@@ -118,8 +127,7 @@ void module_cache_release(struct module_cache *cache)
 
 		reset_counts(module);
 		cfi_release(&module->rules);
-		if (!module->borrowed)
-			binary_release(&module->binary);
+		binary_release(&module->binary);
 		error_release(&module->failure);
 		free(module->places);
 		free(module->stamps.last);
@@ -128,6 +136,7 @@ void module_cache_release(struct module_cache *cache)
 	}
 	free(cache->modules);
 	map_release(&cache->by_key);
+	map_release(&cache->by_inode);
 	by_name_release(&cache->build_ids);
 	names_release(&cache->names);
 	*cache = (struct module_cache){0};
@@ -135,7 +144,9 @@ void module_cache_release(struct module_cache *cache)
 
 const struct binary *module_binary(struct module *module)
 {
-	if (!module->tried) {
+	if (!module->tried && module->cache->open) {
+		module->cache->open(module);
+	} else if (!module->tried) {
 		module->tried = true;
 		module->opened = locate_binary(module, &module->binary, &module->failure);
 		if (module->opened && module->counted)

@@ -2,6 +2,7 @@
 #ifndef SAMPLING_MODULE_H
 #define SAMPLING_MODULE_H
 
+#include <sys/stat.h>
 #include <time.h>
 
 #include "import/common/address-counts.h"
@@ -40,28 +41,41 @@ struct module {
 	uint64_t cost, samples;
 	struct address_counts counts;
 
-	/* For lib/sampling. */
-	bool tried, opened, borrowed;
+	bool tried, opened; /* see module_binary */
 	struct error failure;
 	struct binary binary;
+
+	/* Private to lib/sampling. */
 	struct cfi rules;
 	struct place *places;
 	size_t place_count, place_capacity;
 	struct index place_index, site_index;
-	struct stamps stamps; /* of tally.calls */
+	struct stamps stamps; /* of counts.calls */
+
+	/* Only a live recording has these, and lib/record releases them. */
+	struct stat file;	   /* as it was when it was first met */
+	char *access_path;	   /* leads to the file from here, perhaps through /proc */
+	bool mapped;		   /* by a recorded process */
+	bool patched;		   /* breakpoints were planted in it somewhere */
+	bool copied;		   /* and some were found in a copy of its code */
+	struct map after_traps;	   /* the word that follows each breakpoint, once it is needed */
+	struct coverage *coverage; /* NULL unless it is counted */
 };
 
 /* Starts zeroed, but for the options. It must not move once it has a module. */
 struct module_cache {
 	const char *symfs;	     /* a directory to seek files under; or NULL */
-	const char *wanted;	     /* the argument of --binary; NULL counts every module */
+	const char *wanted;	     /* the argument of --binary; NULL counts all, "" none */
 	const char *wanted_build_id; /* a module with this one is wanted under any name; or NULL */
 	time_t recorded_by;	     /* when the recording was last written; 0 if unknown */
+	/* Opens a module and sets its tried and opened; NULL means sampling/find-binary.h. */
+	void (*open)(struct module *module);
 	struct module **modules;
 	size_t count, capacity;
 	struct names names;
 	struct by_name build_ids; /* from a path to its recorded build-id, both in names */
-	struct map by_key;
+	/* From a path and a build-id, or a path and an inode, to a position in modules plus 1. */
+	struct map by_key, by_inode;
 };
 
 /* Says which build a path was, for the modules that do not say so themselves. */
@@ -69,10 +83,12 @@ void module_cache_expect(struct module_cache *cache, const char *path, const cha
 /* Finds or adds a module, without opening it. The build-id and the identity may be NULL. */
 struct module *module_cache_get(struct module_cache *cache, const char *path, const char *build_id,
 				const struct file_identity *identity);
-/* Adds a counted module for a binary that the caller has opened, and keeps until the end. */
-struct module *module_cache_borrow(struct module_cache *cache, const struct binary *binary);
-/* The modules that samples have touched, for import/common/module-choice.h. The caller frees the
- * array. */
+/* Adds a module for a file that exists now. It hides older ones with that path and inode. */
+struct module *module_cache_add_file(struct module_cache *cache, const char *path,
+				     const struct stat *file);
+/* The newest module that was added so; or NULL. */
+struct module *module_cache_find_file(struct module_cache *cache, const char *path, uint64_t inode);
+/* The modules that samples have touched, for choosing among them. The caller frees the array. */
 struct module_share *module_cache_shares(const struct module_cache *cache, size_t *count);
 /* Zeroes every count. */
 void module_cache_reset(struct module_cache *cache);

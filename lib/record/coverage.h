@@ -1,0 +1,58 @@
+/*
+ * Which functions of a module were entered, in each run and over all runs. A run lasts from an
+ * exec to the exit of the last process that was forked without another.
+ */
+#ifndef RECORD_COVERAGE_H
+#define RECORD_COVERAGE_H
+
+#include "record/static-callees.h"
+#include "sampling/module.h"
+
+struct function_coverage {
+	uint64_t runs;	   /* that entered the function */
+	uint64_t rank_sum; /* over those runs, of its place in first-call order, in millionths */
+};
+
+struct coverage {
+	uint64_t *addresses; /* that get a breakpoint when the module is mapped; ascending */
+	size_t address_count;
+	uint64_t runs, sampled_runs;	     /* that had breakpoints in it, and that were sampled */
+	bool partial;			     /* some of its code ran without breakpoints */
+	const char *partial_reason;	     /* why, if the user is to be told; or NULL */
+	bool has_doubtful_labels;	     /* see record/asm-labels.h */
+	struct function_coverage *functions; /* for each of binary.functions */
+	struct map first_calls;		     /* the addresses of a call site and its callee */
+	struct callees callees;
+};
+
+/* The functions of one module that one run has entered. */
+struct run_coverage {
+	struct module *module;
+	bool *entered;	 /* for each of binary.functions */
+	uint32_t *order; /* of the first calls */
+	size_t count, capacity;
+	struct run_coverage *next;
+};
+
+struct run {
+	size_t holders;
+	struct run_coverage *coverages;
+};
+
+/* Chooses where the binary gets breakpoints, which may turn some of its labels into functions. */
+struct coverage *coverage_new(struct binary *binary);
+/* Notes that code runs without breakpoints. The reason is a constant. Either may be NULL. */
+void coverage_mark_partial(struct coverage *coverage, const char *reason);
+void coverage_free(struct coverage *coverage);
+
+struct run *run_new(void);
+struct run *run_hold(struct run *run);
+/* When the last holder lets go, the run is added to the coverage of its modules. */
+void run_drop(struct run *run);
+
+/* The result lasts as long as the run. */
+struct run_coverage *run_coverage(struct run *run, struct module *module);
+/* For the run's first entry to a function. The site is 0 if the caller is unknown. */
+void run_coverage_enter(struct run_coverage *covered, size_t function, uint64_t site);
+
+#endif
