@@ -204,6 +204,17 @@ skip_leak_check() {
 		prof-record --binary ./changing -o p -- sh -c './changing busy; : >changing'
 }
 
+@test "a binary that is truncated before its last samples are read does not end the command" {
+	need_perf
+	cp "$BATS_FILE_TMPDIR/subject" original
+	local script='cp original changing; ./changing burn race; : >changing; sleep 0.2; echo alive'
+	run -1 prof-record -F 5000 --binary changing -o p -- sh -c "$script"
+	[[ $output == *alive*'was overwritten during the recording' ]]
+	run -0 prof-record -F 5000 --binary subject -o p -- sh -c "subject calls; $script"
+	[[ $output == *alive* ]]
+	entered p early
+}
+
 @test "with perf events forbidden, one line says so and the functions are all there" {
 	run -0 --separate-stderr forbid perf prof-record -o p -- subject calls
 	[[ $stderr == *'not where the time went'*perf_event_paranoid* && $stderr != *$'\n'* ]]

@@ -235,6 +235,7 @@ static void follow(struct watch *watch, const struct recording_plan *plan)
 {
 	if (plan->milliseconds)
 		watch->deadline = now_in_milliseconds() + plan->milliseconds;
+	resources_survive_truncation();
 	current_watch = watch;
 	await_end(watch);
 	current_watch = NULL;

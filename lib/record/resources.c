@@ -1,6 +1,9 @@
 #include "record/resources.h"
 
 #include <errno.h>
+#include <signal.h>
+#include <stdint.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -43,4 +46,24 @@ int descriptor_keep(int descriptor)
 bool resources_ran_short(void)
 {
 	return errno == EMFILE || errno == ENFILE || errno == ENOMEM;
+}
+
+static void on_bus_error(int number, siginfo_t *info, void *context)
+{
+	const size_t size = (size_t)getpagesize();
+	char *page = (char *)info->si_addr - (uintptr_t)info->si_addr % size;
+
+	(void)context;
+	if (info->si_code != BUS_ADRERR ||
+	    mmap(page, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+		 0) == MAP_FAILED) {
+		signal(number, SIG_DFL);
+		raise(number);
+	}
+}
+
+void resources_survive_truncation(void)
+{
+	sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
+		  NULL);
 }

@@ -1,4 +1,4 @@
-/* The recorder's own resource limits. If it reached one, it would take the command down too. */
+/* Keeping the recorder alive, because the command that it traces would die with it. */
 #ifndef RECORD_RESOURCES_H
 #define RECORD_RESOURCES_H
 
@@ -6,7 +6,7 @@
 
 #define OBSTACLE_SHORTAGE "the recorder ran short of descriptors or memory"
 
-/* Raises the soft limits to the hard ones. */
+/* Raises the soft resource limits to the hard ones. */
 void resources_raise(void);
 /* Puts them back, in the child that becomes the command. */
 void resources_restore(void);
@@ -17,5 +17,11 @@ void resources_restore(void);
 int descriptor_keep(int descriptor);
 /* Whether errno tells of a lack of descriptors or memory. */
 bool resources_ran_short(void);
+
+/*
+ * Binaries are mapped, so reading one raises SIGBUS once the command has truncated it, as cp does.
+ * From this call on, what was cut off reads as zeros.
+ */
+void resources_survive_truncation(void);
 
 #endif
