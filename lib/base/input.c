@@ -39,7 +39,11 @@ struct input {
 	struct line line;
 	uint64_t line_number;
 	bool line_unread, keeps_blanks;
+
+	struct buffer head; /* a copy of the first bytes for the adviser, as a pipe cannot rewind */
 };
+
+static input_adviser *adviser;
 
 static size_t read_source(struct input *input, void *to, size_t room)
 {
@@ -179,6 +183,7 @@ void input_close(struct input *input)
 		close(input->fd);
 	decompressor_free(input->decompressor);
 	error_release(&input->error);
+	buffer_release(&input->head);
 	free(input->packed);
 	free(input->bytes);
 	free(input->name);
@@ -245,6 +250,55 @@ bool input_at_end(struct input *input)
 	return !input->line_unread && input->start == input->end && !fill(input);
 }
 
+bool input_starts_with(struct input *input, const char *magic)
+{
+	size_t available;
+
+	return after_prefix((const char *)input_peek(input, strlen(magic), &available), magic);
+}
+
+bool input_file_starts_with(const char *path, const char *magic)
+{
+	struct error ignored = {0};
+	struct stat status;
+	const bool regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+	struct input *input = regular ? input_open(path, &ignored) : NULL;
+	const bool found = input && input_starts_with(input, magic);
+
+	input_close(input);
+	error_release(&ignored);
+	return found;
+}
+
+static void keep_head(struct input *input)
+{
+	size_t length;
+
+	if (adviser && !input->head.length && !input_offset(input)) {
+		const char *bytes = (const char *)input_peek(input, INPUT_HEAD_BYTES, &length);
+
+		buffer_add(&input->head, bytes,
+			   length < INPUT_HEAD_BYTES ? length : INPUT_HEAD_BYTES);
+	}
+}
+
+void input_set_adviser(input_adviser *advise)
+{
+	adviser = advise;
+}
+
+bool input_advise(struct input *input, enum input_format expected, struct error *error)
+{
+	keep_head(input);
+
+	const struct buffer *head = &input->head;
+	const char *advice = head->length ? adviser(head->text, head->length, expected) : NULL;
+
+	if (advice)
+		error_set(error, STATUS_BAD_INPUT, "%s: this is %s", input->name, advice);
+	return advice;
+}
+
 static bool refuse_line(struct input *input, const char *cause)
 {
 	input_error(input, &input->error, "%s", cause);
@@ -253,14 +307,14 @@ static bool refuse_line(struct input *input, const char *cause)
 	return false;
 }
 
-/* Lines end in CR only where the first stretch of the file has that and no LF. */
+/* Lines end in LF, unless the first CHUNK of the input has a CR and no LF. */
 static bool choose_newline(struct input *input)
 {
 	size_t length;
 	const char *text = (const char *)input_peek(input, CHUNK, &length);
 
 	input->newline = !memchr(text, '\n', length) && memchr(text, '\r', length) ? '\r' : '\n';
-	if (!after_prefix(text, "\xff\xfe") && !after_prefix(text, "\xfe\xff"))
+	if (!starts_as_utf16(text))
 		return true;
 	input->line_number++;
 	return refuse_line(input, "this is UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8");
@@ -273,6 +327,8 @@ bool input_line(struct input *input, struct line *line)
 		*line = input->line;
 		return true;
 	}
+	if (!input->newline)
+		keep_head(input);
 	if ((!input->newline && !choose_newline(input)) || input_at_end(input))
 		return false;
 	input->line_number++;
@@ -303,7 +359,7 @@ bool input_line(struct input *input, struct line *line)
 		length--;
 	text[length] = '\0';
 
-	/* On any line, since files get concatenated. */
+	/* A byte-order mark may start any line, since files get concatenated. */
 	const size_t marks = marks_length(text);
 
 	*line = input->line = (struct line){text + marks, length - marks};

@@ -14,7 +14,10 @@
 
 struct input;
 
-/* Without its line end, trailing blanks or byte-order mark. Lasts until the next read. */
+/*
+ * Without its line end (LF, CRLF or CR), trailing blanks or byte-order mark.
+ * Lasts until the next read.
+ */
 struct line {
 	char *text; /* NUL-terminated, with no other NUL */
 	size_t length;
@@ -39,7 +42,7 @@ int input_seekable_fd(const struct input *input);
 bool input_line(struct input *input, struct line *line);
 /* Makes input_line keep trailing blanks, which may be part of a file name. */
 void input_keep_blanks(struct input *input);
-/* Consumes the next line if it is exactly this one and has been read ahead: a cheap guess. */
+/* Consumes the next line if it is exactly this text and is already buffered. */
 bool input_guess_line(struct input *input, const char *text, size_t length);
 /* Makes input_line give the same line again, if nothing else is read first. */
 void input_unread_line(struct input *input);
@@ -54,6 +57,10 @@ const unsigned char *input_take(struct input *input, size_t length);
 /* Discards length bytes in constant memory; false if there are fewer. */
 bool input_skip(struct input *input, uint64_t length);
 bool input_at_end(struct input *input);
+/* Whether the next bytes are these. Consumes nothing. */
+bool input_starts_with(struct input *input, const char *magic);
+/* The same for the start of a regular file; false for any other path. */
+bool input_file_starts_with(const char *path, const char *magic);
 
 bool input_ok(const struct input *input, struct error *error);
 
@@ -65,5 +72,38 @@ void input_error_at(const struct input *input, uint64_t offset, struct error *er
 /* "NAME:LINE: text" and "NAME: byte OFFSET: text". */
 #define input_fail(...) (input_error(__VA_ARGS__), false)
 #define input_fail_at(...) (input_error_at(__VA_ARGS__), false)
+
+/* The formats that a refused input may turn out to have. They are bits, to make sets of. */
+enum input_format {
+	INPUT_PROFILE = 1 << 0,
+	INPUT_PERF_DATA = 1 << 1,
+	INPUT_PERF_SCRIPT = 1 << 2,
+	INPUT_GMON = 1 << 3,
+	INPUT_DOT = 1 << 4,
+	INPUT_CALLGRIND = 1 << 5,
+	INPUT_FOLDED = 1 << 6,
+	INPUT_ADDRESSES = 1 << 7,
+	INPUT_RAW_ADDRESSES = 1 << 8,
+	INPUT_ELF = 1 << 9,
+	INPUT_LLVM_BINARY = 1 << 10,
+	INPUT_OTHER = 1 << 11,
+};
+
+enum {
+	INPUT_HEAD_BYTES = 32 * 1024
+};
+
+/*
+ * Given an input's first bytes, up to INPUT_HEAD_BYTES and followed by a NUL, says what other
+ * format it has and what to do with it; or returns NULL. Only the commands set an adviser.
+ */
+typedef const char *input_adviser(const char *head, size_t length, enum input_format expected);
+void input_set_adviser(input_adviser *advise);
+/*
+ * For a reader that has refused its input, or has found nothing in it that is peculiar to the
+ * expected format. The reader must have read lines, or nothing. If the adviser finds another
+ * format, its advice replaces the error and the result is true.
+ */
+bool input_advise(struct input *input, enum input_format expected, struct error *error);
 
 #endif

@@ -44,7 +44,12 @@ static inline const char *skip_blanks(const char *text)
 	return text;
 }
 
-/* The bytes of the byte-order marks in front. An editor may have added one to another. */
+static inline bool starts_as_utf16(const char *text)
+{
+	return after_prefix(text, "\xff\xfe") || after_prefix(text, "\xfe\xff");
+}
+
+/* The length of the UTF-8 byte-order marks at the start; an editor may have added a second. */
 static inline size_t marks_length(const char *text)
 {
 	size_t length = 0;

@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "base/binary-search.h"
 #include "base/buffer.h"
-#include "base/sniff.h"
+#include "base/input.h"
 #include "base/text.h"
 #include "binary/symbol-table.h"
 
@@ -24,7 +24,7 @@ static bool fail_not_elf(const char *path, struct error *error)
 {
 	struct input *input = input_open(path, error);
 
-	if (input && sniff_expect(input, KIND_ELF, error))
+	if (input && !input_advise(input, INPUT_ELF, error))
 		error_set(error, STATUS_BAD_INPUT, "%s: not an ELF program or library", path);
 	else if (input)
 		error_set(error, error->status, "expected an ELF file, but %s", error->message);

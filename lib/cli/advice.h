@@ -2,8 +2,8 @@
 #ifndef CLI_ADVICE_H
 #define CLI_ADVICE_H
 
-#include "base/sniff.h"
+#include "base/input.h"
 
-sniff_adviser advice_for_input;
+input_adviser advice_for_input;
 
 #endif

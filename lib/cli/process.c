@@ -71,6 +71,6 @@ __attribute__((constructor)) static void set_up_process(void)
 
 	diag_set_default_handler(&handler);
 	output_set_protection(hold_signals);
-	sniff_set_adviser(advice_for_input);
+	input_set_adviser(advice_for_input);
 	json_set_alloc_funcs(xmalloc, free);
 }

@@ -6,7 +6,6 @@
 #include "base/alloc.h"
 #include "base/limits.h"
 #include "base/number.h"
-#include "base/sniff.h"
 #include "base/text.h"
 #include "profile/fields.h"
 
@@ -378,11 +377,11 @@ static bool next_line(struct reader *reader, struct line *line)
 	return input_line(reader->input, line);
 }
 
-bool profile_read_watched(struct profile *profile, struct input *input,
-			  const struct profile_watcher *watcher, struct error *error)
+static bool read_profile(struct profile *profile, struct input *input,
+			 const struct profile_watcher *watcher, struct error *error)
 {
 	struct reader reader = {.profile = profile, .input = input, .error = error};
-	bool ok = input_offset(input) || sniff_expect(input, KIND_PROFILE, error);
+	bool ok = true;
 
 	for (struct line line; ok && !reader.ended && next_line(&reader, &line);)
 		ok = read_line(&reader, line) &&
@@ -396,6 +395,16 @@ bool profile_read_watched(struct profile *profile, struct input *input,
 	if (!input_offset(input))
 		return fail(error, "%s: empty, not a profile", input_name(input));
 	return profile->frame_count || refuse(&reader, "the profile has no function");
+}
+
+bool profile_read_watched(struct profile *profile, struct input *input,
+			  const struct profile_watcher *watcher, struct error *error)
+{
+	const bool first = !input_offset(input), ok = read_profile(profile, input, watcher, error);
+
+	if (!ok && first)
+		input_advise(input, INPUT_PROFILE, error);
+	return ok;
 }
 
 bool profile_read_next(struct profile *profile, struct input *input, struct error *error)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/sniff.h"
+#include "base/input.h"
 #include "base/text.h"
 #include "record/command.h"
 #include "record/resources.h"
@@ -19,17 +19,6 @@ enum {
 	/* Enough to remove the breakpoints with, once no other memory is to be had. */
 	RESERVE_BYTES = 8 << 20
 };
-
-static bool is_elf(const char *path)
-{
-	struct error error = {0};
-	struct input *input = input_open(path, &error);
-	const bool elf = input && sniff_is(input, KIND_ELF);
-
-	input_close(input);
-	error_release(&error);
-	return elf;
-}
 
 static bool find_command(struct recording *recording, const char *name, struct error *error)
 {
@@ -76,9 +65,9 @@ static bool foresee(struct recording *recording, const char *name, struct error 
 	char *guess = guess_file(recording, name), *real = guess ? realpath(guess, NULL) : NULL;
 	bool ok = true;
 
-	if (real && equal(real, recording->program) && is_elf(real))
+	if (real && equal(real, recording->program) && input_file_starts_with(real, ELFMAG))
 		ok = targets_require(&recording->targets, real, error);
-	else if (real && is_elf(real))
+	else if (real && input_file_starts_with(real, ELFMAG))
 		targets_foresee(&recording->targets, real);
 	free(real);
 	free(guess);
@@ -97,7 +86,8 @@ static bool choose_targets(struct recording *recording, const struct recording_p
 			return false;
 	if (!plan->binary_count && plan->every_module) {
 		targets->scope = SCOPE_ALL;
-	} else if (!plan->binary_count && plan->command && !is_elf(recording->program)) {
+	} else if (!plan->binary_count && plan->command &&
+		   !input_file_starts_with(recording->program, ELFMAG)) {
 		targets->scope = SCOPE_PROGRAMS;
 	} else if (!plan->binary_count) {
 		recording->default_name = recording->program;

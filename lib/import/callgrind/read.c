@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "base/sniff.h"
 #include "base/text.h"
 #include "import/callgrind/header.h"
 #include "import/callgrind/names.h"
@@ -337,13 +336,15 @@ bool callgrind_read(struct callgrind *run, struct input *input, struct error *er
 		.called_name = NONE,
 		.function = NONE,
 	};
-	bool ok = sniff_expect(input, KIND_CALLGRIND, error);
+	bool ok = true;
 
 	run->input = xstrdup(input_name(input));
 	header_init(&reader.header, run->wanted_event);
 	for (struct line line; ok && next_line(input, &line);)
 		ok = read_line(&reader, line.text);
 	ok = ok && finish(&reader);
+	if (!ok)
+		input_advise(input, INPUT_CALLGRIND, error);
 	header_release(&reader.header);
 	map_release(&reader.numbered);
 	map_release(&reader.uncounted);

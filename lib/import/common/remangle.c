@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/input.h"
 #include "base/number.h"
-#include "base/sniff.h"
 #include "base/text.h"
 #include "binary/debuginfo.h"
 #include "binary/function-sizes.h"
@@ -220,20 +220,6 @@ bool profile_remangle(struct profile *profile, const struct binary *binary, cons
 	return true;
 }
 
-static bool is_elf_file(const char *path)
-{
-	struct error ignored = {0};
-	struct stat status;
-	struct input *input = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-				      ? input_open(path, &ignored)
-				      : NULL;
-	const bool elf = input && sniff_is(input, KIND_ELF);
-
-	input_close(input);
-	error_release(&ignored);
-	return elf;
-}
-
 bool naming_has_file(const struct naming *naming)
 {
 	struct stat status;
@@ -241,7 +227,7 @@ bool naming_has_file(const struct naming *naming)
 	if (!naming->binary)
 		return false;
 	if (!strchr(naming->binary, '/'))
-		return is_elf_file(naming->binary);
+		return input_file_starts_with(naming->binary, ELFMAG);
 	/* Only the input's own path may be on another machine; any other that is not here is a
 	 * slip. */
 	return !naming->module || !equal(naming->binary, naming->module) ||

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/sniff.h"
 #include "import/callgrind/names.h"
 #include "import/dot/dialect.h"
 
@@ -57,8 +56,7 @@ bool dot_read(struct profile *profile, struct input *input, const char *binary, 
 {
 	struct name_counts counts = {0};
 	struct reading reading = {.counts = &counts, .input = input_name(input), .error = error};
-	const struct dialect *dialect =
-		sniff_expect(input, KIND_DOT, error) ? read_graphs(&reading, input) : NULL;
+	const struct dialect *dialect = read_graphs(&reading, input);
 	bool ok = dialect != NULL;
 
 	if (ok) {
@@ -68,6 +66,8 @@ bool dot_read(struct profile *profile, struct input *input, const char *binary, 
 		ok = name_counts_convert(
 			&counts, (struct naming){reading.input, binary, NULL, dialect->advice},
 			profile, error);
+	} else {
+		input_advise(input, INPUT_DOT, error);
 	}
 	free(reading.functions);
 	label_release(&reading.label);

@@ -5,7 +5,6 @@
 #include "base/alloc.h"
 #include "base/group-by.h"
 #include "base/number.h"
-#include "base/sniff.h"
 #include "base/text.h"
 #include "binary/archive.h"
 #include "binary/calls/calls.h"
@@ -217,7 +216,7 @@ static bool add_input(struct static_graph *graph, struct input *input, const cha
 	struct binary binary;
 
 	if (!is_elf && !after_prefix((const char *)start, LLVM_BITCODE))
-		return sniff_expect(input, KIND_ELF, error) &&
+		return !input_advise(input, INPUT_ELF, error) &&
 		       fail(error, "%s: not an ELF file or an archive", input_name(input));
 	if (is_linked && path && !equal(path, "-") && input_seekable_fd(input) >= 0)
 		return binary_open_with_symbols(&binary, path, error) &&

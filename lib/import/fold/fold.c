@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "base/sniff.h"
 #include "base/text.h"
 #include "import/common/name-counts.h"
 #include "import/common/name-lookup.h"
@@ -194,14 +193,16 @@ bool fold_read(struct profile *profile, struct input *input, const char *binary,
 				      "--no-demangle does"};
 	struct folder folder = {0};
 	struct names *modules = &folder.counts.modules;
-	/* Addresses with counts would pass for stacks of one frame. */
-	bool ok = sniff_expect(input, sniff_is(input, KIND_ADDRESSES) ? 0 : KIND_FOLDED, error);
+	bool ok = true;
 
 	folder.unnamed = names_intern(modules, UNKNOWN_MODULE, strlen(UNKNOWN_MODULE));
 	folder.foreign = names_intern(modules, FOREIGN_MODULE, strlen(FOREIGN_MODULE));
 	for (struct line line; ok && input_line(input, &line);)
 		ok = !line.length || *line.text == '#' || read_line(&folder, line, input, error);
 	ok = ok && input_ok(input, error) && check_usable(&folder, naming.input, error);
+	/* Any lines that end in numbers, such as addresses with counts, parse as lone frames. */
+	if ((!ok || !folder.counts.calls.count) && input_advise(input, INPUT_FOLDED, error))
+		ok = false;
 	if (ok) {
 		name_counts_close(&folder.counts);
 		profile_set_origin(profile, "folded", "samples", "samples");

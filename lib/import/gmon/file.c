@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "base/sniff.h"
 #include "base/text.h"
 
 enum {
@@ -262,7 +261,7 @@ static bool touches_code(const struct binary *binary, const struct histogram *hi
 /* BSD's format has no magic number, so anything else at all ends up here. */
 static bool refuse_unknown(const struct reader *reader)
 {
-	return sniff_expect(reader->input, KIND_GMON, reader->error) &&
+	return !input_advise(reader->input, INPUT_GMON, reader->error) &&
 	       refuse(reader, "neither a gmon.out file nor a whole BSD header that fits %s",
 		      reader->binary->path);
 }
@@ -301,11 +300,10 @@ bool gmon_read(struct gmon_file *file, struct input *input, const struct binary 
 	       struct error *error)
 {
 	struct reader reader = {file, input, binary, error, .word = binary_word_size(binary)};
-	size_t available;
-	const bool tagged = after_prefix((const char *)input_peek(input, 4, &available), "gmon");
+	const bool tagged = input_starts_with(input, "gmon");
 
 	file->dialect = GMON_EMBEDDED;
-	if (!available)
+	if (input_at_end(input))
 		return refuse(&reader, "it is empty; a program writes gmon.out if it was compiled "
 				       "and linked with -pg, and exits normally");
 	return (tagged ? read_tagged(&reader) : read_bsd(&reader)) && input_ok(input, error);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -11,28 +10,12 @@
 #include "import/gmon/binary-check.h"
 #include "import/gmon/sidecar-files.h"
 
-static bool is_gmon_file(const char *path)
-{
-	struct error ignored = {0};
-	struct stat status;
-	struct input *input = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-				      ? input_open(path, &ignored)
-				      : NULL;
-	size_t available;
-	const bool found =
-		input && after_prefix((const char *)input_peek(input, 4, &available), "gmon");
-
-	input_close(input);
-	error_release(&ignored);
-	return found;
-}
-
 char *gmon_find_binary(const char *path, struct error *error)
 {
 	struct sidecars sidecars = {0};
 	char *binary = NULL;
 
-	if (is_gmon_file(path) && sidecars_read(&sidecars, path, error)) {
+	if (input_file_starts_with(path, "gmon") && sidecars_read(&sidecars, path, error)) {
 		if (sidecars.binary)
 			binary = xstrdup(sidecars.binary);
 		else

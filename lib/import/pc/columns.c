@@ -1,17 +1,14 @@
 #include "import/pc/columns.h"
 
 #include "base/number.h"
-#include "base/sniff.h"
 #include "base/text.h"
 
 bool columns_read(struct input *input, bool (*take)(void *context, const char *line), void *context,
 		  struct error *error)
 {
-	struct error other_kind = {0};
 	struct line line;
 	bool ok = true, any = false;
 
-	sniff_expect(input, KIND_ADDRESSES, &other_kind);
 	while (ok && input_line(input, &line)) {
 		const char *text = skip_blanks(line.text);
 
@@ -21,9 +18,8 @@ bool columns_read(struct input *input, bool (*take)(void *context, const char *l
 		any |= ok;
 	}
 	ok = ok && input_ok(input, error);
-	if (!ok && !any && other_kind.status)
-		error_set(error, other_kind.status, "%s", other_kind.message);
-	error_release(&other_kind);
+	if (!ok && !any)
+		input_advise(input, INPUT_ADDRESSES, error);
 	return ok;
 }
 

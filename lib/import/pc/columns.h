@@ -4,10 +4,7 @@
 
 #include "base/input.h"
 
-/*
- * Calls take for each line that is neither blank nor a comment. Input of another kind is named
- * as such, but only after take has failed, since so plain a format can resemble any other.
- */
+/* Calls take for each line that is neither blank nor a comment. */
 bool columns_read(struct input *input, bool (*take)(void *context, const char *line), void *context,
 		  struct error *error);
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "base/sniff.h"
 #include "base/text.h"
 #include "import/pc/columns.h"
 
@@ -12,7 +11,7 @@
 
 enum {
 	RECORDER_MAGIC_BYTES = 8, /* the last is the word size */
-	TELLING_BYTES = 256,
+	TEXT_TEST_BYTES = 256,
 };
 
 struct dump {
@@ -58,12 +57,11 @@ static bool take_line(void *context, const char *line)
 static bool read_text(struct dump *dump)
 {
 	size_t available;
-	const char *start = (const char *)input_peek(dump->input, TELLING_BYTES, &available);
-	const bool utf16 = after_prefix(start, "\xff\xfe") || after_prefix(start, "\xfe\xff");
+	const char *start = (const char *)input_peek(dump->input, TEXT_TEST_BYTES, &available);
 
-	for (size_t i = 0; i < available && i < TELLING_BYTES && !utf16; i++)
+	for (size_t i = 0; i < available && i < TEXT_TEST_BYTES && !starts_as_utf16(start); i++)
 		if ((unsigned char)start[i] < '\t')
-			return sniff_expect(dump->input, KIND_ADDRESSES, dump->error) &&
+			return !input_advise(dump->input, INPUT_ADDRESSES, dump->error) &&
 			       input_fail_at(dump->input, i, dump->error,
 					     "this is not text; for raw words, give --raw WIDTH");
 	return columns_read(dump->input, take_line, dump, dump->error);
@@ -85,30 +83,13 @@ static bool cut_short(const struct dump *dump, const char *what)
 			     "the dump ends in the middle of %s", what);
 }
 
-/* A few raw bytes can look like any text, but a whole stretch of them hardly does. */
-static bool may_be_raw(const struct dump *dump)
-{
-	size_t available;
-	const char *start = (const char *)input_peek(dump->input, TELLING_BYTES, &available);
-	const size_t stretch = available < TELLING_BYTES ? available : TELLING_BYTES;
-	/* Sniffing reads on, and may move these bytes. */
-	const bool has_nul = memchr(start, '\0', stretch), has_line = memchr(start, '\n', stretch);
-
-	if (has_nul &&
-	    !sniff_is(dump->input, KIND_ELF | KIND_PERF_DATA | KIND_GMON | KIND_LLVM_BINARY))
-		return true;
-	if (has_line && sniff_is(dump->input, KIND_ADDRESSES))
-		return fail(dump->error, "%s: this is text; leave out --raw",
-			    input_name(dump->input));
-	return sniff_expect(dump->input, KIND_ADDRESSES, dump->error);
-}
-
 static bool read_raw(struct dump *dump)
 {
 	const struct binary *binary = &dump->trace->binary;
 	uint64_t addresses[2] = {0};
 
-	if (!may_be_raw(dump))
+	/* Any bytes at all parse as words, so the format is checked first. */
+	if (input_advise(dump->input, INPUT_RAW_ADDRESSES, dump->error))
 		return false;
 	if (dump->format.order == ORDER_OF_BINARY)
 		dump->format.order = binary_is_big_endian(binary) ? ORDER_BIG : ORDER_LITTLE;
@@ -201,11 +182,9 @@ bool dump_read(struct trace *trace, struct input *input, struct dump_format form
 	       struct error *error)
 {
 	struct dump dump = {trace, input, format, error};
-	size_t available;
-	const char *start = (const char *)input_peek(input, RECORDER_MAGIC_BYTES, &available);
-	const bool ok = after_prefix(start, RECORDER_MAGIC) ? read_recorder(&dump)
-			: format.width			    ? read_raw(&dump)
-							    : read_text(&dump);
+	const bool ok = input_starts_with(input, RECORDER_MAGIC) ? read_recorder(&dump)
+			: format.width				 ? read_raw(&dump)
+								 : read_text(&dump);
 
 	return ok && input_ok(input, error) && trace_finish(trace, input_name(input), error);
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "base/sniff.h"
 #include "binary/debuginfo.h"
 #include "binary/package.h"
 #include "import/pc/function-table.h"
@@ -30,7 +29,7 @@ static bool load_elf(struct trace *trace, const char *path, struct error *error)
 bool trace_load_functions(struct trace *trace, const char *path, struct error *error)
 {
 	struct input *input = input_open(path, error);
-	const bool ok = input && (sniff_is(input, KIND_ELF)
+	const bool ok = input && (input_starts_with(input, ELFMAG)
 					  ? load_elf(trace, path, error)
 					  : table_read(&trace->ranges, input, trace->thumb, error));
 	char *dwarf = trace->lines && trace->binary.elf ? binary_find_dwarf(&trace->binary) : NULL;

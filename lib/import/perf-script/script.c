@@ -14,10 +14,10 @@ struct reader {
 	struct event_choice *choice;
 	struct text_sample sample;
 	struct buffer event_name;
-	bool in_chain;	 /* a frame on the next line would belong to the sample */
-	bool after_head; /* the sample's first line was surely one, and no stray text */
-	bool has_time;
-	bool deferred; /* the frames are those of earlier samples */
+	bool in_chain;		 /* a frame on the next line would belong to the sample */
+	bool after_head;	 /* the sample's first line was surely one, and no stray text */
+	bool has_time, saw_time; /* this sample has a time; any sample had one */
+	bool deferred;		 /* the frames are those of earlier samples */
 	bool saw_cookie, saw_deferred;
 	bool too_many_events;
 	/* Callers are few and recur, so apart from the innermost frames they stay in cache. */
@@ -167,6 +167,7 @@ static void read_other_line(struct reader *reader, struct line line)
 		buffer_add(&reader->event_name, head.event.start, slice_length(head.event));
 		reader->after_head = head.has_time || slice_length(head.event);
 		reader->has_time = head.has_time;
+		reader->saw_time |= head.has_time;
 	}
 	if (text.end < end) {
 		add_branches(reader, (struct slice){text.end, end});
@@ -266,9 +267,12 @@ bool script_read(struct input *input, struct sampler *sampler, struct event_choi
 	}
 	end_sample(&reader);
 
-	const bool ok = !error->status && input_ok(input, error) && check_limits(&reader, error) &&
-			check_samples(&reader, error);
+	bool ok = !error->status && input_ok(input, error) && check_limits(&reader, error) &&
+		  check_samples(&reader, error);
 
+	/* Every field is optional, so lines of other formats, such as DOT, can parse as frames. */
+	if ((!ok || !reader.saw_time) && input_advise(input, INPUT_PERF_SCRIPT, error))
+		ok = false;
 	text_sample_release(&reader.sample);
 	buffer_release(&reader.event_name);
 	frame_lines_release(&reader.innermost);

@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "base/sniff.h"
 #include "base/text.h"
 #include "binary/package.h"
 #include "import/common/remangle.h"
@@ -52,14 +51,14 @@ static bool read_samples(struct perf_recording *recording, struct input *input, 
 {
 	struct sampler *sampler = &recording->sampler;
 
-	recording->is_text = !sniff_is(input, KIND_PERF_DATA);
+	recording->is_text =
+		!input_starts_with(input, "PERFILE2") && !input_starts_with(input, "2ELIFREP");
 	if (!recording->is_text) {
 		recording->wanted_build_id = build_id_of(recording->options.binary);
 		sampler->modules.wanted_build_id = recording->wanted_build_id;
 		return data_read(input, sampler, &recording->choice, error);
 	}
-	if (!sniff_expect(input, KIND_PERF_SCRIPT, error) ||
-	    !script_read(input, sampler, &recording->choice, &recording->printed, error))
+	if (!script_read(input, sampler, &recording->choice, &recording->printed, error))
 		return false;
 	by_module_init(&recording->text, &recording->printed, sampler->modules.count);
 	return true;

@@ -116,6 +116,11 @@ points_to() {
 	refuses 1 'use dot2prof' fold2prof <<<"strict DIGRAPH g { $(seq -s' -> ' 20000) }"
 }
 
+@test "a pipe is recognised after its start has been read" {
+	refuses 1 'use dot2prof' perf2prof < <(echo 'digraph {' && seq -f $'\t%.0f [label=f];' 20000)
+	refuses 1 'use pc2prof' fold2prof < <(seq -f '%.0f 3' 401000 421000)
+}
+
 @test "valid input is not refused for a likeness to another kind" {
 	fold2prof <<<'graph {lambda};events: x 3' | grep -x 'events: x:3:3'
 	fold2prof <<<'face 3' | grep -x face:3:0
