@@ -132,7 +132,7 @@ int main(int argc, char **argv)
 	parse_options(&options, argc, argv);
 	if (destination_check(&options.destination, &error) &&
 	    recording_run(&recording, &options.plan, &error))
-		results_save(&recording, &options.destination, &error);
+		save_profiles(&recording, &options.destination, &error);
 
 	const int command_status = recording.status;
 
@@ -141,5 +141,5 @@ int main(int argc, char **argv)
 
 	const int own_status = cli_finish(&error);
 
-	return command_status ? command_imitate(command_status) : own_status;
+	return command_status ? command_mirror_status(command_status) : own_status;
 }

@@ -208,9 +208,9 @@ skip_leak_check() {
 	need_perf
 	cp "$BATS_FILE_TMPDIR/subject" original
 	local script='cp original changing; ./changing burn race; : >changing; sleep 0.2; echo alive'
-	run -1 prof-record -F 5000 --binary changing -o p -- sh -c "$script"
+	run -1 prof-record -F 20000 --binary changing -o p -- sh -c "$script"
 	[[ $output == *alive*'was overwritten during the recording' ]]
-	run -0 prof-record -F 5000 --binary subject -o p -- sh -c "subject calls; $script"
+	run -0 prof-record -F 20000 --binary subject -o p -- sh -c "subject calls; $script"
 	[[ $output == *alive* ]]
 	entered p early
 }

@@ -51,7 +51,7 @@ static void follow_calls(struct binary *binary)
 	free(unread);
 }
 
-bool labels_resolve(struct binary *binary)
+bool asm_labels_resolve(struct binary *binary)
 {
 	if (any_in_doubt(binary))
 		follow_calls(binary);

@@ -13,6 +13,6 @@ static inline bool symbol_is_surely_code(const struct symbol *function)
 }
 
 /* Makes a function of each label that code leads to. False if any others are left in doubt. */
-bool labels_resolve(struct binary *binary);
+bool asm_labels_resolve(struct binary *binary);
 
 #endif

@@ -11,22 +11,22 @@
 
 static const struct {
 	const char *name;
-	enum alert kind;
-} alert_functions[] = {
-	{"_dl_debug_state", ALERT_LOADER},
-	{"execve", ALERT_CALL},
-	{"prctl", ALERT_CALL},
-	{"pthread_sigmask", ALERT_CALL},
-	{"setegid", ALERT_CALL},
-	{"seteuid", ALERT_CALL},
-	{"setgid", ALERT_CALL},
-	{"setregid", ALERT_CALL},
-	{"setresgid", ALERT_CALL},
-	{"setresuid", ALERT_CALL},
-	{"setreuid", ALERT_CALL},
-	{"setuid", ALERT_CALL},
-	{"sigaction", ALERT_CALL},
-	{"sigprocmask", ALERT_CALL},
+	enum hook kind;
+} hook_functions[] = {
+	{"_dl_debug_state", HOOK_LOADER},
+	{"execve", HOOK_CALL},
+	{"prctl", HOOK_CALL},
+	{"pthread_sigmask", HOOK_CALL},
+	{"setegid", HOOK_CALL},
+	{"seteuid", HOOK_CALL},
+	{"setgid", HOOK_CALL},
+	{"setregid", HOOK_CALL},
+	{"setresgid", HOOK_CALL},
+	{"setresuid", HOOK_CALL},
+	{"setreuid", HOOK_CALL},
+	{"setuid", HOOK_CALL},
+	{"sigaction", HOOK_CALL},
+	{"sigprocmask", HOOK_CALL},
 };
 
 struct breakpoints *breakpoints_new(pid_t process, bool late)
@@ -38,7 +38,7 @@ struct breakpoints *breakpoints_new(pid_t process, bool late)
 		.memory = memory_open(process),
 		.run = run_new(),
 		.late = late,
-		.pristine = !late,
+		.just_execed = !late,
 	};
 	return breakpoints;
 }
@@ -63,11 +63,11 @@ struct breakpoints *breakpoints_fork(struct breakpoints *parent, pid_t child, bo
 	copy->memory = memory_open(child);
 	copy->run = run_hold(parent->run);
 	copy->images = copy_of(parent->images, parent->image_count, sizeof *parent->images);
-	copy->alerts = copy_of(parent->alerts, parent->alert_count, sizeof *parent->alerts);
-	copy->alert_capacity = copy->alert_count;
+	copy->hooks = copy_of(parent->hooks, parent->hook_count, sizeof *parent->hooks);
+	copy->hook_capacity = copy->hook_count;
 	/* Another thread may have armed these, or withdrawn all, since memory was copied. */
-	for (size_t i = 0; i < copy->alert_count; i++)
-		copy->alerts[i].armed = false;
+	for (size_t i = 0; i < copy->hook_count; i++)
+		copy->hooks[i].armed = false;
 	copy->removed = false;
 	return copy;
 }
@@ -80,7 +80,7 @@ void breakpoints_drop(struct breakpoints *breakpoints)
 		close(breakpoints->memory);
 	run_drop(breakpoints->run);
 	free(breakpoints->images);
-	free(breakpoints->alerts);
+	free(breakpoints->hooks);
 	free(breakpoints);
 }
 
@@ -101,7 +101,7 @@ static void plant(struct breakpoints *breakpoints, pid_t thread, struct image *i
 	image->covered = run_coverage(breakpoints->run, image->module);
 	if (!image_patch(image, memory_of(breakpoints, thread), coverage->addresses,
 			 coverage->address_count,
-			 breakpoints->pristine ? PATCH_PLANT_NEW : PATCH_PLANT))
+			 breakpoints->just_execed ? PATCH_PLANT_NEW : PATCH_PLANT))
 		coverage_mark_partial(
 			coverage, procfs_is_dead(thread) ? NULL : "its code cannot be written to");
 	coverage->partial |= breakpoints->late;
@@ -116,14 +116,14 @@ static bool still_maps(const struct code_range *range, const struct image *image
 		 range->start - range->offset == image->start - image->offset));
 }
 
-static void forget_alerts(struct breakpoints *breakpoints, const struct image *image)
+static void forget_hooks(struct breakpoints *breakpoints, const struct image *image)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < breakpoints->alert_count; i++)
-		if (!image_holds(image, breakpoints->alerts[i].address))
-			breakpoints->alerts[kept++] = breakpoints->alerts[i];
-	breakpoints->alert_count = kept;
+	for (size_t i = 0; i < breakpoints->hook_count; i++)
+		if (!image_holds(image, breakpoints->hooks[i].address))
+			breakpoints->hooks[kept++] = breakpoints->hooks[i];
+	breakpoints->hook_count = kept;
 }
 
 void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targets *targets)
@@ -135,7 +135,7 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 			targets->partial_reason = OBSTACLE_SHORTAGE;
 		else if (errno && !breakpoints->withdrawn && !procfs_is_dead(thread))
 			targets->partial_reason = "a process's mappings cannot be read in /proc";
-		breakpoints->pristine = false;
+		breakpoints->just_execed = false;
 		return;
 	}
 
@@ -153,7 +153,7 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 			if (still_maps(range, old))
 				images[count++] = *old;
 			else
-				forget_alerts(breakpoints, old);
+				forget_hooks(breakpoints, old);
 		}
 		if ((count && range->start < images[count - 1].end) || range->shared ||
 		    (breakpoints->withdrawn && !breakpoints->obstacle) ||
@@ -166,7 +166,7 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 						 .inode = range->inode};
 	}
 	for (; old < old_end; old++)
-		forget_alerts(breakpoints, old);
+		forget_hooks(breakpoints, old);
 	free(breakpoints->images);
 	breakpoints->images = images;
 	breakpoints->image_count = count;
@@ -174,7 +174,7 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 	for (size_t i = 0; i < count; i++)
 		if (images[i].module->counted && !images[i].planted)
 			plant(breakpoints, thread, &images[i]);
-	breakpoints->late = breakpoints->pristine = false;
+	breakpoints->late = breakpoints->just_execed = false;
 	code_ranges_release(&code);
 }
 
@@ -186,7 +186,7 @@ void breakpoints_unmap(struct breakpoints *breakpoints, uint64_t start, uint64_t
 		const struct image *image = &breakpoints->images[i];
 
 		if (image->start >= start && image->end - start <= length)
-			forget_alerts(breakpoints, image);
+			forget_hooks(breakpoints, image);
 		else
 			breakpoints->images[kept++] = *image;
 	}
@@ -199,7 +199,7 @@ static bool takes_breakpoint(const struct image *image, const struct symbol *fun
 }
 
 /* The C library and its loader, or a program that may have them linked in. */
-static bool may_need_alerts(const struct module *module)
+static bool may_need_hooks(const struct module *module)
 {
 	const char *name = base_name(module->path);
 
@@ -208,12 +208,12 @@ static bool may_need_alerts(const struct module *module)
 	       !strstr(name, ".so");
 }
 
-static bool find_alerts(struct breakpoints *breakpoints, struct image *image)
+static bool find_hooks(struct breakpoints *breakpoints, struct image *image)
 {
 	const struct binary *binary = &image->module->binary;
 
-	image->alerts = true;
-	if (!may_need_alerts(image->module))
+	image->hooks_sought = true;
+	if (!may_need_hooks(image->module))
 		return true;
 	if (!module_binary(image->module))
 		return image->module->tried;
@@ -222,34 +222,34 @@ static bool find_alerts(struct breakpoints *breakpoints, struct image *image)
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol *symbol = &binary->symbols[i];
 
-		for (size_t j = 0; j < COUNT_OF(alert_functions); j++) {
-			if (*symbol->name != *alert_functions[j].name ||
-			    !equal(symbol->name, alert_functions[j].name) ||
+		for (size_t j = 0; j < COUNT_OF(hook_functions); j++) {
+			if (*symbol->name != *hook_functions[j].name ||
+			    !equal(symbol->name, hook_functions[j].name) ||
 			    !takes_breakpoint(image, symbol))
 				continue;
 
-			const struct alert_site site = {symbol->address + image->bias,
-							alert_functions[j].kind, false};
+			const struct hook_site site = {symbol->address + image->bias,
+						       hook_functions[j].kind, false};
 
-			GROW(breakpoints->alerts, breakpoints->alert_capacity,
-			     breakpoints->alert_count + 1);
-			breakpoints->alerts[breakpoints->alert_count++] = site;
+			GROW(breakpoints->hooks, breakpoints->hook_capacity,
+			     breakpoints->hook_count + 1);
+			breakpoints->hooks[breakpoints->hook_count++] = site;
 			image->module->patched = true;
 		}
 	}
 	return true;
 }
 
-bool breakpoints_arm_alerts(struct breakpoints *breakpoints, pid_t thread)
+bool breakpoints_arm_hooks(struct breakpoints *breakpoints, pid_t thread)
 {
 	if (breakpoints->withdrawn)
 		return true;
 	for (size_t i = 0; i < breakpoints->image_count; i++)
-		if (!breakpoints->images[i].alerts &&
-		    !find_alerts(breakpoints, &breakpoints->images[i]))
+		if (!breakpoints->images[i].hooks_sought &&
+		    !find_hooks(breakpoints, &breakpoints->images[i]))
 			return false;
-	for (size_t i = 0; i < breakpoints->alert_count; i++) {
-		struct alert_site *site = &breakpoints->alerts[i];
+	for (size_t i = 0; i < breakpoints->hook_count; i++) {
+		struct hook_site *site = &breakpoints->hooks[i];
 
 		if (!site->armed)
 			site->armed = trap_plant(memory_of(breakpoints, thread), site->address);
@@ -280,8 +280,8 @@ void breakpoints_withdraw(struct breakpoints *breakpoints, pid_t thread)
 			coverage_mark_partial(coverage, breakpoints->obstacle);
 		}
 	}
-	for (size_t i = 0; i < breakpoints->alert_count; i++) {
-		const uint64_t address = breakpoints->alerts[i].address;
+	for (size_t i = 0; i < breakpoints->hook_count; i++) {
+		const uint64_t address = breakpoints->hooks[i].address;
 
 		image_restore(breakpoints_image_at(breakpoints, address), memory, address);
 	}
@@ -294,10 +294,10 @@ bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct 
 	*hit = (struct hit){.image = image, .address = address, .function = NONE};
 	if (!image)
 		return false;
-	for (size_t i = 0; i < breakpoints->alert_count; i++) {
-		if (breakpoints->alerts[i].address == address) {
-			hit->alert = &breakpoints->alerts[i];
-			hit->fresh |= hit->alert->armed;
+	for (size_t i = 0; i < breakpoints->hook_count; i++) {
+		if (breakpoints->hooks[i].address == address) {
+			hit->hook = &breakpoints->hooks[i];
+			hit->fresh |= hit->hook->armed;
 		}
 	}
 
@@ -310,7 +310,7 @@ bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct 
 		hit->function = (size_t)(function - binary->functions);
 		hit->fresh |= !image->covered->entered[hit->function];
 	}
-	return hit->alert || hit->function != NONE;
+	return hit->hook || hit->function != NONE;
 }
 
 bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struct hit *hit,
@@ -318,9 +318,9 @@ bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struc
 {
 	const struct image *image = hit->image;
 
-	for (size_t i = 0; hit->alert && i < breakpoints->alert_count; i++)
-		if (breakpoints->alerts[i].address == hit->address)
-			breakpoints->alerts[i].armed = false;
+	for (size_t i = 0; hit->hook && i < breakpoints->hook_count; i++)
+		if (breakpoints->hooks[i].address == hit->address)
+			breakpoints->hooks[i].armed = false;
 	if (hit->function != NONE && !image->covered->entered[hit->function])
 		run_coverage_enter(image->covered, hit->function,
 				   image_holds(image, return_address - 1)

@@ -5,7 +5,7 @@
  *
  * A thread that is given to a function must be stopped, because memory is written through it.
  *
- * Alerts are breakpoints on the few library functions whose system calls the tracer must see.
+ * Hooks are breakpoints on the few library functions whose system calls the tracer must see.
  */
 #ifndef RECORD_BREAKPOINTS_H
 #define RECORD_BREAKPOINTS_H
@@ -13,15 +13,15 @@
 #include "record/image.h"
 #include "record/targets.h"
 
-enum alert {
-	ALERT_NONE,
-	ALERT_CALL,   /* a system call of interest is next */
-	ALERT_LOADER, /* libraries are being loaded or unloaded */
+enum hook {
+	HOOK_NONE,
+	HOOK_CALL,   /* a system call of interest is next */
+	HOOK_LOADER, /* libraries are being loaded or unloaded */
 };
 
-struct alert_site {
+struct hook_site {
 	uint64_t address;
-	enum alert kind;
+	enum hook kind;
 	bool armed;
 };
 
@@ -30,28 +30,28 @@ struct breakpoints {
 	int memory;	/* the mem file, or -1 */
 	struct run *run;
 	struct image *images; /* by address */
-	struct alert_site *alerts;
-	size_t image_count, alert_count, alert_capacity;
+	struct hook_site *hooks;
+	size_t image_count, hook_count, hook_capacity;
 	uint64_t vdso;
 	bool late;	      /* code may have run before the next scan */
-	bool pristine;	      /* nothing has run since the exec */
-	bool watched;	      /* a thread has run unseen, so the alerts must stay armed */
-	bool withdrawn;	      /* none will be planted */
-	bool removed;	      /* and none is left */
-	const char *obstacle; /* why they were withdrawn early; or NULL */
+	bool just_execed;     /* nothing has run since the exec */
+	bool hooks_needed;    /* a thread has run without stopping for system calls */
+	bool withdrawn;	      /* no more will be planted */
+	bool removed;	      /* all have been taken out of memory */
+	const char *obstacle; /* why breakpoints were withdrawn early; or NULL */
 };
 
 struct hit {
 	const struct image *image;
 	uint64_t address;
-	size_t function; /* NONE for a mere alert */
-	struct alert_site *alert;
+	size_t function; /* NONE for a mere hook */
+	struct hook_site *hook;
 	bool fresh; /* this run has not been here before */
 };
 
-/* For a process at the start of a run, or found in the middle of one. */
+/* For a process at the start of a run or, if late, in the middle of one. */
 struct breakpoints *breakpoints_new(pid_t process, bool late);
-/* For a child with a copy of the parent's memory, or else with the same. */
+/* For a child with a copy of the parent's memory, or, if shared, with the same memory. */
 struct breakpoints *breakpoints_fork(struct breakpoints *parent, pid_t child, bool shared);
 void breakpoints_drop(struct breakpoints *breakpoints);
 
@@ -59,12 +59,12 @@ void breakpoints_drop(struct breakpoints *breakpoints);
 void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targets *targets);
 /* Forgets the images that lay wholly in memory that was just unmapped or replaced. */
 void breakpoints_unmap(struct breakpoints *breakpoints, uint64_t start, uint64_t length);
-/* False if the recorder lacked the descriptors or memory to find them. */
-bool breakpoints_arm_alerts(struct breakpoints *breakpoints, pid_t thread);
+/* False if the recorder lacked the descriptors or memory to find the hooks. */
+bool breakpoints_arm_hooks(struct breakpoints *breakpoints, pid_t thread);
 /* Restores the code for good. Threads that have already trapped are still recognised. */
 void breakpoints_withdraw(struct breakpoints *breakpoints, pid_t thread);
 
-/* Or NULL. */
+/* The image that holds the address, or NULL. */
 const struct image *breakpoints_image_at(const struct breakpoints *breakpoints, uint64_t address);
 /* Whether a breakpoint is or was at the address. The hit lasts until the next change. */
 bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct hit *hit);

@@ -106,11 +106,11 @@ char *command_find_library(const char *program, const char *name)
 	return own ? own : find_system_library(name);
 }
 
-static _Noreturn void run_child(int gate, char *const *arguments, bool divert)
+static _Noreturn void run_child(int start_pipe, char *const *arguments, bool divert)
 {
 	char go;
 
-	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
+	if (TEMP_FAILURE_RETRY(read(start_pipe, &go, 1)) != 1)
 		_exit(EXIT_CANNOT_RUN);
 	if (divert)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -145,18 +145,18 @@ bool command_fork(struct command *command, char *const *arguments, bool divert, 
 void command_start(struct command *command)
 {
 	/* If the child has been killed, waiting for it will tell. */
-	if (write(command->gate, "", 1) != 1)
+	if (write(command->start_pipe, "", 1) != 1)
 		kill(command->id, SIGKILL);
-	close(command->gate);
+	close(command->start_pipe);
 }
 
 void command_cancel(struct command *command)
 {
-	close(command->gate);
+	close(command->start_pipe);
 	TEMP_FAILURE_RETRY(waitpid(command->id, NULL, 0));
 }
 
-int command_imitate(int status)
+int command_mirror_status(int status)
 {
 	if (!WIFSIGNALED(status))
 		return WEXITSTATUS(status);

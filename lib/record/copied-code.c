@@ -15,7 +15,7 @@ enum {
 	ENOUGH_BYTES = 32,
 	/* Less code than this could follow one of the program's own traps by chance. */
 	FEWEST_BYTES = 3,
-	/* To choose among functions that begin alike. */
+	/* So much is compared, to choose among functions that begin alike. */
 	WINDOW_BYTES = 512,
 	SEARCH_BYTES = 64 << 10,
 };
@@ -176,7 +176,7 @@ static bool clean(const struct task *task, const struct code_range *range,
 
 static bool clean_trapped(const struct task *task, const struct origin *origin, uint64_t address)
 {
-	/* Nothing shows its extent if the process has shut us out of /proc. */
+	/* Nothing shows the copy's extent if the process has shut us out of /proc. */
 	struct code_range range = {.start = address, .end = address + cpu.trap.size};
 	struct code_ranges code;
 
@@ -195,8 +195,8 @@ static bool clean_trapped(const struct task *task, const struct origin *origin, 
 	return ok;
 }
 
-bool copies_clean_known(const struct task *task, struct module *module, uint64_t original,
-			uint64_t address)
+bool copied_code_clean_known(const struct task *task, struct module *module, uint64_t original,
+			     uint64_t address)
 {
 	const struct origin origin = {module, binary_function_at(&module->binary, original)};
 
@@ -230,7 +230,7 @@ static bool any_was_copied(const struct targets *targets)
 	return false;
 }
 
-bool copies_clean_at(const struct task *task, struct targets *targets, uint64_t address)
+bool copied_code_clean_at(const struct task *task, struct targets *targets, uint64_t address)
 {
 	const struct image *image = breakpoints_image_at(task->process->breakpoints, address);
 	unsigned char bytes[sizeof cpu.trap.bytes];
@@ -305,7 +305,7 @@ static void search(const struct task *task, const struct targets *targets,
 	free(chunk);
 }
 
-void copies_clean_all(const struct task *task, struct targets *targets)
+void copied_code_clean_all(const struct task *task, struct targets *targets)
 {
 	struct code_ranges code;
 

@@ -11,11 +11,11 @@
 #include "record/tasks.h"
 
 /* Whether the trap at the address was a copied breakpoint, and is now gone. */
-bool copies_clean_at(const struct task *task, struct targets *targets, uint64_t address);
+bool copied_code_clean_at(const struct task *task, struct targets *targets, uint64_t address);
 /* The same when it is known whose code is there, and at which of its addresses. */
-bool copies_clean_known(const struct task *task, struct module *module, uint64_t original,
-			uint64_t address);
+bool copied_code_clean_known(const struct task *task, struct module *module, uint64_t original,
+			     uint64_t address);
 /* Searches all executable memory that is not a file's, before the process is left alone. */
-void copies_clean_all(const struct task *task, struct targets *targets);
+void copied_code_clean_all(const struct task *task, struct targets *targets);
 
 #endif

@@ -9,7 +9,7 @@ struct coverage *coverage_new(struct binary *binary)
 {
 	struct coverage *coverage = xcalloc(1, sizeof *coverage);
 
-	coverage->has_doubtful_labels = !labels_resolve(binary);
+	coverage->has_doubtful_labels = !asm_labels_resolve(binary);
 	coverage->functions = xcalloc(binary->function_count, sizeof *coverage->functions);
 	coverage->addresses = xcalloc(binary->function_count, sizeof *coverage->addresses);
 	for (size_t i = 0; i < binary->function_count; i++)
@@ -32,7 +32,7 @@ void coverage_free(struct coverage *coverage)
 {
 	if (!coverage)
 		return;
-	callees_release(&coverage->callees);
+	static_callees_release(&coverage->callees);
 	map_release(&coverage->first_calls);
 	free(coverage->functions);
 	free(coverage->addresses);
@@ -101,7 +101,7 @@ void run_coverage_enter(struct run_coverage *covered, size_t function, uint64_t 
 	covered->entered[function] = true;
 	GROW(covered->order, covered->capacity, covered->count + 1);
 	covered->order[covered->count++] = (uint32_t)function;
-	callees_ask(&module->coverage->callees, &module->binary, function);
+	static_callees_request(&module->coverage->callees, &module->binary, function);
 	if (site)
 		map_add(&module->coverage->first_calls, site,
 			module->binary.functions[function].address, 1);

@@ -16,13 +16,13 @@ struct function_coverage {
 struct coverage {
 	uint64_t *addresses; /* that get a breakpoint when the module is mapped; ascending */
 	size_t address_count;
-	uint64_t runs, sampled_runs;	     /* that had breakpoints in it, and that were sampled */
+	uint64_t runs, sampled_runs;	     /* with breakpoints in the module, and with samples */
 	bool partial;			     /* some of its code ran without breakpoints */
 	const char *partial_reason;	     /* why, if the user is to be told; or NULL */
 	bool has_doubtful_labels;	     /* see record/asm-labels.h */
 	struct function_coverage *functions; /* for each of binary.functions */
 	struct map first_calls;		     /* the addresses of a call site and its callee */
-	struct callees callees;
+	struct static_callees callees;
 };
 
 /* The functions of one module that one run has entered. */

@@ -10,8 +10,8 @@ struct image {
 	struct run_coverage *covered; /* NULL unless its functions have breakpoints */
 	uint64_t start, end, bias;
 	uint64_t offset, inode; /* of the mapping */
-	bool planted;		/* or that was tried */
-	bool alerts;		/* it has been searched for functions that get one */
+	bool planted;		/* planting has been tried */
+	bool hooks_sought;	/* see record/breakpoints.h */
 };
 
 enum patch {

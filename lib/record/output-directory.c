@@ -42,8 +42,8 @@ static bool save_locked(const char *directory, const char *name, const struct pr
 	return ok;
 }
 
-bool directory_save(const char *directory, const char *name, const struct profile *profile,
-		    struct error *error)
+bool output_directory_save(const char *directory, const char *name, const struct profile *profile,
+			   struct error *error)
 {
 	/* The command may have removed it, as make clean does. */
 	mkdir(directory, 0777);

@@ -5,7 +5,7 @@
 #include "profile/profile.h"
 
 /* Saves DIRECTORY/NAME.profdata. One that was there becomes NAME@1.profdata, or @2 and so on. */
-bool directory_save(const char *directory, const char *name, const struct profile *profile,
-		    struct error *error);
+bool output_directory_save(const char *directory, const char *name, const struct profile *profile,
+			   struct error *error);
 
 #endif

@@ -56,26 +56,26 @@ static struct perf_event_attr attributes(uint64_t frequency)
 }
 
 /* The kernel maps inherited events only one processor at a time. */
-static bool open_event(struct samples *samples, struct perf_event_attr *attr, pid_t thread,
+static bool open_event(struct perf_events *perf, struct perf_event_attr *attr, pid_t thread,
 		       size_t processor)
 {
-	struct ring *ring = &samples->rings[processor];
+	struct ring *ring = &perf->rings[processor];
 	const int event = descriptor_keep((int)syscall(SYS_perf_event_open, attr, thread,
 						       (int)processor, -1, PERF_FLAG_FD_CLOEXEC));
 
 	if (event < 0)
 		return false;
-	GROW(samples->events, samples->event_capacity, samples->event_count + 1);
-	samples->events[samples->event_count++] = event;
+	GROW(perf->events, perf->event_capacity, perf->event_count + 1);
+	perf->events[perf->event_count++] = event;
 	if (!ring->size)
 		*ring = (struct ring){.event = event, .size = RING_BYTES};
 	return ring->event == event || ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, ring->event) == 0;
 }
 
-static void unmap_rings(struct samples *samples)
+static void unmap_rings(struct perf_events *perf)
 {
-	for (size_t i = 0; i < samples->ring_count; i++) {
-		struct ring *ring = &samples->rings[i];
+	for (size_t i = 0; i < perf->ring_count; i++) {
+		struct ring *ring = &perf->rings[i];
 
 		if (ring->control)
 			munmap(ring->control, (size_t)getpagesize() + ring->size);
@@ -83,10 +83,10 @@ static void unmap_rings(struct samples *samples)
 	}
 }
 
-static bool map_rings_of(struct samples *samples, size_t size)
+static bool map_rings_of(struct perf_events *perf, size_t size)
 {
-	for (size_t i = 0; i < samples->ring_count; i++) {
-		struct ring *ring = &samples->rings[i];
+	for (size_t i = 0; i < perf->ring_count; i++) {
+		struct ring *ring = &perf->rings[i];
 
 		if (!ring->size)
 			continue;
@@ -95,7 +95,7 @@ static bool map_rings_of(struct samples *samples, size_t size)
 				    MAP_SHARED, ring->event, 0);
 
 		if (memory == MAP_FAILED) {
-			unmap_rings(samples);
+			unmap_rings(perf);
 			return false;
 		}
 		ring->control = memory;
@@ -104,115 +104,115 @@ static bool map_rings_of(struct samples *samples, size_t size)
 	return true;
 }
 
-static bool map_rings(struct samples *samples)
+static bool map_rings(struct perf_events *perf)
 {
 	for (size_t size = RING_BYTES; size >= SMALLEST_RING_BYTES; size /= 2)
-		if (size * samples->ring_count <= ALL_RINGS_BYTES && map_rings_of(samples, size))
+		if (size * perf->ring_count <= ALL_RINGS_BYTES && map_rings_of(perf, size))
 			return true;
 	errno = ENOMEM;
 	return false;
 }
 
 /* A processor may be offline, and a thread may have gone. */
-static bool open_events(struct samples *samples, struct perf_event_attr *attr, pid_t process)
+static bool open_events(struct perf_events *perf, struct perf_event_attr *attr, pid_t process)
 {
 	size_t count;
 	pid_t *threads = procfs_threads(process, &count);
 	bool ok = true, mapped = false;
 
 	for (size_t i = 0; ok && i < count; i++) {
-		for (size_t processor = 0; ok && processor < samples->ring_count; processor++)
-			ok = open_event(samples, attr, threads[i], processor) || errno == ENODEV ||
+		for (size_t processor = 0; ok && processor < perf->ring_count; processor++)
+			ok = open_event(perf, attr, threads[i], processor) || errno == ENODEV ||
 			     errno == ESRCH;
-		if (ok && !mapped && samples->event_count)
-			ok = mapped = map_rings(samples);
+		if (ok && !mapped && perf->event_count)
+			ok = mapped = map_rings(perf);
 	}
 	free(threads);
 	return ok && mapped;
 }
 
-static void close_events(struct samples *samples)
+static void close_events(struct perf_events *perf)
 {
-	unmap_rings(samples);
-	while (samples->event_count)
-		close(samples->events[--samples->event_count]);
+	unmap_rings(perf);
+	while (perf->event_count)
+		close(perf->events[--perf->event_count]);
 }
 
-static void count_run(struct samples *samples, struct module *module, uint32_t process)
+static void count_run(struct perf_events *perf, struct module *module, uint32_t process)
 {
 	uint64_t *counted =
-		map_at(&samples->counted, module->number, *map_at(&samples->execs, process, 0));
+		map_at(&perf->counted, module->number, *map_at(&perf->execs, process, 0));
 
 	module->coverage->sampled_runs += !*counted;
 	*counted = true;
 }
 
-static void add_mapping(struct samples *samples, uint32_t process, const struct code_range *range)
+static void add_mapping(struct perf_events *perf, uint32_t process, const struct code_range *range)
 {
-	struct module_cache *modules = &samples->sampler->modules;
-	struct module *module = targets_find(samples->targets, (pid_t)process, range);
+	struct module_cache *modules = &perf->sampler->modules;
+	struct module *module = targets_find(perf->targets, (pid_t)process, range);
 
 	if (!module)
 		module = module_cache_get(modules, *range->path ? range->path : "//anon", NULL,
 					  NULL);
 	if (module->counted)
-		count_run(samples, module, process);
-	spaces_map_keeping_moved(&samples->sampler->spaces, modules, process,
+		count_run(perf, module, process);
+	spaces_map_keeping_moved(&perf->sampler->spaces, modules, process,
 				 (struct mapping){range->start, range->end, range->offset, module});
 }
 
-static void add_present_mappings(struct samples *samples, pid_t process)
+static void add_present_mappings(struct perf_events *perf, pid_t process)
 {
 	struct code_ranges code;
 
 	procfs_code(process, &code);
 	for (size_t i = 0; i < code.count; i++)
-		add_mapping(samples, (uint32_t)process, &code.ranges[i]);
+		add_mapping(perf, (uint32_t)process, &code.ranges[i]);
 	code_ranges_release(&code);
 }
 
-bool samples_start(struct samples *samples, pid_t process, uint64_t frequency)
+bool perf_events_start(struct perf_events *perf, pid_t process, uint64_t frequency)
 {
 	struct perf_event_attr attr = attributes(frequency);
 
-	samples->own_id = getpid();
-	samples->sampler->processor = processor_native();
-	samples->layout = event_layout_of(&attr);
-	samples->ring_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
-	samples->rings = xcalloc(samples->ring_count, sizeof *samples->rings);
-	samples->record = xmalloc(UINT16_MAX);
-	if (!open_events(samples, &attr, process ? process : samples->own_id)) {
+	perf->own_id = getpid();
+	perf->sampler->processor = processor_native();
+	perf->layout = event_layout_of(&attr);
+	perf->ring_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
+	perf->rings = xcalloc(perf->ring_count, sizeof *perf->rings);
+	perf->record = xmalloc(UINT16_MAX);
+	if (!open_events(perf, &attr, process ? process : perf->own_id)) {
 		const int cause = errno;
 
-		close_events(samples);
+		close_events(perf);
 		errno = cause;
 		return false;
 	}
 	if (process)
-		add_present_mappings(samples, process);
+		add_present_mappings(perf, process);
 	return true;
 }
 
 /* Numbers each run by the time of its exec. */
-static void follow_runs(struct samples *samples, const struct event *event)
+static void follow_runs(struct perf_events *perf, const struct event *event)
 {
 	if (event->type == PERF_RECORD_COMM && event->misc & PERF_RECORD_MISC_COMM_EXEC) {
-		*map_at(&samples->execs, event->pid, 0) = event->time;
+		*map_at(&perf->execs, event->pid, 0) = event->time;
 	} else if (event->type == PERF_RECORD_FORK) {
-		const uint64_t run = *map_at(&samples->execs, event->parent, 0);
+		const uint64_t run = *map_at(&perf->execs, event->parent, 0);
 
-		*map_at(&samples->execs, event->pid, 0) = run;
+		*map_at(&perf->execs, event->pid, 0) = run;
 	}
 }
 
-static void apply_due(struct samples *samples)
+static void apply_due(struct perf_events *perf)
 {
-	for (const struct event *event; (event = queue_take(&samples->queue));) {
+	for (const struct event *event; (event = queue_take(&perf->queue));) {
 		const struct mmap_event *mmap = &event->mmap;
 
 		if (event->type != PERF_RECORD_MMAP2) {
-			follow_runs(samples, event);
-			sampler_add(samples->sampler, event);
+			follow_runs(perf, event);
+			sampler_add(perf->sampler, event);
 			continue;
 		}
 
@@ -222,17 +222,17 @@ static void apply_due(struct samples *samples)
 					   .inode = mmap->identity.inode};
 
 		code_range_set_path(&range, (const char *)event->record + mmap->path.at);
-		add_mapping(samples, event->pid, &range);
+		add_mapping(perf, event->pid, &range);
 		free(range.path);
 	}
 }
 
-static bool is_own(const struct samples *samples, const struct event *event)
+static bool is_own(const struct perf_events *perf, const struct event *event)
 {
-	return event->type != PERF_RECORD_LOST && event->pid == (uint32_t)samples->own_id;
+	return event->type != PERF_RECORD_LOST && event->pid == (uint32_t)perf->own_id;
 }
 
-static void read_ring(struct samples *samples, const struct ring *ring)
+static void read_ring(struct perf_events *perf, const struct ring *ring)
 {
 	const unsigned char *data = (unsigned char *)ring->control + getpagesize();
 	const uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
@@ -244,41 +244,41 @@ static void read_ring(struct samples *samples, const struct ring *ring)
 		const size_t size = ((const struct perf_event_header *)record)->size;
 
 		if (size > before_end) {
-			memcpy(samples->record, record, before_end);
-			memcpy(samples->record + before_end, data, size - before_end);
-			record = samples->record;
+			memcpy(perf->record, record, before_end);
+			memcpy(perf->record + before_end, data, size - before_end);
+			record = perf->record;
 		}
-		if (event_decode(&event, &samples->layout, record) && !is_own(samples, &event))
-			queue_push(&samples->queue, &event);
+		if (event_decode(&event, &perf->layout, record) && !is_own(perf, &event))
+			queue_push(&perf->queue, &event);
 		tail += size;
 	}
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
 }
 
-void samples_read(struct samples *samples)
+void perf_events_read(struct perf_events *perf)
 {
-	for (size_t i = 0; i < samples->ring_count; i++)
-		if (samples->rings[i].control)
-			read_ring(samples, &samples->rings[i]);
-	queue_end_round(&samples->queue);
-	apply_due(samples);
+	for (size_t i = 0; i < perf->ring_count; i++)
+		if (perf->rings[i].control)
+			read_ring(perf, &perf->rings[i]);
+	queue_end_round(&perf->queue);
+	apply_due(perf);
 }
 
-void samples_stop(struct samples *samples)
+void perf_events_stop(struct perf_events *perf)
 {
-	samples_read(samples);
-	close_events(samples);
-	queue_end(&samples->queue);
-	apply_due(samples);
+	perf_events_read(perf);
+	close_events(perf);
+	queue_end(&perf->queue);
+	apply_due(perf);
 }
 
-void samples_release(struct samples *samples)
+void perf_events_release(struct perf_events *perf)
 {
-	close_events(samples);
-	queue_release(&samples->queue);
-	map_release(&samples->execs);
-	map_release(&samples->counted);
-	free(samples->rings);
-	free(samples->events);
-	free(samples->record);
+	close_events(perf);
+	queue_release(&perf->queue);
+	map_release(&perf->execs);
+	map_release(&perf->counted);
+	free(perf->rings);
+	free(perf->events);
+	free(perf->record);
 }

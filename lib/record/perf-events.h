@@ -6,7 +6,7 @@
 #include "sampling/sampler.h"
 
 /* Starts zeroed but for the targets and the sampler. It must not move. */
-struct samples {
+struct perf_events {
 	struct targets *targets;
 	pid_t own_id;
 	struct sampler *sampler;
@@ -16,9 +16,9 @@ struct samples {
 	size_t ring_count;
 	int *events;
 	size_t event_count, event_capacity;
-	struct map execs;   /* by process */
-	struct map counted; /* a target and a run */
-	unsigned char *record;
+	struct map execs;   /* from a process to the time of its exec, which identifies its run */
+	struct map counted; /* the pairs of a module and a run that are in sampled_runs */
+	unsigned char *record; /* room for one that wraps around the end of a ring */
 };
 
 /*
@@ -29,11 +29,11 @@ struct samples {
  * kernel then leaves the timer running when it switches between tracer and program; stopping and
  * starting it would cost as much again as the breakpoint.
  */
-bool samples_start(struct samples *samples, pid_t process, uint64_t frequency);
+bool perf_events_start(struct perf_events *perf, pid_t process, uint64_t frequency);
 /* Counts what the kernel has collected. Its buffers hold some tenths of a second. */
-void samples_read(struct samples *samples);
+void perf_events_read(struct perf_events *perf);
 /* Ends the sampling, and counts the rest. */
-void samples_stop(struct samples *samples);
-void samples_release(struct samples *samples);
+void perf_events_stop(struct perf_events *perf);
+void perf_events_release(struct perf_events *perf);
 
 #endif

@@ -27,20 +27,20 @@ void code_ranges_release(struct code_ranges *code);
 /* A path that leads to the mapped file from here, for the caller to free; or NULL. */
 char *procfs_mapped_file(pid_t thread, const struct code_range *range);
 
-/* The caller frees the array. */
+/* The thread ids of a process, for the caller to free. */
 pid_t *procfs_threads(pid_t process, size_t *count);
 int procfs_open(pid_t thread, const char *name, int flags);
 /* Whether a set in the status file, such as "SigPnd", holds the signal. */
 bool procfs_has_signal(pid_t thread, const char *set, int signal);
-/* How many it has, or 1 for any before Linux 5.9. UINT64_MAX in strict mode, or if unknown. */
+/* The number of filters, at most 1 before Linux 5.9. UINT64_MAX in strict mode, or if unknown. */
 uint64_t procfs_seccomp_filters(pid_t thread);
 /* The process that a thread belongs to, or 0. */
 pid_t procfs_process(pid_t thread);
-/* Or 0. */
+/* The process that traces a thread, or 0. */
 pid_t procfs_tracer(pid_t thread);
 /* The path of its program, for the caller to free; or NULL, with errno set. */
 char *procfs_program(pid_t process);
-/* The one that it last ran on. */
+/* The processor that a thread last ran on. */
 size_t procfs_processor(pid_t thread);
 /* The letter that ps shows; 'Z' too if the thread has gone, and '?' if /proc cannot be read. */
 char procfs_state(pid_t thread);
@@ -59,7 +59,7 @@ static inline bool procfs_is_stopped(pid_t thread)
 	return state == 'T' || state == 't';
 }
 
-/* A first thread can end before the others do. */
+/* Whether all its threads have ended; the first one can end before the others. */
 bool procfs_has_ended(pid_t process);
 
 #endif

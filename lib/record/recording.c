@@ -57,7 +57,7 @@ static char *guess_file(const struct recording *recording, const char *name)
 				   : command_find(name);
 }
 
-static bool foresee(struct recording *recording, const char *name, struct error *error)
+static bool precheck_binary(struct recording *recording, const char *name, struct error *error)
 {
 	if (strchr(name, '/'))
 		return targets_require(&recording->targets, name, error);
@@ -68,7 +68,7 @@ static bool foresee(struct recording *recording, const char *name, struct error 
 	if (real && equal(real, recording->program) && input_file_starts_with(real, ELFMAG))
 		ok = targets_require(&recording->targets, real, error);
 	else if (real && input_file_starts_with(real, ELFMAG))
-		targets_foresee(&recording->targets, real);
+		targets_precheck(&recording->targets, real);
 	free(real);
 	free(guess);
 	return ok;
@@ -82,7 +82,7 @@ static bool choose_targets(struct recording *recording, const struct recording_p
 	targets->names = plan->binaries;
 	targets->name_count = plan->binary_count;
 	for (size_t i = 0; i < plan->binary_count && plan->command; i++)
-		if (!foresee(recording, plan->binaries[i], error))
+		if (!precheck_binary(recording, plan->binaries[i], error))
 			return false;
 	if (!plan->binary_count && plan->every_module) {
 		targets->scope = SCOPE_ALL;
@@ -107,9 +107,9 @@ static const char *sampling_obstacle(int cause)
 		       : strerror(cause);
 }
 
-/* Says what is missing, given why each half could not be started. */
-static bool check_halves(const struct recording *recording, const struct recording_plan *plan,
-			 int sampling_cause, int tracing_cause, struct error *error)
+/* Says what the profile will lack, given the errno of starting samples and of starting ptrace. */
+static bool check_methods(const struct recording *recording, const struct recording_plan *plan,
+			  int sampling_cause, int tracing_cause, struct error *error)
 {
 	if (!recording->traced && !recording->sampled)
 		return fail_system(error, "cannot record: perf events: %s; ptrace: %s",
@@ -133,110 +133,111 @@ static uint64_t now_in_milliseconds(void)
 	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-struct watch {
+struct session {
 	struct recording *recording;
 	struct forwarding forwarding;
 	pid_t process;
 	uint64_t deadline; /* or 0 */
 	bool attached, command_runs, recording_over;
-	void *reserve; /* NULL once it has been given up */
+	void *reserve; /* RESERVE_BYTES; NULL once memory has run out */
 };
 
 /* For the exit handler, while a recording lasts. */
-static struct watch *current_watch;
+static struct session *current_session;
 
-static void end_recording(struct watch *watch)
+static void end_recording(struct session *session)
 {
-	if (watch->recording_over)
+	if (session->recording_over)
 		return;
-	watch->recording_over = true;
-	tracer_leave(&watch->recording->tracer);
-	samples_stop(&watch->recording->samples);
+	session->recording_over = true;
+	tracer_leave(&session->recording->tracer);
+	perf_events_stop(&session->recording->perf);
 }
 
-static void on_status(struct watch *watch, pid_t thread, int status)
+static void on_status(struct session *session, pid_t thread, int status)
 {
-	struct tracer *tracer = &watch->recording->tracer;
+	struct tracer *tracer = &session->recording->tracer;
 	const struct task *task = tasks_find(&tracer->tasks, thread);
-	const bool is_command = watch->command_runs && thread == watch->process;
+	const bool is_command = session->command_runs && thread == session->process;
 
-	if (is_command || (task && task->process && task->process->id == watch->forwarding.command))
-		forwarding_observe(&watch->forwarding, thread, status, task);
+	if (is_command ||
+	    (task && task->process && task->process->id == session->forwarding.command))
+		forwarding_observe(&session->forwarding, thread, status, task);
 	if (task || !is_command || status >> 16)
 		tracer_handle(tracer, thread, status);
 	if (is_command && !WIFSTOPPED(status)) {
-		watch->recording->status = status;
-		watch->command_runs = false;
-		watch->forwarding.command = 0;
-		end_recording(watch);
+		session->recording->status = status;
+		session->command_runs = false;
+		session->forwarding.command = 0;
+		end_recording(session);
 	}
 }
 
-static void on_tick(struct watch *watch)
+static void on_tick(struct session *session)
 {
-	const bool quiet = tracer_tick(&watch->recording->tracer);
+	const bool quiet = tracer_tick(&session->recording->tracer);
 
-	if (!watch->reserve)
+	if (!session->reserve)
 		return;
 	if (quiet)
-		targets_work_ahead(&watch->recording->targets);
-	samples_read(&watch->recording->samples);
-	if ((watch->deadline && now_in_milliseconds() >= watch->deadline) ||
-	    (watch->attached &&
-	     (watch->forwarding.interrupted || procfs_has_ended(watch->process))))
-		end_recording(watch);
+		targets_find_callees(&session->recording->targets);
+	perf_events_read(&session->recording->perf);
+	if ((session->deadline && now_in_milliseconds() >= session->deadline) ||
+	    (session->attached &&
+	     (session->forwarding.interrupted || procfs_has_ended(session->process))))
+		end_recording(session);
 }
 
-static void await_end(struct watch *watch)
+static void await_end(struct session *session)
 {
-	const struct tasks *tasks = &watch->recording->tracer.tasks;
+	const struct tasks *tasks = &session->recording->tracer.tasks;
 
-	while (watch->command_runs || !watch->recording_over || tasks->count) {
+	while (session->command_runs || !session->recording_over || tasks->count) {
 		int status;
 		const pid_t thread = waitpid(-1, &status, __WALL | WUNTRACED);
 
 		if (thread > 0)
-			on_status(watch, thread, status);
+			on_status(session, thread, status);
 		else if (errno == ECHILD)
 			pause();
-		if (forwarding_tick(&watch->forwarding))
-			on_tick(watch);
+		if (forwarding_tick(&session->forwarding))
+			on_tick(session);
 	}
 }
 
 /* A failed allocation exits, which would kill the command or leave breakpoints in a server. */
 static void release_at_exit(void)
 {
-	struct watch *watch = current_watch;
-	struct recording *recording = watch ? watch->recording : NULL;
+	struct session *session = current_session;
+	struct recording *recording = session ? session->recording : NULL;
 
 	if (!recording)
 		return;
-	free(watch->reserve);
-	watch->reserve = NULL;
-	watch->recording_over = true;
+	free(session->reserve);
+	session->reserve = NULL;
+	session->recording_over = true;
 	diag_warn("no profile will be written; the program runs on unrecorded");
 	tracer_abandon(&recording->tracer);
-	await_end(watch);
-	_exit(recording->status ? command_imitate(recording->status) : STATUS_SYSTEM);
+	await_end(session);
+	_exit(recording->status ? command_mirror_status(recording->status) : STATUS_SYSTEM);
 }
 
-static void follow(struct watch *watch, const struct recording_plan *plan)
+static void follow(struct session *session, const struct recording_plan *plan)
 {
 	if (plan->milliseconds)
-		watch->deadline = now_in_milliseconds() + plan->milliseconds;
+		session->deadline = now_in_milliseconds() + plan->milliseconds;
 	resources_survive_truncation();
-	current_watch = watch;
-	await_end(watch);
-	current_watch = NULL;
+	current_session = session;
+	await_end(session);
+	current_session = NULL;
 }
 
 static int start_sampling(struct recording *recording, const struct recording_plan *plan)
 {
-	recording->samples.targets = &recording->targets;
-	recording->samples.sampler = &recording->sampler;
-	recording->sampled =
-		plan->samples && samples_start(&recording->samples, plan->process, plan->frequency);
+	recording->perf.targets = &recording->targets;
+	recording->perf.sampler = &recording->sampler;
+	recording->sampled = plan->samples &&
+			     perf_events_start(&recording->perf, plan->process, plan->frequency);
 	return errno;
 }
 
@@ -250,26 +251,26 @@ static int start_tracing(struct recording *recording, const struct recording_pla
 	return errno;
 }
 
-static bool record_command(struct watch *watch, const struct recording_plan *plan,
+static bool record_command(struct session *session, const struct recording_plan *plan,
 			   struct error *error)
 {
-	struct recording *recording = watch->recording;
+	struct recording *recording = session->recording;
 	const int sampling_cause = start_sampling(recording, plan);
 	struct command command;
 
 	if (!command_fork(&command, plan->command, plan->divert_output, error))
 		return false;
 
-	watch->process = command.id;
-	watch->command_runs = true;
-	forwarding_start(&watch->forwarding, command.id);
+	session->process = command.id;
+	session->command_runs = true;
+	forwarding_start(&session->forwarding, command.id);
 
 	const int tracing_cause = start_tracing(recording, plan, command.id);
-	const bool ok = check_halves(recording, plan, sampling_cause, tracing_cause, error);
+	const bool ok = check_methods(recording, plan, sampling_cause, tracing_cause, error);
 
 	if (ok) {
 		command_start(&command);
-		follow(watch, plan);
+		follow(session, plan);
 	} else {
 		command_cancel(&command);
 	}
@@ -277,21 +278,21 @@ static bool record_command(struct watch *watch, const struct recording_plan *pla
 	return ok;
 }
 
-static bool record_process(struct watch *watch, const struct recording_plan *plan,
+static bool record_process(struct session *session, const struct recording_plan *plan,
 			   struct error *error)
 {
-	struct recording *recording = watch->recording;
+	struct recording *recording = session->recording;
 
-	watch->process = plan->process;
-	watch->attached = true;
-	forwarding_start(&watch->forwarding, 0);
+	session->process = plan->process;
+	session->attached = true;
+	forwarding_start(&session->forwarding, 0);
 
 	const int sampling_cause = start_sampling(recording, plan);
 	const int tracing_cause = start_tracing(recording, plan, plan->process);
-	const bool ok = check_halves(recording, plan, sampling_cause, tracing_cause, error);
+	const bool ok = check_methods(recording, plan, sampling_cause, tracing_cause, error);
 
 	if (ok)
-		follow(watch, plan);
+		follow(session, plan);
 	forwarding_stop();
 	return ok;
 }
@@ -299,13 +300,13 @@ static bool record_process(struct watch *watch, const struct recording_plan *pla
 static bool record(struct recording *recording, const struct recording_plan *plan,
 		   struct error *error)
 {
-	struct watch watch = {.recording = recording, .reserve = xmalloc(RESERVE_BYTES)};
+	struct session session = {.recording = recording, .reserve = xmalloc(RESERVE_BYTES)};
 
 	atexit(release_at_exit);
 
-	const bool ok = (plan->command ? record_command : record_process)(&watch, plan, error);
+	const bool ok = (plan->command ? record_command : record_process)(&session, plan, error);
 
-	free(watch.reserve);
+	free(session.reserve);
 	return ok;
 }
 
@@ -349,7 +350,7 @@ bool recording_run(struct recording *recording, const struct recording_plan *pla
 void recording_release(struct recording *recording)
 {
 	tasks_release(&recording->tracer.tasks);
-	samples_release(&recording->samples);
+	perf_events_release(&recording->perf);
 	targets_release(&recording->targets);
 	sampler_release(&recording->sampler);
 	free(recording->program);

@@ -22,10 +22,10 @@ struct recording {
 	struct sampler sampler; /* its modules serve the tracer too, even with sampling off */
 	struct targets targets;
 	struct tracer tracer;
-	struct samples samples;
+	struct perf_events perf;
 	bool traced, sampled;
 	char *program;		  /* the file that was run */
-	const char *default_name; /* that, if it is what the profile is about */
+	const char *default_name; /* the program, if it is the target by default */
 	int status;		  /* the command's, as waitpid gives it */
 };
 

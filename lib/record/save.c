@@ -98,7 +98,7 @@ static bool fail_empty(const struct recording *recording, const char *name, stru
 	return false;
 }
 
-/* The name is for a directory. */
+/* The name is that of the profile in the directory of -d. */
 static bool save(struct module *module, const struct destination *destination, const char *name,
 		 struct error *error)
 {
@@ -108,9 +108,9 @@ static bool save(struct module *module, const struct destination *destination, c
 	profile_init(&profile, &names);
 
 	const bool ok = target_to_profile(module, destination->lines, &profile, error) &&
-			(destination->directory
-				 ? directory_save(destination->directory, name, &profile, error)
-				 : profile_save(&profile, destination->file, error));
+			(destination->directory ? output_directory_save(destination->directory,
+									name, &profile, error)
+						: profile_save(&profile, destination->file, error));
 
 	profile_release(&profile);
 	names_release(&names);
@@ -190,8 +190,8 @@ static bool check_names(const struct recording *recording, const struct module_s
 	return count || fail_empty(recording, NULL, error);
 }
 
-bool results_save(struct recording *recording, const struct destination *destination,
-		  struct error *error)
+bool save_profiles(struct recording *recording, const struct destination *destination,
+		   struct error *error)
 {
 	const struct targets *targets = &recording->targets;
 	struct module_share *shares = xcalloc(targets->modules->count, sizeof *shares);

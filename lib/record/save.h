@@ -12,7 +12,7 @@ struct destination {
 
 /* Finds out beforehand what would keep a long recording from being saved. */
 bool destination_check(const struct destination *destination, struct error *error);
-bool results_save(struct recording *recording, const struct destination *destination,
-		  struct error *error);
+bool save_profiles(struct recording *recording, const struct destination *destination,
+		   struct error *error);
 
 #endif

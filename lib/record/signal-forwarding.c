@@ -10,13 +10,13 @@
 #include "record/procfs.h"
 
 enum {
-	PATIENCE_TICKS = 4
+	DELAY_TICKS = 4
 };
 
 enum arrival {
 	ARRIVED_NOT,
 	ARRIVED_FOR_ALL,
-	ARRIVED_FOR_US, /* or so it may be */
+	ARRIVED_FOR_US, /* sent by kill, perhaps to us alone */
 };
 
 static const int forwarded[] = {SIGHUP,	 SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM,
@@ -66,7 +66,7 @@ void forwarding_start(struct forwarding *forwarding, pid_t command)
 	own_id = getpid();
 	for (size_t i = 0; i < COUNT_OF(forwarded); i++)
 		catch_signal(forwarded[i]);
-	/* Were it ignored, as our parent may have left it, the command's status would be lost. */
+	/* Our parent may have left SIGCHLD ignored, which would lose the command's status. */
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP},
 		  NULL);
 	/* A warning may go to a file that the command has filled to its limit. */
@@ -95,14 +95,14 @@ void forwarding_observe(struct forwarding *forwarding, pid_t thread, int status,
 	const int event = status >> 16;
 
 	if (signal < NSIG && !event)
-		forwarding->seen_until[signal] = forwarding->ticks + 2 * PATIENCE_TICKS;
+		forwarding->seen_until[signal] = forwarding->ticks + 2 * DELAY_TICKS;
 	if (is_stop(signal) && !event)
 		forwarding->stopped_from_outside = is_from_outside(thread);
 	forwarding->command_stop =
 		is_stop(signal) && (!traced || event == PTRACE_EVENT_STOP) ? signal : 0;
 }
 
-/* Of a shell with job control. The command may have made a process group of its own. */
+/* Whether a shell with job control has us, or the command's own group, in the foreground. */
 static bool is_foreground_job(int terminal)
 {
 	const pid_t foreground = tcgetpgrp(terminal), shell = getppid();
@@ -147,7 +147,7 @@ static void receive(struct forwarding *forwarding, int signal, enum arrival arri
 	else if (signal != SIGCONT && signal != SIGWINCH)
 		forwarding->interrupted = true;
 	if (arrival == ARRIVED_FOR_US && forwarding->command && !forwarding->pass_at[signal])
-		forwarding->pass_at[signal] = forwarding->ticks + PATIENCE_TICKS;
+		forwarding->pass_at[signal] = forwarding->ticks + DELAY_TICKS;
 }
 
 bool forwarding_tick(struct forwarding *forwarding)

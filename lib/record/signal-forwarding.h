@@ -20,12 +20,12 @@ enum {
 struct forwarding {
 	pid_t command; /* 0 if we are attached to a process, which gets no signals from us */
 	uint64_t ticks;
-	/* For each signal, a tick or 0. */
+	/* By signal: the tick to pass it on at, and until which the command has its own; or 0. */
 	uint64_t pass_at[NSIG], seen_until[NSIG];
 	bool interrupted;
-	int command_stop; /* the signal that it is stopped by, or 0 */
+	int command_stop; /* the signal that has stopped the command, or 0 */
 	bool stopped_from_outside;
-	int stop_signal; /* that we have put off until the command stops */
+	int stop_signal; /* sent to us, and put off until the command stops */
 };
 
 void forwarding_start(struct forwarding *forwarding, pid_t command);

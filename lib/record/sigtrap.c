@@ -10,7 +10,7 @@
 enum {
 	HANDLER_DEFAULT,
 	HANDLER_IGNORE,
-	HANDLER_UNKNOWN, /* there is one, but it could not be read */
+	HANDLER_UNKNOWN, /* there is a handler, but it could not be read */
 };
 
 /* Hardly anything blocks all of these unless it blocks every signal. */
@@ -27,7 +27,7 @@ void sigtrap_note_mask(struct task *task)
 	task->mask_stale = false;
 	/* Blocking every signal is usually for a moment, and then the old mask comes back. */
 	if (!blocks_all(task->mask))
-		task->singles_out_trap = task->mask & SIGNAL_BIT(SIGTRAP);
+		task->blocks_trap_selectively = task->mask & SIGNAL_BIT(SIGTRAP);
 }
 
 /* Has the thread set the action, or read it. The signal is as for inject_call. */
@@ -91,7 +91,7 @@ bool sigtrap_was_blocked(struct task *task)
 	if (task->mask_stale) {
 		const uint64_t now = task_read_mask(task);
 
-		/* Changed behind the alerts, as glibc does around a clone: to all or none. */
+		/* glibc bypasses the hooks around a clone, to block all signals or none. */
 		if (now != (task->mask & ~SIGNAL_BIT(SIGTRAP)))
 			task->mask = now | (blocks_all(now) ? SIGNAL_BIT(SIGTRAP) : 0);
 		task->mask_stale = false;
@@ -113,7 +113,7 @@ bool sigtrap_undo(struct task *task, bool blocked, int *signal)
 	return true;
 }
 
-/* Their stops are collected later, so none can reset the action until this signal is taken. */
+/* Stops the threads that block SIGTRAP, so that none resets the action before it is delivered. */
 static void halt_blocking_threads(const struct task *task)
 {
 	for (const struct task *other = task->process->threads; other; other = other->next)

@@ -12,9 +12,9 @@
 
 #include "record/tasks.h"
 
-/* At any stop but a trap's. */
+/* Remembers the thread's signal mask. Call it at any stop but a trap's. */
 void sigtrap_note_mask(struct task *task);
-/* After an exec, or at the first stop of a process that was attached to. */
+/* Remembers SIGTRAP's action. Call it after an exec, or at the first stop after attaching. */
 void sigtrap_note_action(struct task *task);
 
 /* Whether a breakpoint could reset the action, and some thread be unable to set it again. */
@@ -25,11 +25,11 @@ bool sigtrap_is_queued(const struct task *task);
 /* Whether the thread had the signal blocked, just before the SIGTRAP that it stopped for. */
 bool sigtrap_was_blocked(struct task *task);
 /*
- * After a breakpoint; false if the action is lost. The signal is SIGTRAP if one of the program's
- * own came in place of the trap's, and becomes 0 if that has been queued again.
+ * Restores the mask and the action after a breakpoint; false if the action is lost. The signal is
+ * SIGTRAP if the program's own came in place of the trap's, and becomes 0 if it is queued again.
  */
 bool sigtrap_undo(struct task *task, bool blocked, int *signal);
-/* Before one of the program's own. */
+/* Prepares for a SIGTRAP of the program's own, and returns the signal to resume with. */
 int sigtrap_deliver(struct task *task, const siginfo_t *info);
 
 #endif

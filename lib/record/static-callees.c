@@ -4,20 +4,21 @@
 
 #include "base/alloc.h"
 
-void callees_ask(struct callees *callees, const struct binary *binary, size_t function)
+void static_callees_request(struct static_callees *callees, const struct binary *binary,
+			    size_t function)
 {
-	if (!callees->asked) {
-		callees->asked = xcalloc(binary->function_count, sizeof *callees->asked);
+	if (!callees->requested) {
+		callees->requested = xcalloc(binary->function_count, sizeof *callees->requested);
 		calls_init(&callees->calls, binary);
 	}
-	if (callees->asked[function])
+	if (callees->requested[function])
 		return;
-	callees->asked[function] = true;
+	callees->requested[function] = true;
 	GROW(callees->waiting, callees->waiting_capacity, callees->waiting_count + 1);
 	callees->waiting[callees->waiting_count++] = (uint32_t)function;
 }
 
-size_t callees_find(struct callees *callees, size_t most)
+size_t static_callees_find(struct static_callees *callees, size_t most)
 {
 	struct calls *calls = &callees->calls;
 	size_t done = 0;
@@ -33,11 +34,11 @@ size_t callees_find(struct callees *callees, size_t most)
 	return done;
 }
 
-void callees_release(struct callees *callees)
+void static_callees_release(struct static_callees *callees)
 {
-	if (callees->asked)
+	if (callees->requested)
 		calls_release(&callees->calls);
 	map_release(&callees->sites);
-	free(callees->asked);
+	free(callees->requested);
 	free(callees->waiting);
 }

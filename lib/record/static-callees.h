@@ -5,17 +5,18 @@
 #include "binary/calls/calls.h"
 
 /* Starts zeroed. */
-struct callees {
+struct static_callees {
 	struct map sites; /* from the addresses of a caller and a callee to the first call */
 	struct calls calls;
-	bool *asked; /* for each function */
+	bool *requested; /* for each function */
 	uint32_t *waiting;
 	size_t waiting_count, waiting_capacity;
 };
 
-void callees_ask(struct callees *callees, const struct binary *binary, size_t function);
+void static_callees_request(struct static_callees *callees, const struct binary *binary,
+			    size_t function);
 /* Reads at most so many of the functions that were asked for, and returns how many it did. */
-size_t callees_find(struct callees *callees, size_t most);
-void callees_release(struct callees *callees);
+size_t static_callees_find(struct static_callees *callees, size_t most);
+void static_callees_release(struct static_callees *callees);
 
 #endif

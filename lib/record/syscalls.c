@@ -68,7 +68,7 @@ static bool sets_filter(const struct task *task)
 
 /*
  * These calls shut out a tracer that lacks CAP_SYS_PTRACE, as even root does in most containers.
- * It could then not lift the breakpoints that the program's children inherit.
+ * The tracer could then not remove the breakpoints that the program's children inherit.
  */
 static bool may_shut_tracer_out(const struct task *task)
 {
@@ -85,7 +85,7 @@ static bool may_shut_tracer_out(const struct task *task)
 	}
 }
 
-static const char *enter(struct task *task)
+static const char *on_entry(struct task *task)
 {
 	struct process *process = task->process;
 	const size_t size = sizeof task->new_action;
@@ -100,21 +100,21 @@ static const char *enter(struct task *task)
 		if (process->breakpoints->holders == 1)
 			return "the program executes a privileged one";
 	}
-	/* A call of seccomp usually follows, which has no library function to put an alert on. */
+	/* A call of seccomp usually follows, which has no library function to put a hook on. */
 	if (is_prctl(task, PR_SET_NO_NEW_PRIVS))
-		task_grant(task, CREDIT_PROGRAM);
+		task_watch_syscalls(task, BUDGET_PROGRAM);
 	process->filtered |= sets_filter(task);
 	if ((sets_filter(task) || sets_trap_action(task)) &&
 	    sigtrap_is_at_risk(process, &task->new_action))
 		return OBSTACLE_FILTER;
-	/* Root waits to see if it is shut out, provided that the open mem file would still serve.
+	/* Root can wait for the outcome, since an open mem file still serves to remove breakpoints.
 	 */
 	return may_shut_tracer_out(task) && (geteuid() != 0 || process->breakpoints->memory < 0)
 		       ? OBSTACLE_SHUT_OUT
 		       : NULL;
 }
 
-static void succeed(struct task *task, uint64_t result, struct targets *targets)
+static void on_success(struct task *task, uint64_t result, struct targets *targets)
 {
 	struct breakpoints *breakpoints = task->process->breakpoints;
 	const uint64_t *arguments = task->arguments;
@@ -128,7 +128,7 @@ static void succeed(struct task *task, uint64_t result, struct targets *targets)
 	if (task->call == SYS_mmap && arguments[2] & PROT_EXEC && !(arguments[3] & MAP_ANONYMOUS)) {
 		breakpoints_unmap(breakpoints, result, (arguments[1] + page - 1) / page * page);
 		breakpoints_scan(breakpoints, task->id, targets);
-		task_grant(task, CREDIT_THREAD);
+		task_watch_syscalls(task, BUDGET_THREAD);
 	}
 }
 
@@ -140,17 +140,17 @@ const char *syscalls_observe(struct task *task, struct targets *targets)
 	task->in_call = false;
 	if (ptrace(PTRACE_GET_SYSCALL_INFO, task->id, sizeof info, &info) <= 0 ||
 	    info.arch != cpu.audit_arch) {
-		task->credit = 0;
+		task->syscall_budget = 0;
 	} else if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
 		task->in_call = true;
 		task->call = info.entry.nr;
 		memcpy(task->arguments, info.entry.args, sizeof task->arguments);
-		return enter(task);
+		return on_entry(task);
 	} else {
 		if (entered && !info.exit.is_error)
-			succeed(task, (uint64_t)info.exit.rval, targets);
+			on_success(task, (uint64_t)info.exit.rval, targets);
 		sigtrap_note_mask(task);
-		task->credit -= task->credit > 0;
+		task->syscall_budget -= task->syscall_budget > 0;
 		if (entered && may_shut_tracer_out(task) &&
 		    !memory_admits_tracer(task->id, info.instruction_pointer))
 			return OBSTACLE_SHUT_OUT;

@@ -1,24 +1,25 @@
 /*
  * The system calls that concern the tracer: those that map code, set signals, or put a process
  * out of its reach. Stopping for every call would slow some programs tenfold, so a thread does
- * so only while it has credit. After that the alerts of record/breakpoints.h give it more.
+ * so only for a budget of calls. The hooks of record/breakpoints.h renew that budget.
  */
 #ifndef RECORD_SYSCALLS_H
 #define RECORD_SYSCALLS_H
 
 #include "record/tasks.h"
 
-enum credit {
-	CREDIT_CALL = 2,
-	CREDIT_HANDLER = 16,
-	CREDIT_THREAD = 64, /* also for a library being loaded */
-	CREDIT_PROGRAM = 256,
+/* How many system calls a thread stops for after a hook, a signal, its start, or an exec. */
+enum syscall_budget {
+	BUDGET_CALL = 2,
+	BUDGET_HANDLER = 16,
+	BUDGET_THREAD = 64, /* also for a library being loaded */
+	BUDGET_PROGRAM = 256,
 };
 
-static inline void task_grant(struct task *task, enum credit credit)
+static inline void task_watch_syscalls(struct task *task, enum syscall_budget budget)
 {
-	if (task->credit < credit)
-		task->credit = credit;
+	if (task->syscall_budget < budget)
+		task->syscall_budget = budget;
 }
 
 #define OBSTACLE_FILTER "the program filters its system calls, and has its own use for SIGTRAP"

@@ -65,9 +65,9 @@ static void find_static_calls(struct module *module)
 {
 	for (size_t i = 0; i < module->place_count; i++)
 		if (module->places[i].seen && module->places[i].function != NONE)
-			callees_ask(&module->coverage->callees, &module->binary,
-				    module->places[i].function);
-	callees_find(&module->coverage->callees, SIZE_MAX);
+			static_callees_request(&module->coverage->callees, &module->binary,
+					       module->places[i].function);
+	static_callees_find(&module->coverage->callees, SIZE_MAX);
 }
 
 static bool was_entered(const struct module *module, uint64_t address)
@@ -104,7 +104,7 @@ static void add_edges(struct module *module)
 	map_release(&edges.seen);
 }
 
-/* Of statics that share a name, the one that ran most speaks for all; then the earliest. */
+/* Of statics that share a name, the profile takes the one that ran most, then the earliest. */
 static void add_coverage(const struct module *module, struct profile *profile)
 {
 	for (size_t i = 0; i < module->binary.function_count; i++) {

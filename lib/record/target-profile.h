@@ -1,4 +1,4 @@
-/* What both halves of a recording found of one target, as a profile. */
+/* What breakpoints and samples found of one target, as a profile. */
 #ifndef RECORD_TARGET_PROFILE_H
 #define RECORD_TARGET_PROFILE_H
 

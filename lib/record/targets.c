@@ -85,7 +85,7 @@ bool targets_require(struct targets *targets, const char *path, struct error *er
 	return !added || open_named(module, error);
 }
 
-void targets_foresee(struct targets *targets, const char *path)
+void targets_precheck(struct targets *targets, const char *path)
 {
 	struct error error = {0};
 
@@ -192,7 +192,7 @@ bool target_was_overwritten(const struct module *module)
 	       file.st_ino == module->file.st_ino && !same_content(&module->file, &file);
 }
 
-void targets_work_ahead(struct targets *targets)
+void targets_find_callees(struct targets *targets)
 {
 	size_t functions = 500;
 
@@ -201,7 +201,7 @@ void targets_work_ahead(struct targets *targets)
 
 		if (module->coverage && module->coverage->callees.waiting_count &&
 		    !target_was_overwritten(module))
-			functions -= callees_find(&module->coverage->callees, functions);
+			functions -= static_callees_find(&module->coverage->callees, functions);
 	}
 }
 

@@ -9,7 +9,7 @@
 #include "record/procfs.h"
 
 enum target_scope {
-	SCOPE_NAMED,	/* those that the names match */
+	SCOPE_NAMED,	/* the files that the names match */
 	SCOPE_PROGRAMS, /* every program that has symbols */
 	SCOPE_ALL,	/* and every library that has */
 };
@@ -19,7 +19,7 @@ struct targets {
 	enum target_scope scope;
 	const char *const *names; /* borrowed: basenames and paths */
 	size_t name_count;
-	const char *partial_reason; /* why any of them may have been loaded unseen; or NULL */
+	const char *partial_reason; /* why a target may have been loaded unseen; or NULL */
 	struct names stripped;	    /* basenames of those passed over for want of symbols */
 };
 
@@ -27,7 +27,7 @@ void targets_init(struct targets *targets, struct module_cache *modules);
 /* Opens a named file before anything runs. Fails if it cannot be profiled. */
 bool targets_require(struct targets *targets, const char *path, struct error *error);
 /* Warns before anything runs if the file that a basename probably means has no symbols. */
-void targets_foresee(struct targets *targets, const char *path);
+void targets_precheck(struct targets *targets, const char *path);
 /* Opens the files that a running process has mapped. Fails if none can be profiled. */
 bool targets_require_mapped(struct targets *targets, pid_t process, struct error *error);
 /* The file behind a mapping of the thread, or NULL. */
@@ -36,8 +36,8 @@ struct module *targets_find(struct targets *targets, pid_t thread, const struct 
 bool target_is_named(const struct module *module, const char *name);
 /* Whether the open file has changed, so that its symbols can no longer be read. */
 bool target_was_overwritten(const struct module *module);
-/* Does a millisecond or two of the work that would otherwise follow the run. */
-void targets_work_ahead(struct targets *targets);
+/* Finds static callees for a millisecond or two, so that less is left for after the run. */
+void targets_find_callees(struct targets *targets);
 /* Call it before the modules are released. */
 void targets_release(struct targets *targets);
 

@@ -14,7 +14,7 @@ struct process {
 	struct task *threads;
 	struct breakpoints *breakpoints;
 	struct kernel_action trap_action; /* for SIGTRAP, as the program believes it to be */
-	bool filtered;			  /* it was seen to ask for a filter of system calls */
+	bool filtered;			  /* it was seen to ask for a seccomp filter */
 	bool scanned;			  /* its first stop has been seen */
 };
 
@@ -28,15 +28,15 @@ struct task {
 	bool resuming; /* its stop has been dealt with, and it is to go on with this signal */
 	int resume_signal;
 
-	unsigned credit; /* system calls that it will still stop for */
+	unsigned syscall_budget; /* system calls that it will still stop for */
 	bool in_call, leaving;
 	uint64_t call, arguments[4];
 	struct kernel_action new_action; /* that the current call sets */
 	unsigned restarts;
 
-	uint64_t mask;	       /* the blocked signals, when they were last seen */
-	bool mask_stale;       /* it has made system calls unseen since */
-	bool singles_out_trap; /* when it last blocked only some signals, SIGTRAP was one */
+	uint64_t mask;		      /* the blocked signals, when they were last seen */
+	bool mask_stale;	      /* it has made system calls unseen since */
+	bool blocks_trap_selectively; /* when it last blocked only some signals, SIGTRAP was one */
 };
 
 /* Starts zeroed. */
@@ -47,10 +47,10 @@ struct tasks {
 };
 
 struct task *tasks_find(const struct tasks *tasks, pid_t id);
-/* Finds it, or makes it without a process. */
+/* Finds the task, or adds one that has no process yet. */
 struct task *tasks_get(struct tasks *tasks, pid_t id);
 void task_join(struct task *task, struct process *process);
-/* Frees it, and its process with the last thread. */
+/* Frees the task, and its process with the last thread. */
 void tasks_remove(struct tasks *tasks, struct task *task);
 void tasks_release(struct tasks *tasks);
 

@@ -20,7 +20,7 @@ enum {
 	OPTIONS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
 		  PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD,
 	SYSTEM_CALL_STOP = SIGTRAP | 0x80,
-	/* After so many, a task's parent is taken to have been killed before it could report. */
+	/* A task whose parent has not reported it for this long is taken to be an orphan. */
 	ORPHAN_TICKS = 50,
 	/* A restart begins a timeout afresh, so a stream of signals must not always get one. */
 	MOST_RESTARTS = 16,
@@ -47,7 +47,7 @@ bool tracer_seize_child(struct tracer *tracer, pid_t child)
 	if (!seize(child, OPTIONS | PTRACE_O_EXITKILL))
 		return false;
 
-	/* Until the exec it is a copy of this program, and of no interest. */
+	/* Until the exec the child is a copy of this program, and of no interest. */
 	struct process *process = new_process(child, false);
 
 	process->scanned = true;
@@ -101,12 +101,12 @@ static void withdraw(struct tracer *tracer, const struct task *task, const char 
 	if (obstacle)
 		breakpoints->obstacle = obstacle;
 	breakpoints_withdraw(breakpoints, task->id);
-	copies_clean_all(task, tracer->targets);
+	copied_code_clean_all(task, tracer->targets);
 }
 
-static void arm_alerts(struct tracer *tracer, const struct task *task)
+static void arm_hooks(struct tracer *tracer, const struct task *task)
 {
-	if (breakpoints_arm_alerts(task->process->breakpoints, task->id))
+	if (breakpoints_arm_hooks(task->process->breakpoints, task->id))
 		return;
 	tracer->targets->partial_reason = OBSTACLE_SHORTAGE;
 	withdraw(tracer, task, OBSTACLE_SHORTAGE);
@@ -118,7 +118,7 @@ static void first_stop(struct tracer *tracer, struct task *task)
 	struct breakpoints *breakpoints = process->breakpoints;
 
 	process->scanned = true;
-	if (tracer->leaving && breakpoints->pristine) {
+	if (tracer->leaving && breakpoints->just_execed) {
 		breakpoints->withdrawn = breakpoints->removed = true;
 		return;
 	}
@@ -129,27 +129,27 @@ static void first_stop(struct tracer *tracer, struct task *task)
 }
 
 /* Notes how the thread is to go on, in case memory runs out before it does. */
-static void settle(struct task *task, int signal)
+static void set_resume_signal(struct task *task, int signal)
 {
 	task->resuming = true;
 	task->resume_signal = signal;
 }
 
-/* Keeps it traced. False if it was killed. */
-static bool proceed(struct tracer *tracer, struct task *task, int signal)
+/* False if the task was killed. */
+static bool resume_traced(struct tracer *tracer, struct task *task, int signal)
 {
 	struct process *process = task->process;
 
-	settle(task, signal);
+	set_resume_signal(task, signal);
 
 	/* After an unseen change of its mask, a trap would hide whether SIGTRAP was blocked. */
-	const bool seen =
-		task->credit || task->in_call || tracer->pinning.held || task->singles_out_trap;
+	const bool seen = task->syscall_budget || task->in_call || tracer->pinning.held ||
+			  task->blocks_trap_selectively;
 
-	if (!seen && !process->breakpoints->watched && process->breakpoints->image_count &&
+	if (!seen && !process->breakpoints->hooks_needed && process->breakpoints->image_count &&
 	    !tracer->leaving) {
-		process->breakpoints->watched = true;
-		arm_alerts(tracer, task);
+		process->breakpoints->hooks_needed = true;
+		arm_hooks(tracer, task);
 	}
 	task->mask_stale |= !seen;
 	/* A handler runs with a mask of its own, which the next stop will show. */
@@ -167,7 +167,7 @@ static bool resume(struct tracer *tracer, struct task *task, int signal)
 
 	/* A trap that was raised but not yet reported would kill a thread that had been let go. */
 	if (!leaving || sigtrap_is_queued(task))
-		return proceed(tracer, task, signal);
+		return resume_traced(tracer, task, signal);
 	if (ptrace(PTRACE_DETACH, task->id, 0, (long)signal) == 0)
 		tasks_remove(&tracer->tasks, task);
 	return false;
@@ -188,10 +188,10 @@ static void restart_call(struct task *task)
 		registers_write(&registers, task->id);
 }
 
-static void on_alert(struct tracer *tracer, struct task *task, enum alert kind)
+static void on_hook(struct tracer *tracer, struct task *task, enum hook kind)
 {
-	task_grant(task, kind == ALERT_LOADER ? CREDIT_THREAD : CREDIT_CALL);
-	if (kind == ALERT_LOADER)
+	task_watch_syscalls(task, kind == HOOK_LOADER ? BUDGET_THREAD : BUDGET_CALL);
+	if (kind == HOOK_LOADER)
 		breakpoints_scan(task->process->breakpoints, task->id, tracer->targets);
 }
 
@@ -214,14 +214,14 @@ static bool take_hit(struct tracer *tracer, struct task *task, const struct hit 
 {
 	if (!breakpoints_lift(task->process->breakpoints, task->id, hit,
 			      registers_return_address(registers, task_memory(task))) &&
-	    !copies_clean_known(task, hit->image->module, hit->address - hit->image->bias,
-				hit->address))
+	    !copied_code_clean_known(task, hit->image->module, hit->address - hit->image->bias,
+				     hit->address))
 		return false;
 	tracer->hits++;
 	if (hit->function != NONE && !tracer->leaving)
 		pinning_note_hit(&tracer->pinning, task);
-	if (hit->alert)
-		on_alert(tracer, task, hit->alert->kind);
+	if (hit->hook)
+		on_hook(tracer, task, hit->hook->kind);
 	return true;
 }
 
@@ -241,14 +241,14 @@ static int on_trap(struct tracer *tracer, struct task *task)
 
 	/* A SIGTRAP that was already queued absorbs the breakpoint's. */
 	if (found ? !(trapped || blocked || (hit.fresh && cpu.trap_advance))
-		  : !(trapped && copies_clean_at(task, tracer->targets, address))) {
-		task_grant(task, CREDIT_THREAD);
+		  : !(trapped && copied_code_clean_at(task, tracer->targets, address))) {
+		task_watch_syscalls(task, BUDGET_THREAD);
 		return sigtrap_deliver(task, &info);
 	}
 	if (found && !take_hit(tracer, task, &hit, &registers))
 		return SIGTRAP;
 	registers_rewind(task->id, address);
-	settle(task, trapped ? 0 : SIGTRAP);
+	set_resume_signal(task, trapped ? 0 : SIGTRAP);
 	if (!sigtrap_undo(task, blocked, &task->resume_signal) && !procfs_is_dead(task->id)) {
 		diag_warn("a breakpoint has reset the action for SIGTRAP in process %d; use "
 			  "--no-breakpoints",
@@ -268,8 +268,8 @@ static void on_system_call(struct tracer *tracer, struct task *task)
 		pinning_note_call(&tracer->pinning, task->call);
 	else if (tracer->leaving)
 		restart_call(task);
-	if (task->process->breakpoints->watched && !tracer->leaving)
-		arm_alerts(tracer, task);
+	if (task->process->breakpoints->hooks_needed && !tracer->leaving)
+		arm_hooks(tracer, task);
 }
 
 static pid_t event_thread(const struct task *task)
@@ -291,8 +291,8 @@ static struct task *on_exec(struct tracer *tracer, struct task *task)
 	tasks_remove(&tracer->tasks, task);
 	task = tasks_get(&tracer->tasks, id);
 	task_join(task, new_process(id, false));
-	settle(task, 0);
-	task_grant(task, CREDIT_PROGRAM);
+	set_resume_signal(task, 0);
+	task_watch_syscalls(task, BUDGET_PROGRAM);
 	sigtrap_note_mask(task);
 	first_stop(tracer, task);
 	return task;
@@ -323,7 +323,7 @@ static struct task *on_clone(struct tracer *tracer, const struct task *parent, i
 	const pid_t id = event_thread(parent);
 	siginfo_t info;
 
-	/* It may have been killed and collected already. */
+	/* The child may have been killed and collected already. */
 	if (!id || waitid(P_PID, (id_t)id, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
 		return NULL;
 
@@ -335,8 +335,8 @@ static struct task *on_clone(struct tracer *tracer, const struct task *parent, i
 	task_join(child, tgkill(process->id, id, 0) == 0 || errno == EPERM
 				 ? process
 				 : forked_process(process, id, share_memory(parent, id, event)));
-	task_grant(child, CREDIT_THREAD);
-	child->singles_out_trap = parent->singles_out_trap;
+	task_watch_syscalls(child, BUDGET_THREAD);
+	child->blocks_trap_selectively = parent->blocks_trap_selectively;
 	return child->early_status ? child : NULL;
 }
 
@@ -344,7 +344,7 @@ static void on_event_stop(struct tracer *tracer, struct task *task, int signal)
 {
 	const struct breakpoints *breakpoints = task->process->breakpoints;
 
-	settle(task, 0);
+	set_resume_signal(task, 0);
 	/* A trap that is yet to be reported has already changed the mask. */
 	if (!sigtrap_is_queued(task))
 		sigtrap_note_mask(task);
@@ -361,9 +361,9 @@ static void on_event_stop(struct tracer *tracer, struct task *task, int signal)
 			resume(tracer, task, 0);
 		return;
 	}
-	/* It may belong in a group stop, which only a fresh stop can be left in. */
+	/* The thread may belong in a group stop, and PTRACE_LISTEN needs a fresh stop for that. */
 	ptrace(PTRACE_INTERRUPT, task->id, 0, 0);
-	proceed(tracer, task, 0);
+	resume_traced(tracer, task, 0);
 }
 
 static void on_signal(struct tracer *tracer, struct task *task, int signal)
@@ -374,7 +374,7 @@ static void on_signal(struct tracer *tracer, struct task *task, int signal)
 	} else if (signal == SIGTRAP) {
 		signal = on_trap(tracer, task);
 	} else {
-		task_grant(task, CREDIT_HANDLER);
+		task_watch_syscalls(task, BUDGET_HANDLER);
 		restart_call(task);
 	}
 	/* Other threads wait until the kernel has chosen the handler: see sigtrap_deliver. */
@@ -450,11 +450,11 @@ void tracer_leave(struct tracer *tracer)
 	}
 }
 
-/* Until a stop is settled, what has been done for it can be done again. */
+/* A stop whose resume signal is not yet set can safely be handled again from the start. */
 void tracer_abandon(struct tracer *tracer)
 {
 	const struct task *handled = tasks_find(&tracer->tasks, tracer->handling);
-	const bool unsettled = tracer->handling && !(handled && handled->resuming);
+	const bool undecided = tracer->handling && !(handled && handled->resuming);
 
 	tracer_leave(tracer);
 	for (size_t i = 0; i < tracer->tasks.slot_count; i++) {
@@ -463,6 +463,6 @@ void tracer_abandon(struct tracer *tracer)
 		if (task && task->resuming)
 			resume(tracer, task, task->resume_signal);
 	}
-	if (unsettled)
+	if (undecided)
 		tracer_handle(tracer, tracer->handling, tracer->handling_status);
 }

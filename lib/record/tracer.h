@@ -15,9 +15,9 @@ struct tracer {
 	int handling_status;
 };
 
-/* A child that has yet to exec, and that dies with the tracer. These set errno on failure. */
+/* Traces a child that has yet to exec; it will die with the tracer. Sets errno on failure. */
 bool tracer_seize_child(struct tracer *tracer, pid_t child);
-/* Every thread of a running process. */
+/* Traces every thread of a running process. Sets errno on failure. */
 bool tracer_attach(struct tracer *tracer, pid_t process);
 
 /* Takes what waitpid said of a traced thread, and lets the thread go on. */

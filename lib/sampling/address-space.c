@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/binary-search.h"
 
-static struct space **process(struct spaces *spaces, uint32_t pid)
+static struct space **slot_of(struct spaces *spaces, uint32_t pid)
 {
 	uint64_t *position = map_at(&spaces->by_pid, pid, 0);
 
@@ -18,7 +18,7 @@ static struct space **process(struct spaces *spaces, uint32_t pid)
 	return &spaces->processes[*position - 1];
 }
 
-static void leave(struct spaces *spaces, struct space **space)
+static void drop_space(struct spaces *spaces, struct space **space)
 {
 	if (*space && !--(*space)->users) {
 		spaces->mapping_count -= (*space)->count;
@@ -28,7 +28,7 @@ static void leave(struct spaces *spaces, struct space **space)
 	*space = NULL;
 }
 
-static struct space *unshare(struct spaces *spaces, struct space **space)
+static struct space *copy_on_write(struct spaces *spaces, struct space **space)
 {
 	if (*space && (*space)->users == 1)
 		return *space;
@@ -42,7 +42,7 @@ static struct space *unshare(struct spaces *spaces, struct space **space)
 	if (*space)
 		memcpy(own->mappings, (*space)->mappings, own->count * sizeof *own->mappings);
 	spaces->mapping_count += own->count;
-	leave(spaces, space);
+	drop_space(spaces, space);
 	return *space = own;
 }
 
@@ -96,7 +96,7 @@ void spaces_map(struct spaces *spaces, uint32_t pid, struct mapping mapping)
 		return;
 	}
 
-	struct space *space = unshare(spaces, process(spaces, pid));
+	struct space *space = copy_on_write(spaces, slot_of(spaces, pid));
 
 	if (!space->program)
 		space->program = mapping.module;
@@ -107,24 +107,24 @@ void spaces_map(struct spaces *spaces, uint32_t pid, struct mapping mapping)
 
 void spaces_fork(struct spaces *spaces, uint32_t parent, uint32_t child)
 {
-	struct space *shared = *process(spaces, parent);
-	struct space **space = process(spaces, child);
+	struct space *shared = *slot_of(spaces, parent);
+	struct space **space = slot_of(spaces, child);
 
 	if (shared)
 		shared->users++;
-	leave(spaces, space);
+	drop_space(spaces, space);
 	*space = shared;
 }
 
 void spaces_exec(struct spaces *spaces, uint32_t pid)
 {
-	leave(spaces, process(spaces, pid));
+	drop_space(spaces, slot_of(spaces, pid));
 }
 
 void spaces_release(struct spaces *spaces)
 {
 	for (size_t i = 0; i < spaces->by_pid.count; i++)
-		leave(spaces, &spaces->processes[i]);
+		drop_space(spaces, &spaces->processes[i]);
 	free(spaces->processes);
 	map_release(&spaces->by_pid);
 	*spaces = (struct spaces){0};

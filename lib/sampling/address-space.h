@@ -15,11 +15,11 @@ struct mapping {
 	struct module *module;
 };
 
-/* A forked process shares its parent's until either changes it. */
+/* The mappings of a process. A forked child shares its parent's until either changes them. */
 struct space {
 	struct mapping *mappings; /* by address, and disjoint */
 	size_t count, capacity, users;
-	const struct module *program; /* that of the first mapping */
+	const struct module *program; /* the module of the first mapping */
 };
 
 /* Starts zeroed. */

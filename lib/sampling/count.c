@@ -3,26 +3,26 @@
 #include "base/number.h"
 #include "binary/calls/return-address.h"
 
-static struct place *place_of(struct code_address spot)
+static struct place *place_of(struct code_address code)
 {
-	return spot.place != NONE && spot.module->counted ? &spot.module->places[spot.place] : NULL;
+	return code.place != NONE && code.module->counted ? &code.module->places[code.place] : NULL;
 }
 
-void count_cost(struct code_address spot, uint64_t weight)
+void count_cost(struct code_address code, uint64_t weight)
 {
-	const struct place *place = place_of(spot);
+	const struct place *place = place_of(code);
 
-	spot.module->samples++;
-	spot.module->cost = count_add(spot.module->cost, weight);
+	code.module->samples++;
+	code.module->cost = count_add(code.module->cost, weight);
 	if (place)
-		address_counts_add_cost(&spot.module->counts, place->address, weight);
+		address_counts_add_cost(&code.module->counts, place->address, weight);
 }
 
-void count_presence(struct code_address spot)
+void count_presence(struct code_address code)
 {
-	struct place *place = place_of(spot);
+	struct place *place = place_of(code);
 
-	spot.module->sightings++;
+	code.module->sightings++;
 	if (place)
 		place->seen = true;
 }
@@ -39,11 +39,11 @@ static uint32_t direct_callee(const struct binary *binary, struct place *site)
 	return site->direct_callee;
 }
 
-bool code_address_ends_call(struct code_address spot)
+bool code_address_ends_call(struct code_address code)
 {
-	struct place *place = place_of(spot);
+	struct place *place = place_of(code);
 
-	return place && direct_callee(&spot.module->binary, place) != NONE;
+	return place && direct_callee(&code.module->binary, place) != NONE;
 }
 
 static uint32_t find_call(struct module *module, uint64_t site, uint32_t callee)
@@ -58,7 +58,7 @@ static void add_once(struct module *module, uint32_t call, uint64_t weight, uint
 }
 
 /*
- * A stack lacks the function that was called if that one jumped on, or if frame pointers were
+ * A stack lacks the function that was called if that made a tail call, or if frame pointers were
  * followed out of a leaf that keeps none. The call instruction still names it.
  */
 void count_call(struct code_address site, struct code_address callee, uint64_t weight,

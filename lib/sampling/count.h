@@ -4,27 +4,27 @@
 
 #include "sampling/module.h"
 
-/* An address in a process, resolved. */
+/* An address in a process, resolved to a module and a position in its places. */
 struct code_address {
 	struct module *module;
 	uint32_t place; /* NONE if the module has none for it, or nobody asked */
 };
 
-/* Whether it is the last byte of a direct call to a function. */
-bool code_address_ends_call(struct code_address spot);
+/* Whether the address is the last byte of a direct call to a function. */
+bool code_address_ends_call(struct code_address code);
 
-void count_cost(struct code_address spot, uint64_t weight);
+void count_cost(struct code_address code, uint64_t weight);
 /* Notes that the function there ran, even if it gets no count. */
-void count_presence(struct code_address spot);
+void count_presence(struct code_address code);
 /*
- * One step of a stack; the site is the last byte of the call, or else any. For the stamp,
- * see sampling/edge-dedup.h.
+ * One step of a stack; the site is in the call, at its last byte if that is known. For the
+ * stamp, see sampling/edge-dedup.h.
  */
 void count_call(struct code_address site, struct code_address callee, uint64_t weight,
 		uint64_t stamp);
 /*
  * A shortcut for the same, and for count_presence, if the site at this offset of the callee's
- * module is the one that called it last time. It then moves the spot to the site.
+ * module is the one that called it last time. It then sets callee to the site.
  */
 static inline bool count_usual_call(struct code_address *callee, uint64_t offset, uint64_t weight,
 				    uint64_t stamp)

@@ -15,7 +15,7 @@ enum {
 /* Sums over the samples with one cookie. */
 struct waiting {
 	uint64_t weight;
-	/* Of those whose own address is deferred too, as in text. */
+	/* Of the samples whose own address is deferred too, as in perf script's text. */
 	uint64_t unplaced_weight, unplaced_samples;
 };
 
@@ -30,7 +30,7 @@ struct deferred {
 struct waiting *deferred_at(struct deferred *deferred, uint64_t cookie, uint32_t thread);
 /* The sums, which are then forgotten; zeros if nothing waits. */
 struct waiting deferred_take(struct deferred *deferred, uint64_t cookie, uint32_t thread);
-/* It can be used again. */
+/* Leaves it empty and ready for use. */
 void deferred_release(struct deferred *deferred);
 
 #endif

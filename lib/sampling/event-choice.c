@@ -72,7 +72,7 @@ name_id event_choice_add(struct event_choice *choice, const char *name, size_t l
 	return event;
 }
 
-/* As the user would give it to --event. */
+/* The event's name as the user would give it to --event. */
 static const char *label(const struct event_choice *choice, name_id event)
 {
 	const struct spelled_event *spelled = &choice->spelled[event];
@@ -82,7 +82,7 @@ static const char *label(const struct event_choice *choice, name_id event)
 	return *name ? name : "an unnamed event";
 }
 
-/* The lower the better. */
+/* How well the event suits; the lower the better. */
 static int rank(const struct event_choice *choice, name_id event)
 {
 	static const char *const clocks[] = {"cycles", "cpu-clock", "task-clock"};
@@ -116,16 +116,16 @@ static bool is_better(const struct event_choice *choice, name_id a, name_id b)
 	return difference ? difference < 0 : names_compare(&choice->events, a, b) < 0;
 }
 
-enum layout_check event_choice_judge(struct event_choice *choice, name_id event)
+enum sample_action event_choice_action(struct event_choice *choice, name_id event)
 {
 	if (choice->spelled[event].samples++)
-		return choice->made && event == choice->chosen ? VERDICT_TAKE : VERDICT_SKIP;
+		return choice->made && event == choice->chosen ? SAMPLE_TAKE : SAMPLE_SKIP;
 	if (rank(choice, event) == UNWANTED ||
 	    (choice->made && !is_better(choice, event, choice->chosen)))
-		return VERDICT_SKIP;
+		return SAMPLE_SKIP;
 	choice->made = true;
 	choice->chosen = event;
-	return VERDICT_RESTART;
+	return SAMPLE_RESTART;
 }
 
 static void list_others(const struct event_choice *choice, struct buffer *text)

@@ -24,19 +24,19 @@ struct event_choice {
 	name_id chosen;
 };
 
-enum layout_check {
-	VERDICT_SKIP,
-	VERDICT_TAKE,
-	VERDICT_RESTART, /* take it, and forget the samples taken so far */
+enum sample_action {
+	SAMPLE_SKIP,
+	SAMPLE_TAKE,
+	SAMPLE_RESTART, /* take it, and forget the samples taken so far */
 };
 
 /* Takes the argument of --event, or NULL, before any event is added. */
 void event_choice_want(struct event_choice *choice, const char *wanted);
 /* Numbers an event by its name, which may be empty. NONE past the limit. */
 name_id event_choice_add(struct event_choice *choice, const char *name, size_t length);
-/* Call it once for each sample. */
-enum layout_check event_choice_judge(struct event_choice *choice, name_id event);
-/* Names the events that were skipped, or fails if none was taken. There were samples. */
+/* What to do with a sample of the event. Call it once for each sample. */
+enum sample_action event_choice_action(struct event_choice *choice, name_id event);
+/* Names the events that were skipped, or fails if none was taken. Needs a sample. */
 bool event_choice_finish(const struct event_choice *choice, const char *input, struct error *error);
 /* The chosen event's plain name; "samples" if it has none. */
 const char *event_choice_name(const struct event_choice *choice);

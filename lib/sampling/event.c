@@ -47,14 +47,14 @@ static struct extent take_extent(struct cursor *cursor, uint64_t count, size_t s
 }
 
 /* A lone counter has the times between its value and its id; a group has them in front. */
-static size_t string_list_before_id(uint64_t format)
+static size_t words_before_id(uint64_t format)
 {
 	return 1 + (format & PERF_FORMAT_GROUP ? 0 : bits_in(format & FORMAT_TIMES));
 }
 
 static size_t counter_words(uint64_t format)
 {
-	return string_list_before_id(format) + bits_in(format & (PERF_FORMAT_ID | FORMAT_LOST));
+	return words_before_id(format) + bits_in(format & (PERF_FORMAT_ID | FORMAT_LOST));
 }
 
 static struct extent take_counters(struct cursor *cursor, uint64_t format)
@@ -73,9 +73,9 @@ uint64_t event_counter(const struct event *event, size_t index, uint64_t *id)
 	const uint64_t format = event->layout->read_format;
 	const size_t first = index * counter_words(format);
 
-	*id = format & PERF_FORMAT_ID ? event_word(event, event->sample.counters,
-						   first + string_list_before_id(format))
-				      : 0;
+	*id = format & PERF_FORMAT_ID
+		      ? event_word(event, event->sample.counters, first + words_before_id(format))
+		      : 0;
 	return event_word(event, event->sample.counters, first);
 }
 

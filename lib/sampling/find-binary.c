@@ -131,7 +131,7 @@ static bool try_recorded_path(struct search *search)
 	       try_file(search, xasprintf("%s/%s", symfs, base_name(path)));
 }
 
-bool locate_binary(const struct module *module, struct binary *binary, struct error *error)
+bool find_binary(const struct module *module, struct binary *binary, struct error *error)
 {
 	struct search search = {module, binary, error};
 

@@ -8,9 +8,9 @@
  * Tries a path given with --binary, the recorded path, and the directories that are indexed by
  * build-id. A file of another build is refused.
  */
-bool locate_binary(const struct module *module, struct binary *binary, struct error *error);
+bool find_binary(const struct module *module, struct binary *binary, struct error *error);
 
-/* perf pads a short build-id with zeros, and cuts a long one. The actual one may be NULL. */
+/* perf pads a short build-id with zeros, and cuts a long one. The actual id may be NULL. */
 bool is_same_build(const char *recorded, const char *actual);
 
 #endif

@@ -148,7 +148,7 @@ const struct binary *module_binary(struct module *module)
 		module->cache->open(module);
 	} else if (!module->tried) {
 		module->tried = true;
-		module->opened = locate_binary(module, &module->binary, &module->failure);
+		module->opened = find_binary(module, &module->binary, &module->failure);
 		if (module->opened && module->counted)
 			binary_find_symbols(&module->binary, module->cache->symfs);
 	}

@@ -14,17 +14,18 @@
 #define MODULE_KERNEL "[kernel.kallsyms]"
 #define MODULE_UNKNOWN "[unknown]"
 
-/* What is known of one address, so that nothing is looked up twice. */
+/* What is known of one address in a module, so that nothing is looked up twice. */
 struct place {
 	uint64_t offset, address;
 	uint32_t function; /* a position in binary.functions, or NONE */
-	/* As a call site: the callee last seen, and its entry in tally.calls. */
+	/* As a call site: the callee last seen, and its entry in counts.calls. */
 	uint32_t last_callee, last_call;
 	uint32_t direct_callee; /* the function that the instruction names, or NONE */
 	/* As a callee: the site that last called it, and the one entry that this added to. */
 	uint32_t caller, caller_call;
 	bool decoded; /* direct_callee has been sought */
-	bool seen, has_rule;
+	bool seen;    /* on a stack, or at one end of a branch */
+	bool has_rule;
 	struct cfi_rule rule;
 };
 
@@ -36,8 +37,8 @@ struct module {
 	struct file_identity identity;
 	const struct module *covered; /* see sampling/remapped-code.h */
 	bool anonymous;
-	bool counted;	    /* it may be asked for, so its addresses are tallied */
-	uint64_t sightings; /* as a caller, or at one end of a branch */
+	bool counted;	    /* it may be asked for, so its addresses get counts */
+	uint64_t sightings; /* how often it was on a stack, or at one end of a branch */
 	uint64_t cost, samples;
 	struct address_counts counts;
 

@@ -16,7 +16,7 @@
 void spaces_map_keeping_moved(struct spaces *spaces, struct module_cache *modules, uint32_t pid,
 			      struct mapping mapping);
 
-/* Whether the kernel or perf names memory so that holds no file's code of its own. */
+/* Whether a mapping's name, from the kernel or perf, means memory that no binary backs. */
 bool is_anonymous_memory(const char *path);
 
 #endif

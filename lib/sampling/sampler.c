@@ -6,7 +6,7 @@
 #include "sampling/remapped-code.h"
 #include "unwind/unwind.h"
 
-/* One sample on its way through the modules. */
+/* The state of walking one sample's stack or branches. */
 struct walk {
 	struct sampler *sampler;
 	const struct event *event;
@@ -45,15 +45,15 @@ static struct code_address resolve(struct walk *walk, uint64_t address, bool unw
 		module, (walk->callee.module ? module_site : module_place)(module, offset)};
 }
 
-static void add_frame(struct walk *walk, struct code_address spot)
+static void add_frame(struct walk *walk, struct code_address code)
 {
 	if (walk->mapping)
-		count_presence(spot);
+		count_presence(code);
 	if (walk->callee.module) {
-		count_call(spot, walk->callee, walk->weight, walk->sampler->stacks);
+		count_call(code, walk->callee, walk->weight, walk->sampler->stacks);
 		walk->has_caller = true;
 	}
-	walk->callee = spot;
+	walk->callee = code;
 }
 
 /* The mapping is still that of the callee. */
@@ -118,13 +118,13 @@ static void unwind(struct walk *walk)
 	const struct cfi_rule *rule;
 
 	do {
-		const struct code_address spot = resolve(walk, unwinder.address, true);
+		const struct code_address code = resolve(walk, unwinder.address, true);
 
 		if (!walk->mapping)
 			return;
-		add_frame(walk, spot);
-		rule = spot.place == NONE ? &fallback
-					  : module_cfi_rule(spot.module, spot.place, processor);
+		add_frame(walk, code);
+		rule = code.place == NONE ? &fallback
+					  : module_cfi_rule(code.module, code.place, processor);
 	} while (unwinder_step(&unwinder, rule));
 }
 
@@ -214,7 +214,7 @@ static void add_mapping(struct sampler *sampler, const struct event *event)
 	free(build_id);
 }
 
-static bool matters(const struct event *event)
+static bool is_relevant(const struct event *event)
 {
 	switch (event->type) {
 	case PERF_RECORD_MMAP:
@@ -233,7 +233,7 @@ static bool matters(const struct event *event)
 
 void sampler_add(struct sampler *sampler, const struct event *event)
 {
-	if (!matters(event))
+	if (!is_relevant(event))
 		return;
 	if (event->type == PERF_RECORD_SAMPLE)
 		add_sample(sampler, event);
@@ -258,7 +258,7 @@ static void apply_due(struct sampler *sampler)
 
 void sampler_push(struct sampler *sampler, const struct event *event)
 {
-	if (matters(event))
+	if (is_relevant(event))
 		queue_push(&sampler->queue, event);
 	if (!event->time || sampler->queue.bytes > LIMIT_QUEUE_BYTES)
 		apply_due(sampler);

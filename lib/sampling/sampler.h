@@ -30,7 +30,7 @@ struct sampler {
 	struct deferred deferred;
 	struct module *kernel, *unknown;
 	uint64_t samples, lost;
-	uint64_t stacks; /* the stamp of the last one; see sampling/edge-dedup.h */
+	uint64_t stacks; /* walked so far, which is the latest stamp; see sampling/edge-dedup.h */
 	/* The samples with each source of edges, and with a stack copy that was of no use. */
 	uint64_t with_stack, with_branches, not_unwound;
 };
@@ -38,7 +38,7 @@ struct sampler {
 /* Applies an event at once. Types that say nothing about code are ignored. */
 void sampler_add(struct sampler *sampler, const struct event *event);
 
-/* Applies a copy of it when its time comes. Its layout must last until then. */
+/* Applies a copy of an event in the order of time. Its layout must last until then. */
 void sampler_push(struct sampler *sampler, const struct event *event);
 void sampler_end_round(struct sampler *sampler);
 /* Applies all that is waiting. */

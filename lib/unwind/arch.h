@@ -18,12 +18,11 @@ struct processor {
 	/* The DWARF number of each register, in the order of the kernel's asm/perf_regs.h. */
 	const uint8_t *dwarf_numbers;
 	unsigned register_count;
-	/* DWARF numbers. Frames are found from sp or from a base; the first is the frame pointer.
-	 */
+	/* DWARF numbers. A frame is found from sp or a base; bases[0] is the frame pointer. */
 	uint8_t pc, sp, bases[PROCESSOR_FRAME_BASES];
 	/* Where a call leaves the return address; PROCESSOR_REGISTERS for the stack. */
 	uint8_t link;
-	/* The bits of a return address that are no signature. */
+	/* The bits of a return address that pointer authentication does not use. */
 	uint64_t address_mask;
 };
 

@@ -15,7 +15,7 @@ enum {
 };
 
 /*
- * DWARF expressions are evaluated ahead of time, on recipes in place of numbers. That covers
+ * DWARF expressions are evaluated ahead of time, on rules in place of numbers. That covers
  * what toolchains write for PLT entries, realigned stacks and signal frames.
  */
 struct evaluation {
@@ -152,35 +152,35 @@ static bool read_rule(Dwarf_CFI *table, const struct processor *processor, uint6
 	return true;
 }
 
-static Dwarf_CFI *eh_frame(struct cfi *source, const struct binary *binary)
+static Dwarf_CFI *eh_frame(struct cfi *cfi, const struct binary *binary)
 {
-	if (!source->tried_eh_frame)
-		source->eh_frame = dwarf_getcfi_elf(binary->elf);
-	source->tried_eh_frame = true;
-	return source->eh_frame;
+	if (!cfi->tried_eh_frame)
+		cfi->eh_frame = dwarf_getcfi_elf(binary->elf);
+	cfi->tried_eh_frame = true;
+	return cfi->eh_frame;
 }
 
 /* libdw decompresses every debug section in place, so it gets a handle of its own. */
-static void open_debug_frame(struct cfi *source, const char *path)
+static void open_debug_frame(struct cfi *cfi, const char *path)
 {
 	const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	GElf_Shdr header;
 
 	if (fd < 0)
 		return;
-	source->debug_file = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	if (source->debug_file && elf_cntl(source->debug_file, ELF_C_FDREAD) == 0 &&
-	    binary_section(&(struct binary){.elf = source->debug_file}, ".debug_frame", &header))
-		source->debug = dwarf_begin_elf(source->debug_file, DWARF_C_READ, NULL);
+	cfi->debug_file = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (cfi->debug_file && elf_cntl(cfi->debug_file, ELF_C_FDREAD) == 0 &&
+	    binary_section(&(struct binary){.elf = cfi->debug_file}, ".debug_frame", &header))
+		cfi->debug = dwarf_begin_elf(cfi->debug_file, DWARF_C_READ, NULL);
 	close(fd);
 }
 
-static Dwarf_CFI *debug_frame(struct cfi *source, const struct binary *binary)
+static Dwarf_CFI *debug_frame(struct cfi *cfi, const struct binary *binary)
 {
-	if (!source->tried_debug_frame)
-		open_debug_frame(source, binary->debug_path ? binary->debug_path : binary->path);
-	source->tried_debug_frame = true;
-	return source->debug ? dwarf_getcfi(source->debug) : NULL;
+	if (!cfi->tried_debug_frame)
+		open_debug_frame(cfi, binary->debug_path ? binary->debug_path : binary->path);
+	cfi->tried_debug_frame = true;
+	return cfi->debug ? dwarf_getcfi(cfi->debug) : NULL;
 }
 
 struct cfi_rule cfi_rule_of_frame_pointer(const struct processor *processor)
@@ -219,13 +219,13 @@ static bool is_in_plt(const struct binary *binary, uint64_t address)
 	return false;
 }
 
-struct cfi_rule cfi_rule_at(struct cfi *source, const struct binary *binary,
+struct cfi_rule cfi_rule_at(struct cfi *cfi, const struct binary *binary,
 			    const struct processor *processor, uint64_t address)
 {
 	struct cfi_rule rule = {0};
 
-	if (read_rule(eh_frame(source, binary), processor, address, &rule) ||
-	    read_rule(debug_frame(source, binary), processor, address, &rule))
+	if (read_rule(eh_frame(cfi, binary), processor, address, &rule) ||
+	    read_rule(debug_frame(cfi, binary), processor, address, &rule))
 		return rule;
 
 	const struct symbol *function = binary_function_at(binary, address);
@@ -234,10 +234,10 @@ struct cfi_rule cfi_rule_at(struct cfi *source, const struct binary *binary,
 	return frameless ? cfi_rule_of_entry(processor) : cfi_rule_of_frame_pointer(processor);
 }
 
-void cfi_release(struct cfi *source)
+void cfi_release(struct cfi *cfi)
 {
-	dwarf_cfi_end(source->eh_frame);
-	dwarf_end(source->debug);
-	elf_end(source->debug_file);
-	*source = (struct cfi){0};
+	dwarf_cfi_end(cfi->eh_frame);
+	dwarf_end(cfi->debug);
+	elf_end(cfi->debug_file);
+	*cfi = (struct cfi){0};
 }

@@ -1,4 +1,4 @@
-/* How to get from a frame to its caller's, boiled down from a binary's call frame information. */
+/* How to get from a frame to its caller's, reduced from a binary's call frame information. */
 #ifndef UNWIND_CFI_H
 #define UNWIND_CFI_H
 
@@ -26,7 +26,7 @@ struct cfi_rule {
 	bool signal; /* the caller was interrupted, so its address is not after a call */
 };
 
-/* Starts zeroed. */
+/* The tables of one binary, each opened on first use. Starts zeroed. */
 struct cfi {
 	bool tried_eh_frame, tried_debug_frame;
 	Dwarf_CFI *eh_frame;
@@ -37,9 +37,9 @@ struct cfi {
 /* The rule of code that keeps a frame pointer. */
 struct cfi_rule cfi_rule_of_frame_pointer(const struct processor *processor);
 /* From .eh_frame, else .debug_frame, else the frame pointer. Slow enough to be worth caching. */
-struct cfi_rule cfi_rule_at(struct cfi *source, const struct binary *binary,
+struct cfi_rule cfi_rule_at(struct cfi *cfi, const struct binary *binary,
 			    const struct processor *processor, uint64_t address);
 /* Call it before releasing the binary. */
-void cfi_release(struct cfi *source);
+void cfi_release(struct cfi *cfi);
 
 #endif

@@ -30,12 +30,12 @@ static void offer(struct reader *reader, struct attr *attr, const struct event *
 	if (attr->event == NONE)
 		attr->event = event_choice_add(reader->choice, attr->name, strlen(attr->name));
 
-	const enum layout_check verdict = event_choice_judge(reader->choice, attr->event);
+	const enum sample_action action = event_choice_action(reader->choice, attr->event);
 
 	reader->samples++;
-	if (verdict == VERDICT_RESTART)
+	if (action == SAMPLE_RESTART)
 		sampler_reset(reader->sampler);
-	if (verdict != VERDICT_SKIP)
+	if (action != SAMPLE_SKIP)
 		sampler_push(reader->sampler, event);
 }
 

@@ -30,17 +30,17 @@ static void offer_sample(struct reader *reader)
 {
 	const name_id event = event_choice_add(reader->choice, reader->event_name.text,
 					       reader->event_name.length);
-	const enum layout_check verdict =
-		event == NONE ? VERDICT_SKIP : event_choice_judge(reader->choice, event);
+	const enum sample_action action =
+		event == NONE ? SAMPLE_SKIP : event_choice_action(reader->choice, event);
 
 	reader->samples++;
 	reader->too_many_events |= event == NONE;
-	if (verdict == VERDICT_RESTART) {
+	if (action == SAMPLE_RESTART) {
 		sampler_reset(reader->sample.sampler);
 		frame_counts_reset(reader->sample.counts);
 		reader->sample.unplaced = 0;
 	}
-	if (verdict != VERDICT_SKIP)
+	if (action != SAMPLE_SKIP)
 		text_sample_count(&reader->sample);
 }
 
