@@ -2,20 +2,34 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "cli/cli.h"
+#include "database/rebuild.h"
 #include "merge/parallel-read.h"
 #include "profile/write.h"
+
+enum {
+	OPTION_VOTE = CLI_LONG_ONLY,
+	OPTION_POLICY,
+	OPTION_GIT,
+	OPTION_OUTPUT_DIR
+};
 
 static const struct cli_option option_table[] = {
 	{'s', "sum", NULL, "add up runs of one build, as llvm-profdata does"},
 	{'f', "files-from", "LIST", "also merge the files that LIST names, one to a line"},
+	{OPTION_VOTE, "vote", NULL, "apply a database's rules of voting"},
+	{OPTION_POLICY, "policy", "FILE", "vote under the limits of this policy.json"},
+	{OPTION_GIT, "git", NULL, "vote on the submissions that git ls-tree -r -l lists"},
+	{OPTION_OUTPUT_DIR, "output-dir", "DIR",
+	 "with --git, write each binary's consensus under DIR"},
 	CLI_OUTPUT_OPTION,
 	{0},
 };
 
 static const struct cli cli = {
 	.name = "prof-merge",
-	.usage = "[--sum] [--files-from LIST] [-o FILE] [FILE...]",
+	.usage = "[--sum | --vote | --git] [--policy FILE] [--files-from LIST] [-o FILE] [FILE...]",
 	.summary = "Merge profiles into their consensus, or add them up.",
 	.options = option_table,
 };
@@ -24,7 +38,8 @@ struct options {
 	enum merge_mode mode;
 	const char **lists;
 	size_t list_count;
-	const char *output;
+	bool vote, git;
+	const char *policy, *output, *directory;
 };
 
 static void parse_options(struct options *options, int argc, char **argv)
@@ -41,14 +56,34 @@ static void parse_options(struct options *options, int argc, char **argv)
 		case 'o':
 			options->output = optarg;
 			break;
+		case OPTION_VOTE:
+			options->vote = true;
+			break;
+		case OPTION_POLICY:
+			options->vote = true;
+			options->policy = optarg;
+			break;
+		case OPTION_GIT:
+			options->vote = options->git = true;
+			break;
+		case OPTION_OUTPUT_DIR:
+			options->directory = optarg;
+			break;
 		}
 	}
+	if (options->vote && options->mode == MERGE_SUM)
+		cli_usage_error(&cli, "--sum excludes --vote, --policy and --git");
+	if (options->git && (options->list_count || argc - optind > 1))
+		cli_usage_error(&cli, "--git reads one listing, and no other files");
+	if (options->directory && (!options->git || options->output || !*options->directory))
+		cli_usage_error(&cli,
+				"--output-dir needs a directory and --git, and excludes --output");
 }
 
-static bool add_inputs(struct merge *merge, const struct options *options, char **operands,
-		       struct error *error)
+static bool add_inputs(struct merge *merge, struct votes *votes, const struct options *options,
+		       char **operands, struct error *error)
 {
-	struct merge_files *files = merge_files_new(merge);
+	struct merge_files *files = merge_files_new(merge, votes);
 	bool ok = *operands || options->list_count || merge_files_add(files, NULL, error);
 
 	for (size_t i = 0; ok && i < options->list_count; i++)
@@ -60,19 +95,71 @@ static bool add_inputs(struct merge *merge, const struct options *options, char 
 	return ok;
 }
 
+static bool load_policy(struct policy *policy, const char *path, struct error *error)
+{
+	struct input *input = input_open(path, error);
+	const bool ok = input && policy_read(policy, input, error);
+
+	input_close(input);
+	return ok;
+}
+
+/* The spool is NULL unless there is a vote. */
+static void merge_operands(const struct options *options, char **operands,
+			   const struct policy *policy, FILE *spool, struct error *error)
+{
+	struct names names = {0};
+	struct merge merge;
+	struct votes votes;
+
+	merge_init(&merge, options->mode, &names);
+	votes_init(&votes, &names, spool);
+
+	bool ok = add_inputs(&merge, spool ? &votes : NULL, options, operands, error);
+
+	if (ok && spool)
+		ok = voting_merge(&merge, &votes, &policy->voting, error) &&
+		     (merge.result.frame_count || fail(error, VOTING_LEFT_NOTHING));
+	else if (ok)
+		ok = merge_finish(&merge, error);
+	if (ok)
+		profile_save(&merge.result, options->output, error);
+	votes_release(&votes);
+	merge_release(&merge);
+	names_release(&names);
+}
+
+static void merge_listing(const struct options *options, char **operands,
+			  const struct policy *policy, FILE *spool, struct error *error)
+{
+	struct reader reader = {0};
+	const bool ok = rebuild_open(&reader, *operands, options->policy ? policy : NULL);
+
+	if (ok && options->directory) {
+		/* A caller counts the lines to show progress. */
+		setlinebuf(stdout);
+		rebuild_all(&reader, spool, options->directory, stdout);
+	} else if (ok) {
+		rebuild_one(&reader, spool, options->output);
+	}
+	reader_finish(&reader, error);
+}
+
 int main(int argc, char **argv)
 {
 	struct options options = {0};
 	struct error error = {0};
-	struct names names = {0};
-	struct merge merge;
+	struct policy policy;
+	FILE *spool = NULL;
 
 	parse_options(&options, argc, argv);
-	merge_init(&merge, options.mode, &names);
-	if (add_inputs(&merge, &options, argv + optind, &error) && merge_finish(&merge, &error))
-		profile_save(&merge.result, options.output, &error);
-	merge_release(&merge);
-	names_release(&names);
+	policy_set_defaults(&policy);
+	if ((!options.policy || load_policy(&policy, options.policy, &error)) &&
+	    (!options.vote || (spool = temporary_file(&error))))
+		(options.git ? merge_listing : merge_operands)(&options, argv + optind, &policy,
+							       spool, &error);
+	if (spool)
+		fclose(spool);
 	free(options.lists);
 	return cli_finish(&error);
 }

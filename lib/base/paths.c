@@ -1,6 +1,7 @@
 #include "base/paths.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,6 +46,25 @@ bool file_read(const char *path, struct buffer *contents)
 
 	fclose(stream);
 	return ok;
+}
+
+FILE *temporary_file(struct error *error)
+{
+	const char *variable = getenv("TMPDIR");
+	const char *directory = variable && *variable ? variable : P_tmpdir;
+	char *path = xasprintf("%s/profiledb.XXXXXX", directory);
+	const int fd = mkostemp(path, O_CLOEXEC);
+	FILE *stream = fd < 0 ? NULL : fdopen(fd, "w+");
+
+	if (fd < 0)
+		error_set(error, STATUS_SYSTEM, "cannot create a temporary file in %s: %s",
+			  directory, strerror(errno));
+	else
+		unlink(path);
+	free(path);
+	if (fd >= 0 && !stream)
+		out_of_memory();
+	return stream;
 }
 
 char *absolute_path(const char *path)

@@ -2,7 +2,10 @@
 #ifndef BASE_PATHS_H
 #define BASE_PATHS_H
 
+#include <stdio.h>
+
 #include "base/buffer.h"
+#include "base/diag.h"
 
 #define OWN_PROGRAM "/proc/self/exe"
 
@@ -11,6 +14,8 @@ bool is_regular_file(const char *path);
 bool directory_has(const char *directory, const char *name);
 /* Replaces the buffer's text with the very bytes of a regular file. Sets errno on failure. */
 bool file_read(const char *path, struct buffer *contents);
+/* A nameless file in TMPDIR, for writing and reading. */
+FILE *temporary_file(struct error *error);
 /* For the caller to free. The file need not exist. */
 char *absolute_path(const char *path);
 

@@ -1,5 +1,6 @@
 #include "database/batch-reader.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,15 +8,60 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/decompress.h"
+#include "base/paths.h"
+#include "base/subprocess.h"
+#include "database/tree-check.h"
+
+void reader_write_requests(struct reader *reader, FILE *stream)
+{
+	/* Faults are named later, as each item is read. */
+	reader->quiet = true;
+	for (struct item item = {0}; listing_next(&reader->listing, &item);) {
+		const struct contents contents = tree_check_item(reader, &item);
+
+		if (contents.text)
+			fprintf(stream, "%s\n", contents.text->object);
+		if (contents.profile)
+			fprintf(stream, "%s\n", contents.profile->object);
+	}
+	reader->quiet = false;
+}
+
+static bool start_git(struct reader *reader, FILE *requests)
+{
+	static const char *const command[] = {"git", "cat-file", "--batch", "--buffer", NULL};
+
+	reader_write_requests(reader, requests);
+	if (ferror(requests) || fseek(requests, 0, SEEK_SET) != 0)
+		return fail_errno(&reader->error, "cannot write a temporary file");
+
+	const int fd = subprocess_start(command, fileno(requests), &reader->git);
+
+	if (fd < 0)
+		return fail_system(&reader->error, "cannot run git: %s", strerror(errno));
+	reader->blobs = input_from_descriptor("git cat-file", fd, &reader->error);
+	return reader->blobs;
+}
+
+/* The requests go through a file: git and we would wait for each other at two full pipes. */
+bool reader_start(struct reader *reader)
+{
+	FILE *requests = temporary_file(&reader->error);
+	const bool ok = requests && start_git(reader, requests);
+
+	if (requests)
+		fclose(requests);
+	return ok;
+}
 
 void reader_fault(struct reader *reader, const char *format, ...)
 {
 	struct buffer text = {0};
 	va_list arguments;
 
-	reader->faults++;
 	if (reader->quiet)
 		return;
+	reader->faults++;
 	va_start(arguments, format);
 	buffer_vprintf(&text, format, arguments);
 	va_end(arguments);
@@ -68,9 +114,14 @@ struct input *reader_open(struct reader *reader, const struct entry *entry)
 	return NULL;
 }
 
-void reader_release(struct reader *reader)
+void reader_finish(struct reader *reader, struct error *error)
 {
+	if (reader->error.status)
+		error_set(error, reader->error.status, "%s", reader->error.message);
 	listing_release(&reader->listing);
 	input_close(reader->blobs);
+	/* Git's status adds nothing, since each blob was checked to have come whole. */
+	if (reader->git)
+		subprocess_wait(reader->git);
 	error_release(&reader->error);
 }

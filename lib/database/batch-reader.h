@@ -1,9 +1,7 @@
 /*
- * Reading a branch. Every job is one pipeline, however many files there are:
- *
- *	profiledb-helper request ... | git cat-file --batch | profiledb-helper JOB ...
- *
- * Both ends walk the same listing and so agree on which files come, and in what order.
+ * Reading the files of a listing through one `git cat-file --batch`, however many there are.
+ * Git is asked in advance for every file that tree_check_item finds fit to be read, so a caller
+ * must go through the items in order, and open all of those.
  */
 #ifndef DATABASE_BATCH_READER_H
 #define DATABASE_BATCH_READER_H
@@ -16,10 +14,11 @@ struct reader {
 	struct listing listing;
 	struct policy policy;
 	struct input *blobs;
+	pid_t git;	   /* which writes them; 0 if none was started */
 	bool of_consensus; /* the listing is of that branch, and not of submissions */
 	bool of_changes;   /* it has only what some commits added or changed */
 	bool without_profiles;
-	bool quiet;	    /* faults are counted and not named */
+	bool quiet;	    /* faults are neither counted nor named */
 	size_t faults;	    /* in what is stored; each is named as it is found */
 	struct error error; /* a failure of the system, which ends the reading */
 };
@@ -30,11 +29,16 @@ struct contents {
 	const struct entry *profile;
 };
 
+/* Writes the objects to ask git for, one to a line. */
+void reader_write_requests(struct reader *reader, FILE *stream);
+/* Starts git in the current directory, once the listing and the policy are set. */
+bool reader_start(struct reader *reader);
 void reader_fault(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Takes over an error, as a fault or as a failure of the system, and returns false. */
 bool reader_take_error(struct reader *reader, struct error *error);
 /* The next blob, which must be the entry's, as an input that lasts until the next; or NULL. */
 struct input *reader_open(struct reader *reader, const struct entry *entry);
-void reader_release(struct reader *reader);
+/* Passes on any failure of the system, and releases the reader. */
+void reader_finish(struct reader *reader, struct error *error);
 
 #endif

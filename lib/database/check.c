@@ -10,18 +10,6 @@
 #include "database/submission.h"
 #include "database/tree-check.h"
 
-void db_request(struct reader *reader, FILE *stream)
-{
-	for (struct item item = {0}; listing_next(&reader->listing, &item);) {
-		const struct contents contents = layout_check(reader, &item);
-
-		if (contents.text)
-			fprintf(stream, "%s\n", contents.text->object);
-		if (contents.profile)
-			fprintf(stream, "%s\n", contents.profile->object);
-	}
-}
-
 /* With the linker's own reader, asking about nothing in particular. */
 static bool check_aliases(struct input *input, struct error *error)
 {
@@ -49,7 +37,7 @@ static void check_consensus(struct reader *reader, const struct entry *entry)
 
 static void check_lone_file(struct reader *reader, const struct item *item)
 {
-	const struct contents contents = layout_check(reader, item);
+	const struct contents contents = tree_check_item(reader, item);
 	struct input *input = reader_open(reader, contents.text);
 	struct error error = {0};
 
@@ -115,7 +103,7 @@ static void check_submission(struct reader *reader, const struct item *item, con
 	names_release(&names);
 }
 
-void db_check(struct reader *reader, const char *submitter, FILE *stream)
+void check_items(struct reader *reader, const char *submitter, FILE *stream)
 {
 	for (struct item item = {0};
 	     !reader->error.status && listing_next(&reader->listing, &item);) {
@@ -162,7 +150,7 @@ static void list_submission(struct reader *reader, const struct item *item, FILE
 	profile_release(&profile);
 }
 
-void db_list(struct reader *reader, FILE *stream)
+void check_and_list_items(struct reader *reader, FILE *stream)
 {
 	for (struct item item = {0};
 	     !reader->error.status && listing_next(&reader->listing, &item);) {

@@ -42,7 +42,7 @@ static json_t *parse(const struct buffer *text, const char *name, struct error *
 	return NULL;
 }
 
-json_t *document_read(struct input *input, struct error *error)
+json_t *json_file_read(struct input *input, struct error *error)
 {
 	struct buffer text = {0};
 	json_t *object =
@@ -52,7 +52,7 @@ json_t *document_read(struct input *input, struct error *error)
 	return object;
 }
 
-char *document_text(const json_t *value)
+char *json_file_text(const json_t *value)
 {
 	const double real = json_real_value(value);
 
@@ -78,7 +78,7 @@ static bool add_member(struct meta *meta, const char *key, const json_t *value, 
 		return true;
 	}
 
-	char *json = document_text(value);
+	char *json = json_file_text(value);
 	const bool ok = meta_parse(meta, key, json, error);
 
 	free(json);
@@ -87,7 +87,7 @@ static bool add_member(struct meta *meta, const char *key, const json_t *value, 
 
 bool metadata_read(struct meta *meta, struct input *input, struct error *error)
 {
-	json_t *object = document_read(input, error);
+	json_t *object = json_file_read(input, error);
 	bool ok = object;
 
 	for (void *at = json_object_iter(object); ok && at; at = json_object_iter_next(object, at))

@@ -8,9 +8,9 @@
 #include "profile/meta.h"
 
 /* The object that is all of the input, for the caller to json_decref. */
-json_t *document_read(struct input *input, struct error *error);
+json_t *json_file_read(struct input *input, struct error *error);
 /* The text of a value, on one line, for the caller to free. */
-char *document_text(const json_t *value);
+char *json_file_text(const json_t *value);
 
 /*
  * Reads a metadata.json into an empty header. A weight too great for any profile is read as

@@ -115,9 +115,9 @@ static bool watch_consensus(void *context, const struct profile *profile, struct
 
 	count_additions(usage, profile);
 	return check_limit(usage->frames, "functions", "max_consensus_functions",
-			   usage->policy->max_consensus_functions, error) &&
+			   usage->policy->voting.max_consensus_functions, error) &&
 	       check_limit(usage->calls, "edges", "max_consensus_edges",
-			   usage->policy->max_consensus_edges, error);
+			   usage->policy->voting.max_consensus_edges, error);
 }
 
 bool limited_read_consensus(struct profile *profile, struct input *input,

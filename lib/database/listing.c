@@ -3,12 +3,33 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/input.h"
 #include "base/number.h"
 #include "base/text.h"
 
 static const char *keep(struct listing *listing, const char *text, size_t length)
 {
 	return names_text(&listing->texts, names_intern(&listing->texts, text, length));
+}
+
+/* Undoes the octal escapes of core.quotePath, which are those of bytes outside ASCII. */
+static size_t unescape_high_bytes(char *path, size_t length)
+{
+	size_t kept = 0;
+
+	for (const char *at = path; at < path + length; at++) {
+		if (*at == '\\' && (at[1] == '2' || at[1] == '3') &&
+		    strspn(at + 1, "01234567") >= 3) {
+			path[kept++] =
+				(char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0'));
+			at += 3;
+			continue;
+		}
+		if (*at == '\\' && at[1] == '\\')
+			path[kept++] = *at++;
+		path[kept++] = *at;
+	}
+	return kept;
 }
 
 /* MODE TYPE OBJECT SIZE<tab>PATH, where the size is "-" for a submodule. */
@@ -24,11 +45,10 @@ static bool parse_entry(struct listing *listing, char *line, struct entry *entry
 	if (equal(type, "blob") && !scan_decimal(&size, &entry->size))
 		return false;
 
-	size_t length = strcspn(line, "\n");
+	size_t length = strlen(line);
 
 	if (*line == '"' && length >= 2) {
-		line++;
-		length -= 2;
+		length = unescape_high_bytes(++line, length - 2);
 	}
 	entry->object = keep(listing, object, strlen(object));
 	entry->path = keep(listing, line, length);
@@ -40,23 +60,28 @@ static int compare_entries(const void *a, const void *b)
 	return strcmp(((const struct entry *)a)->path, ((const struct entry *)b)->path);
 }
 
-bool listing_read(struct listing *listing, FILE *stream, struct error *error)
+bool listing_read(struct listing *listing, const char *path, struct error *error)
 {
-	char *line = NULL;
-	size_t capacity = 0;
-	bool ok = true;
+	struct input *input = input_open(path, error);
+	bool ok = input;
 
-	/* Not input_line, which would tidy away the blanks at the end of a path. */
-	while (ok && getline(&line, &capacity, stream) > 0) {
+	if (input)
+		input_keep_blanks(input);
+	for (struct line line; ok && input_line(input, &line);) {
+		const bool missing = strstr(line.text, " BAD\t");
+
 		GROW(listing->entries, listing->capacity, listing->count + 1);
-		if (parse_entry(listing, line, &listing->entries[listing->count]))
+		if (parse_entry(listing, line.text, &listing->entries[listing->count]))
 			listing->count++;
-		else
+		else if (missing)
 			ok = fail_system(error, "git cannot read an object; try git fsck");
+		else
+			ok = input_fail(input, error, "expected the output of git ls-tree -r -l");
 	}
-	free(line);
 	sort_array(listing->entries, listing->count, sizeof *listing->entries, compare_entries);
-	return ok && (feof(stream) || fail_system(error, "cannot read the list of files"));
+	ok = ok && input_ok(input, error);
+	input_close(input);
+	return ok;
 }
 
 /* Where PACKAGE-VERSION/BINARY/UUID ends, or NULL for a file that is not so deep. */

@@ -2,8 +2,6 @@
 #ifndef DATABASE_LISTING_H
 #define DATABASE_LISTING_H
 
-#include <stdio.h>
-
 #include "base/diag.h"
 #include "base/names.h"
 
@@ -28,7 +26,8 @@ struct item {
 	size_t count;
 };
 
-bool listing_read(struct listing *listing, FILE *stream, struct error *error);
+/* NULL and "-" are standard input. */
+bool listing_read(struct listing *listing, const char *path, struct error *error);
 /* Moves an item, zeroed at first, to the next one. */
 bool listing_next(struct listing *listing, struct item *item);
 void listing_release(struct listing *listing);

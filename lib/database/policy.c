@@ -16,19 +16,20 @@ struct setting {
 };
 
 #define FIELD(name) #name, offsetof(struct policy, name)
+#define VOTING_FIELD(name) #name, offsetof(struct policy, voting.name)
 
 /* Changing a default changes every database that relies on it: raise MERGER_REVISION. */
 static const struct setting settings[] = {
 	{FIELD(format), 0, DATABASE_FORMAT, 1, DATABASE_FORMAT},
-	{FIELD(max_weight), WEIGHT_DECIMALS, 4 * WEIGHT_ONE, 1, WEIGHT_MAX},
-	{FIELD(max_submitter_weight), WEIGHT_DECIMALS, 8 * WEIGHT_ONE, 1, WEIGHT_MAX},
+	{VOTING_FIELD(max_weight), WEIGHT_DECIMALS, 4 * WEIGHT_ONE, 1, WEIGHT_MAX},
+	{VOTING_FIELD(max_submitter_weight), WEIGHT_DECIMALS, 8 * WEIGHT_ONE, 1, WEIGHT_MAX},
 	{FIELD(max_profile_bytes), 0, 64 << 20, 1, INT32_MAX},
 	{FIELD(max_profile_graph), 0, 2000000, 1, INT32_MAX},
 	{FIELD(max_metadata_bytes), 0, 64 << 10, 2, LIMIT_METADATA_BYTES},
 	{FIELD(max_push_submissions), 0, 1000, 1, 1000000},
-	{FIELD(max_consensus_functions), 0, 100000, 1, INT32_MAX},
-	{FIELD(max_consensus_edges), 0, 1000000, 0, INT32_MAX},
-	{FIELD(max_consensus_bytes), 0, 64 << 20, 1024, INT32_MAX},
+	{VOTING_FIELD(max_consensus_functions), 0, 100000, 1, INT32_MAX},
+	{VOTING_FIELD(max_consensus_edges), 0, 1000000, 0, INT32_MAX},
+	{VOTING_FIELD(max_consensus_bytes), 0, 64 << 20, 1024, INT32_MAX},
 	{FIELD(max_age_days), 0, 730, 0, 100000},
 	{FIELD(keep_newest), 0, 3, 0, 1000000},
 };
@@ -55,7 +56,7 @@ static bool read_setting(struct policy *policy, const struct setting *setting, c
 	if (!value)
 		return true;
 
-	char *text = document_text(value);
+	char *text = json_file_text(value);
 	const char *at = text;
 	const bool ok = ((setting->decimals || !strpbrk(text, ".e")) &&
 			 scan_fixed(&at, setting->decimals, number) && *number >= setting->least &&
@@ -88,12 +89,27 @@ static bool read_settings(struct policy *policy, json_t *object, struct error *e
 
 bool policy_read(struct policy *policy, struct input *input, struct error *error)
 {
-	json_t *object = document_read(input, error);
+	json_t *object = json_file_read(input, error);
 	const bool ok = object && (read_settings(policy, object, error) ||
 				   fail(error, "%s: %s", input_name(input), error->message));
 
 	json_decref(object);
 	return ok;
+}
+
+bool policy_parse(struct policy *policy, const void *text, size_t length, struct error *error)
+{
+	struct input *input = input_from_memory("policy.json", text, length);
+	const bool ok = policy_read(policy, input, error);
+
+	input_close(input);
+	return ok;
+}
+
+void policy_set_defaults(struct policy *policy)
+{
+	for (const struct setting *at = settings; at < settings + COUNT_OF(settings); at++)
+		read_setting(policy, at, NULL, NULL);
 }
 
 void policy_print(const struct policy *policy, FILE *stream)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/input.h"
+#include "merge/voting.h"
 
 enum {
 	DATABASE_FORMAT = 1
@@ -12,14 +13,16 @@ enum {
 
 struct policy {
 	uint64_t format;
-	uint64_t max_weight, max_submitter_weight; /* in thousandths */
+	struct voting_limits voting;
 	uint64_t max_profile_bytes, max_profile_graph, max_metadata_bytes, max_push_submissions;
-	uint64_t max_consensus_functions, max_consensus_edges, max_consensus_bytes;
 	uint64_t max_age_days, keep_newest;
 };
 
 /* Settings that the input leaves out get their defaults. */
 bool policy_read(struct policy *policy, struct input *input, struct error *error);
+/* The same from text, which messages call policy.json. */
+bool policy_parse(struct policy *policy, const void *text, size_t length, struct error *error);
+void policy_set_defaults(struct policy *policy);
 /* "NAME VALUE" lines. */
 void policy_print(const struct policy *policy, FILE *stream);
 

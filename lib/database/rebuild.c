@@ -1,13 +1,15 @@
 #include "database/rebuild.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/subprocess.h"
 #include "base/text.h"
-#include "database/function-sizes.h"
-#include "database/size-limit.h"
+#include "database/consensus-tree.h"
 #include "database/submission.h"
-#include "merge/merge.h"
+#include "database/tree-check.h"
+#include "merge/voting.h"
 #include "profile/write.h"
 
 struct rebuild {
@@ -15,7 +17,53 @@ struct rebuild {
 	struct item item; /* the next to be read, if there is more */
 	bool more;
 	FILE *spool;
+	bool (*save)(const struct profile *consensus, const char *file, struct error *error);
 };
+
+static bool read_listed_policy(struct reader *reader, const struct entry *entry)
+{
+	const char *const command[] = {"git", "cat-file", "blob", entry->object, NULL};
+	const struct item item = {entry->path, false, entry, 1};
+	struct buffer text = {0};
+
+	if (!tree_check_item(reader, &item).text)
+		return fail(&reader->error, "nothing is merged under a faulty policy.json");
+
+	const bool ok =
+		subprocess_capture(command, &text)
+			? policy_parse(&reader->policy, text.length ? text.text : "", text.length,
+				       &reader->error)
+			: fail_system(&reader->error, "policy.json: git could not read object %s",
+				      entry->object);
+
+	buffer_release(&text);
+	return ok;
+}
+
+bool rebuild_open(struct reader *reader, const char *listing, const struct policy *policy)
+{
+	struct listing *files = &reader->listing;
+	size_t kept = 0;
+
+	if (!listing_read(files, listing, &reader->error))
+		return false;
+	if (policy)
+		reader->policy = *policy;
+	else
+		policy_set_defaults(&reader->policy);
+	/* The files at the top belong to no binary. */
+	for (size_t i = 0; i < files->count; i++) {
+		const struct entry *entry = &files->entries[i];
+
+		if (strchr(entry->path, '/'))
+			files->entries[kept++] = *entry;
+		else if (!policy && equal(entry->path, "policy.json") &&
+			 !read_listed_policy(reader, entry))
+			return false;
+	}
+	files->count = kept;
+	return reader_start(reader);
+}
 
 /* PACKAGE-VERSION/BINARY, or as much of that as the path has, for the caller to free. */
 static char *binary_of(const char *path)
@@ -32,17 +80,17 @@ static bool is_under(const char *path, const char *binary)
 	return rest && (!*rest || *rest == '/');
 }
 
-static void read_votes(struct rebuild *rebuild, const char *binary, struct weights *weights)
+static void read_votes(struct rebuild *rebuild, const char *binary, struct votes *votes)
 {
 	struct reader *reader = rebuild->reader;
 	const struct item *item = &rebuild->item;
 	struct profile profile;
 
-	profile_init(&profile, weights->names);
+	profile_init(&profile, votes->names);
 	do {
 		profile_reset(&profile);
 		if (submission_read(&profile, reader, item) && item->is_submission)
-			weights_add(weights, &profile, &reader->error);
+			votes_add(votes, &profile, &reader->error);
 		else if (!reader->error.status)
 			diag_warn("%s: skipped", item->path);
 		rebuild->more = listing_next(&reader->listing, &rebuild->item);
@@ -50,66 +98,73 @@ static void read_votes(struct rebuild *rebuild, const char *binary, struct weigh
 	profile_release(&profile);
 }
 
-static bool merge_votes(struct merge *merge, struct weights *weights, const struct policy *policy,
-			struct error *error)
+/* Creates the directories on the way. A failure to do so shows when the file is written. */
+static bool save_in_tree(const struct profile *consensus, const char *file, struct error *error)
 {
-	weights_weigh(weights, policy);
-	for (size_t i = 0; i < weights->count; i++) {
-		const struct vote *vote = &weights->votes[i];
-		const struct graph *graph = weights_load(weights, vote, error);
+	for (const char *slash = file; (slash = strchr(slash + 1, '/'));) {
+		char *directory = xstrndup(file, (size_t)(slash - file));
 
-		if (!graph)
-			return false;
-		merge_add_graph(merge, &vote->meta, graph, vote->weight);
+		mkdir(directory, 0777);
+		free(directory);
 	}
-	return !weights->count || (merge_finish(merge, error) &&
-				   limit_consensus_size(&merge->result, weights, policy, error) &&
-				   cap_function_sizes(&merge->result, weights, error));
+	return profile_save(consensus, file, error);
 }
 
-/* Whether it wrote the file. */
+/* Returns whether the binary has a consensus, and it was written. */
 static bool rebuild_binary(struct rebuild *rebuild, const char *binary, const char *file)
 {
 	struct error *error = &rebuild->reader->error;
 	struct names names = {0};
-	struct weights weights;
+	struct votes votes;
 	struct merge merge;
 
-	weights_init(&weights, &names, rebuild->spool);
+	votes_init(&votes, &names, rebuild->spool);
 	merge_init(&merge, MERGE_CONSENSUS, &names);
-	read_votes(rebuild, binary, &weights);
+	read_votes(rebuild, binary, &votes);
 
 	const bool written = !error->status &&
-			     merge_votes(&merge, &weights, &rebuild->reader->policy, error) &&
-			     merge.result.frame_count && profile_save(&merge.result, file, error);
+			     voting_merge(&merge, &votes, &rebuild->reader->policy.voting, error) &&
+			     merge.result.frame_count && rebuild->save(&merge.result, file, error);
 
 	merge_release(&merge);
-	weights_release(&weights);
+	votes_release(&votes);
 	names_release(&names);
 	return written;
 }
 
-static FILE *open_spool(const char *prefix, struct error *error)
+void rebuild_one(struct reader *reader, FILE *spool, const char *output)
 {
-	char *path = xasprintf("%s.spool", prefix);
-	FILE *spool = fopen(path, "w+");
+	struct rebuild rebuild = {.reader = reader, .spool = spool, .save = profile_save};
+	const struct listing *listing = &reader->listing;
+	struct error *error = &reader->error;
 
-	if (spool)
-		remove(path);
-	else
-		error_set_errno(error, "%s: cannot create", path);
-	free(path);
-	return spool;
+	if (!listing_next(&reader->listing, &rebuild.item)) {
+		error_set(error, STATUS_BAD_INPUT, "no submission to merge: the listing has none");
+		return;
+	}
+
+	char *binary = binary_of(rebuild.item.path);
+	size_t own = 0;
+
+	while (own < listing->count && is_under(listing->entries[own].path, binary))
+		own++;
+	if (own < listing->count)
+		error_set(error, STATUS_BAD_INPUT,
+			  "the listing has %s besides %s; list one binary, or give --output-dir",
+			  listing->entries[own].path, binary);
+	else if (!rebuild_binary(&rebuild, binary, output) && !error->status)
+		error_set(error, STATUS_BAD_INPUT, "%s: " VOTING_LEFT_NOTHING, binary);
+	free(binary);
 }
 
-void db_rebuild(struct reader *reader, const char *prefix, FILE *results)
+void rebuild_all(struct reader *reader, FILE *spool, const char *directory, FILE *results)
 {
-	struct rebuild rebuild = {.reader = reader, .spool = open_spool(prefix, &reader->error)};
+	struct rebuild rebuild = {.reader = reader, .spool = spool, .save = save_in_tree};
 
 	rebuild.more = listing_next(&reader->listing, &rebuild.item);
-	for (size_t number = 1; rebuild.more && !reader->error.status; number++) {
+	while (rebuild.more && !reader->error.status) {
 		char *binary = binary_of(rebuild.item.path);
-		char *file = xasprintf("%s.%zu", prefix, number);
+		char *file = xasprintf("%s/%s/" CONSENSUS_FILE, directory, binary);
 		const bool written = rebuild_binary(&rebuild, binary, file);
 
 		if (!reader->error.status)
@@ -117,9 +172,4 @@ void db_rebuild(struct reader *reader, const char *prefix, FILE *results)
 		free(file);
 		free(binary);
 	}
-	if (rebuild.spool)
-		fclose(rebuild.spool);
-	/* Nothing that was submitted can have caused it. */
-	if (reader->error.status)
-		reader->error.status = STATUS_SYSTEM;
 }

@@ -1,27 +1,20 @@
-/* Making the consensus of each binary in a listing. */
+/*
+ * The consensus of stored submissions, for prof-merge --git. Faulty submissions are named and
+ * skipped. A failure is left in the reader.
+ */
 #ifndef DATABASE_REBUILD_H
 #define DATABASE_REBUILD_H
 
-#include "config.h"
 #include "database/batch-reader.h"
 
+/* Reads a listing and starts git. If policy is NULL, the listing's own holds, or the defaults. */
+bool rebuild_open(struct reader *reader, const char *listing, const struct policy *policy);
+/* For a listing of one binary. The output is a path as output_open takes it. */
+void rebuild_one(struct reader *reader, FILE *spool, const char *output);
 /*
- * A consensus by another merger is rebuilt. The revision is for any change, between releases, in
- * what the same submissions give.
+ * Writes DIRECTORY/PACKAGE-VERSION/BINARY/consensus.profdata for each binary, and a line to
+ * results: that file, or "-" if there is no consensus, then a tab and PACKAGE-VERSION/BINARY.
  */
-#define MERGER_REVISION "2"
-#define MERGER_VERSION PROFILEDB_VERSION "/" MERGER_REVISION
-
-/*
- * Writes the files PREFIX.N, and for each binary a line to results: its file, or "-" if it has no
- * consensus, then a tab and PACKAGE-VERSION/BINARY. Faulty submissions are named and skipped.
- */
-void db_rebuild(struct reader *reader, const char *prefix, FILE *results);
-
-/*
- * The same from the joined output of `profiledb consensus --job`. Each line also gets a tab and
- * the commit that the jobs read.
- */
-bool db_unpack(struct input *input, const char *prefix, FILE *results, struct error *error);
+void rebuild_all(struct reader *reader, FILE *spool, const char *directory, FILE *results);
 
 #endif

@@ -35,7 +35,7 @@ static void read_profile(struct profile *profile, struct reader *reader, const s
 bool submission_read(struct profile *profile, struct reader *reader, const struct item *item)
 {
 	const size_t faults = reader->faults;
-	const struct contents contents = layout_check(reader, item);
+	const struct contents contents = tree_check_item(reader, item);
 	struct meta metadata = {0};
 
 	read_metadata(&metadata, reader, contents.text);
@@ -53,9 +53,9 @@ bool submission_check_weight(const struct meta *meta, const struct policy *polic
 {
 	struct buffer largest = {0};
 
-	if (!meta_get(meta, "weight") || meta_weight(meta) <= policy->max_weight)
+	if (!meta_get(meta, "weight") || meta_weight(meta) <= policy->voting.max_weight)
 		return true;
-	buffer_add_fixed(&largest, policy->max_weight, WEIGHT_DECIMALS);
+	buffer_add_fixed(&largest, policy->voting.max_weight, WEIGHT_DECIMALS);
 	error_set(error, STATUS_BAD_INPUT, "weight %s is above this database's max_weight of %s",
 		  meta_weight(meta) == WEIGHT_MAX ? "1000000 or more" : meta_get(meta, "weight"),
 		  largest.text);

@@ -105,11 +105,11 @@ static struct contents check_consensus_file(struct reader *reader, const struct 
 	if (fault)
 		reader_fault(reader, "%s: %s", item->path, fault);
 	return (struct contents){.profile = readable(reader, item->entries,
-						     reader->policy.max_consensus_bytes,
+						     reader->policy.voting.max_consensus_bytes,
 						     "this database's max_consensus_bytes")};
 }
 
-struct contents layout_check(struct reader *reader, const struct item *item)
+struct contents tree_check_item(struct reader *reader, const struct item *item)
 {
 	if (reader->of_consensus)
 		return check_consensus_file(reader, item);

@@ -1,9 +1,11 @@
+#include "database/unpack.h"
+
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "database/path.h"
-#include "database/rebuild.h"
+#include "merge/voting.h"
 #include "profile/read.h"
 #include "profile/write.h"
 
@@ -52,7 +54,7 @@ static bool copy_profile(struct unpacker *unpacker, const char *file)
 	size_t available;
 	const char *start = (const char *)input_peek(unpacker->input, 32, &available);
 
-	/* Without this line the reader would not miss the last one. */
+	/* Only a profile that starts with the format line is required to have an end line. */
 	if (!after_prefix(start, "# profiledb.format:"))
 		return refuse(unpacker, "cut short: no profile follows");
 	profile_init(&profile, &names);
@@ -65,7 +67,7 @@ static bool copy_profile(struct unpacker *unpacker, const char *file)
 	return ok;
 }
 
-bool db_unpack(struct input *input, const char *prefix, FILE *results, struct error *error)
+bool unpack_results(struct input *input, const char *prefix, FILE *results, struct error *error)
 {
 	struct unpacker unpacker = {input, NULL, error};
 	size_t number = 0;

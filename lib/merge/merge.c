@@ -12,7 +12,7 @@ static uint64_t add_header(struct merge *merge, const struct meta *meta, const s
 	const uint64_t runs = graph_has_runs(graph) ? meta_runs(meta) : 0;
 
 	merge->inputs++;
-	if (merge->voices++)
+	if (merge->weighted_inputs++)
 		meta_keep_common(&merge->result.meta, meta);
 	else
 		meta_update(&merge->result.meta, meta);
@@ -51,7 +51,7 @@ bool merge_finish(struct merge *merge, struct error *error)
 
 	if (!merge->inputs)
 		return fail(error, "no profile to merge: the list is empty");
-	if (!merge->voices)
+	if (!merge->weighted_inputs)
 		return fail(error, "nothing to merge: every input has weight 0 (%zu read)",
 			    merge->inputs);
 	if (merge->mode == MERGE_SUM) {

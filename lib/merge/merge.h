@@ -17,7 +17,7 @@ struct merge {
 	struct consensus consensus;
 	struct sum sum;
 	struct agreement agreement;
-	size_t inputs, voices; /* all, and those that weigh anything */
+	size_t inputs, weighted_inputs; /* all, and those that weigh anything */
 	uint64_t runs;
 	bool incomplete;
 	struct graph graph; /* of the current input */

@@ -28,27 +28,32 @@ struct parser {
 
 struct merge_files {
 	struct merge *merge;
+	struct votes *votes;
 	struct profile profile; /* one that is read in this thread */
 	struct parser parsers[PARSERS];
 	size_t oldest;
 	bool warned_of_blanks;
 };
 
-struct merge_files *merge_files_new(struct merge *merge)
+struct merge_files *merge_files_new(struct merge *merge, struct votes *votes)
 {
 	struct merge_files *files = xcalloc(1, sizeof *files);
 
 	files->merge = merge;
+	files->votes = votes;
 	profile_init(&files->profile, merge->result.names);
 	for (size_t i = 0; i < PARSERS; i++)
 		profile_init(&files->parsers[i].profile, &files->parsers[i].names);
 	return files;
 }
 
-static bool add_profile(struct merge *merge, const struct profile *profile,
+static bool add_profile(struct merge_files *files, const struct profile *profile,
 			const struct input *input, struct error *error)
 {
-	return merge_add(merge, profile, meta_weight(&profile->meta), input_name(input), error) ||
+	if (files->votes)
+		return votes_add(files->votes, profile, error);
+	return merge_add(files->merge, profile, meta_weight(&profile->meta), input_name(input),
+			 error) ||
 	       fail(error, "%s: %s", input_name(input), error->message);
 }
 
@@ -56,7 +61,7 @@ static bool add_next(struct merge_files *files, struct input *input, struct erro
 {
 	profile_reset(&files->profile);
 	return profile_read_next(&files->profile, input, error) &&
-	       add_profile(files->merge, &files->profile, input, error);
+	       add_profile(files, &files->profile, input, error);
 }
 
 static bool add_rest(struct merge_files *files, struct input *input, struct error *error)
@@ -95,7 +100,7 @@ static struct profile translated(struct parser *parser, struct names *names)
 	struct profile profile = parser->profile;
 
 	for (size_t i = 0; i < profile.frame_count; i++) {
-		/* Resetting the profile would no longer find this. */
+		/* profile_reset clears this table by the frames' names, which now change. */
 		by_name_set(&parser->profile.functions, profile.frames[i].name, NONE);
 		translate(parser, names, &profile.frames[i].name);
 		translate(parser, names, &profile.frames[i].facts.other);
@@ -119,7 +124,7 @@ static bool add_parsed(struct merge_files *files, struct parser *parser, struct 
 
 	const struct profile profile = translated(parser, files->profile.names);
 
-	return add_profile(files->merge, &profile, parser->input, error) &&
+	return add_profile(files, &profile, parser->input, error) &&
 	       add_rest(files, parser->input, error);
 }
 

@@ -3,10 +3,12 @@
 #define MERGE_PARALLEL_READ_H
 
 #include "merge/merge.h"
+#include "merge/votes.h"
 
 struct merge_files;
 
-struct merge_files *merge_files_new(struct merge *merge);
+/* Unless votes is NULL, the profiles go there instead, for voting_merge. */
+struct merge_files *merge_files_new(struct merge *merge, struct votes *votes);
 /* Each profile in the file counts with its own weight. The error may be an earlier file's. */
 bool merge_files_add(struct merge_files *files, const char *path, struct error *error);
 /* Adds the files that a list names, one to a line. */

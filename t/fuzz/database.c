@@ -11,6 +11,7 @@
 #include "database/json-file.h"
 #include "database/prepare.h"
 #include "database/rebuild.h"
+#include "database/unpack.h"
 #include "fuzz.h"
 #include "profile/read.h"
 
@@ -44,7 +45,6 @@ static void read_alone(const uint8_t *data, size_t size, const struct policy *po
 {
 	struct preparation preparation = {policy, directory, "", "alice", fuzz_sink(), 0};
 	struct input *input = input_from_memory("metadata.json", data, size);
-	FILE *stream = fmemopen((void *)data, size, "r");
 	struct listing listing = {0};
 	struct error error = {0};
 	struct meta meta = {0};
@@ -52,11 +52,10 @@ static void read_alone(const uint8_t *data, size_t size, const struct policy *po
 	metadata_read(&meta, input, &error);
 	input_close(input);
 	input = input_from_memory("results", data, size);
-	db_unpack(input, prefix, fuzz_sink(), &error);
+	unpack_results(input, prefix, fuzz_sink(), &error);
 	input_close(input);
-	listing_read(&listing, stream, &error);
+	listing_read(&listing, fuzz_file(data, size), &error);
 	prepare_file(&preparation, fuzz_file(data, size), &error);
-	fclose(stream);
 	listing_release(&listing);
 	meta_release(&meta);
 	error_release(&error);
@@ -75,12 +74,12 @@ static void open_branch(struct reader *reader, char **files, size_t count, struc
 			      strlen(strchrnul(files[i], '\n')), (int)strcspn(files[i], "\n"),
 			      files[i]);
 
-	FILE *stream = fmemopen(text.text, text.length, "r");
+	listing_read(&reader->listing, fuzz_file((const uint8_t *)text.text, text.length),
+		     &reader->error);
 
-	listing_read(&reader->listing, stream, &reader->error);
-	fclose(stream);
-	stream = open_memstream(&requests, &length);
-	db_request(reader, stream);
+	FILE *stream = open_memstream(&requests, &length);
+
+	reader_write_requests(reader, stream);
 	fclose(stream);
 	for (char *at = requests; *at; at++) {
 		const size_t i = strtoul(at, &at, 10);
@@ -102,8 +101,8 @@ static void check_consensus(const char *file, const struct policy *policy)
 
 	profile_init(&profile, &names);
 	if (!input || !profile_read(&profile, input, &error) ||
-	    input_offset(input) > policy->max_consensus_bytes ||
-	    profile.frame_count > policy->max_consensus_functions)
+	    input_offset(input) > policy->voting.max_consensus_bytes ||
+	    profile.frame_count > policy->voting.max_consensus_functions)
 		abort();
 	input_close(input);
 	profile_release(&profile);
@@ -115,8 +114,10 @@ static void rebuild(struct reader *reader)
 	char *results;
 	size_t length;
 	FILE *stream = open_memstream(&results, &length);
+	FILE *spool = tmpfile();
 
-	db_rebuild(reader, prefix, stream);
+	rebuild_all(reader, spool, prefix, stream);
+	fclose(spool);
 	fclose(stream);
 	for (char *rest = results, *line; *(line = strsep(&rest, "\n"));)
 		if (*line != '-')
@@ -133,15 +134,15 @@ static void run_jobs(const struct policy *policy, char **files, size_t count)
 
 		open_branch(&reader, files, count, &blobs);
 		if (job == 0)
-			db_list(&reader, fuzz_sink());
+			check_and_list_items(&reader, fuzz_sink());
 		else if (job <= 2)
-			db_check(&reader, "alice", fuzz_sink());
+			check_items(&reader, "alice", fuzz_sink());
 		else
 			rebuild(&reader);
 		/* Nothing stored may pass for a failure of the system. */
 		if (reader.error.status || !input_at_end(reader.blobs))
 			abort();
-		reader_release(&reader);
+		reader_finish(&reader, NULL);
 		buffer_release(&blobs);
 	}
 }

@@ -1,4 +1,4 @@
-/* The C side of profiledb(1), which alone runs it: everything that needs a profile or JSON read. */
+/* The C side of profiledb(1), which alone runs it: checking, listing and preparing submissions. */
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include "cli/cli.h"
 #include "database/check.h"
 #include "database/prepare.h"
-#include "database/rebuild.h"
+#include "database/unpack.h"
 
 /* Messages name it as the database does. */
 static bool load_policy(struct policy *policy, const char *path, struct error *error)
@@ -22,70 +22,29 @@ static bool load_policy(struct policy *policy, const char *path, struct error *e
 
 	size_t length;
 	const unsigned char *bytes = input_peek(file, 2 * LIMIT_METADATA_BYTES, &length);
-	struct input *named = input_from_memory("policy.json", bytes, length);
-	const bool ok = input_ok(file, error) && policy_read(policy, named, error);
+	const bool ok = input_ok(file, error) && policy_parse(policy, bytes, length, error);
 
-	input_close(named);
 	input_close(file);
 	return ok;
 }
 
-/* The arguments are POLICY LISTING. Unless the reader is quiet, blobs come on standard input. */
+/* The arguments are POLICY LISTING. */
 static bool open_reader(struct reader *reader, char **arguments)
 {
-	FILE *stream = fopen(arguments[1], "r");
-
-	if (!stream)
-		return fail_errno(&reader->error, "%s: cannot open", arguments[1]);
-
-	const bool ok = load_policy(&reader->policy, arguments[0], &reader->error) &&
-			listing_read(&reader->listing, stream, &reader->error) &&
-			(reader->quiet || (reader->blobs = input_open(NULL, &reader->error)));
-
-	fclose(stream);
-	return ok;
-}
-
-static void close_reader(struct reader *reader, struct error *error)
-{
-	if (reader->error.status)
-		error_set(error, reader->error.status, "%s", reader->error.message);
-	reader_release(reader);
-}
-
-static void request_files(struct reader reader, char **arguments, struct error *error)
-{
-	reader.quiet = true;
-	if (open_reader(&reader, arguments))
-		db_request(&reader, stdout);
-	close_reader(&reader, error);
-}
-
-static void request(char **arguments, struct error *error)
-{
-	request_files((struct reader){0}, arguments, error);
-}
-
-static void request_consensus(char **arguments, struct error *error)
-{
-	request_files((struct reader){.of_consensus = true}, arguments, error);
-}
-
-static void request_metadata(char **arguments, struct error *error)
-{
-	request_files((struct reader){.without_profiles = true}, arguments, error);
+	return load_policy(&reader->policy, arguments[0], &reader->error) &&
+	       listing_read(&reader->listing, arguments[1], &reader->error) && reader_start(reader);
 }
 
 static void check_files(struct reader reader, char **arguments, struct error *error)
 {
 	setlinebuf(stdout);
 	if (open_reader(&reader, arguments))
-		db_check(&reader, arguments[2], stdout);
+		check_items(&reader, arguments[2], stdout);
 	if (reader.faults)
 		error_set(error, STATUS_BAD_INPUT, "%zu fault%s found%s", reader.faults,
 			  reader.faults == 1 ? "" : "s",
 			  reader.of_consensus ? " on the consensus branch" : "");
-	close_reader(&reader, error);
+	reader_finish(&reader, error);
 }
 
 static void check(char **arguments, struct error *error)
@@ -108,18 +67,8 @@ static void list(char **arguments, struct error *error)
 	struct reader reader = {.without_profiles = true};
 
 	if (open_reader(&reader, arguments))
-		db_list(&reader, stdout);
-	close_reader(&reader, error);
-}
-
-static void merge(char **arguments, struct error *error)
-{
-	struct reader reader = {0};
-
-	setlinebuf(stdout);
-	if (open_reader(&reader, arguments))
-		db_rebuild(&reader, arguments[1], stdout);
-	close_reader(&reader, error);
+		check_and_list_items(&reader, stdout);
+	reader_finish(&reader, error);
 }
 
 static void unpack(char **arguments, struct error *error)
@@ -127,7 +76,7 @@ static void unpack(char **arguments, struct error *error)
 	struct input *input = input_open(NULL, error);
 
 	if (input)
-		db_unpack(input, arguments[0], stdout, error);
+		unpack_results(input, arguments[0], stdout, error);
 	input_close(input);
 }
 
@@ -191,19 +140,15 @@ static const struct {
 	int least_arguments;
 	void (*run)(char **arguments, struct error *error);
 } jobs[] = {
-	{"check", 2, check},			     /* POLICY LISTING */
-	{"check-changes", 2, check_changes},	     /* POLICY LISTING [SUBMITTER] */
-	{"check-consensus", 2, check_consensus},     /* POLICY LISTING */
-	{"copy", 1, copy},			     /* TARGET */
-	{"list", 2, list},			     /* POLICY LISTING */
-	{"lock", 0, lock},			     /* of standard input */
-	{"merge", 2, merge},			     /* POLICY LISTING */
-	{"prepare", 5, prepare},		     /* POLICY DIRECTORY AS SUBMITTER FILE... */
-	{"request", 2, request},		     /* POLICY LISTING */
-	{"request-consensus", 2, request_consensus}, /* POLICY LISTING */
-	{"request-metadata", 2, request_metadata},   /* POLICY LISTING */
-	{"settings", 1, settings},		     /* POLICY */
-	{"unpack", 1, unpack},			     /* PREFIX */
+	{"check", 2, check},			 /* POLICY LISTING */
+	{"check-changes", 2, check_changes},	 /* POLICY LISTING [SUBMITTER] */
+	{"check-consensus", 2, check_consensus}, /* POLICY LISTING */
+	{"copy", 1, copy},			 /* TARGET */
+	{"list", 2, list},			 /* POLICY LISTING */
+	{"lock", 0, lock},			 /* of standard input */
+	{"prepare", 5, prepare},		 /* POLICY DIRECTORY AS SUBMITTER FILE... */
+	{"settings", 1, settings},		 /* POLICY */
+	{"unpack", 1, unpack},			 /* PREFIX */
 	{"version", 0, version},
 };
 

@@ -15,13 +15,13 @@ check_listing() {
 	check=$1
 	shift
 	if [ "$check" = check-consensus ]; then
-		request=request-consensus label='Checking the consensus' total=$(wc -l <"$1")
+		label='Checking the consensus' total=$(wc -l <"$1")
 	else
-		request=request label=Checking
+		label=Checking
 		total=$(grep -c '/metadata\.json$' "$1") || :
 	fi
 	{
-		blobs_for "$request" "$1" | helper "$check" "$tmp/policy.json" "$@" &&
+		in_database helper "$check" "$tmp/policy.json" "$@" &&
 			verdict=0 || verdict=$?
 		echo "$verdict" >"$tmp/verdict"
 	} | progress "$label" "$total" >/dev/null

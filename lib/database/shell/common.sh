@@ -87,12 +87,19 @@ plural() {
 	if [ "$1" -eq 1 ]; then echo "1 $2"; else echo "$(($1)) $3"; fi
 }
 
+# own_program RELATIVE INSTALLED: looks beside the script first, so that a build tree or a moved
+# prefix uses its own.
+own_program() {
+	script=$(readlink -f -- "$0")
+	program=${script%/*}/$1
+	[ -x "$program" ] || program=$2
+	[ -x "$program" ] || fail "$program is missing; reinstall profiledb"
+	printf '%s\n' "$program"
+}
+
 start() {
-	# Beside the script first, so that a build tree or a moved prefix uses its own.
-	helper_path=$(readlink -f -- "$0")
-	helper_path=${helper_path%/*}/../libexec/profiledb/profiledb-helper
-	[ -x "$helper_path" ] || helper_path='@LIBEXECDIR@/profiledb/profiledb-helper'
-	[ -x "$helper_path" ] || fail "$helper_path is missing; reinstall profiledb"
+	helper_path=$(own_program ../libexec/profiledb/profiledb-helper \
+		'@LIBEXECDIR@/profiledb/profiledb-helper')
 	command -v git >/dev/null || fail 'git is not installed'
 	tmp=$(mktemp -d "$(absolute "${TMPDIR:-/tmp}")/profiledb.XXXXXX") ||
 		fail "${TMPDIR:-/tmp} is full or cannot be written; set TMPDIR to another directory"

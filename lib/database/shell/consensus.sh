@@ -140,6 +140,7 @@ consensus_command() {
 	no_operands "$@"
 	open_database
 	merger=$(helper version)
+	prof_merge=$(own_program prof-merge '@BINDIR@/prof-merge')
 	case $mode in
 	--plan) print_plan ;;
 	--job) run_one_job ;;

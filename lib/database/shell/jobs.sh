@@ -4,9 +4,12 @@
 # A result is a line with a name and PACKAGE-VERSION/BINARY. The name is "-" if there is no
 # consensus, and otherwise that of a file or, once stored, of a git object.
 
-# merge_listing LISTING: writes LISTING.N, and prints results.
+# merge_listing LISTING: writes the directory LISTING.merged, and prints results.
 merge_listing() {
-	blobs_for request "$1" | helper merge "$tmp/policy.json" "$1"
+	{
+		stage in_database "$prof_merge" --git --policy "$tmp/policy.json" \
+			--output-dir "$1.merged" "$1" 2>&1 >&3 | sed 's/^prof-merge:/profiledb:/' >&2
+	} 3>&1
 }
 
 # store_results FILE: stores the files and prints the results again, with their objects.
@@ -59,7 +62,7 @@ run_jobs() {
 	} | progress Merging "$(wc -l <"$tmp/sizes")" >/dev/null
 	check_stages
 	for part; do cat "$part.stored" >>"$tmp/results"; done
-	rm -f "$tmp"/sizes.job*
+	rm -rf "$tmp"/sizes.job*
 }
 
 # A job is COMMIT:PACKAGE-VERSION/BINARY, which means the same in every clone.

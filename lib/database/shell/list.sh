@@ -7,8 +7,7 @@ list_option() {
 
 # describe_submissions LISTING: path, weight, architecture and submitter.
 describe_submissions() {
-	blobs_for request-metadata "$1" | helper list "$tmp/policy.json" "$1" || return
-	check_stages
+	in_database helper list "$tmp/policy.json" "$1"
 }
 
 # matching PATTERNS <LISTING

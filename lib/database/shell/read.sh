@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
-# Reading a commit of either branch. lib/database/batch-reader.h has the other side.
+# Reading a commit of either branch.
 
 # load_policy [COMMIT]: writes $tmp/policy.json, and sets policy_object.
 load_policy() {
@@ -61,7 +61,9 @@ list_under() {
 	check_stages
 }
 
-# blobs_for request|request-metadata|request-consensus LISTING
-blobs_for() {
-	stage "$helper_path" "$1" "$tmp/policy.json" "$2" | stage git cat-file --batch --buffer
-}
+# in_database COMMAND...: for our programs that start git cat-file themselves.
+in_database() (
+	cd "$database" || exit "$SYSTEM"
+	export GIT_DIR="${scratch:-$git_dir}" TMPDIR="$tmp"
+	"$@" 9<&-
+)

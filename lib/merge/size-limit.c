@@ -1,4 +1,4 @@
-#include "database/size-limit.h"
+#include "merge/size-limit.h"
 
 #include <stdlib.h>
 
@@ -7,17 +7,17 @@
 
 /* The most that each takes when written, besides names. A count has up to 13 digits. */
 enum {
-	FRAME_BYTES = 64,     /* the format and end lines */
+	ENVELOPE_BYTES = 64,  /* the format and end lines */
 	KEY_BYTES = 16,	      /* "# profiledb.KEY: VALUE" */
 	FUNCTION_BYTES = 128, /* its header, #= line and cost */
 	EDGE_BYTES = 24,      /* with its share of the lines that a long one is split into */
 };
 
 /*
- * More than any policy allows. It is the price of whatever would pass a limit of the format once
- * counts and keys are added, and so make the whole consensus unreadable.
+ * More than any policy allows. It is the size given to whatever would pass a limit of the format
+ * once counts and keys are added, and so make the whole consensus unreadable.
  */
-#define UNAFFORDABLE (UINT64_C(1) << 31)
+#define TOO_MANY_BYTES (UINT64_C(1) << 31)
 
 /* In the order in which they are given room. */
 enum rank {
@@ -39,7 +39,7 @@ struct candidate {
 	size_t smallest; /* the size of the smallest, which is the least likely to be a flood */
 };
 
-struct bound {
+struct selection {
 	const struct profile *consensus;
 	struct candidate *candidates; /* each function at its frame's number, then the edges */
 	size_t count;
@@ -52,20 +52,20 @@ static uint64_t name_bytes(const struct profile *profile, name_id name)
 {
 	const size_t bytes = name == NONE ? 0 : profile->names->entries[name].length + 1;
 
-	return bytes > LIMIT_LINE_BYTES / 2 ? UNAFFORDABLE : bytes;
+	return bytes > LIMIT_LINE_BYTES / 2 ? TOO_MANY_BYTES : bytes;
 }
 
 static uint64_t header_bytes(const struct meta *meta)
 {
 	const size_t bytes = meta->bytes + meta->count * KEY_BYTES;
 
-	return bytes > LIMIT_METADATA_BYTES || meta->count > LIMIT_METADATA_KEYS ? UNAFFORDABLE
+	return bytes > LIMIT_METADATA_BYTES || meta->count > LIMIT_METADATA_KEYS ? TOO_MANY_BYTES
 										 : bytes;
 }
 
-static bool fits(const struct profile *consensus, const struct policy *policy)
+static bool fits(const struct profile *consensus, const struct voting_limits *limits)
 {
-	uint64_t bytes = FRAME_BYTES + header_bytes(&consensus->meta), edges = 0;
+	uint64_t bytes = ENVELOPE_BYTES + header_bytes(&consensus->meta), edges = 0;
 
 	for (size_t i = 0; i < consensus->frame_count; i++)
 		bytes += FUNCTION_BYTES + name_bytes(consensus, consensus->frames[i].name) +
@@ -76,18 +76,18 @@ static bool fits(const struct profile *consensus, const struct policy *policy)
 			edges++;
 		}
 	}
-	return consensus->frame_count <= policy->max_consensus_functions &&
-	       edges <= policy->max_consensus_edges && bytes <= policy->max_consensus_bytes;
+	return consensus->frame_count <= limits->max_consensus_functions &&
+	       edges <= limits->max_consensus_edges && bytes <= limits->max_consensus_bytes;
 }
 
-static void find_candidates(struct bound *bound)
+static void find_candidates(struct selection *selection)
 {
-	const struct profile *consensus = bound->consensus;
+	const struct profile *consensus = selection->consensus;
 
-	bound->candidates = xcalloc(consensus->frame_count + consensus->record_count,
-				    sizeof *bound->candidates);
+	selection->candidates = xcalloc(consensus->frame_count + consensus->record_count,
+					sizeof *selection->candidates);
 	for (size_t i = 0; i < consensus->frame_count; i++)
-		bound->candidates[bound->count++] =
+		selection->candidates[selection->count++] =
 			(struct candidate){.name = consensus->frames[i].name,
 					   .callee = NONE,
 					   .count = consensus->frames[i].total};
@@ -97,8 +97,8 @@ static void find_candidates(struct bound *bound)
 
 		if (record->kind != RECORD_CALL)
 			continue;
-		*map_at(&bound->edges, caller, record->target) = bound->count;
-		bound->candidates[bound->count++] = (struct candidate){
+		*map_at(&selection->edges, caller, record->target) = selection->count;
+		selection->candidates[selection->count++] = (struct candidate){
 			.name = caller, .callee = record->target, .count = record->count};
 	}
 }
@@ -118,37 +118,36 @@ static void support(struct candidate *candidate, bool ran, uint32_t submitter, s
 	candidate->last_submitter = submitter;
 }
 
-static void add_support(struct bound *bound, const struct graph *graph, uint32_t submitter)
+static void add_support(struct selection *selection, const struct graph *graph, uint32_t submitter)
 {
 	const size_t size = graph->node_count + graph->edge_count;
 
 	for (const struct node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
-		const frame_id frame = by_name_get(&bound->consensus->functions, at->name);
+		const frame_id frame = by_name_get(&selection->consensus->functions, at->name);
 
 		if (frame != NONE)
-			support(&bound->candidates[frame], at->facts.ran, submitter, size);
+			support(&selection->candidates[frame], at->facts.ran, submitter, size);
 	}
 	for (const struct edge *at = graph->edges; at < graph->edges + graph->edge_count; at++) {
-		const uint64_t *edge = map_find(&bound->edges, graph->nodes[at->caller].name,
+		const uint64_t *edge = map_find(&selection->edges, graph->nodes[at->caller].name,
 						graph->nodes[at->callee].name);
 
 		if (edge)
-			support(&bound->candidates[*edge], at->count, submitter, size);
+			support(&selection->candidates[*edge], at->count, submitter, size);
 	}
 }
 
-static bool count_support(struct bound *bound, struct weights *weights, struct error *error)
+static bool count_support(struct selection *selection, struct votes *votes, struct error *error)
 {
 	uint32_t submitter = 0;
 
-	for (size_t i = 0; i < weights->count; i++) {
-		const struct graph *graph = weights_load(weights, &weights->votes[i], error);
+	for (size_t i = 0; i < votes->count; i++) {
+		const struct graph *graph = votes_load(votes, &votes->items[i], error);
 
 		if (!graph)
 			return false;
-		submitter +=
-			!i || !votes_share_submitter(&weights->votes[i - 1], &weights->votes[i]);
-		add_support(bound, graph, submitter);
+		submitter += !i || !votes_share_submitter(&votes->items[i - 1], &votes->items[i]);
+		add_support(selection, graph, submitter);
 	}
 	return true;
 }
@@ -180,52 +179,54 @@ static int compare_candidates(const void *first, const void *second, void *names
 						       : names_compare(names, a->callee, b->callee);
 }
 
-static bool take_bytes(struct bound *bound, uint64_t bytes)
+static bool take_bytes(struct selection *selection, uint64_t bytes)
 {
-	if (bytes > bound->bytes)
+	if (bytes > selection->bytes)
 		return false;
-	bound->bytes -= bytes;
+	selection->bytes -= bytes;
 	return true;
 }
 
-static bool is_kept(const struct bound *bound, name_id function)
+static bool is_kept(const struct selection *selection, name_id function)
 {
-	const frame_id frame = by_name_get(&bound->consensus->functions, function);
+	const frame_id frame = by_name_get(&selection->consensus->functions, function);
 
-	return frame != NONE && bound->candidates[frame].kept;
+	return frame != NONE && selection->candidates[frame].kept;
 }
 
-static void admit(struct bound *bound, struct candidate *candidate)
+static void admit(struct selection *selection, struct candidate *candidate)
 {
-	const struct profile *consensus = bound->consensus;
+	const struct profile *consensus = selection->consensus;
 
 	if (candidate->callee == NONE) {
 		candidate->kept =
-			bound->functions &&
-			take_bytes(bound, FUNCTION_BYTES + name_bytes(consensus, candidate->name));
-		bound->functions -= candidate->kept;
+			selection->functions &&
+			take_bytes(selection,
+				   FUNCTION_BYTES + name_bytes(consensus, candidate->name));
+		selection->functions -= candidate->kept;
 	} else {
-		candidate->kept =
-			bound->calls && is_kept(bound, candidate->name) &&
-			(!candidate->count || is_kept(bound, candidate->callee)) &&
-			take_bytes(bound, EDGE_BYTES + name_bytes(consensus, candidate->callee));
-		bound->calls -= candidate->kept;
+		candidate->kept = selection->calls && is_kept(selection, candidate->name) &&
+				  (!candidate->count || is_kept(selection, candidate->callee)) &&
+				  take_bytes(selection,
+					     EDGE_BYTES + name_bytes(consensus, candidate->callee));
+		selection->calls -= candidate->kept;
 	}
 }
 
-/* Fields that nothing here reads get the room that is left over. */
-static void copy_function(struct bound *bound, const struct candidate *function, struct profile *to)
+/* Unknown fields get only the room that is left over. */
+static void copy_function(struct selection *selection, const struct candidate *function,
+			  struct profile *to)
 {
-	const struct frame *from = &bound->consensus->frames[function - bound->candidates];
+	const struct frame *from = &selection->consensus->frames[function - selection->candidates];
 	const frame_id frame = profile_frame(to, from->name);
 
 	profile_add_cost(to, frame, NO_LOCATION, from->total);
 	to->frames[frame].head = from->head;
 	to->frames[frame].facts = from->facts;
-	/* The counts that implied it may have gone. */
+	/* The edges that showed that it ran may have been cut. */
 	if (function->ran && from->facts.ran == NONE && !from->total && !from->head)
 		to->frames[frame].facts.ran = SHARE_ONE;
-	if (!take_bytes(bound, name_bytes(to, from->facts.other)))
+	if (!take_bytes(selection, name_bytes(to, from->facts.other)))
 		to->frames[frame].facts.other = NONE;
 }
 
@@ -237,23 +238,23 @@ static void copy_edge(const struct candidate *edge, struct profile *to)
 	profile_record(to, key)->count = edge->count;
 }
 
-static void choose(struct bound *bound, struct profile *to)
+static void choose(struct selection *selection, struct profile *to)
 {
-	struct candidate **ranked = xcalloc(bound->count, sizeof *ranked);
+	struct candidate **ranked = xcalloc(selection->count, sizeof *ranked);
 	bool whole = true;
 
-	for (size_t i = 0; i < bound->count; i++)
-		ranked[i] = &bound->candidates[i];
-	sort_array_with(ranked, bound->count, sizeof *ranked, compare_candidates, to->names);
-	for (size_t i = 0; i < bound->count; i++)
-		admit(bound, ranked[i]);
-	if (take_bytes(bound, header_bytes(&bound->consensus->meta)))
-		meta_update(&to->meta, &bound->consensus->meta);
-	for (size_t i = 0; i < bound->count; i++) {
+	for (size_t i = 0; i < selection->count; i++)
+		ranked[i] = &selection->candidates[i];
+	sort_array_with(ranked, selection->count, sizeof *ranked, compare_candidates, to->names);
+	for (size_t i = 0; i < selection->count; i++)
+		admit(selection, ranked[i]);
+	if (take_bytes(selection, header_bytes(&selection->consensus->meta)))
+		meta_update(&to->meta, &selection->consensus->meta);
+	for (size_t i = 0; i < selection->count; i++) {
 		if (!ranked[i]->kept)
 			whole &= ranked[i]->callee != NONE || !ranked[i]->ran;
 		else if (ranked[i]->callee == NONE)
-			copy_function(bound, ranked[i], to);
+			copy_function(selection, ranked[i], to);
 		else
 			copy_edge(ranked[i], to);
 	}
@@ -262,29 +263,29 @@ static void choose(struct bound *bound, struct profile *to)
 	free(ranked);
 }
 
-bool limit_consensus_size(struct profile *consensus, struct weights *weights,
-			  const struct policy *policy, struct error *error)
+bool size_limit_apply(struct profile *consensus, struct votes *votes,
+		      const struct voting_limits *limits, struct error *error)
 {
-	if (fits(consensus, policy))
+	if (fits(consensus, limits))
 		return true;
 
-	struct bound bound = {.consensus = consensus,
-			      .functions = policy->max_consensus_functions,
-			      .calls = policy->max_consensus_edges,
-			      .bytes = policy->max_consensus_bytes - FRAME_BYTES};
-	struct profile bounded;
+	struct selection selection = {.consensus = consensus,
+				      .functions = limits->max_consensus_functions,
+				      .calls = limits->max_consensus_edges,
+				      .bytes = limits->max_consensus_bytes - ENVELOPE_BYTES};
+	struct profile reduced;
 
-	find_candidates(&bound);
+	find_candidates(&selection);
 
-	const bool ok = count_support(&bound, weights, error);
+	const bool ok = count_support(&selection, votes, error);
 
 	if (ok) {
-		profile_init(&bounded, consensus->names);
-		choose(&bound, &bounded);
+		profile_init(&reduced, consensus->names);
+		choose(&selection, &reduced);
 		profile_release(consensus);
-		*consensus = bounded;
+		*consensus = reduced;
 	}
-	free(bound.candidates);
-	map_release(&bound.edges);
+	free(selection.candidates);
+	map_release(&selection.edges);
 	return ok;
 }

@@ -1,4 +1,4 @@
-# One voice cannot take over a consensus.
+# The rules of voting: no submitter can take over a consensus.
 # shellcheck disable=SC2154
 load helper
 load database
@@ -146,4 +146,81 @@ honest_pair_survives() {
 	refuses 1 '2/by-hand.profdata:2: 7 functions and edges' db check
 	db consensus
 	[ "$(consensus_of p-1/b | prof-order | sort | xargs)" = 'f g h' ]
+}
+
+# Each limit of this policy bites, and so does every other rule.
+every_rule() {
+	echo '{"max_weight": 3, "max_submitter_weight": 2, "max_consensus_functions": 7,
+		"max_consensus_edges": 1, "max_profile_graph": 20}' >db/policy.json
+	printf 'main:9:1\n#= size=100\n 0: 9 f:3 g:2\n' | by_hand "$1" 1 '{"weight": 9}'
+	printf 'main:8:1\n#= size=110\n' | prof-meta --weight 2 --set note=old | by_hand "$1" 2 '{"note": "new"}'
+	printf 'main:7:1\n#= size=99999999\nh:1:1\n' | by_hand "$1" 3
+	profile copied | by_hand "$1" 4
+	profile copied | by_hand "$1" 5 '{"weight": 2}'
+	for n in 6 7 8; do profile "eve$n" | by_hand "$1" $n '{"submitter": "eve"}'; done
+	profile withdrawn | by_hand "$1" 9 '{"weight": 0}'
+	profile large{1..30} | by_hand "$1" 10
+	echo 'not a profile' | by_hand "$1" 11
+	by_hand "$1" 12 < <(profile misplaced)
+	touch "db/$PLACE/stray"
+}
+
+@test "the pipeline of profiledb(5) repeats a consensus, byte for byte" {
+	every_rule binutils-2.40/ld
+	profile other | by_hand binutils-2.40/ld.gold 1
+	commit
+	db consensus
+	awk -f "$BATS_TEST_DIRNAME/programs/examples.awk" "$ROOT/man/profiledb.5" >script
+	git clone -q db clone
+	cd clone
+	run --separate-stderr -0 bash -e -o pipefail ../script
+	says '10: skipped' '11: skipped' '12: skipped'
+	git -C ../db show consensus:binutils-2.40/ld/consensus.profdata | holds mine.profdata
+	# Of a weight of 8.998, the copies have 2, and each of eve's profiles 0.666.
+	[ "$(grep -c "^[a-z]" mine.profdata)" -eq 7 ]
+	grep -qx 'copied:222271615915:1' mine.profdata
+	grep -qx 'eve6:74016448100:1' mine.profdata
+	grep -q 'size=256' mine.profdata
+	run -1 grep -E 'withdrawn|large|misplaced|g:[1-9].* f:|f:[1-9].* g:' mine.profdata
+}
+
+@test "prof-merge votes on plain files as on stored ones" {
+	echo '{"max_submitter_weight": 1}' >db/policy.json
+	n=0
+	for vote in 'a 9 ann' 'a 1 bob' 'b 1 eve' 'c 3 eve'; do
+		read -r name weight submitter <<<"$vote"
+		n=$((n + 1))
+		profile "$name" | by_hand p-1/b $n "{\"weight\": $weight, \"submitter\": \"$submitter\"}"
+		profile "$name" | prof-meta --weight "$weight" --set "submitter=$submitter" >$n.profdata
+	done
+	build
+	prof-merge --policy db/policy.json ./?.profdata | holds result
+	cat ./?.profdata | prof-merge --vote >default
+	grep -qx 'a:500000000000:1' default
+	grep -qx 'b:125000000000:1' default
+	prof-meta --weight 0 -o 1.profdata 1.profdata
+	refuses 1 'no consensus' prof-merge --vote 1.profdata
+	refuses 2 '--sum excludes' prof-merge --vote --sum 2.profdata
+	refuses 3 'cannot create a temporary file in absent' env TMPDIR=absent prof-merge --vote 2.profdata
+}
+
+@test "prof-merge --output-dir makes the consensus branch's files, whatever git quotes" {
+	every_rule p-1/bé
+	profile f | by_hand p-1/c 1
+	profile f | by_hand p-1/withdrawn 1 '{"weight": 0}'
+	profile f | by_hand 'p-1/\303' 1
+	commit
+	db consensus
+	cd db
+	git ls-tree -r -l submitted >../listing
+	prof-merge --git --output-dir ../tree ../listing | cut -f 1 >../printed
+	printf '%s\n' - ../tree/p-1/{bé,c}/consensus.profdata - | holds ../printed
+	mkdir ../stored
+	git archive consensus | tar -xC ../stored
+	diff -r ../stored ../tree
+	refuses 1 'list one binary, or give --output-dir' prof-merge --git ../listing
+	refuses 1 'p-1/withdrawn: no consensus' prof-merge --git <(grep withdrawn ../listing)
+	refuses 1 'the listing has none' prof-merge --git /dev/null
+	refuses 1 ':1: expected the output of git ls-tree -r -l' prof-merge --git <(git ls-tree -r submitted)
+	refuses 2 '--output-dir needs' prof-merge --output-dir ../tree
 }

@@ -1,0 +1,168 @@
+#include "merge/voting.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "merge/size-limit.h"
+
+/* The heaviest of some copies comes first, so that a light one cannot silence the original. */
+static int compare_contents(const void *first, const void *second)
+{
+	const struct vote *a = first, *b = second;
+	int order = COMPARE(a->digest, b->digest);
+
+	if (!order)
+		order = COMPARE(b->weight, a->weight);
+	return order ? order : strcmp(a->json, b->json);
+}
+
+static int compare_submitters(const void *first, const void *second)
+{
+	const struct vote *a = first, *b = second;
+
+	return a->submitter != b->submitter ? COMPARE(a->submitter, b->submitter)
+					    : compare_contents(a, b);
+}
+
+/* Drops each vote that weighs nothing, or is a copy of the one before. */
+static void drop_copies(struct votes *votes, bool across_submitters)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < votes->count; i++) {
+		struct vote *vote = &votes->items[i];
+		const struct vote *last = kept ? &votes->items[kept - 1] : NULL;
+
+		if (!vote->weight || (last && last->digest == vote->digest &&
+				      (across_submitters || votes_share_submitter(last, vote))))
+			vote_release(vote);
+		else
+			votes->items[kept++] = *vote;
+	}
+	votes->count = kept;
+}
+
+static void cap_submitters(struct votes *votes, uint64_t cap)
+{
+	struct vote *items = votes->items;
+
+	for (size_t first = 0, end; first < votes->count; first = end) {
+		uint64_t total = items[first].weight;
+
+		for (end = first + 1;
+		     end < votes->count && votes_share_submitter(&items[first], &items[end]); end++)
+			total += items[end].weight;
+		/* Rounded down, or a crowd of tiny shares would add up to more than the cap. */
+		for (size_t i = first; items[first].submitter != NONE && total > cap && i < end;
+		     i++)
+			items[i].weight = items[i].weight * cap / total;
+	}
+}
+
+/* The votes that remain all weigh something, and those of one submitter are together. */
+static void settle_weights(struct votes *votes, const struct voting_limits *limits)
+{
+	for (size_t i = 0; i < votes->count; i++)
+		if (votes->items[i].weight > limits->max_weight)
+			votes->items[i].weight = limits->max_weight;
+	sort_array(votes->items, votes->count, sizeof *votes->items, compare_submitters);
+	drop_copies(votes, false);
+	cap_submitters(votes, limits->max_submitter_weight);
+	/* Only now, or a copy would drag the original under the cap of whoever copied it. */
+	sort_array(votes->items, votes->count, sizeof *votes->items, compare_contents);
+	drop_copies(votes, true);
+	sort_array(votes->items, votes->count, sizeof *votes->items, compare_submitters);
+}
+
+enum {
+	MAGNITUDES = 32, /* the last stands for all greater ones too */
+	MOST_TIMES_MEDIAN = 4
+};
+
+/* For one function, the weight behind the sizes from each power of two up to the next. */
+struct claims {
+	uint64_t weights[MAGNITUDES], total;
+};
+
+static size_t magnitude_of(uint64_t size)
+{
+	size_t magnitude = 0;
+
+	while (magnitude + 1 < MAGNITUDES && (size >>= 1))
+		magnitude++;
+	return magnitude;
+}
+
+static void add_claims(struct claims *claims, const struct profile *consensus,
+		       const struct graph *graph, uint64_t weight)
+{
+	for (const struct node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
+		const frame_id frame = by_name_get(&consensus->functions, at->name);
+
+		if (frame != NONE && at->facts.size) {
+			claims[frame].weights[magnitude_of(at->facts.size)] += weight;
+			claims[frame].total += weight;
+		}
+	}
+}
+
+/* A multiple of the weighted median, which is rounded down to a power of two. */
+static uint64_t largest_credible(const struct claims *claims)
+{
+	size_t median = 0;
+
+	for (uint64_t weight = claims->weights[0]; 2 * weight < claims->total;)
+		weight += claims->weights[++median];
+	return (uint64_t)MOST_TIMES_MEDIAN << median;
+}
+
+static bool has_sizes(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->frame_count; i++)
+		if (profile->frames[i].facts.size)
+			return true;
+	return false;
+}
+
+/* Counts are scaled, but a size is any number, so one claim could otherwise set the mean. */
+static bool cap_function_sizes(struct profile *consensus, struct votes *votes, struct error *error)
+{
+	if (!has_sizes(consensus))
+		return true;
+
+	struct claims *claims = xcalloc(consensus->frame_count, sizeof *claims);
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < votes->count; i++) {
+		const struct graph *graph = votes_load(votes, &votes->items[i], error);
+
+		if ((ok = graph))
+			add_claims(claims, consensus, graph, votes->items[i].weight);
+	}
+	for (size_t i = 0; ok && i < consensus->frame_count; i++) {
+		const uint64_t largest = largest_credible(&claims[i]);
+
+		if (consensus->frames[i].facts.size > largest)
+			consensus->frames[i].facts.size = largest;
+	}
+	free(claims);
+	return ok;
+}
+
+bool voting_merge(struct merge *merge, struct votes *votes, const struct voting_limits *limits,
+		  struct error *error)
+{
+	settle_weights(votes, limits);
+	for (size_t i = 0; i < votes->count; i++) {
+		const struct vote *vote = &votes->items[i];
+		const struct graph *graph = votes_load(votes, vote, error);
+
+		if (!graph)
+			return false;
+		merge_add_graph(merge, &vote->meta, graph, vote->weight);
+	}
+	return !votes->count || (merge_finish(merge, error) &&
+				 size_limit_apply(&merge->result, votes, limits, error) &&
+				 cap_function_sizes(&merge->result, votes, error));
+}
