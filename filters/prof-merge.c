@@ -132,7 +132,7 @@ static void merge_operands(const struct options *options, char **operands,
 static void merge_listing(const struct options *options, char **operands,
 			  const struct policy *policy, FILE *spool, struct error *error)
 {
-	struct reader reader = {0};
+	struct batch_reader reader = {0};
 	const bool ok = rebuild_open(&reader, *operands, options->policy ? policy : NULL);
 
 	if (ok && options->directory) {
@@ -142,7 +142,7 @@ static void merge_listing(const struct options *options, char **operands,
 	} else if (ok) {
 		rebuild_one(&reader, spool, options->output);
 	}
-	reader_finish(&reader, error);
+	batch_reader_finish(&reader, error);
 }
 
 int main(int argc, char **argv)

@@ -12,7 +12,7 @@
 #include "base/subprocess.h"
 #include "database/tree-check.h"
 
-void reader_write_requests(struct reader *reader, FILE *stream)
+void batch_reader_write_requests(struct batch_reader *reader, FILE *stream)
 {
 	/* Faults are named later, as each item is read. */
 	reader->quiet = true;
@@ -27,11 +27,11 @@ void reader_write_requests(struct reader *reader, FILE *stream)
 	reader->quiet = false;
 }
 
-static bool start_git(struct reader *reader, FILE *requests)
+static bool start_git(struct batch_reader *reader, FILE *requests)
 {
 	static const char *const command[] = {"git", "cat-file", "--batch", "--buffer", NULL};
 
-	reader_write_requests(reader, requests);
+	batch_reader_write_requests(reader, requests);
 	if (ferror(requests) || fseek(requests, 0, SEEK_SET) != 0)
 		return fail_errno(&reader->error, "cannot write a temporary file");
 
@@ -44,7 +44,7 @@ static bool start_git(struct reader *reader, FILE *requests)
 }
 
 /* The requests go through a file: git and we would wait for each other at two full pipes. */
-bool reader_start(struct reader *reader)
+bool batch_reader_start(struct batch_reader *reader)
 {
 	FILE *requests = temporary_file(&reader->error);
 	const bool ok = requests && start_git(reader, requests);
@@ -54,7 +54,7 @@ bool reader_start(struct reader *reader)
 	return ok;
 }
 
-void reader_fault(struct reader *reader, const char *format, ...)
+void batch_reader_fault(struct batch_reader *reader, const char *format, ...)
 {
 	struct buffer text = {0};
 	va_list arguments;
@@ -69,10 +69,10 @@ void reader_fault(struct reader *reader, const char *format, ...)
 	buffer_release(&text);
 }
 
-bool reader_take_error(struct reader *reader, struct error *error)
+bool batch_reader_take_error(struct batch_reader *reader, struct error *error)
 {
 	if (error->status == STATUS_BAD_INPUT)
-		reader_fault(reader, "%s", error->message);
+		batch_reader_fault(reader, "%s", error->message);
 	else
 		error_set(&reader->error, error->status, "%s", error->message);
 	error_release(error);
@@ -80,7 +80,7 @@ bool reader_take_error(struct reader *reader, struct error *error)
 }
 
 /* "OBJECT blob SIZE", a newline, the content and a newline. */
-static const unsigned char *take_blob(struct reader *reader, const struct entry *entry)
+static const unsigned char *take_blob(struct batch_reader *reader, const struct entry *entry)
 {
 	char *header = xasprintf("%s blob %" PRIu64 "\n", entry->object, entry->size);
 	const size_t length = strlen(header);
@@ -91,7 +91,7 @@ static const unsigned char *take_blob(struct reader *reader, const struct entry 
 	return ok ? bytes + length : NULL;
 }
 
-struct input *reader_open(struct reader *reader, const struct entry *entry)
+struct input *batch_reader_open(struct batch_reader *reader, const struct entry *entry)
 {
 	if (!entry || reader->error.status)
 		return NULL;
@@ -110,11 +110,11 @@ struct input *reader_open(struct reader *reader, const struct entry *entry)
 	if (!decompressor)
 		return input_from_memory(entry->path, bytes, (size_t)entry->size);
 	decompressor_free(decompressor);
-	reader_fault(reader, "%s: compressed; files are stored as plain text", entry->path);
+	batch_reader_fault(reader, "%s: compressed; files are stored as plain text", entry->path);
 	return NULL;
 }
 
-void reader_finish(struct reader *reader, struct error *error)
+void batch_reader_finish(struct batch_reader *reader, struct error *error)
 {
 	if (reader->error.status)
 		error_set(error, reader->error.status, "%s", reader->error.message);

@@ -10,7 +10,7 @@
 #include "database/policy.h"
 #include "profile/profile.h"
 
-struct reader {
+struct batch_reader {
 	struct listing listing;
 	struct policy policy;
 	struct input *blobs;
@@ -30,15 +30,15 @@ struct contents {
 };
 
 /* Writes the objects to ask git for, one to a line. */
-void reader_write_requests(struct reader *reader, FILE *stream);
+void batch_reader_write_requests(struct batch_reader *reader, FILE *stream);
 /* Starts git in the current directory, once the listing and the policy are set. */
-bool reader_start(struct reader *reader);
-void reader_fault(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
+bool batch_reader_start(struct batch_reader *reader);
+void batch_reader_fault(struct batch_reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Takes over an error, as a fault or as a failure of the system, and returns false. */
-bool reader_take_error(struct reader *reader, struct error *error);
+bool batch_reader_take_error(struct batch_reader *reader, struct error *error);
 /* The next blob, which must be the entry's, as an input that lasts until the next; or NULL. */
-struct input *reader_open(struct reader *reader, const struct entry *entry);
+struct input *batch_reader_open(struct batch_reader *reader, const struct entry *entry);
 /* Passes on any failure of the system, and releases the reader. */
-void reader_finish(struct reader *reader, struct error *error);
+void batch_reader_finish(struct batch_reader *reader, struct error *error);
 
 #endif

@@ -10,7 +10,7 @@
 #include "database/submission.h"
 #include "database/tree-check.h"
 
-/* With the linker's own reader, asking about nothing in particular. */
+/* Uses the lookup's parser, so that what passes here cannot fail a link. */
 static bool check_aliases(struct input *input, struct error *error)
 {
 	struct string_list binaries = {0};
@@ -20,30 +20,30 @@ static bool check_aliases(struct input *input, struct error *error)
 	return ok;
 }
 
-static void check_consensus(struct reader *reader, const struct entry *entry)
+static void check_consensus(struct batch_reader *reader, const struct entry *entry)
 {
-	struct input *input = reader_open(reader, entry);
+	struct input *input = batch_reader_open(reader, entry);
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
 
 	profile_init(&profile, &names);
 	if (input && !limited_read_consensus(&profile, input, &reader->policy, &error))
-		reader_take_error(reader, &error);
+		batch_reader_take_error(reader, &error);
 	profile_release(&profile);
 	names_release(&names);
 	input_close(input);
 }
 
-static void check_lone_file(struct reader *reader, const struct item *item)
+static void check_lone_file(struct batch_reader *reader, const struct item *item)
 {
 	const struct contents contents = tree_check_item(reader, item);
-	struct input *input = reader_open(reader, contents.text);
+	struct input *input = batch_reader_open(reader, contents.text);
 	struct error error = {0};
 
 	/* policy.json has been read already, as the policy. */
 	if (input && equal(item->path, "aliases") && !check_aliases(input, &error))
-		reader_take_error(reader, &error);
+		batch_reader_take_error(reader, &error);
 	input_close(input);
 	if (contents.profile)
 		check_consensus(reader, contents.profile);
@@ -53,7 +53,7 @@ static void check_lone_file(struct reader *reader, const struct item *item)
  * A database may hold a reserved name from before it was refused. That must not keep its consensus
  * from being pushed, nor fail every check if it troubles only Windows.
  */
-static void check_reserved(struct reader *reader, const struct item *item)
+static void check_reserved(struct batch_reader *reader, const struct item *item)
 {
 	for (const struct entry *at = item->entries; at < item->entries + item->count; at++) {
 		const char *fault = reserved_fault(at->path);
@@ -61,33 +61,36 @@ static void check_reserved(struct reader *reader, const struct item *item)
 		if (!fault)
 			continue;
 		if (!reader->of_consensus && (reader->of_changes || reserved_by_git(at->path)))
-			reader_fault(reader, "%s: %s", at->path, fault);
+			batch_reader_fault(reader, "%s: %s", at->path, fault);
 		else
 			diag_warn("%s: warning: %s", at->path, fault);
 		return;
 	}
 }
 
-static void check_submitter(struct reader *reader, const char *path, const struct meta *meta,
+static void check_submitter(struct batch_reader *reader, const char *path, const struct meta *meta,
 			    const char *submitter)
 {
 	char *claimed = meta_get_string(meta, "submitter");
 
 	if (!*submitter && claimed)
-		reader_fault(reader,
-			     "%s/metadata.json: names a submitter, but the server does not know "
-			     "who you are; leave that out",
-			     path);
+		batch_reader_fault(
+			reader,
+			"%s/metadata.json: names a submitter, but the server does not know "
+			"who you are; leave that out",
+			path);
 	else if (*submitter && (!claimed || !equal(claimed, submitter)))
-		reader_fault(reader,
-			     "%s/metadata.json: needs \"submitter\": \"%s\", as the server knows "
-			     "you; profiledb submit takes it from --submitter or git config "
-			     "profiledb.submitter",
-			     path, submitter);
+		batch_reader_fault(
+			reader,
+			"%s/metadata.json: needs \"submitter\": \"%s\", as the server knows "
+			"you; profiledb submit takes it from --submitter or git config "
+			"profiledb.submitter",
+			path, submitter);
 	free(claimed);
 }
 
-static void check_submission(struct reader *reader, const struct item *item, const char *submitter)
+static void check_submission(struct batch_reader *reader, const struct item *item,
+			     const char *submitter)
 {
 	struct error error = {0};
 	struct names names = {0};
@@ -97,13 +100,13 @@ static void check_submission(struct reader *reader, const struct item *item, con
 	if (submission_read(&profile, reader, item) && submitter)
 		check_submitter(reader, item->path, &profile.meta, submitter);
 	if (!submission_check_weight(&profile.meta, &reader->policy, &error))
-		reader_fault(reader, "%s/metadata.json: %s", item->path, error.message);
+		batch_reader_fault(reader, "%s/metadata.json: %s", item->path, error.message);
 	error_release(&error);
 	profile_release(&profile);
 	names_release(&names);
 }
 
-void check_items(struct reader *reader, const char *submitter, FILE *stream)
+void check_items(struct batch_reader *reader, const char *submitter, FILE *stream)
 {
 	for (struct item item = {0};
 	     !reader->error.status && listing_next(&reader->listing, &item);) {
@@ -130,7 +133,7 @@ static void add_column(struct buffer *line, const struct meta *meta, const char 
 	free(text);
 }
 
-static void list_submission(struct reader *reader, const struct item *item, FILE *stream)
+static void list_submission(struct batch_reader *reader, const struct item *item, FILE *stream)
 {
 	struct buffer line = {0};
 	struct profile profile;
@@ -150,7 +153,7 @@ static void list_submission(struct reader *reader, const struct item *item, FILE
 	profile_release(&profile);
 }
 
-void check_and_list_items(struct reader *reader, FILE *stream)
+void check_and_list_items(struct batch_reader *reader, FILE *stream)
 {
 	for (struct item item = {0};
 	     !reader->error.status && listing_next(&reader->listing, &item);) {

@@ -1,4 +1,4 @@
-/* The jobs that go through a listing item by item. Each prints a line for each to the stream. */
+/* Checking the items of a listing. Each submission gets a line on the stream. */
 #ifndef DATABASE_CHECK_H
 #define DATABASE_CHECK_H
 
@@ -8,8 +8,8 @@
  * Reports every fault, and prints paths as a sign of progress. Unless submitter is NULL, it is
  * the one that every submission must name; "" is nobody.
  */
-void check_items(struct reader *reader, const char *submitter, FILE *stream);
+void check_items(struct batch_reader *reader, const char *submitter, FILE *stream);
 /* Path, weight, architecture and submitter, between tabs; "-" for what is unknown. */
-void check_and_list_items(struct reader *reader, FILE *stream);
+void check_and_list_items(struct batch_reader *reader, FILE *stream);
 
 #endif

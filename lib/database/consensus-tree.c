@@ -11,8 +11,11 @@
 
 #define GIT(database, ...) ((const char *const[]){"git", (database)->git_option, __VA_ARGS__, NULL})
 
-/* A host of the library may reap git, or ignore SIGCHLD. Our questions fail without output. */
-static bool ask(const char *const *command, struct buffer *answer)
+/*
+ * A program that uses the library may reap git, or ignore SIGCHLD. Then any output counts as
+ * success, since these git commands print nothing when they fail.
+ */
+static bool run_git(const char *const *command, struct buffer *answer)
 {
 	errno = 0;
 	return subprocess_capture(command, answer) || (errno == ECHILD && answer->length);
@@ -54,9 +57,9 @@ static bool list_tree(const struct database *database, const char *path, bool re
 {
 	char *tree = xasprintf("%s:%s", database->commit, path);
 	struct buffer listing = {0};
-	const bool ok = ask(GIT(database, "ls-tree", "--full-tree", "--name-only",
-				recursive ? "-rz" : "-z", tree),
-			    &listing);
+	const bool ok = run_git(GIT(database, "ls-tree", "--full-tree", "--name-only",
+				    recursive ? "-rz" : "-z", tree),
+				&listing);
 
 	for (size_t at = 0; at < listing.length; at += strlen(listing.text + at) + 1)
 		string_list_add(names, listing.text + at);
@@ -112,11 +115,11 @@ static bool open_branch(struct database *database, const char *git_directory, st
 
 	database->git_option = xasprintf("--git-dir=%s%s", database->root, git_directory);
 	for (size_t i = 0; !database->commit && i < COUNT_OF(branches); i++)
-		if (ask(GIT(database, "rev-parse", "--verify", branches[i]), &answer))
+		if (run_git(GIT(database, "rev-parse", "--verify", branches[i]), &answer))
 			database->commit = xstrndup(answer.text, strcspn(answer.text, "\n"));
 
 	const bool readable =
-		database->commit || ask(GIT(database, "rev-parse", "--git-dir"), &answer);
+		database->commit || run_git(GIT(database, "rev-parse", "--git-dir"), &answer);
 
 	buffer_release(&answer);
 	string_list_release(&database->top);
@@ -179,7 +182,7 @@ static struct input *read_blob(struct database *database, const char *path, cons
 			       struct error *error)
 {
 	char *object = xasprintf("%s:%s", database->commit, path);
-	const bool ok = ask(GIT(database, "cat-file", "blob", object), &database->blob);
+	const bool ok = run_git(GIT(database, "cat-file", "blob", object), &database->blob);
 
 	free(object);
 	if (ok)

@@ -92,7 +92,7 @@ static bool is_variant(const char *linked, const char *installed)
 	return rest && *rest == '.' && !equal(rest, ".so");
 }
 
-/* Wears both names down until they agree. */
+/* Strips more and more from both names, in place, until they are equal. */
 static enum likeness compare_copies(char *linked, char *installed)
 {
 	drop_build_marks(linked);

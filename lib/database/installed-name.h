@@ -5,7 +5,7 @@
 #include "base/input.h"
 #include "base/string-list.h"
 
-/* Better ones are greater. prof-ld(1) specifies them. */
+/* How closely two names match, as prof-ld(1) specifies. Closer is greater. */
 enum likeness {
 	UNLIKE,
 	ALIKE_BUT_FOR_VARIANT, /* vim and vim.basic */
@@ -17,7 +17,7 @@ enum likeness {
 
 enum likeness installed_name_likeness(const char *linked, const char *installed);
 
-/* Whether the output's directory speaks for this one: gold/ld-new for ld.gold, not ld.bfd. */
+/* Whether the output's directory is named as the suffix is: gold/ld-new for ld.gold, not ld.bfd. */
 bool installed_name_is_variant_of_directory(const char *output, const char *installed);
 
 /* Reads an aliases file, and adds in its order the binaries that it gives for a link name. */

@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-/* By lines, to be as lenient about line ends and byte-order marks as every other reader. */
+/* Reads by lines, to take line ends and byte-order marks as every other reader does. */
 static bool read_text(struct buffer *text, struct input *input, struct error *error)
 {
 	buffer_reset(text);

@@ -132,7 +132,7 @@ static bool search(struct choice *choice, const char *package, const char *limit
 }
 
 /* gcc-12 may be version 12 of gcc, or the package gcc-12; util-linux is no version of util. */
-static bool search_readings(struct choice *choice, const char *output, struct error *error)
+static bool search_both_meanings(struct choice *choice, const char *output, struct error *error)
 {
 	const char *wanted = choice->wanted, *hyphen = strrchr(wanted, '-');
 	const bool exists = string_list_has(&choice->database.top, wanted);
@@ -178,7 +178,7 @@ bool lookup_profile(struct choice *choice, const char *root, const char *profile
 
 	char *linked = choice->inferred ? absolute_path(output) : xstrdup(slash + 1);
 
-	if (search_readings(choice, linked, error) && !choice->name) {
+	if (search_both_meanings(choice, linked, error) && !choice->name) {
 		choice->absent = true;
 		error_set(error, STATUS_BAD_INPUT, "%s has no profile for %s/%s",
 			  choice->database.root, choice->wanted,

@@ -62,7 +62,7 @@ static bool save_metadata(const struct preparation *preparation, struct meta *me
 	return ok;
 }
 
-/* Without its header, so that a copy is the same git object whatever is said about it. */
+/* Saves the profile without its header, so that copies are one git object whatever their keys. */
 static bool save_body(const struct preparation *preparation, const struct profile *profile,
 		      struct error *error)
 {
@@ -81,7 +81,7 @@ static bool save_body(const struct preparation *preparation, const struct profil
 	return ok;
 }
 
-/* After the profiler: the name of the file that it came from is the user's own business. */
+/* A stored profile is named after its profiler, since the user's own file name may be private. */
 static char *stored_name(const struct meta *meta)
 {
 	char *profiler = meta_get_string(meta, "profiler");
@@ -94,8 +94,8 @@ static char *stored_name(const struct meta *meta)
 	return xstrdup("profile.profdata");
 }
 
-static void announce(const struct preparation *preparation, const struct meta *meta,
-		     const char *binary, const char *uuid, const char *source)
+static void add_to_manifest(const struct preparation *preparation, const struct meta *meta,
+			    const char *binary, const char *uuid, const char *source)
 {
 	struct buffer shown = {0};
 	char *name = stored_name(meta);
@@ -119,7 +119,7 @@ static bool prepare_profile(struct preparation *preparation, struct profile *pro
 			save_body(preparation, profile, error);
 
 	if (ok)
-		announce(preparation, &profile->meta, binary, uuid, source);
+		add_to_manifest(preparation, &profile->meta, binary, uuid, source);
 	else
 		error_set(error, error->status, "%s: %s", source, error->message);
 	free(binary);

@@ -13,14 +13,14 @@
 #include "profile/write.h"
 
 struct rebuild {
-	struct reader *reader;
+	struct batch_reader *reader;
 	struct item item; /* the next to be read, if there is more */
 	bool more;
 	FILE *spool;
 	bool (*save)(const struct profile *consensus, const char *file, struct error *error);
 };
 
-static bool read_listed_policy(struct reader *reader, const struct entry *entry)
+static bool read_listed_policy(struct batch_reader *reader, const struct entry *entry)
 {
 	const char *const command[] = {"git", "cat-file", "blob", entry->object, NULL};
 	const struct item item = {entry->path, false, entry, 1};
@@ -40,7 +40,7 @@ static bool read_listed_policy(struct reader *reader, const struct entry *entry)
 	return ok;
 }
 
-bool rebuild_open(struct reader *reader, const char *listing, const struct policy *policy)
+bool rebuild_open(struct batch_reader *reader, const char *listing, const struct policy *policy)
 {
 	struct listing *files = &reader->listing;
 	size_t kept = 0;
@@ -62,7 +62,7 @@ bool rebuild_open(struct reader *reader, const char *listing, const struct polic
 			return false;
 	}
 	files->count = kept;
-	return reader_start(reader);
+	return batch_reader_start(reader);
 }
 
 /* PACKAGE-VERSION/BINARY, or as much of that as the path has, for the caller to free. */
@@ -82,7 +82,7 @@ static bool is_under(const char *path, const char *binary)
 
 static void read_votes(struct rebuild *rebuild, const char *binary, struct votes *votes)
 {
-	struct reader *reader = rebuild->reader;
+	struct batch_reader *reader = rebuild->reader;
 	const struct item *item = &rebuild->item;
 	struct profile profile;
 
@@ -132,7 +132,7 @@ static bool rebuild_binary(struct rebuild *rebuild, const char *binary, const ch
 	return written;
 }
 
-void rebuild_one(struct reader *reader, FILE *spool, const char *output)
+void rebuild_one(struct batch_reader *reader, FILE *spool, const char *output)
 {
 	struct rebuild rebuild = {.reader = reader, .spool = spool, .save = profile_save};
 	const struct listing *listing = &reader->listing;
@@ -157,7 +157,7 @@ void rebuild_one(struct reader *reader, FILE *spool, const char *output)
 	free(binary);
 }
 
-void rebuild_all(struct reader *reader, FILE *spool, const char *directory, FILE *results)
+void rebuild_all(struct batch_reader *reader, FILE *spool, const char *directory, FILE *results)
 {
 	struct rebuild rebuild = {.reader = reader, .spool = spool, .save = save_in_tree};
 

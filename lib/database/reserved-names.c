@@ -59,7 +59,7 @@ static bool is_ignorable(const char *text)
 	return false;
 }
 
-/* Names that start with a dot or git~ were never valid, so file_name_fault has those. */
+/* file_name_fault refuses names that start with a dot or git~, even in stored submissions. */
 static const char *git_fault(const char *name)
 {
 	const char *visible = name;

@@ -8,31 +8,32 @@
 #include "database/tree-check.h"
 #include "profile/read.h"
 
-static void read_metadata(struct meta *meta, struct reader *reader, const struct entry *entry)
+static void read_metadata(struct meta *meta, struct batch_reader *reader, const struct entry *entry)
 {
-	struct input *input = reader_open(reader, entry);
+	struct input *input = batch_reader_open(reader, entry);
 	struct error error = {0};
 
 	if (input && !metadata_read(meta, input, &error))
-		reader_take_error(reader, &error);
+		batch_reader_take_error(reader, &error);
 	input_close(input);
 }
 
-static void read_profile(struct profile *profile, struct reader *reader, const struct entry *entry)
+static void read_profile(struct profile *profile, struct batch_reader *reader,
+			 const struct entry *entry)
 {
-	struct input *input = reader_open(reader, entry);
+	struct input *input = batch_reader_open(reader, entry);
 	struct error error = {0};
 
 	if (input && !(limited_read_submission(profile, input, &reader->policy, &error) &&
 		       profile_expect_end(input, &error)))
-		reader_take_error(reader, &error);
+		batch_reader_take_error(reader, &error);
 	input_close(input);
 	/* Reviewers and the hook look for these in metadata.json, so nothing else may give them. */
 	meta_remove(&profile->meta, "weight");
 	meta_remove(&profile->meta, "submitter");
 }
 
-bool submission_read(struct profile *profile, struct reader *reader, const struct item *item)
+bool submission_read(struct profile *profile, struct batch_reader *reader, const struct item *item)
 {
 	const size_t faults = reader->faults;
 	const struct contents contents = tree_check_item(reader, item);
@@ -41,8 +42,9 @@ bool submission_read(struct profile *profile, struct reader *reader, const struc
 	read_metadata(&metadata, reader, contents.text);
 	read_profile(profile, reader, contents.profile);
 	if (profile->meta.bytes > reader->policy.max_metadata_bytes)
-		reader_fault(reader, "%s: the profile's header is larger than max_metadata_bytes",
-			     item->path);
+		batch_reader_fault(reader,
+				   "%s: the profile's header is larger than max_metadata_bytes",
+				   item->path);
 	meta_update(&profile->meta, &metadata);
 	meta_release(&metadata);
 	return reader->faults == faults && !reader->error.status;

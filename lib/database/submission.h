@@ -8,7 +8,7 @@
  * Reads an item into an empty profile; false if it has a fault or the system failed. The header
  * gets whatever metadata could be read, even then.
  */
-bool submission_read(struct profile *profile, struct reader *reader, const struct item *item);
+bool submission_read(struct profile *profile, struct batch_reader *reader, const struct item *item);
 /* The error has no place. */
 bool submission_check_weight(const struct meta *meta, const struct policy *policy,
 			     struct error *error);

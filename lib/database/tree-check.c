@@ -24,31 +24,31 @@ enum {
 static const char *const top_files[] = {"LICENSE", "README", "README.md", "aliases", "policy.json"};
 
 /* The entry, if it is a plain file within the limit. */
-static const struct entry *readable(struct reader *reader, const struct entry *entry,
+static const struct entry *readable(struct batch_reader *reader, const struct entry *entry,
 				    uint64_t limit, const char *setting)
 {
 	if (!entry)
 		return NULL;
 	if (entry->mode != MODE_FILE)
-		reader_fault(reader, "%s: %s, where only a plain file may be", entry->path,
-			     entry->mode == MODE_EXECUTABLE ? "an executable"
-			     : entry->mode == MODE_LINK	    ? "a symbolic link"
-							    : "a submodule");
+		batch_reader_fault(reader, "%s: %s, where only a plain file may be", entry->path,
+				   entry->mode == MODE_EXECUTABLE ? "an executable"
+				   : entry->mode == MODE_LINK	  ? "a symbolic link"
+								  : "a submodule");
 	else if (entry->size > limit)
-		reader_fault(reader, "%s: %" PRIu64 " bytes is larger than %s of %" PRIu64,
-			     entry->path, entry->size, setting, limit);
+		batch_reader_fault(reader, "%s: %" PRIu64 " bytes is larger than %s of %" PRIu64,
+				   entry->path, entry->size, setting, limit);
 	else
 		return entry;
 	return NULL;
 }
 
-static const struct entry *check_lone_file(struct reader *reader, const struct entry *entry)
+static const struct entry *check_lone_file(struct batch_reader *reader, const struct entry *entry)
 {
 	for (size_t i = 0; i < COUNT_OF(top_files); i++)
 		if (equal(entry->path, top_files[i]))
 			return readable(reader, entry, LIMIT_METADATA_BYTES, "the limit");
-	reader_fault(reader, "%s: outside the layout PACKAGE-VERSION/BINARY/UUID/FILE",
-		     entry->path);
+	batch_reader_fault(reader, "%s: outside the layout PACKAGE-VERSION/BINARY/UUID/FILE",
+			   entry->path);
 	return NULL;
 }
 
@@ -69,7 +69,7 @@ static const char *place(struct contents *contents, const struct entry *entry, c
 	return NULL;
 }
 
-static struct contents find_contents(struct reader *reader, const struct item *item)
+static struct contents find_contents(struct batch_reader *reader, const struct item *item)
 {
 	const size_t name_offset = strlen(item->path) + 1;
 	struct contents contents = {0};
@@ -79,22 +79,22 @@ static struct contents find_contents(struct reader *reader, const struct item *i
 		const char *fault = place(&contents, at, at->path + name_offset);
 
 		if (fault && ++strays <= MOST_STRAYS_NAMED)
-			reader_fault(reader, "%s: %s", at->path, fault);
+			batch_reader_fault(reader, "%s: %s", at->path, fault);
 	}
 	if (strays > MOST_STRAYS_NAMED)
-		reader_fault(reader, "%s: %zu more files that do not belong", item->path,
-			     strays - MOST_STRAYS_NAMED);
+		batch_reader_fault(reader, "%s: %zu more files that do not belong", item->path,
+				   strays - MOST_STRAYS_NAMED);
 	return contents;
 }
 
-static struct contents check_consensus_file(struct reader *reader, const struct item *item)
+static struct contents check_consensus_file(struct batch_reader *reader, const struct item *item)
 {
 	if (equal(item->path, "aliases") || equal(item->path, "LICENSE"))
 		return (struct contents){.text = check_lone_file(reader, item->entries)};
 	if (item->is_submission || !ends_with(item->path, "/" CONSENSUS_FILE)) {
-		reader_fault(reader,
-			     "%s: outside the layout PACKAGE-VERSION/BINARY/" CONSENSUS_FILE,
-			     item->path);
+		batch_reader_fault(reader,
+				   "%s: outside the layout PACKAGE-VERSION/BINARY/" CONSENSUS_FILE,
+				   item->path);
 		return (struct contents){0};
 	}
 
@@ -103,13 +103,13 @@ static struct contents check_consensus_file(struct reader *reader, const struct 
 
 	free(directory);
 	if (fault)
-		reader_fault(reader, "%s: %s", item->path, fault);
+		batch_reader_fault(reader, "%s: %s", item->path, fault);
 	return (struct contents){.profile = readable(reader, item->entries,
 						     reader->policy.voting.max_consensus_bytes,
 						     "this database's max_consensus_bytes")};
 }
 
-struct contents tree_check_item(struct reader *reader, const struct item *item)
+struct contents tree_check_item(struct batch_reader *reader, const struct item *item)
 {
 	if (reader->of_consensus)
 		return check_consensus_file(reader, item);
@@ -119,14 +119,14 @@ struct contents tree_check_item(struct reader *reader, const struct item *item)
 	const char *fault = directory_fault(item->path, true);
 
 	if (fault)
-		reader_fault(reader, "%s: %s", item->path, fault);
+		batch_reader_fault(reader, "%s: %s", item->path, fault);
 
 	struct contents contents = find_contents(reader, item);
 
 	if (!contents.text)
-		reader_fault(reader, "%s: metadata.json is missing", item->path);
+		batch_reader_fault(reader, "%s: metadata.json is missing", item->path);
 	if (!contents.profile)
-		reader_fault(reader, "%s: NAME.profdata is missing", item->path);
+		batch_reader_fault(reader, "%s: NAME.profdata is missing", item->path);
 	contents.text = readable(reader, contents.text, reader->policy.max_metadata_bytes,
 				 "this database's max_metadata_bytes");
 	contents.profile = readable(reader, contents.profile, reader->policy.max_profile_bytes,

@@ -5,6 +5,6 @@
 #include "database/batch-reader.h"
 
 /* Reports the item's faults, and says which of its files to read. */
-struct contents tree_check_item(struct reader *reader, const struct item *item);
+struct contents tree_check_item(struct batch_reader *reader, const struct item *item);
 
 #endif

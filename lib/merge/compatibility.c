@@ -7,36 +7,36 @@
 
 static const struct {
 	const char *name, *what;
-} keys[AGREED_KEYS] = {
-	[AGREED_BUILD_ID] = {"buildid", "builds"},
-	[AGREED_ARCHITECTURE] = {"architecture", "builds"},
-	[AGREED_BINARY] = {"binary", "programs"},
-	[AGREED_COSTS] = {"costs", "units"},
-	[AGREED_EDGES] = {"edges", "units"},
-	[AGREED_OFFSETS] = {"offsets", "kinds of offset"},
+} keys[COMPARED_KEYS] = {
+	[COMPARED_BUILD_ID] = {"buildid", "builds"},
+	[COMPARED_ARCHITECTURE] = {"architecture", "builds"},
+	[COMPARED_BINARY] = {"binary", "programs"},
+	[COMPARED_COSTS] = {"costs", "units"},
+	[COMPARED_EDGES] = {"edges", "units"},
+	[COMPARED_OFFSETS] = {"offsets", "kinds of offset"},
 };
 
-static bool matters(enum agreed_key key, const struct meta *meta, bool has_counts)
+static bool matters(enum compared_key key, const struct meta *meta, bool has_counts)
 {
 	/* One build may go by several names. */
-	if (key == AGREED_BINARY)
+	if (key == COMPARED_BINARY)
 		return !meta_get(meta, "buildid");
-	return key == AGREED_BUILD_ID || key == AGREED_ARCHITECTURE || has_counts;
+	return key == COMPARED_BUILD_ID || key == COMPARED_ARCHITECTURE || has_counts;
 }
 
-void agreement_check(struct agreement *agreement, const struct meta *meta,
-		     const struct graph *graph, const char *source)
+void compatibility_check(struct compatibility *compatibility, const struct meta *meta,
+			 const struct graph *graph, const char *source)
 {
 	const bool has_counts = graph_has_runs(graph);
 
-	for (enum agreed_key key = 0; key < AGREED_KEYS; key++) {
-		struct first_value *first = &agreement->values[key];
+	for (enum compared_key key = 0; key < COMPARED_KEYS; key++) {
+		struct first_value *first = &compatibility->values[key];
 		char *text = !first->disputed && matters(key, meta, has_counts)
 				     ? meta_get_string(meta, keys[key].name)
 				     : NULL;
 
 		/* Static edges have no count, and so no unit. */
-		if (!text || (key == AGREED_EDGES && equal(text, "static"))) {
+		if (!text || (key == COMPARED_EDGES && equal(text, "static"))) {
 			free(text);
 			continue;
 		}
@@ -52,11 +52,11 @@ void agreement_check(struct agreement *agreement, const struct meta *meta,
 	}
 }
 
-void agreement_release(struct agreement *agreement)
+void compatibility_release(struct compatibility *compatibility)
 {
-	for (size_t i = 0; i < AGREED_KEYS; i++) {
-		free(agreement->values[i].text);
-		free(agreement->values[i].source);
+	for (size_t i = 0; i < COMPARED_KEYS; i++) {
+		free(compatibility->values[i].text);
+		free(compatibility->values[i].source);
 	}
-	*agreement = (struct agreement){0};
+	*compatibility = (struct compatibility){0};
 }

@@ -4,27 +4,27 @@
 
 #include "profile/graph.h"
 
-enum agreed_key {
-	AGREED_BUILD_ID,
-	AGREED_ARCHITECTURE,
-	AGREED_BINARY,
-	AGREED_COSTS,
-	AGREED_EDGES,
-	AGREED_OFFSETS,
-	AGREED_KEYS
+enum compared_key {
+	COMPARED_BUILD_ID,
+	COMPARED_ARCHITECTURE,
+	COMPARED_BINARY,
+	COMPARED_COSTS,
+	COMPARED_EDGES,
+	COMPARED_OFFSETS,
+	COMPARED_KEYS
 };
 
 /* Starts zeroed. */
-struct agreement {
+struct compatibility {
 	struct first_value {
 		char *text, *source;
 		bool disputed;
-	} values[AGREED_KEYS];
+	} values[COMPARED_KEYS];
 };
 
 /* Warns at most once for each key. An input that lacks a key agrees with any other. */
-void agreement_check(struct agreement *agreement, const struct meta *meta,
-		     const struct graph *graph, const char *source);
-void agreement_release(struct agreement *agreement);
+void compatibility_check(struct compatibility *compatibility, const struct meta *meta,
+			 const struct graph *graph, const char *source);
+void compatibility_release(struct compatibility *compatibility);
 
 #endif

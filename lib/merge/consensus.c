@@ -133,8 +133,8 @@ static bool has_run(const struct consensus_function *function)
 }
 
 /*
- * What a static edge adds to a run is that its callee was there and went unused, which tells it
- * from a function that a later release adds.
+ * A static edge from a function that ran shows that its callee existed and went unused. That tells
+ * the callee from a function that a later release adds.
  */
 static bool can_matter(const struct consensus *consensus, const struct consensus_edge *edge)
 {

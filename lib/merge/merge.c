@@ -37,7 +37,7 @@ bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weig
 	}
 	graph_flatten(&merge->graph, profile);
 	if (merge->mode == MERGE_SUM) {
-		agreement_check(&merge->agreement, &profile->meta, &merge->graph, source);
+		compatibility_check(&merge->compatibility, &profile->meta, &merge->graph, source);
 		return sum_add(&merge->sum, &merge->result, profile, &merge->graph, weight,
 			       add_header(merge, &profile->meta, &merge->graph), error);
 	}
@@ -71,7 +71,7 @@ bool merge_finish(struct merge *merge, struct error *error)
 void merge_release(struct merge *merge)
 {
 	consensus_release(&merge->consensus);
-	agreement_release(&merge->agreement);
+	compatibility_release(&merge->compatibility);
 	sum_release(&merge->sum);
 	graph_release(&merge->graph);
 	profile_release(&merge->result);

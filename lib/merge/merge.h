@@ -16,7 +16,7 @@ struct merge {
 	struct profile result; /* whole after merge_finish */
 	struct consensus consensus;
 	struct sum sum;
-	struct agreement agreement;
+	struct compatibility compatibility;
 	size_t inputs, weighted_inputs; /* all, and those that weigh anything */
 	uint64_t runs;
 	bool incomplete;

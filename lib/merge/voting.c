@@ -6,6 +6,11 @@
 #include "base/alloc.h"
 #include "merge/size-limit.h"
 
+enum {
+	MAGNITUDES = 32, /* of a function's size; the last stands for all greater ones too */
+	MOST_TIMES_MEDIAN = 4
+};
+
 /* The heaviest of some copies comes first, so that a light one cannot silence the original. */
 static int compare_contents(const void *first, const void *second)
 {
@@ -75,13 +80,8 @@ static void settle_weights(struct votes *votes, const struct voting_limits *limi
 	sort_array(votes->items, votes->count, sizeof *votes->items, compare_submitters);
 }
 
-enum {
-	MAGNITUDES = 32, /* the last stands for all greater ones too */
-	MOST_TIMES_MEDIAN = 4
-};
-
 /* For one function, the weight behind the sizes from each power of two up to the next. */
-struct claims {
+struct size_claims {
 	uint64_t weights[MAGNITUDES], total;
 };
 
@@ -94,7 +94,7 @@ static size_t magnitude_of(uint64_t size)
 	return magnitude;
 }
 
-static void add_claims(struct claims *claims, const struct profile *consensus,
+static void add_claims(struct size_claims *claims, const struct profile *consensus,
 		       const struct graph *graph, uint64_t weight)
 {
 	for (const struct node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
@@ -108,7 +108,7 @@ static void add_claims(struct claims *claims, const struct profile *consensus,
 }
 
 /* A multiple of the weighted median, which is rounded down to a power of two. */
-static uint64_t largest_credible(const struct claims *claims)
+static uint64_t largest_credible(const struct size_claims *claims)
 {
 	size_t median = 0;
 
@@ -131,7 +131,7 @@ static bool cap_function_sizes(struct profile *consensus, struct votes *votes, s
 	if (!has_sizes(consensus))
 		return true;
 
-	struct claims *claims = xcalloc(consensus->frame_count, sizeof *claims);
+	struct size_claims *claims = xcalloc(consensus->frame_count, sizeof *claims);
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < votes->count; i++) {

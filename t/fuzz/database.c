@@ -62,7 +62,8 @@ static void read_alone(const uint8_t *data, size_t size, const struct policy *po
 }
 
 /* Plays git: a file's object is named by its number. */
-static void open_branch(struct reader *reader, char **files, size_t count, struct buffer *blobs)
+static void open_branch(struct batch_reader *reader, char **files, size_t count,
+			struct buffer *blobs)
 {
 	struct buffer text = {0};
 	char *requests;
@@ -79,7 +80,7 @@ static void open_branch(struct reader *reader, char **files, size_t count, struc
 
 	FILE *stream = open_memstream(&requests, &length);
 
-	reader_write_requests(reader, stream);
+	batch_reader_write_requests(reader, stream);
 	fclose(stream);
 	for (char *at = requests; *at; at++) {
 		const size_t i = strtoul(at, &at, 10);
@@ -109,7 +110,7 @@ static void check_consensus(const char *file, const struct policy *policy)
 	names_release(&names);
 }
 
-static void rebuild(struct reader *reader)
+static void rebuild(struct batch_reader *reader)
 {
 	char *results;
 	size_t length;
@@ -128,7 +129,7 @@ static void rebuild(struct reader *reader)
 static void run_jobs(const struct policy *policy, char **files, size_t count)
 {
 	for (int job = 0; job < 4; job++) {
-		struct reader reader = {
+		struct batch_reader reader = {
 			.policy = *policy, .without_profiles = job == 0, .of_consensus = job == 2};
 		struct buffer blobs = {0};
 
@@ -142,7 +143,7 @@ static void run_jobs(const struct policy *policy, char **files, size_t count)
 		/* Nothing stored may pass for a failure of the system. */
 		if (reader.error.status || !input_at_end(reader.blobs))
 			abort();
-		reader_finish(&reader, NULL);
+		batch_reader_finish(&reader, NULL);
 		buffer_release(&blobs);
 	}
 }

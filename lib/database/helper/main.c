@@ -29,13 +29,14 @@ static bool load_policy(struct policy *policy, const char *path, struct error *e
 }
 
 /* The arguments are POLICY LISTING. */
-static bool open_reader(struct reader *reader, char **arguments)
+static bool open_reader(struct batch_reader *reader, char **arguments)
 {
 	return load_policy(&reader->policy, arguments[0], &reader->error) &&
-	       listing_read(&reader->listing, arguments[1], &reader->error) && reader_start(reader);
+	       listing_read(&reader->listing, arguments[1], &reader->error) &&
+	       batch_reader_start(reader);
 }
 
-static void check_files(struct reader reader, char **arguments, struct error *error)
+static void check_files(struct batch_reader reader, char **arguments, struct error *error)
 {
 	setlinebuf(stdout);
 	if (open_reader(&reader, arguments))
@@ -44,31 +45,31 @@ static void check_files(struct reader reader, char **arguments, struct error *er
 		error_set(error, STATUS_BAD_INPUT, "%zu fault%s found%s", reader.faults,
 			  reader.faults == 1 ? "" : "s",
 			  reader.of_consensus ? " on the consensus branch" : "");
-	reader_finish(&reader, error);
+	batch_reader_finish(&reader, error);
 }
 
 static void check(char **arguments, struct error *error)
 {
-	check_files((struct reader){0}, arguments, error);
+	check_files((struct batch_reader){0}, arguments, error);
 }
 
 static void check_changes(char **arguments, struct error *error)
 {
-	check_files((struct reader){.of_changes = true}, arguments, error);
+	check_files((struct batch_reader){.of_changes = true}, arguments, error);
 }
 
 static void check_consensus(char **arguments, struct error *error)
 {
-	check_files((struct reader){.of_consensus = true}, arguments, error);
+	check_files((struct batch_reader){.of_consensus = true}, arguments, error);
 }
 
 static void list(char **arguments, struct error *error)
 {
-	struct reader reader = {.without_profiles = true};
+	struct batch_reader reader = {.without_profiles = true};
 
 	if (open_reader(&reader, arguments))
 		check_and_list_items(&reader, stdout);
-	reader_finish(&reader, error);
+	batch_reader_finish(&reader, error);
 }
 
 static void unpack(char **arguments, struct error *error)

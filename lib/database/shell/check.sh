@@ -22,15 +22,15 @@ check_listing() {
 	fi
 	{
 		in_database helper "$check" "$tmp/policy.json" "$@" &&
-			verdict=0 || verdict=$?
-		echo "$verdict" >"$tmp/verdict"
+			check_status=0 || check_status=$?
+		echo "$check_status" >"$tmp/check_status"
 	} | progress "$label" "$total" >/dev/null
 	check_stages
-	read -r verdict <"$tmp/verdict"
-	case $verdict in
+	read -r check_status <"$tmp/check_status"
+	case $check_status in
 	0) ;;
 	"$BAD_INPUT") faulty=yes ;;
-	*) exit "$verdict" ;;
+	*) exit "$check_status" ;;
 	esac
 }
 
