@@ -1,5 +1,4 @@
 /* Convert the output of valgrind's callgrind. */
-#include "base/output.h"
 #include "cli/cli.h"
 #include "import/callgrind/callgrind.h"
 #include "profile/write.h"
@@ -61,23 +60,13 @@ static void parse_options(struct options *options, int argc, char **argv)
 	options->input = cli_last_operand(&cli, argc, argv);
 }
 
-static void list(struct name_counts *counts, const char *path, struct error *error)
-{
-	struct output output;
-
-	if (!output_open(&output, path, error))
-		return;
-	modules_list(counts->shares, counts->share_count, output.stream);
-	output_commit(&output, error);
-}
-
 static void save(struct callgrind *run, const struct options *options, struct error *error)
 {
 	struct names names = {0};
 	struct profile profile;
 
 	profile_init(&profile, &names);
-	if (callgrind_to_profile(run, options->binary, !options->no_lines, &profile, error))
+	if (callgrind_to_profile(run, options->binary, &profile, error))
 		profile_save(&profile, options->output, error);
 	profile_release(&profile);
 	names_release(&names);
@@ -94,13 +83,15 @@ int main(int argc, char **argv)
 	struct callgrind run = {
 		.wanted_event = options.event,
 		.wants_addresses = options.binary || options.directory,
+		.no_lines = options.no_lines,
 	};
 
 	if (input && callgrind_read(&run, input, &error)) {
 		if (options.list)
-			list(&run.counts, options.output, &error);
+			modules_list(run.counts.shares, run.counts.share_count, options.output,
+				     &error);
 		else if (options.directory)
-			callgrind_save_all(&run, options.directory, !options.no_lines, &error);
+			callgrind_save_all(&run, options.directory, &error);
 		else
 			save(&run, &options, &error);
 	}

@@ -1,5 +1,4 @@
 /* Convert perf.data, or the text of perf script, to a profile. */
-#include "base/output.h"
 #include "cli/cli.h"
 #include "import/perf/recording.h"
 #include "profile/write.h"
@@ -64,16 +63,6 @@ static void parse_options(struct options *options, int argc, char **argv)
 	options->input = cli_last_operand(&cli, argc, argv);
 }
 
-static bool list(struct perf_recording *recording, const char *path, struct error *error)
-{
-	struct output output;
-
-	if (!output_open(&output, path, error))
-		return false;
-	modules_list(recording->shares, recording->share_count, output.stream);
-	return output_commit(&output, error);
-}
-
 static bool convert(struct perf_recording *recording, const char *path, struct error *error)
 {
 	struct module *module = perf_choose(recording, error);
@@ -101,7 +90,8 @@ int main(int argc, char **argv)
 
 	if (perf_load(&recording, options.input, &error)) {
 		if (options.recording.shares_only)
-			list(&recording, options.output, &error);
+			modules_list(recording.shares, recording.share_count, options.output,
+				     &error);
 		else if (options.directory)
 			perf_save_all(&recording, options.directory, &error);
 		else

@@ -7,7 +7,7 @@ static bool convert(const char *event, struct profile *profile, struct input *in
 {
 	struct callgrind run = {.wanted_event = event, .wants_addresses = true};
 	const bool ok = callgrind_read(&run, input, error) &&
-			callgrind_to_profile(&run, NULL, false, profile, error);
+			callgrind_to_profile(&run, NULL, profile, error);
 
 	callgrind_release(&run);
 	return ok;

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct trace trace = {0};
 	struct error error = {0};
 
-	if (table_read(&trace.ranges, input, size % 2, &error))
+	if (function_table_read(&trace.ranges, input, size % 2, &error))
 		hit_and_write(&trace, &error);
 	trace_release(&trace);
 	error_release(&error);

@@ -10,13 +10,13 @@
 struct callgrind_addresses {
 	struct address_counts counts;
 	struct map entries; /* target, 0: the calls from other modules */
-	struct map targets; /* target, the ledger's function that callgrind found there */
+	struct map targets; /* target, the position in counts of the function there */
 };
 
-/* Starts zeroed but for the first two members. */
+/* Starts zeroed but for the first three members. */
 struct callgrind {
 	const char *wanted_event; /* NULL for the first */
-	bool wants_addresses;
+	bool wants_addresses, no_lines;
 
 	char *input, *event;
 	bool complete;
@@ -26,15 +26,14 @@ struct callgrind {
 	size_t address_count, address_capacity;
 };
 
-/* Leaves the ledger closed. */
+/* Fills in the rest of run, and calls name_counts_close. */
 bool callgrind_read(struct callgrind *run, struct input *input, struct error *error);
 void callgrind_release(struct callgrind *run);
 
 /* One module's profile. binary is the argument of --binary, or NULL. */
-bool callgrind_to_profile(struct callgrind *run, const char *binary, bool lines,
-			  struct profile *profile, struct error *error);
+bool callgrind_to_profile(struct callgrind *run, const char *binary, struct profile *profile,
+			  struct error *error);
 /* Saves a profile for each module, with the help of its file where that is still there. */
-bool callgrind_save_all(const struct callgrind *run, const char *directory, bool lines,
-			struct error *error);
+bool callgrind_save_all(struct callgrind *run, const char *directory, struct error *error);
 
 #endif

@@ -10,7 +10,7 @@
 #include "import/common/remangle.h"
 #include "profile/symbol.h"
 
-static bool is_at(const char *name, uint64_t target, const struct binary *binary)
+static bool name_is_at(const char *name, uint64_t target, const struct binary *binary)
 {
 	const struct symbol *function = binary_function_at(binary, target);
 	uint64_t address;
@@ -28,22 +28,23 @@ static bool is_at(const char *name, uint64_t target, const struct binary *binary
 }
 
 /*
- * Callgrind records no build-id, but in the build that ran its names are at its addresses. One
- * in a hundred may differ, since its demangler is not ours.
+ * Callgrind records no build-id, so the names that it gave to call targets are compared with the
+ * binary's symbols there. One in a hundred may differ, since its demangler is not ours.
  */
 static bool is_build_that_ran(const struct name_counts *counts, const struct map *targets,
 			      const struct binary *binary)
 {
-	size_t strays = 0, inside = 0;
+	size_t mismatches = 0, inside = 0;
 
-	for (size_t i = 0; i < targets->count && strays <= targets->count / 100; i++) {
+	for (size_t i = 0; i < targets->count && mismatches <= targets->count / 100; i++) {
 		const struct map_entry *target = &targets->entries[i];
 
-		strays += !is_at(names_text(&counts->names, counts->functions[target->b].name),
-				 target->a, binary);
+		mismatches +=
+			!name_is_at(names_text(&counts->names, counts->functions[target->b].name),
+				    target->a, binary);
 		inside += binary_function_at(binary, target->a) != NULL;
 	}
-	return strays <= targets->count / 100 && inside > targets->count / 2;
+	return mismatches <= targets->count / 100 && inside > targets->count / 2;
 }
 
 static void add_entries(const struct map *entries, const struct binary *binary,
@@ -74,7 +75,7 @@ static void add_costless(const struct map *costs, const struct binary *binary,
 }
 
 static void convert_addresses(const struct callgrind *run, name_id module,
-			      const struct binary *binary, bool lines, struct profile *profile)
+			      const struct binary *binary, struct profile *profile)
 {
 	const struct callgrind_addresses *addresses = &run->addresses[module];
 
@@ -82,7 +83,7 @@ static void convert_addresses(const struct callgrind *run, name_id module,
 	add_costless(&addresses->counts.costs, binary, profile);
 
 	const struct unattributed_counts misses =
-		address_counts_to_profile(&addresses->counts, binary, lines, profile);
+		address_counts_to_profile(&addresses->counts, binary, !run->no_lines, profile);
 
 	if (misses.cost || misses.calls)
 		diag_warn("%s: dropped %" PRIu64 " %s and %" PRIu64 " calls in no function of %s",
@@ -103,7 +104,7 @@ static bool can_use_addresses(const struct callgrind *run, name_id module,
 }
 
 static bool convert_with_file(const struct callgrind *run, name_id module, const char *path,
-			      bool lines, struct profile *profile, struct error *error)
+			      struct profile *profile, struct error *error)
 {
 	struct binary binary;
 	bool ok = true;
@@ -111,7 +112,7 @@ static bool convert_with_file(const struct callgrind *run, name_id module, const
 	if (!binary_open_with_symbols(&binary, path, error))
 		return false;
 	if (can_use_addresses(run, module, &binary)) {
-		convert_addresses(run, module, &binary, lines, profile);
+		convert_addresses(run, module, &binary, profile);
 	} else {
 		name_counts_to_profile(&run->counts, module, profile);
 		ok = profile_remangle(profile, &binary, run->input, error);
@@ -122,21 +123,16 @@ static bool convert_with_file(const struct callgrind *run, name_id module, const
 	return ok;
 }
 
-static struct naming naming_of(const struct callgrind *run, name_id module, const char *binary)
-{
-	return (struct naming){run->input, binary, name_counts_path(&run->counts, module),
-			       "run valgrind with --demangle=no"};
-}
-
-static bool convert(const struct callgrind *run, name_id module, const char *binary, bool lines,
+static bool convert(const struct callgrind *run, name_id module, const char *binary,
 		    struct profile *profile, struct error *error)
 {
-	const struct naming naming = naming_of(run, module, binary);
+	const struct naming naming = {run->input, binary, name_counts_path(&run->counts, module),
+				      "run valgrind with --demangle=no"};
 	const char *costs = equal(run->event, "Ir") ? "instructions" : run->event;
 	bool ok;
 
 	if (naming_has_file(&naming)) {
-		ok = convert_with_file(run, module, binary, lines, profile, error);
+		ok = convert_with_file(run, module, binary, profile, error);
 	} else {
 		name_counts_to_profile(&run->counts, module, profile);
 		ok = profile_finish_names(profile, &naming, error);
@@ -147,53 +143,40 @@ static bool convert(const struct callgrind *run, name_id module, const char *bin
 	return ok;
 }
 
-bool callgrind_to_profile(struct callgrind *run, const char *binary, bool lines,
-			  struct profile *profile, struct error *error)
+bool callgrind_to_profile(struct callgrind *run, const char *binary, struct profile *profile,
+			  struct error *error)
 {
 	const name_id module = name_counts_choose(&run->counts, binary, run->input, error);
 
-	return module != NONE && convert(run, module, binary, lines, profile, error);
+	return module != NONE && convert(run, module, binary, profile, error);
 }
 
-/* One module whose file is of no use must not cost the others theirs. */
-static bool convert_somehow(const struct callgrind *run, name_id module, bool lines,
-			    struct profile *profile, struct error *error)
+/* If the module's file is of no use, its profile is made from the names, which cannot fail. */
+static bool convert_or_fall_back(void *context, const struct module_share *share,
+				 struct profile *profile)
 {
-	struct error trouble = {0};
+	const struct callgrind *run = context;
+	const name_id module = name_counts_module_of(&run->counts, share);
+	struct error error = {0};
 
-	profile_reset(profile);
-	if (convert(run, module, name_counts_path(&run->counts, module), lines, profile, &trouble))
-		return true;
-	diag_warn("%s", trouble.message);
-	error_release(&trouble);
-	profile_reset(profile);
-	return convert(run, module, NULL, lines, profile, error);
-}
-
-bool callgrind_save_all(const struct callgrind *run, const char *directory, bool lines,
-			struct error *error)
-{
-	const struct name_counts *counts = &run->counts;
-	struct saved_modules saved = {0};
-	bool ok = true;
-
-	modules_sort(counts->shares, counts->share_count);
-	for (size_t i = 0; ok && i < counts->share_count; i++) {
-		struct names names = {0};
-		struct profile profile;
-
-		if (!module_is_orderable(counts->shares[i].path))
-			continue;
-		profile_init(&profile, &names);
-		ok = convert_somehow(run, name_counts_module_of(counts, &counts->shares[i]), lines,
-				     &profile, error) &&
-		     module_save(&profile, directory, &saved, error);
-		profile_release(&profile);
-		names_release(&names);
+	if (!module_is_orderable(share->path))
+		return false;
+	if (!convert(run, module, share->path, profile, &error)) {
+		diag_warn("%s", error.message);
+		profile_reset(profile);
+		convert(run, module, NULL, profile, &error);
 	}
-	ok = ok &&
-	     (saved.paths.count ||
-	      fail(error, "%s: it names no binary, so convert it without --directory", run->input));
-	saved_modules_release(&saved);
-	return ok;
+	error_release(&error);
+	return true;
+}
+
+bool callgrind_save_all(struct callgrind *run, const char *directory, struct error *error)
+{
+	size_t saved;
+
+	if (!modules_save_all(run->counts.shares, run->counts.share_count, convert_or_fall_back,
+			      run, directory, &saved, error))
+		return false;
+	return saved ||
+	       fail(error, "%s: it names no binary, so convert it without --directory", run->input);
 }

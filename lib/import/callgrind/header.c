@@ -10,9 +10,14 @@ enum {
 	LONGEST_EVENT_LINE = 4096
 };
 
-void header_init(struct header *header, const char *event)
+#define header_fail(header, ...) input_fail((header)->input, (header)->error, __VA_ARGS__)
+
+void header_init(struct header *header, const char *event, const struct input *input,
+		 struct error *error)
 {
 	*header = (struct header){
+		.input = input,
+		.error = error,
 		.events.chosen = event ? xstrdup(event) : NULL,
 		.position_count = 1,
 	};
@@ -24,58 +29,50 @@ void header_release(struct header *header)
 	map_release(&header->parts);
 }
 
-bool header_ready(struct header *header, const struct input *input, struct error *error)
+bool header_ready(struct header *header)
 {
 	struct events *events = &header->events;
 
 	if (!events->columns)
-		return input_fail(input, error, "no 'events:' line comes before the costs");
+		return header_fail(header, "no 'events:' line comes before the costs");
 	return events->resolved || events_resolve(events) ||
-	       input_fail(input, error, "no event %s; it has %s", events->chosen, events->columns);
+	       header_fail(header, "no event %s; it has %s", events->chosen, events->columns);
 }
 
-bool header_check_closed(const struct header *header, const struct input *input,
-			 struct error *error)
+bool header_check_closed(const struct header *header)
 {
 	return !header->from_valgrind || !header->part_open ||
-	       input_fail(input, error, "cut short: callgrind's closing 'totals:' line is missing");
+	       header_fail(header, "cut short: callgrind's closing 'totals:' line is missing");
 }
 
-static bool read_positions(struct header *header, const char *text, const struct input *input,
-			   struct error *error)
+static bool read_positions(struct header *header, const char *text)
 {
 	header->has_addresses = after_prefix(text, "instr") || after_prefix(text, "addr");
 	for (header->position_count = 0; *text; text = skip_blanks(text + strcspn(text, " \t")))
 		header->position_count++;
 	return (header->position_count && header->position_count <= MOST_POSITIONS) ||
-	       input_fail(input, error, "positions must be some of instr, bb and line");
+	       header_fail(header, "positions must be some of instr, bb and line");
 }
 
-static bool read_totals(struct header *header, const char *text, const struct input *input,
-			struct error *error)
+static bool read_totals(struct header *header, const char *text)
 {
 	uint64_t total;
 
 	/* Other writers put it first, or add up something else. */
 	if (!header->from_valgrind)
 		return true;
-	if (!header_ready(header, input, error))
+	if (!header_ready(header))
 		return false;
 	if (!events_count(&header->events, text, &total))
-		return input_fail(input, error, "the totals are not numbers");
+		return header_fail(header, "the totals are not numbers");
 	if (total != header->part_cost)
-		return input_fail(input, error,
-				  "damaged or cut short: the costs add up to %" PRIu64
-				  ", but the total is %" PRIu64,
-				  header->part_cost, total);
+		return header_fail(header,
+				   "damaged or cut short: the costs add up to %" PRIu64
+				   ", but the total is %" PRIu64,
+				   header->part_cost, total);
 	header->part_cost = 0;
 	header->part_open = false;
 	return true;
-}
-
-static bool is_key(const char *line, size_t length, const char *key)
-{
-	return strlen(key) == length && after_prefix(line, key);
 }
 
 static void note_part(struct header *header, const char *text)
@@ -89,40 +86,37 @@ static void note_part(struct header *header, const char *text)
 		header->last_part = part;
 }
 
-bool header_read(struct header *header, const char *line, size_t key_length,
-		 const struct input *input, struct error *error)
+bool header_read(struct header *header, const char *key, const char *text)
 {
-	const char *text = skip_blanks(line + key_length + 1);
 	uint64_t version;
 
-	if (after_prefix(line, "event") && strlen(text) > LONGEST_EVENT_LINE)
-		return input_fail(input, error, "the events take more than the limit of %d bytes",
-				  LONGEST_EVENT_LINE);
-	if (is_key(line, key_length, "positions"))
-		return read_positions(header, text, input, error);
-	if (is_key(line, key_length, "totals"))
-		return read_totals(header, text, input, error);
-	if (is_key(line, key_length, "version")) {
+	if (after_prefix(key, "event") && strlen(text) > LONGEST_EVENT_LINE)
+		return header_fail(header, "the events take more than the limit of %d bytes",
+				   LONGEST_EVENT_LINE);
+	if (equal(key, "positions"))
+		return read_positions(header, text);
+	if (equal(key, "totals"))
+		return read_totals(header, text);
+	if (equal(key, "version")) {
 		if (scan_decimal(&text, &version) && version > 1)
-			return input_fail(input, error,
-					  "version %" PRIu64
-					  " of the callgrind format is not known",
-					  version);
-	} else if (is_key(line, key_length, "events")) {
+			return header_fail(
+				header, "version %" PRIu64 " of the callgrind format is not known",
+				version);
+	} else if (equal(key, "events")) {
 		events_set_columns(&header->events, text);
-	} else if (is_key(line, key_length, "event")) {
+	} else if (equal(key, "event")) {
 		events_define(&header->events, text);
-	} else if (is_key(line, key_length, "creator")) {
-		if (!header_check_closed(header, input, error))
+	} else if (equal(key, "creator")) {
+		if (!header_check_closed(header))
 			return false;
 		header->from_valgrind = after_prefix(text, "callgrind-");
 		header->part_cost = 0;
-	} else if (is_key(line, key_length, "part")) {
+	} else if (equal(key, "part")) {
 		note_part(header, text);
 		header->part_open = true;
-	} else if (is_key(line, key_length, "thread")) {
+	} else if (equal(key, "thread")) {
 		header->one_thread = true;
-	} else if (is_key(line, key_length, "desc")) {
+	} else if (equal(key, "desc")) {
 		header->terminated |= equal(text, "Trigger: Program termination");
 	}
 	return true;

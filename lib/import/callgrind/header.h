@@ -11,12 +11,14 @@ enum {
 };
 
 struct header {
+	const struct input *input;
+	struct error *error;
 	struct events events;
 	size_t position_count;
 	bool has_addresses; /* as the first position */
 	bool from_valgrind;
 
-	/* What shows whether the whole of a run is here. */
+	/* For checking that the file is complete, and that it covers the whole run. */
 	uint64_t part_cost; /* the reader adds to it */
 	bool part_open, terminated, one_thread;
 	struct map parts;
@@ -24,18 +26,17 @@ struct header {
 };
 
 /* event may be NULL. */
-void header_init(struct header *header, const char *event);
+void header_init(struct header *header, const char *event, const struct input *input,
+		 struct error *error);
 void header_release(struct header *header);
 
-/* Takes the input's current line, whose key has that length. Unknown keys are ignored. */
-bool header_read(struct header *header, const char *line, size_t key_length,
-		 const struct input *input, struct error *error);
+/* Takes the key and the value of the input's current line. Unknown keys are ignored. */
+bool header_read(struct header *header, const char *key, const char *text);
 /* Fails unless cost lines can be read now. */
-bool header_ready(struct header *header, const struct input *input, struct error *error);
+bool header_ready(struct header *header);
 /* Fails if valgrind's current part lacks its end. */
-bool header_check_closed(const struct header *header, const struct input *input,
-			 struct error *error);
-/* Whether it saw every part and thread of a run that ended. */
+bool header_check_closed(const struct header *header);
+/* Whether the file has every part and thread of a run that ended. */
 bool header_covers_run(const struct header *header);
 
 #endif

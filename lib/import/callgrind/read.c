@@ -26,7 +26,7 @@ struct reader {
 	struct map uncounted;
 
 	name_id module, name, called_module, called_name;
-	uint32_t function; /* in the ledger; NONE until a line needs it */
+	uint32_t function; /* its position in counts; NONE until a line needs it */
 	uint64_t address;  /* of the last cost line */
 	bool lacks_addresses;
 };
@@ -41,7 +41,7 @@ static name_id intern(struct name_counts *counts, enum name_kind kind, const cha
 		return names_intern(&counts->modules, path, strlen(path));
 	}
 	return names_intern(&counts->names, text,
-			    spelling_without_offset(text, callgrind_name_length(text)));
+			    name_length_without_offset(text, callgrind_name_length(text)));
 }
 
 /* "(12) name" gives the name a number, and "(12)" uses it. */
@@ -118,7 +118,7 @@ static struct callgrind_addresses *addresses_of(struct reader *reader, name_id m
 
 static bool read_event(struct reader *reader, const char *costs, uint64_t *cost)
 {
-	return header_ready(&reader->header, reader->input, reader->error) &&
+	return header_ready(&reader->header) &&
 	       (events_count(&reader->header.events, costs, cost) ||
 		reader_fail(reader, "a cost must be a whole number below 2^64"));
 }
@@ -127,9 +127,8 @@ static bool read_cost(struct reader *reader, const char *text)
 {
 	uint64_t cost;
 
-	if (!header_ready(&reader->header, reader->input, reader->error) ||
-	    !find_function(reader) || !read_positions(reader, &text, &reader->address) ||
-	    !read_event(reader, text, &cost))
+	if (!header_ready(&reader->header) || !find_function(reader) ||
+	    !read_positions(reader, &text, &reader->address) || !read_event(reader, text, &cost))
 		return false;
 
 	struct name_counts_function *function = &reader->run->counts.functions[reader->function];
@@ -263,12 +262,17 @@ static bool read_line(struct reader *reader, char *text)
 		return read_cost(reader, text);
 	while (text[key] >= 'a' && text[key] <= 'z')
 		key++;
-	if (key && text[key] == ':')
-		return header_read(&reader->header, text, key, reader->input, reader->error);
-	if (!key || text[key] != '=')
+
+	const char separator = text[key];
+
+	if (!key || (separator != ':' && separator != '='))
 		return reader_fail(reader, "not a line of callgrind output: %.60s", text);
 	text[key] = '\0';
-	return read_assignment(reader, text, skip_blanks(text + key + 1));
+
+	const char *value = skip_blanks(text + key + 1);
+
+	return separator == ':' ? header_read(&reader->header, text, value)
+				: read_assignment(reader, text, value);
 }
 
 /* With --toggle-collect or --instr-atstart=no, the program's first steps are not counted. */
@@ -301,15 +305,14 @@ static bool finish(struct reader *reader)
 	struct callgrind *run = reader->run;
 	const struct events *events = &reader->header.events;
 
-	if (!input_ok(reader->input, reader->error) ||
-	    !header_check_closed(&reader->header, reader->input, reader->error))
+	if (!input_ok(reader->input, reader->error) || !header_check_closed(&reader->header))
 		return false;
 	if (!run->counts.function_count)
 		return fail(reader->error,
 			    "%s: no costs in its %" PRIu64 " lines; callgrind writes them when "
 			    "the program ends, for the time that collection was on",
 			    run->input, input_line_number(reader->input));
-	if (!header_ready(&reader->header, reader->input, reader->error))
+	if (!header_ready(&reader->header))
 		return false;
 	if (!run->wanted_event && strpbrk(events->columns, " \t"))
 		diag_warn("%s: taking %s of the events %s; --event chooses", run->input,
@@ -339,7 +342,7 @@ bool callgrind_read(struct callgrind *run, struct input *input, struct error *er
 	bool ok = true;
 
 	run->input = xstrdup(input_name(input));
-	header_init(&reader.header, run->wanted_event);
+	header_init(&reader.header, run->wanted_event, input, error);
 	for (struct line line; ok && next_line(input, &line);)
 		ok = read_line(&reader, line.text);
 	ok = ok && finish(&reader);

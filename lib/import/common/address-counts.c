@@ -10,7 +10,7 @@
 struct builder {
 	const struct binary *binary;
 	struct profile *profile;
-	struct places places;
+	struct source_locations locations;
 	name_id *names; /* for each of the binary's functions; NONE until it is needed */
 	struct unattributed_counts misses;
 };
@@ -38,8 +38,8 @@ static void add_cost(struct builder *builder, uint64_t address, uint64_t count)
 		return;
 	}
 
-	const struct source_place place = places_get(&builder->places, builder->profile,
-						     frame_of(builder, function), address);
+	const struct source_location place = source_locations_get(
+		&builder->locations, builder->profile, frame_of(builder, function), address);
 
 	profile_add_cost(builder->profile, place.frame, place.location, count);
 }
@@ -48,15 +48,15 @@ static void add_call(struct builder *builder, uint64_t site, uint64_t target, ui
 {
 	const struct symbol *caller = binary_function_at(builder->binary, site);
 	const struct symbol *callee = binary_function_at(builder->binary, target);
-	struct source_place place = {NONE, NO_LOCATION};
+	struct source_location place = {NONE, NO_LOCATION};
 
 	if (callee && symbol_is_plt_stub(callee))
 		return;
 	if (caller && symbol_is_plt_stub(caller))
 		caller = NULL;
 	if (caller && callee)
-		place = places_get(&builder->places, builder->profile, frame_of(builder, caller),
-				   site);
+		place = source_locations_get(&builder->locations, builder->profile,
+					     frame_of(builder, caller), site);
 	else
 		builder->misses.calls = count_add(builder->misses.calls, count);
 	if (callee)
@@ -75,15 +75,15 @@ struct unattributed_counts address_counts_to_profile(const struct address_counts
 	for (size_t i = 0; i < binary->function_count; i++)
 		builder.names[i] = NONE;
 	if (lines)
-		places_find(&builder.places, counts, binary);
+		source_locations_find(&builder.locations, counts, binary);
 	for (size_t i = 0; i < counts->costs.count; i++)
 		add_cost(&builder, costs[i].a, costs[i].value);
 	for (size_t i = 0; i < counts->calls.count; i++)
 		add_call(&builder, calls[i].a, calls[i].b, calls[i].value);
-	meta_set_string(&profile->meta, "offsets", builder.places.count ? "lines" : "none");
+	meta_set_string(&profile->meta, "offsets", builder.locations.count ? "lines" : "none");
 	profile_set_sizes(profile, binary);
 	profile_omit_implied_ran(profile);
-	places_release(&builder.places);
+	source_locations_release(&builder.locations);
 	free(builder.names);
 	return builder.misses;
 }

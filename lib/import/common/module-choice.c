@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "profile/write.h"
 
@@ -63,17 +64,12 @@ static int compare_shares(const void *first, const void *second)
 					    : strcmp(a->path, b->path);
 }
 
-void modules_sort(struct module_share *shares, size_t count)
-{
-	sort_array(shares, count, sizeof *shares, compare_shares);
-}
-
 /* Returns what turns a cost into a percentage. */
 static double sort_shares(struct module_share *shares, size_t count)
 {
 	double total = 0;
 
-	modules_sort(shares, count);
+	sort_array(shares, count, sizeof *shares, compare_shares);
 	for (size_t i = 0; i < count; i++)
 		total += (double)shares[i].cost;
 	return total > 0 ? 100 / total : 0;
@@ -126,19 +122,28 @@ const struct module_share *modules_choose(struct module_share *shares, size_t co
 	return chosen;
 }
 
-void modules_list(struct module_share *shares, size_t count, FILE *stream)
+bool modules_list(struct module_share *shares, size_t count, const char *path, struct error *error)
 {
 	const double percent = sort_shares(shares, count);
-	struct buffer path = {0};
+	struct buffer name = {0};
+	struct output output;
 
+	if (!output_open(&output, path, error))
+		return false;
 	for (size_t i = 0; i < count; i++) {
-		buffer_reset(&path);
-		buffer_add_printable(&path, shares[i].path);
-		fprintf(stream, "%6.2f%% %15" PRIu64 "  %s\n", (double)shares[i].cost * percent,
-			shares[i].cost, path.text);
+		buffer_reset(&name);
+		buffer_add_printable(&name, shares[i].path);
+		fprintf(output.stream, "%6.2f%% %15" PRIu64 "  %s\n",
+			(double)shares[i].cost * percent, shares[i].cost, name.text);
 	}
-	buffer_release(&path);
+	buffer_release(&name);
+	return output_commit(&output, error);
 }
+
+struct saved_modules {
+	struct names paths;
+	struct by_name last_copies; /* for a path that was wanted again, the last number given */
+};
 
 /* The caller frees it. */
 static char *unused_path(struct saved_modules *saved, const char *directory, const char *name)
@@ -157,7 +162,7 @@ static char *unused_path(struct saved_modules *saved, const char *directory, con
 	return path;
 }
 
-bool module_save(const struct profile *profile, const char *directory, struct saved_modules *saved,
+static bool save(const struct profile *profile, const char *directory, struct saved_modules *saved,
 		 struct error *error)
 {
 	if (mkdir(directory, 0777) != 0 && errno != EEXIST)
@@ -173,8 +178,25 @@ bool module_save(const struct profile *profile, const char *directory, struct sa
 	return ok;
 }
 
-void saved_modules_release(struct saved_modules *saved)
+bool modules_save_all(struct module_share *shares, size_t count, module_converter *convert,
+		      void *context, const char *directory, size_t *saved, struct error *error)
 {
-	names_release(&saved->paths);
-	by_name_release(&saved->last_copies);
+	struct saved_modules files = {0};
+	bool ok = true;
+
+	sort_shares(shares, count);
+	for (size_t i = 0; ok && i < count; i++) {
+		struct names names = {0};
+		struct profile profile;
+
+		profile_init(&profile, &names);
+		ok = !convert(context, &shares[i], &profile) ||
+		     save(&profile, directory, &files, error);
+		profile_release(&profile);
+		names_release(&names);
+	}
+	*saved = files.paths.count;
+	names_release(&files.paths);
+	by_name_release(&files.last_copies);
+	return ok;
 }

@@ -2,8 +2,6 @@
 #ifndef IMPORT_COMMON_MODULE_CHOICE_H
 #define IMPORT_COMMON_MODULE_CHOICE_H
 
-#include <stdio.h>
-
 #include "profile/profile.h"
 
 /* A view that the converter fills in; it owns nothing. */
@@ -19,8 +17,7 @@ bool module_is_orderable(const char *path);
 /* Whether the argument of --binary, a basename or a path, means this module. */
 bool module_matches(const char *path, const char *wanted);
 
-/* Busiest first. The next two sort as well. */
-void modules_sort(struct module_share *shares, size_t count);
+/* The following functions sort the shares, busiest first. */
 
 /*
  * The wanted module; with NULL the busiest orderable one, with a line on standard error if there
@@ -29,18 +26,17 @@ void modules_sort(struct module_share *shares, size_t count);
 const struct module_share *modules_choose(struct module_share *shares, size_t count,
 					  const char *wanted, const char *input,
 					  struct error *error);
-/* A line for each: percentage, cost and path. */
-void modules_list(struct module_share *shares, size_t count, FILE *stream);
+/* Writes a line for each module: percentage, cost and path. A NULL path is standard output. */
+bool modules_list(struct module_share *shares, size_t count, const char *path, struct error *error);
 
-/* What has been saved so far, to keep namesakes apart. Starts zeroed. */
-struct saved_modules {
-	struct names paths;
-	struct by_name last_copies; /* for a path that was wanted again, the last number given */
-};
-
-/* Saves DIRECTORY/BINARY.profdata, making the directory. */
-bool module_save(const struct profile *profile, const char *directory, struct saved_modules *saved,
-		 struct error *error);
-void saved_modules_release(struct saved_modules *saved);
+/* Fills in an empty profile, or returns false to skip the module. */
+typedef bool module_converter(void *context, const struct module_share *share,
+			      struct profile *profile);
+/*
+ * Saves each module's profile as DIRECTORY/BINARY.profdata, making the directory and numbering
+ * namesakes. *saved is the number of files written.
+ */
+bool modules_save_all(struct module_share *shares, size_t count, module_converter *convert,
+		      void *context, const char *directory, size_t *saved, struct error *error);
 
 #endif

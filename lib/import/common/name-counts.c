@@ -138,8 +138,6 @@ static void add_functions(const struct name_counts *counts, struct group functio
 static void add_calls(const struct name_counts *counts, struct group calls, const struct map *names,
 		      struct profile *profile)
 {
-	struct map outside = {0};
-
 	for (size_t i = 0; i < calls.count; i++) {
 		const struct map_entry *call = &counts->calls.entries[calls.members[i]];
 		const uint64_t *caller = map_find(names, call->a, 0);
@@ -148,12 +146,8 @@ static void add_calls(const struct name_counts *counts, struct group calls, cons
 		if (caller)
 			profile_add_named_call(profile, (name_id)*caller, callee, call->value);
 		else
-			map_add(&outside, callee, 0, call->value);
+			profile_add_entries(profile, NONE, NO_LOCATION, callee, call->value);
 	}
-	for (size_t i = 0; i < outside.count; i++)
-		profile_add_entries(profile, NONE, NO_LOCATION, (name_id)outside.entries[i].a,
-				    outside.entries[i].value);
-	map_release(&outside);
 }
 
 void name_counts_to_profile(const struct name_counts *counts, name_id module,
@@ -192,6 +186,8 @@ static void warn_of_foreign_cost(const struct name_counts *counts, const char *i
 bool name_counts_convert(struct name_counts *counts, struct naming naming, struct profile *profile,
 			 struct error *error)
 {
+	name_counts_close(counts);
+
 	const name_id module = name_counts_choose(counts, naming.binary, naming.input, error);
 
 	if (module == NONE)

@@ -1,6 +1,7 @@
 /*
  * Counts by name over several binaries, for the converters that know names, and the step from
- * there to one binary's profile. Starts zeroed. Count, then close, then choose and convert.
+ * there to one binary's profile. Starts zeroed. After counting, call name_counts_convert,
+ * or the steps that it consists of: close, choose and to_profile.
  */
 #ifndef IMPORT_COMMON_NAME_COUNTS_H
 #define IMPORT_COMMON_NAME_COUNTS_H
@@ -12,7 +13,7 @@
 
 /* The path of the module of functions whose input names none. */
 #define UNKNOWN_MODULE "???"
-/* And of code that no link could order: the kernel's, a JIT's, or what has no name. */
+/* The path of the module of code that no link could order: kernel, JIT or nameless. */
 #define FOREIGN_MODULE "[unknown]"
 
 struct name_counts_function {
@@ -50,7 +51,7 @@ const char *name_counts_path(const struct name_counts *counts, name_id module);
 /* Adds one module's functions and the calls among them. Calls from outside count in HEAD. */
 void name_counts_to_profile(const struct name_counts *counts, name_id module,
 			    struct profile *profile);
-/* Chooses the module, which it sets in naming, and makes its finished profile. */
+/* Closes the counts, chooses a module and makes its finished profile. Ignores naming.module. */
 bool name_counts_convert(struct name_counts *counts, struct naming naming, struct profile *profile,
 			 struct error *error);
 

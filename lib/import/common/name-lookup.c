@@ -47,7 +47,7 @@ static size_t number_start(const char *name, size_t end)
 	return start;
 }
 
-size_t spelling_without_offset(const char *name, size_t length)
+size_t name_length_without_offset(const char *name, size_t length)
 {
 	size_t end = length, start = number_start(name, end);
 

@@ -6,9 +6,12 @@
 #include "base/pair-map.h"
 #include "binary/binary.h"
 
-/* Starts zeroed but for the option. Ask about every name, resolve once, then read the answers. */
+/* Starts zeroed but for every_function. Add all names, resolve once, then get their matches. */
 struct name_lookup {
-	/* For a caller with addresses: a name also means its cold parts and same-named statics. */
+	/*
+	 * Also match a function's cold parts, and every static function of the name. This is for
+	 * callers that have an address to choose among the matches with.
+	 */
 	bool every_function;
 	struct names keys;
 	struct map matches; /* key, position in the binary's functions */
@@ -30,7 +33,7 @@ bool name_matches_symbol(const char *name, const char *symbol);
 /* The length of a name without @plt, @VERSION or @@VERSION. */
 size_t name_unversioned_length(const char *name);
 /* The length without an offset into the function: +37, +0x25 or +0x25/0x80. */
-size_t spelling_without_offset(const char *name, size_t length);
+size_t name_length_without_offset(const char *name, size_t length);
 /* Whether the name is just an address. */
 bool name_is_address(const char *name, uint64_t *address);
 

@@ -28,7 +28,7 @@ void profile_add_named_call(struct profile *profile, name_id caller, name_id cal
 	}
 }
 
-/* The profile as it was printed, while it is made again under other names. */
+/* A profile that is being rebuilt under new names, and a copy of it under the printed ones. */
 struct renaming {
 	struct graph printed;
 	name_id *names; /* by node; NONE drops it */
@@ -107,22 +107,22 @@ static void renaming_finish(struct renaming *renaming)
 	graph_release(&renaming->printed);
 }
 
-/* What the nodes that are spelled alike have between them. */
-struct share {
+/* The sum of the nodes whose names have the same lookup key. */
+struct key_total {
 	uint64_t cost;
 	bool listed, ran;
 };
 
-static void share_out(struct profile *profile, const struct binary *binary, struct group functions,
-		      const struct share *share)
+static void divide_among(struct profile *profile, const struct binary *binary,
+			 struct group functions, const struct key_total *total)
 {
-	for (size_t i = 0; share->listed && i < functions.count; i++) {
+	for (size_t i = 0; total->listed && i < functions.count; i++) {
 		const name_id name =
 			profile_name_of(profile, &binary->functions[functions.members[i]]);
 
 		add_cost(profile, name,
-			 share->cost / functions.count + (i < share->cost % functions.count));
-		if (share->ran)
+			 total->cost / functions.count + (i < total->cost % functions.count));
+		if (total->ran)
 			profile_mark_as_run(profile, name);
 	}
 }
@@ -162,7 +162,7 @@ static struct outcome rename_to_symbols(struct renaming *renaming, const struct 
 	struct outcome outcome = {.names = printed->node_count};
 	struct name_lookup lookup = {0};
 	name_id *keys = xcalloc(printed->node_count, sizeof *keys);
-	struct share *shares = xcalloc(printed->node_count, sizeof *shares);
+	struct key_total *totals = xcalloc(printed->node_count, sizeof *totals);
 
 	for (node_id i = 0; i < printed->node_count; i++)
 		keys[i] = name_lookup_add(&lookup, graph_name(printed, i));
@@ -170,16 +170,16 @@ static struct outcome rename_to_symbols(struct renaming *renaming, const struct 
 	for (node_id i = 0; i < printed->node_count; i++) {
 		const struct group functions = name_lookup_get(&lookup, keys[i]);
 		const struct node *node = &printed->nodes[i];
-		struct share *share = &shares[keys[i]];
+		struct key_total *total = &totals[keys[i]];
 
 		outcome.cost += (double)node->cost;
 		if (functions.count) {
 			outcome.found++;
 			renaming->names[i] = profile_name_of(
 				renaming->profile, &binary->functions[functions.members[0]]);
-			share->cost = count_add(share->cost, node->cost);
-			share->listed |= node->listed;
-			share->ran |= node->facts.ran != 0;
+			total->cost = count_add(total->cost, node->cost);
+			total->listed |= node->listed;
+			total->ran |= node->facts.ran != 0;
 		} else if (binary->symbol_source == SYMBOLS_DYNAMIC ||
 			   is_nameless_code(binary, graph_name(printed, i))) {
 			keep_name(renaming, i);
@@ -188,9 +188,10 @@ static struct outcome rename_to_symbols(struct renaming *renaming, const struct 
 		}
 	}
 	for (name_id key = 0; key < lookup.keys.count; key++)
-		share_out(renaming->profile, binary, name_lookup_get(&lookup, key), &shares[key]);
+		divide_among(renaming->profile, binary, name_lookup_get(&lookup, key),
+			     &totals[key]);
 	name_lookup_release(&lookup);
-	free(shares);
+	free(totals);
 	free(keys);
 	return outcome;
 }
@@ -228,8 +229,10 @@ bool naming_has_file(const struct naming *naming)
 		return false;
 	if (!strchr(naming->binary, '/'))
 		return input_file_starts_with(naming->binary, ELFMAG);
-	/* Only the input's own path may be on another machine; any other that is not here is a
-	 * slip. */
+	/*
+	 * A path that the input names may exist only where it was recorded. Any other path is
+	 * opened even if it is missing, so that a typing error is reported.
+	 */
 	return !naming->module || !equal(naming->binary, naming->module) ||
 	       stat(naming->binary, &status) == 0;
 }

@@ -54,21 +54,23 @@ static uint64_t *counted_addresses(const struct address_counts *counts, size_t *
 	return addresses;
 }
 
-static void add_line(struct places *places, struct lines *lines, uint64_t address, uint32_t id)
+static void add_line(struct source_locations *locations, struct lines *lines, uint64_t address,
+		     uint32_t id)
 {
-	const struct scope *scope = &places->scopes.list[id];
+	const struct scope *scope = &locations->scopes.list[id];
 	struct source_line line;
 
 	/* Inlined code with no declaration, such as a lambda, counts from line 0 as in LLVM. */
 	if ((!scope->declared_at && scope->parent == NONE) ||
-	    address < places->scopes.discarded_end || !lines_find(lines, address, &line))
+	    address < locations->scopes.discarded_end || !lines_find(lines, address, &line))
 		return;
 
-	places->known[places->count++] = (struct known_line){address, id, location_in(scope, line)};
+	locations->known[locations->count++] =
+		(struct known_line){address, id, location_in(scope, line)};
 }
 
-void places_find(struct places *places, const struct address_counts *counts,
-		 const struct binary *binary)
+void source_locations_find(struct source_locations *locations, const struct address_counts *counts,
+			   const struct binary *binary)
 {
 	char *path = binary_find_dwarf(binary);
 	size_t count = 0;
@@ -76,18 +78,19 @@ void places_find(struct places *places, const struct address_counts *counts,
 	char *alt_path = count ? dwarf_file_find_alt(path) : NULL;
 
 	if (count)
-		scopes_find(&places->scopes, binary, path, alt_path, addresses, count);
+		scopes_find(&locations->scopes, binary, path, alt_path, addresses, count);
 
-	struct lines *lines = places->scopes.count ? lines_open(path, alt_path) : NULL;
+	struct lines *lines = locations->scopes.count ? lines_open(path, alt_path) : NULL;
 
 	if (lines) {
-		places->known = xcalloc(count, sizeof *places->known);
-		places->frames = xcalloc(places->scopes.count, sizeof *places->frames);
-		for (size_t i = 0; i < places->scopes.count; i++)
-			places->frames[i].function = NONE;
+		locations->known = xcalloc(count, sizeof *locations->known);
+		locations->frames = xcalloc(locations->scopes.count, sizeof *locations->frames);
+		for (size_t i = 0; i < locations->scopes.count; i++)
+			locations->frames[i].function = NONE;
 		for (size_t i = 0; i < count; i++)
-			if (places->scopes.innermost[i] != NONE)
-				add_line(places, lines, addresses[i], places->scopes.innermost[i]);
+			if (locations->scopes.innermost[i] != NONE)
+				add_line(locations, lines, addresses[i],
+					 locations->scopes.innermost[i]);
 	}
 	lines_close(lines);
 	free(addresses);
@@ -105,40 +108,41 @@ static name_id inlined_name(struct profile *profile, const char *name)
 	return id;
 }
 
-static frame_id frame_of(struct places *places, struct profile *profile, frame_id function,
-			 uint32_t id)
+static frame_id frame_of(struct source_locations *locations, struct profile *profile,
+			 frame_id function, uint32_t id)
 {
-	const struct scope *scope = &places->scopes.list[id];
-	struct scope_frame *known = &places->frames[id];
+	const struct scope *scope = &locations->scopes.list[id];
+	struct scope_frame *known = &locations->frames[id];
 
 	if (scope->parent == NONE)
 		return function;
 	if (known->function != function) {
 		known->function = function;
 		known->frame = profile_inlined(
-			profile, frame_of(places, profile, function, scope->parent),
-			location_in(&places->scopes.list[scope->parent], scope->call),
-			inlined_name(profile, names_text(&places->scopes.names, scope->name)));
+			profile, frame_of(locations, profile, function, scope->parent),
+			location_in(&locations->scopes.list[scope->parent], scope->call),
+			inlined_name(profile, names_text(&locations->scopes.names, scope->name)));
 	}
 	return known->frame;
 }
 
-struct source_place places_get(struct places *places, struct profile *profile, frame_id function,
-			       uint64_t address)
+struct source_location source_locations_get(struct source_locations *locations,
+					    struct profile *profile, frame_id function,
+					    uint64_t address)
 {
-	const size_t count = SEARCH_UP_TO(places->known, places->count, address, address);
-	const struct known_line *line = count ? &places->known[count - 1] : NULL;
+	const size_t count = SEARCH_UP_TO(locations->known, locations->count, address, address);
+	const struct known_line *line = count ? &locations->known[count - 1] : NULL;
 
 	if (!line || line->address != address)
-		return (struct source_place){function, NO_LOCATION};
-	return (struct source_place){frame_of(places, profile, function, line->scope),
-				     line->location};
+		return (struct source_location){function, NO_LOCATION};
+	return (struct source_location){frame_of(locations, profile, function, line->scope),
+					line->location};
 }
 
-void places_release(struct places *places)
+void source_locations_release(struct source_locations *locations)
 {
-	scopes_release(&places->scopes);
-	free(places->known);
-	free(places->frames);
-	*places = (struct places){0};
+	scopes_release(&locations->scopes);
+	free(locations->known);
+	free(locations->frames);
+	*locations = (struct source_locations){0};
 }

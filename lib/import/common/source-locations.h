@@ -5,13 +5,13 @@
 #include "binary/inline-scopes.h"
 #include "import/common/address-counts.h"
 
-struct source_place {
+struct source_location {
 	frame_id frame;
 	struct location location;
 };
 
 /* Zeroed, it puts every address at offset 0 of its function. */
-struct places {
+struct source_locations {
 	struct known_line *known; /* the addresses that have one, rising */
 	size_t count;
 	struct scopes scopes;
@@ -19,11 +19,12 @@ struct places {
 };
 
 /* Looks up the addresses with a count, if the binary has debug information. */
-void places_find(struct places *places, const struct address_counts *counts,
-		 const struct binary *binary);
+void source_locations_find(struct source_locations *locations, const struct address_counts *counts,
+			   const struct binary *binary);
 /* function is the frame of the symbol that holds the address. Adds any inlined frames to it. */
-struct source_place places_get(struct places *places, struct profile *profile, frame_id function,
-			       uint64_t address);
-void places_release(struct places *places);
+struct source_location source_locations_get(struct source_locations *locations,
+					    struct profile *profile, frame_id function,
+					    uint64_t address);
+void source_locations_release(struct source_locations *locations);
 
 #endif

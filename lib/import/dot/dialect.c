@@ -42,35 +42,36 @@ void label_release(struct label *label)
 	free(label->lines);
 }
 
-const struct label *reading_label(struct reading *reading, const struct dot_attributes *attributes,
-				  enum dot_attribute which)
+const struct label *dot_reader_label(struct dot_reader *reader,
+				     const struct dot_attributes *attributes,
+				     enum dot_attribute which)
 {
-	label_read(&reading->label, dot_text(reading->graph, attributes->values[which]));
-	return &reading->label;
+	label_read(&reader->label, dot_text(reader->graph, attributes->values[which]));
+	return &reader->label;
 }
 
-struct name_counts_function *reading_add_function(struct reading *reading, size_t node,
-						  const char *module, const char *name,
-						  size_t length)
+struct name_counts_function *dot_reader_add_function(struct dot_reader *reader, size_t node,
+						     const char *module, const char *name,
+						     size_t length)
 {
-	struct name_counts *counts = reading->counts;
+	struct name_counts *counts = reader->counts;
 	const char *path = module && *module ? module : UNKNOWN_MODULE;
 	const uint32_t function = name_counts_function(
 		counts, names_intern(&counts->modules, path, strnlen(path, PATH_MAX)),
-		names_intern(&counts->names, name, spelling_without_offset(name, length)));
+		names_intern(&counts->names, name, name_length_without_offset(name, length)));
 
-	reading->functions[node] = function;
+	reader->functions[node] = function;
 	counts->functions[function].ran = true;
 	return &counts->functions[function];
 }
 
-void reading_add_call(struct reading *reading, const struct dot_edge *edge, uint64_t count)
+void dot_reader_add_call(struct dot_reader *reader, const struct dot_edge *edge, uint64_t count)
 {
-	const uint32_t caller = reading->functions[edge->from];
-	const uint32_t callee = reading->functions[edge->to];
+	const uint32_t caller = reader->functions[edge->from];
+	const uint32_t callee = reader->functions[edge->to];
 
 	if (caller != NONE && callee != NONE)
-		map_add(&reading->counts->calls, caller, callee, count ? count : 1);
+		map_add(&reader->counts->calls, caller, callee, count ? count : 1);
 }
 
 bool id_is_numbered(const char *id, const char *prefix)

@@ -14,34 +14,35 @@ struct label {
 
 void label_release(struct label *label);
 
-/* One graph on its way into the ledger. */
-struct reading {
+/* The state of adding one graph to counts. */
+struct dot_reader {
 	const struct dot_graph *graph;
 	struct name_counts *counts;
-	uint32_t *functions; /* by node: its place in the ledger, or NONE if it is no function */
+	uint32_t *functions; /* by node: its position in counts, or NONE if it is no function */
 	struct label label;
 	const char *costs, *edges; /* what the counts measure; the dialect sets them */
 	const char *input;
 	struct error *error;
 };
 
-/* Decodes an attribute into the reading's label. */
-const struct label *reading_label(struct reading *reading, const struct dot_attributes *attributes,
-				  enum dot_attribute which);
+/* Decodes an attribute into reader->label. */
+const struct label *dot_reader_label(struct dot_reader *reader,
+				     const struct dot_attributes *attributes,
+				     enum dot_attribute which);
 /* Makes the node a function that ran. module may be NULL. The result lasts until the next call. */
-struct name_counts_function *reading_add_function(struct reading *reading, size_t node,
-						  const char *module, const char *name,
-						  size_t length);
+struct name_counts_function *dot_reader_add_function(struct dot_reader *reader, size_t node,
+						     const char *module, const char *name,
+						     size_t length);
 /* An edge was seen, so it counts at least 1. Does nothing unless both ends are functions. */
-void reading_add_call(struct reading *reading, const struct dot_edge *edge, uint64_t count);
+void dot_reader_add_call(struct dot_reader *reader, const struct dot_edge *edge, uint64_t count);
 /* Whether the id is the prefix and a number, as N12 is. */
 bool id_is_numbered(const char *id, const char *prefix);
 
 struct dialect {
 	const char *profiler;
-	const char *advice; /* how to get mangled names */
-	bool (*recognise)(struct reading *reading);
-	bool (*read)(struct reading *reading);
+	const char *advice;			      /* how to get mangled names */
+	bool (*recognise)(struct dot_reader *reader); /* NULL accepts any graph */
+	bool (*read)(struct dot_reader *reader);
 };
 
 extern const struct dialect gprof2dot_dialect, pprof_dialect, sediment_dialect, plain_dialect;

@@ -10,67 +10,66 @@ static const struct dialect *const dialects[] = {&gprof2dot_dialect, &pprof_dial
 						 &sediment_dialect, &plain_dialect};
 
 /* dialect is that of the graphs before this one, or NULL. */
-static bool read_graph(struct reading *reading, const struct dot_graph *graph,
+static bool read_graph(struct dot_reader *reader, const struct dot_graph *graph,
 		       const struct dialect **dialect)
 {
 	const struct dialect *const *found = dialects;
 
 	if (!graph->node_count)
 		return true;
-	reading->graph = graph;
-	while (!(*found)->recognise(reading))
+	reader->graph = graph;
+	while ((*found)->recognise && !(*found)->recognise(reader))
 		found++;
 	if (*dialect && *dialect != *found)
-		return fail(reading->error,
+		return fail(reader->error,
 			    "%s: its graphs are of different kinds (%s, %s); convert each, and "
 			    "use prof-merge",
-			    reading->input, (*dialect)->profiler, (*found)->profiler);
+			    reader->input, (*dialect)->profiler, (*found)->profiler);
 	*dialect = *found;
-	reading->functions = xreallocarray(reading->functions, graph->node_count, sizeof(uint32_t));
+	reader->functions = xreallocarray(reader->functions, graph->node_count, sizeof(uint32_t));
 	for (size_t i = 0; i < graph->node_count; i++)
-		reading->functions[i] = NONE;
-	return (*dialect)->read(reading);
+		reader->functions[i] = NONE;
+	return (*dialect)->read(reader);
 }
 
-/* Returns their dialect. */
-static const struct dialect *read_graphs(struct reading *reading, struct input *input)
+/* Returns the graphs' dialect, or NULL on failure. */
+static const struct dialect *read_graphs(struct dot_reader *reader, struct input *input)
 {
-	struct lexer lexer = {.input = input, .error = reading->error};
+	struct lexer lexer = {.input = input, .error = reader->error};
 	const struct dialect *dialect = NULL;
 	bool ok = true;
 
 	for (lexer_next(&lexer); ok && lexer.token != TOKEN_END;) {
 		struct dot_graph graph = {0};
 
-		ok = dot_parse(&graph, &lexer) && read_graph(reading, &graph, &dialect);
+		ok = dot_parse(&graph, &lexer) && read_graph(reader, &graph, &dialect);
 		dot_graph_release(&graph);
 	}
 	buffer_release(&lexer.text);
 	if (ok && !dialect)
-		error_set(reading->error, STATUS_BAD_INPUT, "%s: no graph with a node in it",
-			  reading->input);
+		error_set(reader->error, STATUS_BAD_INPUT, "%s: no graph with a node in it",
+			  reader->input);
 	return ok ? dialect : NULL;
 }
 
 bool dot_read(struct profile *profile, struct input *input, const char *binary, struct error *error)
 {
 	struct name_counts counts = {0};
-	struct reading reading = {.counts = &counts, .input = input_name(input), .error = error};
-	const struct dialect *dialect = read_graphs(&reading, input);
+	struct dot_reader reader = {.counts = &counts, .input = input_name(input), .error = error};
+	const struct dialect *dialect = read_graphs(&reader, input);
 	bool ok = dialect != NULL;
 
 	if (ok) {
 		callgrind_name_below_main(&counts);
-		name_counts_close(&counts);
-		profile_set_origin(profile, dialect->profiler, reading.costs, reading.edges);
+		profile_set_origin(profile, dialect->profiler, reader.costs, reader.edges);
 		ok = name_counts_convert(
-			&counts, (struct naming){reading.input, binary, NULL, dialect->advice},
+			&counts, (struct naming){reader.input, binary, NULL, dialect->advice},
 			profile, error);
 	} else {
 		input_advise(input, INPUT_DOT, error);
 	}
-	free(reading.functions);
-	label_release(&reading.label);
+	free(reader.functions);
+	label_release(&reader.label);
 	name_counts_release(&counts);
 	return ok;
 }

@@ -46,10 +46,10 @@ static bool read_measure(const char *line, struct measures *measures)
 	return measures->has_percent = true;
 }
 
-static struct measures read_measures(struct reading *reading,
+static struct measures read_measures(struct dot_reader *reader,
 				     const struct dot_attributes *attributes)
 {
-	const struct label *label = reading_label(reading, attributes, DOT_LABEL);
+	const struct label *label = dot_reader_label(reader, attributes, DOT_LABEL);
 	struct measures measures = {.first = label->count};
 
 	while (measures.first && read_measure(label->lines[measures.first - 1], &measures))
@@ -57,11 +57,11 @@ static struct measures read_measures(struct reading *reading,
 	return measures;
 }
 
-static bool recognise(struct reading *reading)
+static bool recognise(struct dot_reader *reader)
 {
-	for (size_t i = 0; i < reading->graph->node_count; i++) {
+	for (size_t i = 0; i < reader->graph->node_count; i++) {
 		const struct measures measures =
-			read_measures(reading, &reading->graph->nodes[i].attributes);
+			read_measures(reader, &reader->graph->nodes[i].attributes);
 
 		if (measures.first && (measures.has_percent || measures.has_times))
 			return true;
@@ -70,25 +70,24 @@ static bool recognise(struct reading *reading)
 }
 
 /* Where no time was sampled at all, gprof2dot gives every function 100% of it. */
-static bool has_time(struct reading *reading)
+static bool has_time(struct dot_reader *reader)
 {
 	size_t wholes = 0;
 
-	for (size_t i = 0; i < reading->graph->node_count && wholes < 2; i++)
-		wholes +=
-			read_measures(reading, &reading->graph->nodes[i].attributes).self == WHOLE;
+	for (size_t i = 0; i < reader->graph->node_count && wholes < 2; i++)
+		wholes += read_measures(reader, &reader->graph->nodes[i].attributes).self == WHOLE;
 	return wholes < 2;
 }
 
-static void read_node(struct reading *reading, size_t position, bool timed, bool counts_calls)
+static void read_node(struct dot_reader *reader, size_t position, bool timed, bool counts_calls)
 {
-	const struct dot_node *node = &reading->graph->nodes[position];
-	const struct measures measures = read_measures(reading, &node->attributes);
-	const char *const *lines = reading->label.lines;
+	const struct dot_node *node = &reader->graph->nodes[position];
+	const struct measures measures = read_measures(reader, &node->attributes);
+	const char *const *lines = reader->label.lines;
 	const char *name =
-		measures.first ? lines[measures.first - 1] : dot_text(reading->graph, node->id);
-	struct name_counts_function *function = reading_add_function(
-		reading, position, measures.first > 1 ? lines[measures.first - 2] : NULL, name,
+		measures.first ? lines[measures.first - 1] : dot_text(reader->graph, node->id);
+	struct name_counts_function *function = dot_reader_add_function(
+		reader, position, measures.first > 1 ? lines[measures.first - 2] : NULL, name,
 		callgrind_name_length(name));
 
 	if (timed)
@@ -96,27 +95,26 @@ static void read_node(struct reading *reading, size_t position, bool timed, bool
 	if (counts_calls)
 		function->entries = count_add(function->entries, measures.times);
 	if (function->cost)
-		reading->costs = "millionths";
+		reader->costs = "millionths";
 }
 
-static bool read_graph(struct reading *reading)
+static bool read_graph(struct dot_reader *reader)
 {
-	const struct dot_graph *graph = reading->graph;
-	const bool timed = has_time(reading);
+	const struct dot_graph *graph = reader->graph;
+	const bool timed = has_time(reader);
 	bool counts_calls = false;
 
 	for (size_t i = 0; i < graph->edge_count && !counts_calls; i++)
-		counts_calls = read_measures(reading, &graph->edges[i].attributes).has_times;
+		counts_calls = read_measures(reader, &graph->edges[i].attributes).has_times;
 	for (size_t i = 0; i < graph->node_count; i++)
-		read_node(reading, i, timed, counts_calls);
+		read_node(reader, i, timed, counts_calls);
 	for (size_t i = 0; i < graph->edge_count; i++) {
-		const struct measures measures =
-			read_measures(reading, &graph->edges[i].attributes);
+		const struct measures measures = read_measures(reader, &graph->edges[i].attributes);
 
-		reading_add_call(reading, &graph->edges[i],
-				 counts_calls ? measures.times : measures.total);
+		dot_reader_add_call(reader, &graph->edges[i],
+				    counts_calls ? measures.times : measures.total);
 	}
-	reading->edges = counts_calls ? "calls" : "millionths";
+	reader->edges = counts_calls ? "calls" : "millionths";
 	return true;
 }
 

@@ -60,9 +60,9 @@ static struct dot_edge as_drawn(const struct dot_graph *graph, struct dot_edge e
 	return edge;
 }
 
-static bool add_calls(struct reading *reading)
+static bool add_calls(struct dot_reader *reader)
 {
-	const struct dot_graph *graph = reading->graph;
+	const struct dot_graph *graph = reader->graph;
 	const unsigned decimals = has_fractions(graph) ? FRACTION_DECIMALS : 0;
 
 	for (size_t i = 0; i < graph->edge_count; i++) {
@@ -73,12 +73,12 @@ static bool add_calls(struct reading *reading)
 		if (!scan_fixed(&rest, decimals, &count))
 			count = count_saturate();
 		else if (continues_number(rest))
-			return fail(reading->error,
+			return fail(reader->error,
 				    "%s: the edge from %.80s to %.80s counts '%.40s'; write it "
 				    "like 1234 or 1.5",
-				    reading->input, dot_text(graph, graph->nodes[edge.from].id),
+				    reader->input, dot_text(graph, graph->nodes[edge.from].id),
 				    dot_text(graph, graph->nodes[edge.to].id), number);
-		reading_add_call(reading, &edge, count);
+		dot_reader_add_call(reader, &edge, count);
 	}
 	return true;
 }
@@ -94,40 +94,34 @@ static bool is_anonymous(const char *id)
 	return after_prefix(id, "Node0x");
 }
 
-static void add_function(struct reading *reading, size_t position, const char *module)
+static void add_function(struct dot_reader *reader, size_t position, const char *module)
 {
-	const struct dot_node *node = &reading->graph->nodes[position];
-	const char *name = dot_text(reading->graph, node->id);
+	const struct dot_node *node = &reader->graph->nodes[position];
+	const char *name = dot_text(reader->graph, node->id);
 	size_t length = strlen(name);
 
 	/* Graphviz itself writes label="\N", which stands for the id. */
 	if (is_anonymous(name) &&
-	    !equal(dot_text(reading->graph, node->attributes.values[DOT_LABEL]), "\\N") &&
-	    reading_label(reading, &node->attributes, DOT_LABEL)->count) {
-		const bool is_record = *reading->label.lines[0] == '{';
+	    !equal(dot_text(reader->graph, node->attributes.values[DOT_LABEL]), "\\N") &&
+	    dot_reader_label(reader, &node->attributes, DOT_LABEL)->count) {
+		const bool is_record = *reader->label.lines[0] == '{';
 
-		name = reading->label.lines[0] + is_record;
+		name = reader->label.lines[0] + is_record;
 		length = strcspn(name, is_record ? "|}" : "");
 	}
-	reading_add_function(reading, position, module, name, length);
+	dot_reader_add_function(reader, position, module, name, length);
 }
 
-static bool is_anything(struct reading *reading)
+static bool read_plain(struct dot_reader *reader)
 {
-	(void)reading;
-	return true;
+	for (size_t i = 0; i < reader->graph->node_count; i++)
+		add_function(reader, i, NULL);
+	return add_calls(reader);
 }
 
-static bool read_plain(struct reading *reading)
+static bool is_sediment(struct dot_reader *reader)
 {
-	for (size_t i = 0; i < reading->graph->node_count; i++)
-		add_function(reading, i, NULL);
-	return add_calls(reading);
-}
-
-static bool is_sediment(struct reading *reading)
-{
-	const struct dot_graph *graph = reading->graph;
+	const struct dot_graph *graph = reader->graph;
 
 	for (size_t i = 0; i < graph->cluster_count; i++)
 		if (!id_is_numbered(dot_text(graph, graph->clusters[i].id), "cluster") ||
@@ -136,19 +130,19 @@ static bool is_sediment(struct reading *reading)
 	return graph->cluster_count && has_fractions(graph);
 }
 
-static bool read_sediment(struct reading *reading)
+static bool read_sediment(struct dot_reader *reader)
 {
-	const struct dot_graph *graph = reading->graph;
+	const struct dot_graph *graph = reader->graph;
 
 	for (size_t i = 0; i < graph->node_count; i++) {
 		const uint32_t cluster = graph->nodes[i].cluster;
 
-		add_function(reading, i,
+		add_function(reader, i,
 			     cluster == NONE ? NULL
 					     : dot_text(graph, graph->clusters[cluster].label));
 	}
-	reading->edges = "millionths";
-	return add_calls(reading);
+	reader->edges = "millionths";
+	return add_calls(reader);
 }
 
 const struct dialect sediment_dialect = {
@@ -161,6 +155,6 @@ const struct dialect sediment_dialect = {
 const struct dialect plain_dialect = {
 	"dot",
 	"have the graph's writer leave names mangled",
-	is_anything,
+	NULL,
 	read_plain,
 };

@@ -36,13 +36,13 @@ static const struct unit {
 	{"", "samples", 1},
 };
 
-static bool read_value(struct reading *reading, const char *text, uint64_t *value)
+static bool read_value(struct dot_reader *reader, const char *text, uint64_t *value)
 {
 	const char *at = text;
 
 	if (!scan_fixed(&at, DECIMALS, value))
-		return fail(reading->error, "%s: pprof's value '%.40s' is not a count%s",
-			    reading->input, text,
+		return fail(reader->error, "%s: pprof's value '%.40s' is not a count%s",
+			    reader->input, text,
 			    *text == '-' ? "; a difference of profiles cannot be used" : "");
 
 	const struct unit *unit = units;
@@ -53,25 +53,25 @@ static bool read_value(struct reading *reading, const char *text, uint64_t *valu
 			break;
 	*value = count_scale(*value, unit->factor, 100);
 	if (*value)
-		reading->costs = reading->edges = unit->measure;
+		reader->costs = reader->edges = unit->measure;
 	return true;
 }
 
-static bool is_function(struct reading *reading, const struct dot_node *node)
+static bool is_function(struct dot_reader *reader, const struct dot_node *node)
 {
-	if (!id_is_numbered(dot_text(reading->graph, node->id), "N"))
+	if (!id_is_numbered(dot_text(reader->graph, node->id), "N"))
 		return false;
 
-	const struct label *label = reading_label(reading, &node->attributes, DOT_LABEL);
+	const struct label *label = dot_reader_label(reader, &node->attributes, DOT_LABEL);
 
 	return label->count > 1 && (ends_with(label->lines[label->count - 1], "%)") ||
 				    equal(label->lines[label->count - 1], "0"));
 }
 
-static bool recognise(struct reading *reading)
+static bool recognise(struct dot_reader *reader)
 {
-	for (size_t i = 0; i < reading->graph->node_count; i++)
-		if (is_function(reading, &reading->graph->nodes[i]))
+	for (size_t i = 0; i < reader->graph->node_count; i++)
+		if (is_function(reader, &reader->graph->nodes[i]))
 			return true;
 	return false;
 }
@@ -88,9 +88,9 @@ static size_t flat_line(const struct label *label)
 	return label->count - 1 - (after_prefix(label->lines[label->count - 1], "of ") != NULL);
 }
 
-static void read_name(struct reading *reading, const struct dot_node *node, struct buffer *name)
+static void read_name(struct dot_reader *reader, const struct dot_node *node, struct buffer *name)
 {
-	const struct label *label = reading_label(reading, &node->attributes, DOT_TOOLTIP);
+	const struct label *label = dot_reader_label(reader, &node->attributes, DOT_TOOLTIP);
 	const char *end = label->count ? strrchr(label->lines[0], '(') : NULL;
 
 	buffer_reset(name);
@@ -98,7 +98,7 @@ static void read_name(struct reading *reading, const struct dot_node *node, stru
 		buffer_add(name, label->lines[0], (size_t)(end - 1 - label->lines[0]));
 		return;
 	}
-	label = reading_label(reading, &node->attributes, DOT_LABEL);
+	label = dot_reader_label(reader, &node->attributes, DOT_LABEL);
 	for (size_t i = 0; i < flat_line(label); i++)
 		buffer_printf(name, "%s%s", i ? "::" : "", label->lines[i]);
 }
@@ -118,20 +118,20 @@ static uint32_t find_owner(struct entry *entries, uint32_t node)
 	return node;
 }
 
-static bool read_edge(struct reading *reading, const struct dot_edge *edge, uint64_t *value,
+static bool read_edge(struct dot_reader *reader, const struct dot_edge *edge, uint64_t *value,
 		      bool *is_inline)
 {
-	const struct label *label = reading_label(reading, &edge->attributes, DOT_LABEL);
+	const struct label *label = dot_reader_label(reader, &edge->attributes, DOT_LABEL);
 
 	*value = 1;
 	*is_inline = label->count > 1 && equal(label->lines[1], "(inline)");
-	return !label->count || read_value(reading, label->lines[0], value);
+	return !label->count || read_value(reader, label->lines[0], value);
 }
 
 /* Code that was only ever inlined has no symbol, so it goes to the function around it. */
-static bool find_owners(struct reading *reading, struct entry *entries)
+static bool find_owners(struct dot_reader *reader, struct entry *entries)
 {
-	const struct dot_graph *graph = reading->graph;
+	const struct dot_graph *graph = reader->graph;
 	uint64_t value;
 	bool is_inline;
 
@@ -141,7 +141,7 @@ static bool find_owners(struct reading *reading, struct entry *entries)
 
 		if (!entries[edge->from].is_function || !callee->is_function)
 			continue;
-		if (!read_edge(reading, edge, &value, &is_inline))
+		if (!read_edge(reader, edge, &value, &is_inline))
 			return false;
 		callee->called |= !is_inline;
 		if (is_inline && (callee->inliner == NONE || value > callee->inlined)) {
@@ -155,71 +155,71 @@ static bool find_owners(struct reading *reading, struct entry *entries)
 	return true;
 }
 
-static void add_functions(struct reading *reading, struct entry *entries)
+static void add_functions(struct dot_reader *reader, struct entry *entries)
 {
-	const struct dot_graph *graph = reading->graph;
+	const struct dot_graph *graph = reader->graph;
 	struct buffer name = {0};
 
 	for (uint32_t i = 0; i < graph->node_count; i++) {
 		if (!entries[i].is_function || entries[i].owner != i)
 			continue;
-		read_name(reading, &graph->nodes[i], &name);
+		read_name(reader, &graph->nodes[i], &name);
 		/* [libc.so.6] and <unknown> stand for code without symbols. */
-		reading_add_function(reading, i,
-				     *name.text == '[' || equal(name.text, "<unknown>")
-					     ? FOREIGN_MODULE
-					     : binary_in_legend(graph),
-				     name.text, name.length);
+		dot_reader_add_function(reader, i,
+					*name.text == '[' || equal(name.text, "<unknown>")
+						? FOREIGN_MODULE
+						: binary_in_legend(graph),
+					name.text, name.length);
 	}
 	for (uint32_t i = 0; i < graph->node_count; i++) {
 		if (!entries[i].is_function)
 			continue;
-		reading->functions[i] = reading->functions[find_owner(entries, i)];
+		reader->functions[i] = reader->functions[find_owner(entries, i)];
 
-		uint64_t *cost = &reading->counts->functions[reading->functions[i]].cost;
+		uint64_t *cost = &reader->counts->functions[reader->functions[i]].cost;
 
 		*cost = count_add(*cost, entries[i].cost);
 	}
 	buffer_release(&name);
 }
 
-static bool add_calls(struct reading *reading, const struct entry *entries)
+static bool add_calls(struct dot_reader *reader, const struct entry *entries)
 {
 	uint64_t value;
 	bool is_inline;
 
-	for (size_t i = 0; i < reading->graph->edge_count; i++) {
-		const struct dot_edge *edge = &reading->graph->edges[i];
+	for (size_t i = 0; i < reader->graph->edge_count; i++) {
+		const struct dot_edge *edge = &reader->graph->edges[i];
 
 		/* A dotted edge bridges functions that were left out. */
 		if (!entries[edge->from].is_function || !entries[edge->to].is_function ||
-		    strstr(dot_text(reading->graph, edge->attributes.values[DOT_STYLE]), "dotted"))
+		    strstr(dot_text(reader->graph, edge->attributes.values[DOT_STYLE]), "dotted"))
 			continue;
-		if (!read_edge(reading, edge, &value, &is_inline))
+		if (!read_edge(reader, edge, &value, &is_inline))
 			return false;
 		if (!is_inline)
-			reading_add_call(reading, edge, value);
+			dot_reader_add_call(reader, edge, value);
 	}
 	return true;
 }
 
-static bool read_graph(struct reading *reading)
+static bool read_graph(struct dot_reader *reader)
 {
-	const struct dot_graph *graph = reading->graph;
+	const struct dot_graph *graph = reader->graph;
 	struct entry *entries = xcalloc(graph->node_count, sizeof *entries);
 	bool ok = true;
 
 	for (uint32_t i = 0; ok && i < graph->node_count; i++) {
 		entries[i] = (struct entry){.owner = i, .inliner = NONE};
-		entries[i].is_function = is_function(reading, &graph->nodes[i]);
+		entries[i].is_function = is_function(reader, &graph->nodes[i]);
 		ok = !entries[i].is_function ||
-		     read_value(reading, reading->label.lines[flat_line(&reading->label)],
+		     read_value(reader, reader->label.lines[flat_line(&reader->label)],
 				&entries[i].cost);
 	}
-	ok = ok && find_owners(reading, entries);
+	ok = ok && find_owners(reader, entries);
 	if (ok)
-		add_functions(reading, entries);
-	ok = ok && add_calls(reading, entries);
+		add_functions(reader, entries);
+	ok = ok && add_calls(reader, entries);
 	free(entries);
 	return ok;
 }

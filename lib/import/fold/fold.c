@@ -13,7 +13,7 @@ enum {
 	FRACTION_SCALE = 1000000
 };
 
-struct folder {
+struct reader {
 	struct name_counts counts;
 	struct map last_stacks; /* caller, callee: the last stack that added to the edge */
 	name_id unnamed;	/* the module of frames that name none */
@@ -38,15 +38,15 @@ static bool is_foreign(const char *frame, size_t length)
 }
 
 /* DTrace writes module`function+0x1f. */
-static uint32_t function_of(struct folder *folder, const char *frame, size_t length)
+static uint32_t function_of(struct reader *reader, const char *frame, size_t length)
 {
-	struct name_counts *counts = &folder->counts;
+	struct name_counts *counts = &reader->counts;
 	const char *tick = memchr(frame, '`', length), *name = tick ? tick + 1 : frame;
-	const size_t name_length = spelling_without_offset(name, strlen(name));
-	name_id module = folder->unnamed;
+	const size_t name_length = name_length_without_offset(name, strlen(name));
+	name_id module = reader->unnamed;
 
 	if (is_foreign(frame, (size_t)(name - frame) + name_length) || !*name)
-		return name_counts_function(counts, folder->foreign,
+		return name_counts_function(counts, reader->foreign,
 					    names_intern(&counts->names, "", 0));
 	if (tick && tick > frame)
 		module = names_intern(&counts->modules, frame, (size_t)(tick - frame));
@@ -73,16 +73,16 @@ static char *next_frame(char **stack)
 }
 
 /* A stack adds to an edge once, however deep it recurses. */
-static void add_call(struct folder *folder, uint32_t caller, uint32_t callee, uint64_t count)
+static void add_call(struct reader *reader, uint32_t caller, uint32_t callee, uint64_t count)
 {
-	uint64_t *last = map_at(&folder->last_stacks, caller, callee);
+	uint64_t *last = map_at(&reader->last_stacks, caller, callee);
 
-	if (*last != folder->stacks)
-		map_add(&folder->counts.calls, caller, callee, count);
-	*last = folder->stacks;
+	if (*last != reader->stacks)
+		map_add(&reader->counts.calls, caller, callee, count);
+	*last = reader->stacks;
 }
 
-static void add_stack(struct folder *folder, char *stack, uint64_t count)
+static void add_stack(struct reader *reader, char *stack, uint64_t count)
 {
 	uint32_t caller = NONE;
 
@@ -94,15 +94,15 @@ static void add_stack(struct folder *folder, char *stack, uint64_t count)
 		if (caller != NONE && (!length || annotation(frame, length) == 'i'))
 			continue;
 
-		const uint32_t callee = function_of(folder, frame, length);
+		const uint32_t callee = function_of(reader, frame, length);
 
-		folder->counts.functions[callee].ran = true;
+		reader->counts.functions[callee].ran = true;
 		if (caller != NONE)
-			add_call(folder, caller, callee, count);
+			add_call(reader, caller, callee, count);
 		caller = callee;
 	} while (stack);
 
-	uint64_t *cost = &folder->counts.functions[caller].cost;
+	uint64_t *cost = &reader->counts.functions[caller].cost;
 
 	*cost = count_add(*cost, count);
 }
@@ -112,13 +112,13 @@ static void scale_up(uint64_t *count)
 	*count = count_scale(*count, FRACTION_SCALE, 1);
 }
 
-static void start_fractions(struct folder *folder)
+static void start_fractions(struct reader *reader)
 {
-	for (size_t i = 0; i < folder->counts.function_count; i++)
-		scale_up(&folder->counts.functions[i].cost);
-	for (size_t i = 0; i < folder->counts.calls.count; i++)
-		scale_up(&folder->counts.calls.entries[i].value);
-	folder->decimals = FRACTION_DECIMALS;
+	for (size_t i = 0; i < reader->counts.function_count; i++)
+		scale_up(&reader->counts.functions[i].cost);
+	for (size_t i = 0; i < reader->counts.calls.count; i++)
+		scale_up(&reader->counts.calls.entries[i].value);
+	reader->decimals = FRACTION_DECIMALS;
 }
 
 /* The start of the text's last word. */
@@ -137,7 +137,7 @@ static bool is_count(const char *word)
 	       (scan_fixed(&word, 0, &unused) && !*word);
 }
 
-static bool read_line(struct folder *folder, struct line line, const struct input *input,
+static bool read_line(struct reader *reader, struct line line, const struct input *input,
 		      struct error *error)
 {
 	size_t length = last_word(line.text, line.length);
@@ -149,9 +149,9 @@ static bool read_line(struct folder *folder, struct line line, const struct inpu
 				  "expected a stack and then its count, such as 'main;parse 12', "
 				  "but the line ends in '%.40s'",
 				  number);
-	if (!folder->decimals && strpbrk(number, ".-"))
-		start_fractions(folder);
-	if (!scan_fixed(&number, folder->decimals, &count))
+	if (!reader->decimals && strpbrk(number, ".-"))
+		start_fractions(reader);
+	if (!scan_fixed(&number, reader->decimals, &count))
 		count = count_saturate();
 	while (length && is_blank(line.text[length - 1]))
 		length--;
@@ -159,27 +159,27 @@ static bool read_line(struct folder *folder, struct line line, const struct inpu
 
 	const size_t before = last_word(line.text, length);
 
-	folder->stacks++;
-	folder->paired_stacks += before && is_count(line.text + before);
+	reader->stacks++;
+	reader->paired_stacks += before && is_count(line.text + before);
 	if (count)
-		add_stack(folder, line.text, count);
+		add_stack(reader, line.text, count);
 	return true;
 }
 
-static bool check_usable(const struct folder *folder, const char *input, struct error *error)
+static bool check_usable(const struct reader *reader, const char *input, struct error *error)
 {
 	bool has_native = false;
 
-	for (size_t i = 0; i < folder->counts.function_count; i++)
-		has_native |= folder->counts.functions[i].module != folder->foreign;
-	if (folder->stacks > 1 && folder->paired_stacks == folder->stacks)
+	for (size_t i = 0; i < reader->counts.function_count; i++)
+		has_native |= reader->counts.functions[i].module != reader->foreign;
+	if (reader->stacks > 1 && reader->paired_stacks == reader->stacks)
 		return fail(error,
 			    "%s: every stack has two counts, as in a differential flame "
 			    "graph; convert one of the originals",
 			    input);
 	if (!has_native)
-		return fail(error, "%s: read %" PRIu64 " stacks, %s", input, folder->stacks,
-			    folder->counts.function_count
+		return fail(error, "%s: read %" PRIu64 " stacks, %s", input, reader->stacks,
+			    reader->counts.function_count
 				    ? "all in the kernel, JIT code or [unknown]"
 				    : "and none with a count above 0");
 	return true;
@@ -191,24 +191,23 @@ bool fold_read(struct profile *profile, struct input *input, const char *binary,
 	const struct naming naming = {input_name(input), binary, NULL,
 				      "have the profiler leave names mangled, as perf script "
 				      "--no-demangle does"};
-	struct folder folder = {0};
-	struct names *modules = &folder.counts.modules;
+	struct reader reader = {0};
+	struct names *modules = &reader.counts.modules;
 	bool ok = true;
 
-	folder.unnamed = names_intern(modules, UNKNOWN_MODULE, strlen(UNKNOWN_MODULE));
-	folder.foreign = names_intern(modules, FOREIGN_MODULE, strlen(FOREIGN_MODULE));
+	reader.unnamed = names_intern(modules, UNKNOWN_MODULE, strlen(UNKNOWN_MODULE));
+	reader.foreign = names_intern(modules, FOREIGN_MODULE, strlen(FOREIGN_MODULE));
 	for (struct line line; ok && input_line(input, &line);)
-		ok = !line.length || *line.text == '#' || read_line(&folder, line, input, error);
-	ok = ok && input_ok(input, error) && check_usable(&folder, naming.input, error);
+		ok = !line.length || *line.text == '#' || read_line(&reader, line, input, error);
+	ok = ok && input_ok(input, error) && check_usable(&reader, naming.input, error);
 	/* Any lines that end in numbers, such as addresses with counts, parse as lone frames. */
-	if ((!ok || !folder.counts.calls.count) && input_advise(input, INPUT_FOLDED, error))
+	if ((!ok || !reader.counts.calls.count) && input_advise(input, INPUT_FOLDED, error))
 		ok = false;
 	if (ok) {
-		name_counts_close(&folder.counts);
 		profile_set_origin(profile, "folded", "samples", "samples");
-		ok = name_counts_convert(&folder.counts, naming, profile, error);
+		ok = name_counts_convert(&reader.counts, naming, profile, error);
 	}
-	name_counts_release(&folder.counts);
-	map_release(&folder.last_stacks);
+	name_counts_release(&reader.counts);
+	map_release(&reader.last_stacks);
 	return ok;
 }

@@ -48,8 +48,8 @@ static bool arc_fits(const struct gmon_file *file, const struct map_entry *arc,
 	return callee && callee->address == self;
 }
 
-bool gmon_match(const struct gmon_file *file, const char *name, const struct binary *binary,
-		struct error *error)
+bool gmon_check_binary(const struct gmon_file *file, const char *name, const struct binary *binary,
+		       struct error *error)
 {
 	size_t misfits = 0;
 

@@ -5,7 +5,7 @@
 #include "import/gmon/file.h"
 
 /* Fails if the file of that name cannot be a profile of the binary. */
-bool gmon_match(const struct gmon_file *file, const char *name, const struct binary *binary,
-		struct error *error);
+bool gmon_check_binary(const struct gmon_file *file, const char *name, const struct binary *binary,
+		       struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* One gmon.out, in any of its dialects, as its writer meant it. */
+/* One gmon.out, in any of its dialects. */
 #ifndef IMPORT_GMON_FILE_H
 #define IMPORT_GMON_FILE_H
 
@@ -25,7 +25,7 @@ struct gmon_file {
 	char unit[GMON_UNIT_BYTES + 1];
 };
 
-/* The binary gives the byte order and word size. The file starts zeroed, and is due a release. */
+/* The binary gives the byte order and word size. The file starts zeroed, and must be released. */
 bool gmon_read(struct gmon_file *file, struct input *input, const struct binary *binary,
 	       struct error *error);
 void gmon_release(struct gmon_file *file);

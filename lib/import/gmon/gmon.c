@@ -71,7 +71,7 @@ bool gmon_add(struct gmon_sum *sum, struct input *input, const char *path, struc
 	const bool ok = gmon_read(&file, input, sum->binary, error) &&
 			(file.dialect != GMON_STACKPROF || sidecars_read(&sidecars, path, error)) &&
 			check_build_id(&sidecars, name, sum->binary, error) &&
-			gmon_match(&file, name, sum->binary, error) &&
+			gmon_check_binary(&file, name, sum->binary, error) &&
 			check_units(sum, &file, sidecars.event, name, error);
 
 	if (ok)
@@ -93,7 +93,7 @@ static void mark_line(struct profile *profile, frame_id frame, struct location l
 /*
  * clang calls a count cold if none in the profile is smaller, and ticks are so few that the
  * smallest may be a busy loop's. The arcs show lines that ran without a tick, and a count of 1
- * on those puts the bar where it belongs. The totals stay the ticks.
+ * on those keeps every sampled line above that threshold. The totals stay the ticks.
  */
 static void mark_lines_that_ran(struct profile *profile)
 {

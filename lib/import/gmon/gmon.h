@@ -18,12 +18,12 @@ struct gmon_sum {
 };
 
 /*
- * The binary that eu-stackprof's companions name, for the caller to free. NULL without an error
+ * The binary that eu-stackprof's sidecar files name, for the caller to free. NULL without an error
  * if the path is not that of a gmon file at all.
  */
 char *gmon_find_binary(const char *path, struct error *error);
 
-/* Looks for companions beside path, unless that is NULL. */
+/* Looks for sidecar files beside path, unless that is NULL. */
 bool gmon_add(struct gmon_sum *sum, struct input *input, const char *path, struct error *error);
 /* Fails if there was neither a tick nor a call in any function. */
 bool gmon_to_profile(const struct gmon_sum *sum, bool lines, struct profile *profile,

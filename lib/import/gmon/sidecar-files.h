@@ -10,7 +10,7 @@ struct sidecars {
 	char *binary; /* a path that exists */
 };
 
-/* Finds nothing unless the path ends in .out. They start zeroed, and are due a release. */
+/* Finds nothing unless the path ends in .out. sidecars starts zeroed; release it afterwards. */
 bool sidecars_read(struct sidecars *sidecars, const char *path, struct error *error);
 void sidecars_release(struct sidecars *sidecars);
 

@@ -17,10 +17,10 @@ struct dump_format {
 	enum byte_order order;
 	bool pairs;	   /* of caller and callee */
 	bool returns;	   /* each caller is a return address */
-	bool offset_known; /* the trace's is not to be worked out */
+	bool offset_known; /* trace->offset was given, and is not to be worked out */
 };
 
-/* Counts it all in the trace, which has its functions, and finishes that. */
+/* Counts the dump into a trace whose functions are loaded, and calls trace_finish. */
 bool dump_read(struct trace *trace, struct input *input, struct dump_format format,
 	       struct error *error);
 

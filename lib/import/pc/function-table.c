@@ -130,7 +130,8 @@ static void add_ranges(const struct table *table)
 	}
 }
 
-bool table_read(struct ranges *ranges, struct input *input, bool thumb, struct error *error)
+bool function_table_read(struct ranges *ranges, struct input *input, bool thumb,
+			 struct error *error)
 {
 	struct table table = {input, ranges, error, .thumb = thumb};
 	const bool ok = columns_read(input, take_row, &table, error);

@@ -6,6 +6,7 @@
 #include "import/pc/ranges.h"
 
 /* Adds at least one range, or fails. With thumb, bit 0 of each start is cleared. */
-bool table_read(struct ranges *ranges, struct input *input, bool thumb, struct error *error);
+bool function_table_read(struct ranges *ranges, struct input *input, bool thumb,
+			 struct error *error);
 
 #endif

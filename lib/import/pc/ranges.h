@@ -12,13 +12,15 @@
 struct range {
 	uint64_t start, end;
 	name_id name;
-	/* Set by ranges_share: hits in it alone, with its share of the others, and with them all.
+	/*
+	 * Set by ranges_share. least counts the hits that are in no other range; shared adds an
+	 * even share of the hits in overlaps, and greatest adds all of those.
 	 */
 	uint64_t least, shared, greatest;
 	uint32_t shared_fraction; /* of one more hit, in units of 2^-32 */
 };
 
-/* It ends where the next one starts. */
+/* A piece ends where the next one starts. */
 struct piece {
 	uint64_t start, hits;
 	uint32_t cover;	    /* the number of ranges that it is in */
@@ -34,11 +36,11 @@ struct ranges {
 };
 
 void ranges_add(struct ranges *ranges, uint64_t start, uint64_t end, name_id name);
-/* After the last ranges_add. Of equal ranges it keeps the one with the greatest name. */
+/* Makes the pieces, after the last ranges_add. Of equal ranges, the greatest name is kept. */
 void ranges_cut(struct ranges *ranges);
 /* NULL if the address is in no range. */
 struct piece *ranges_piece_at(const struct ranges *ranges, uint64_t address);
-/* After the last hit. */
+/* Sets each range's counts from those of the pieces, after the last hit. */
 void ranges_share(struct ranges *ranges);
 void ranges_release(struct ranges *ranges);
 

@@ -29,9 +29,10 @@ static bool load_elf(struct trace *trace, const char *path, struct error *error)
 bool trace_load_functions(struct trace *trace, const char *path, struct error *error)
 {
 	struct input *input = input_open(path, error);
-	const bool ok = input && (input_starts_with(input, ELFMAG)
-					  ? load_elf(trace, path, error)
-					  : table_read(&trace->ranges, input, trace->thumb, error));
+	const bool ok = input &&
+			(input_starts_with(input, ELFMAG)
+				 ? load_elf(trace, path, error)
+				 : function_table_read(&trace->ranges, input, trace->thumb, error));
 	char *dwarf = trace->lines && trace->binary.elf ? binary_find_dwarf(&trace->binary) : NULL;
 
 	trace->lines = dwarf;
@@ -118,7 +119,7 @@ static frame_id frame_of(const struct trace *trace, uint64_t range, struct profi
 	return profile_frame(profile, name_of(trace, range, profile));
 }
 
-/* What the tally has is left out. A function that may have run is not rounded to nothing. */
+/* Leaves out the hits in trace->counts. A function that may have run is not rounded to 0. */
 static void add_costs(const struct trace *trace, struct profile *profile)
 {
 	for (size_t i = 0; i < trace->ranges.count; i++) {

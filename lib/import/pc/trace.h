@@ -20,22 +20,22 @@ struct trace {
 	struct binary binary; /* zeroed if the functions came from a table */
 	struct ranges ranges;
 	struct map edges; /* between ranges, from NONE for a caller that is in none */
-	struct address_counts
-		counts; /* with lines: the edges, and the hits that are in just one range */
+	/* With lines: the edges, and the hits that are in just one range. */
+	struct address_counts counts;
 	uint64_t total, outside;
 	uint64_t first_outside; /* as the dump gave it */
 	bool has_calls;
 };
 
-/* From an ELF file or a table. The trace is due a release either way. */
+/* From an ELF file or a table. Release the trace even on failure. */
 bool trace_load_functions(struct trace *trace, const char *path, struct error *error);
-/* As it is at link time. */
+/* The link-time address for one that the target gave. */
 uint64_t trace_address(const struct trace *trace, uint64_t address);
 
 /* A trace has hits or calls, not both. A call also counts as a hit on its callee. */
 void trace_hit(struct trace *trace, uint64_t address, uint64_t count);
 void trace_call(struct trace *trace, uint64_t site, uint64_t callee, uint64_t count);
-/* After the last of them; fails if none was in a function. The name is the dump's. */
+/* Call after the last hit or call; fails if none was in a function. The name is the dump's. */
 bool trace_finish(struct trace *trace, const char *name, struct error *error);
 
 void trace_to_profile(const struct trace *trace, const char *name, struct profile *profile);

@@ -1,5 +1,7 @@
 #include "import/perf-data/data.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -21,11 +23,11 @@ struct reader {
 	struct sampler *sampler;
 	struct event_choice *choice;
 	struct map totals; /* each counter's last value, by id */
-	uint64_t samples, strays;
+	uint64_t samples, unknown_samples;
 	uint64_t time; /* of the last record */
 };
 
-static void offer(struct reader *reader, struct attr *attr, const struct event *event)
+static void add_sample(struct reader *reader, struct attr *attr, const struct event *event)
 {
 	if (attr->event == NONE)
 		attr->event = event_choice_add(reader->choice, attr->name, strlen(attr->name));
@@ -40,7 +42,7 @@ static void offer(struct reader *reader, struct attr *attr, const struct event *
 }
 
 /* Under :S, a sample reads a group of counters, and each weighs what it gained since the last. */
-static void offer_counters(struct reader *reader, struct event *event)
+static void add_counters(struct reader *reader, struct event *event)
 {
 	for (size_t i = 0; i < event->sample.counters.count; i++) {
 		uint64_t id;
@@ -55,11 +57,11 @@ static void offer_counters(struct reader *reader, struct event *event)
 		event->sample.period = value > *total ? value - *total : 0;
 		*total = value;
 		if (event->sample.period)
-			offer(reader, attr, event);
+			add_sample(reader, attr, event);
 	}
 }
 
-/* False if it is malformed. */
+/* False if the record is malformed. */
 static bool add_record(struct reader *reader, const unsigned char *record, bool swapped)
 {
 	const uint32_t type = load_u32(record, swapped);
@@ -73,7 +75,7 @@ static bool add_record(struct reader *reader, const unsigned char *record, bool 
 	struct attr *attr = attrs_of_record(&reader->header.attrs, record);
 
 	if (!attr) {
-		reader->strays += type == PERF_RECORD_SAMPLE;
+		reader->unknown_samples += type == PERF_RECORD_SAMPLE;
 		return true;
 	}
 	if (!event_decode(&event, &attr->layout, record))
@@ -83,9 +85,9 @@ static bool add_record(struct reader *reader, const unsigned char *record, bool 
 	if (type != PERF_RECORD_SAMPLE)
 		sampler_push(reader->sampler, &event);
 	else if (event.sample.counters.count)
-		offer_counters(reader, &event);
+		add_counters(reader, &event);
 	else
-		offer(reader, attr, &event);
+		add_sample(reader, attr, &event);
 	return true;
 }
 
@@ -115,22 +117,23 @@ static struct sibling *open_siblings(const struct stream *first, size_t *count, 
 	struct sibling *siblings = xcalloc(LIMIT_SIBLINGS, sizeof *siblings);
 
 	for (*count = 0; *count < LIMIT_SIBLINGS; ++*count) {
-		char *path = xasprintf("%s.%zu", first->name, *count);
+		char *path = xasprintf("%s.%zu", input_name(first->input), *count);
 		struct input *input =
 			!*count || access(path, F_OK) == 0 ? input_open(path, error) : NULL;
 
 		free(path);
 		if (!input)
 			break;
-		siblings[*count].stream = (struct stream){.input = input,
-							  .name = input_name(input),
-							  .end = UINT64_MAX,
-							  .swapped = first->swapped};
+		siblings[*count].stream = (struct stream){
+			.input = input, .end = UINT64_MAX, .swapped = first->swapped};
 	}
 	return siblings;
 }
 
-/* They have no rounds, so the one that is furthest behind reads on and the queue does the rest. */
+/*
+ * The files data.0, data.1 and so on of perf record --threads have no rounds. The one that is
+ * furthest behind in time is read next, and the sampler's queue sorts the records.
+ */
 static void read_siblings(struct reader *reader, const struct stream *first, struct error *error)
 {
 	size_t count;
@@ -153,17 +156,18 @@ static void read_siblings(struct reader *reader, const struct stream *first, str
 	free(siblings);
 }
 
-static bool copy_input(struct input *input, FILE *copy, struct error *error)
+static bool copy_input(struct input *input, int fd, struct error *error)
 {
 	size_t length;
 
 	for (const void *bytes; (bytes = input_peek(input, COPY_BYTES, &length)) && length;) {
-		if (fwrite(bytes, 1, length, copy) != length)
-			break;
-		input_take(input, length);
+		const ssize_t written = TEMP_FAILURE_RETRY(write(fd, bytes, length));
+
+		if (written < 0)
+			return fail_errno(error, "%s: cannot write a temporary copy",
+					  input_name(input));
+		input_take(input, (size_t)written);
 	}
-	if (length || fflush(copy) != 0)
-		return fail_errno(error, "%s: cannot write a temporary copy", input_name(input));
 	return input_ok(input, error);
 }
 
@@ -172,27 +176,26 @@ static struct input *seekable_copy(struct input *input, struct error *error)
 {
 	const char *directory = getenv("TMPDIR");
 	char *path = xasprintf("%s/perf2prof.XXXXXX", directory && *directory ? directory : "/tmp");
-	const int fd = mkstemp(path);
-	FILE *copy = fd < 0 ? NULL : fdopen(fd, "w");
-	struct input *result = NULL;
+	const int fd = mkostemp(path, O_CLOEXEC);
+	struct input *copy = NULL;
 
-	if (!copy) {
-		error_set_errno(error, "%s: cannot make a temporary file", path);
-		error->status = STATUS_SYSTEM;
+	if (fd < 0) {
+		error_set(error, STATUS_SYSTEM, "%s: cannot make a temporary file: %s", path,
+			  strerror(errno));
 	} else {
-		char *reopened = xasprintf("/proc/self/fd/%d", fd);
-
 		unlink(path);
-		if (copy_input(input, copy, error))
-			result = input_open(reopened, error);
-		fclose(copy);
-		free(reopened);
+		if (copy_input(input, fd, error)) {
+			lseek(fd, 0, SEEK_SET);
+			copy = input_from_descriptor(input_name(input), fd, error);
+		} else {
+			close(fd);
+		}
 	}
 	free(path);
-	return result;
+	return copy;
 }
 
-/* It may put a copy, for the caller to close, in the place of the stream's input. */
+/* May replace the stream's input with a seekable copy, which the caller closes. */
 static bool read_header(struct reader *reader, struct stream *stream, struct error *error)
 {
 	size_t available;
@@ -213,14 +216,14 @@ static bool read_header(struct reader *reader, struct stream *stream, struct err
 
 static bool check_samples(const struct reader *reader, const char *name, struct error *error)
 {
-	if (reader->samples && reader->strays)
+	if (reader->samples && reader->unknown_samples)
 		diag_warn("%s: skipped %" PRIu64 " samples of no known event", name,
-			  reader->strays);
+			  reader->unknown_samples);
 	if (reader->samples)
 		return true;
-	if (reader->strays)
+	if (reader->unknown_samples)
 		return fail(error, "%s: none of its %" PRIu64 " samples is of a known event", name,
-			    reader->strays);
+			    reader->unknown_samples);
 	return fail(error, "%s: the recording has no samples; %s", name,
 		    reader->header.has_trace
 			    ? "turn its trace into some with perf inject --itrace=i100usle --strip"
@@ -231,7 +234,7 @@ bool data_read(struct input *input, struct sampler *sampler, struct event_choice
 	       struct error *error)
 {
 	struct reader reader = {.header.sampler = sampler, .sampler = sampler, .choice = choice};
-	struct stream stream = {.input = input, .name = input_name(input), .end = UINT64_MAX};
+	struct stream stream = {.input = input, .end = UINT64_MAX};
 	struct stat status;
 
 	if (fstat(input_seekable_fd(input), &status) == 0)
@@ -241,12 +244,12 @@ bool data_read(struct input *input, struct sampler *sampler, struct event_choice
 		read_records(&reader, &stream, UINT64_MAX, error);
 	if (!error->status && reader.header.has_siblings)
 		read_siblings(&reader, &stream, error);
-	if (!error->status && check_samples(&reader, stream.name, error))
+	if (!error->status && check_samples(&reader, input_name(input), error))
 		sampler_end(sampler);
 	if (stream.input != input)
 		input_close(stream.input);
 	stream_release(&stream);
-	data_header_release(&reader.header);
+	attrs_release(&reader.header.attrs);
 	map_release(&reader.totals);
 	return !error->status;
 }

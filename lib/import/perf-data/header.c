@@ -32,7 +32,7 @@ static struct cursor take_part(struct cursor *whole, uint64_t size)
 			       whole->swapped, !bytes};
 }
 
-/* Its length, with the NUL and padding, comes first. */
+/* The string's length, with its NUL and padding, comes first. */
 static const char *take_counted_string(struct cursor *cursor)
 {
 	struct cursor part = take_part(cursor, cursor_u32(cursor));
@@ -156,8 +156,10 @@ struct file {
 	struct data_header *header;
 	struct stream *stream;
 	uint64_t size;
-	uint64_t loaded; /* in all, since sections can overlap */
 	struct error *error;
+	unsigned char **blocks; /* the sections that were loaded */
+	size_t block_count, block_capacity;
+	uint64_t loaded; /* their bytes in all, since sections can overlap */
 };
 
 static struct section take_section(struct cursor *cursor)
@@ -169,8 +171,7 @@ static struct section take_section(struct cursor *cursor)
 
 static bool fail_at(const struct file *file, uint64_t offset, const char *cause)
 {
-	file->stream->offset = offset;
-	return stream_fail(file->stream, cause, file->error);
+	return input_fail_at(file->stream->input, offset, file->error, "%s", cause);
 }
 
 static bool check_section(const struct file *file, struct section section)
@@ -179,7 +180,6 @@ static bool check_section(const struct file *file, struct section section)
 	       fail_at(file, file->size, "the recording is cut short");
 }
 
-/* Whatever the result, release the cursor with unload. */
 static bool load(struct file *file, struct section section, struct cursor *cursor)
 {
 	*cursor = (struct cursor){.swapped = file->stream->swapped};
@@ -190,16 +190,12 @@ static bool load(struct file *file, struct section section, struct cursor *curso
 
 	unsigned char *bytes = xmalloc((size_t)section.size + 1);
 
-	cursor->bytes = bytes;
+	GROW(file->blocks, file->block_capacity, file->block_count + 1);
+	cursor->bytes = file->blocks[file->block_count++] = bytes;
 	cursor->size = (size_t)section.size;
 	return pread(input_seekable_fd(file->stream->input), bytes, cursor->size,
 		     (off_t)section.offset) == (ssize_t)cursor->size ||
-	       fail_errno(file->error, "%s: cannot read", file->stream->name);
-}
-
-static void unload(struct cursor *cursor)
-{
-	free((void *)cursor->bytes);
+	       fail_errno(file->error, "%s: cannot read", input_name(file->stream->input));
 }
 
 /* An entry is an attr, and then where its ids are. */
@@ -210,13 +206,10 @@ static bool read_attr(struct file *file, struct cursor *table, uint64_t entry_si
 
 	if (table->overrun || !attrs_add(&file->header->attrs, &attr))
 		return fail_at(file, offset, "an event is malformed, or past the limit of 4096");
-
-	const bool ok = load(file, section, &ids);
-
-	if (ok)
-		attrs_add_ids(&file->header->attrs, &ids);
-	unload(&ids);
-	return ok;
+	if (!load(file, section, &ids))
+		return false;
+	attrs_add_ids(&file->header->attrs, &ids);
+	return true;
 }
 
 static bool read_attrs(struct file *file, struct section section, uint64_t entry_size)
@@ -226,7 +219,6 @@ static bool read_attrs(struct file *file, struct section section, uint64_t entry
 
 	while (ok && table.at < table.size)
 		ok = read_attr(file, &table, entry_size, section.offset + table.at);
-	unload(&table);
 	return ok;
 }
 
@@ -239,18 +231,14 @@ static bool read_feature_section(struct file *file, unsigned feature, struct sec
 		return false;
 	if (!needs_content(feature))
 		section.size = 0;
-
-	const bool ok = load(file, section, &content) &&
-			(read_feature(file->header, feature, &content) ||
-			 fail_at(file, section.offset, "a section of the header is malformed"));
-
-	unload(&content);
-	return ok;
+	return load(file, section, &content) &&
+	       (read_feature(file->header, feature, &content) ||
+		fail_at(file, section.offset, "a section of the header is malformed"));
 }
 
 /*
- * The bits are in the writer's longs. perf always states the host, which shows when a
- * big-endian writer had 32-bit ones.
+ * The feature bits are stored in longs, so a 32-bit big-endian writer swaps the halves of each
+ * 64-bit word. perf always sets FEATURE_HOST, and its position shows whether that happened.
  */
 static size_t take_feature_bits(struct cursor *cursor, uint64_t *bits)
 {
@@ -280,7 +268,6 @@ static bool read_features(struct file *file, struct cursor *start, uint64_t offs
 	for (unsigned feature = 0; ok && feature < 64 * FEATURE_WORDS; feature++)
 		if (bits[feature / 64] >> feature % 64 & 1)
 			ok = read_feature_section(file, feature, take_section(&table));
-	unload(&table);
 	return ok;
 }
 
@@ -310,17 +297,14 @@ bool data_header_read_file(struct data_header *header, struct stream *stream, st
 	struct cursor start;
 
 	if (fstat(input_seekable_fd(stream->input), &status) != 0)
-		return fail_errno(error, "%s: cannot read", stream->name);
+		return fail_errno(error, "%s: cannot read", input_name(stream->input));
 
-	struct file file = {header, stream, (uint64_t)status.st_size, 0, error};
+	struct file file = {header, stream, (uint64_t)status.st_size, .error = error};
 	const bool ok = load(&file, (struct section){0, FILE_HEADER_BYTES}, &start) &&
 			read_sections(&file, &start);
 
-	unload(&start);
+	for (size_t i = 0; i < file.block_count; i++)
+		free(file.blocks[i]);
+	free(file.blocks);
 	return ok;
-}
-
-void data_header_release(struct data_header *header)
-{
-	attrs_release(&header->attrs);
 }

@@ -14,12 +14,11 @@ enum {
 	LIMIT_SECTION_BYTES = 64 << 20,
 };
 
-/* Starts zeroed, but for the sampler, which gets the processor and the build-ids. */
+/* Starts zeroed, but for the sampler, which gets the processor and build-ids. Release attrs. */
 struct data_header {
 	struct sampler *sampler;
 	struct attrs attrs;
-	bool has_siblings; /* the samples are in data.0 and so on, as perf record --threads writes
-			    */
+	bool has_siblings; /* the samples are in data.0 and so on, from perf record --threads */
 	bool has_trace;	   /* there is a hardware trace, such as Intel PT */
 };
 
@@ -27,6 +26,5 @@ struct data_header {
 bool data_header_read_file(struct data_header *header, struct stream *stream, struct error *error);
 /* Takes in one of perf's own records. False if it is malformed. */
 bool data_header_add_record(struct data_header *header, const unsigned char *record, bool swapped);
-void data_header_release(struct data_header *header);
 
 #endif

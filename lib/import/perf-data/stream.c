@@ -1,6 +1,5 @@
 #include "import/perf-data/stream.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -11,17 +10,10 @@ enum {
 	UNPACKED_BYTES = 256 * 1024
 };
 
-void stream_error(const struct stream *stream, const char *cause, struct error *error)
-{
-	if (input_ok(stream->input, error))
-		error_set(error, STATUS_BAD_INPUT, "%s: byte %" PRIu64 ": %s", stream->name,
-			  stream->offset, cause);
-}
-
 static const unsigned char *refuse(const struct stream *stream, const char *cause,
 				   struct error *error)
 {
-	stream_error(stream, cause, error);
+	input_error_at(stream->input, stream->offset, error, "%s", cause);
 	return NULL;
 }
 
@@ -107,7 +99,7 @@ static bool unpack(struct stream *stream, struct error *error)
 	       stream_fail(stream, "expands past the limit for compressed input", error);
 }
 
-/* NULL once it takes another packed record. */
+/* NULL if no whole record can be unpacked until another compressed record is read. */
 static const unsigned char *unpacked_record(struct stream *stream, struct error *error)
 {
 	do {

@@ -22,10 +22,9 @@ enum {
 	RECORD_HEADER_BYTES = 8
 };
 
-/* Starts zeroed, but for the first four. */
+/* Starts zeroed, but for the first three. */
 struct stream {
 	struct input *input; /* borrowed */
-	const char *name;
 	uint64_t end; /* the offset where the records stop; UINT64_MAX for the end of the input */
 	bool swapped;
 
@@ -42,8 +41,8 @@ struct stream {
 const unsigned char *stream_next(struct stream *stream, struct error *error);
 void stream_release(struct stream *stream);
 
-/* "NAME: byte OFFSET: cause", unless reading had failed already. */
-void stream_error(const struct stream *stream, const char *cause, struct error *error);
-#define stream_fail(...) (stream_error(__VA_ARGS__), false)
+/* Fails, naming the offset of the last record. */
+#define stream_fail(stream, cause, error)                                                          \
+	input_fail_at((stream)->input, (stream)->offset, error, "%s", cause)
 
 #endif

@@ -9,7 +9,7 @@
  * Maps each of the points, as far as it can, to its link-time address. False if the names and
  * offsets beside them show that this is another build, or if too few can be placed.
  */
-bool place_points(const struct frame_counts *counts, struct group points,
-		  const struct binary *binary, struct map *addresses);
+bool translate_addresses(const struct frame_counts *counts, struct group points,
+			 const struct binary *binary, struct map *addresses);
 
 #endif

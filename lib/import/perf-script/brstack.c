@@ -58,12 +58,12 @@ static bool find_end(struct slice text, struct end *end)
 	return false;
 }
 
-static void take_end(struct slice *text, struct frame_counts_frame *frame)
+static void take_end(struct slice *text, struct printed_frame *frame)
 {
 	const struct slice none = {text->end, text->end};
 	struct end end;
 
-	*frame = (struct frame_counts_frame){.offset = NO_OFFSET, .symbol = none, .module = none};
+	*frame = (struct printed_frame){.offset = NO_OFFSET, .symbol = none, .module = none};
 	if (!find_end(*text, &end))
 		return;
 	if (*end.after_mark == '(')
@@ -107,7 +107,7 @@ const char *find_branches(struct slice line, bool after_chain)
 	return is_blank(*line.start) || memchr(line.start, ' ', length) ? end.mark - 1 : line.start;
 }
 
-bool take_branch(struct slice *text, struct frame_counts_branch *branch)
+bool take_branch(struct slice *text, struct printed_branch *branch)
 {
 	const char *flags = find_flags(*text);
 

@@ -29,7 +29,7 @@ static void set_function(struct frame_counts *counts, uint32_t position)
 	point->function = (uint32_t)(*first - 1);
 }
 
-uint32_t frame_counts_point(struct frame_counts *counts, const struct frame_counts_frame *frame,
+uint32_t frame_counts_point(struct frame_counts *counts, const struct printed_frame *frame,
 			    struct module *module, enum origin origin)
 {
 	const size_t length = slice_length(frame->symbol);

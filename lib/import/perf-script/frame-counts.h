@@ -9,7 +9,7 @@
 #include "import/perf-script/syntax.h"
 #include "sampling/module.h"
 
-/* What an address means differs between these, and between releases of perf. */
+/* Where an address was printed. Its meaning differs between these, and between perf's releases. */
 enum origin {
 	ORIGIN_CHAIN,
 	ORIGIN_SAMPLE,
@@ -19,6 +19,7 @@ enum origin {
 	ORIGINS
 };
 
+/* One distinct printed frame. */
 struct point {
 	struct module *module; /* NULL until one is guessed, if none was printed */
 	uint64_t address;
@@ -46,11 +47,11 @@ struct frame_counts {
 };
 
 /* Finds or adds a point. */
-uint32_t frame_counts_point(struct frame_counts *counts, const struct frame_counts_frame *frame,
+uint32_t frame_counts_point(struct frame_counts *counts, const struct printed_frame *frame,
 			    struct module *module, enum origin origin);
 /* Gives a point the module that it was printed without. */
 void frame_counts_guess(struct frame_counts *counts, uint32_t point, struct module *module);
-/* As count_call. */
+/* Adds weight to a call, but only once for each stamp, which identifies a stack. */
 void frame_counts_call(struct frame_counts *counts, uint32_t site, uint32_t callee, uint64_t weight,
 		       uint64_t stamp);
 /* Zeroes the counts, and keeps the points. */

@@ -6,49 +6,49 @@
 #include "base/alloc.h"
 
 /* A frame mostly has the caller that it had before, and comparing is cheaper than hashing. */
-struct frame_line {
+struct cached_line {
 	const char *text;
 	uint32_t length, point;
 	name_id next;
 };
 
-uint32_t frame_lines_guess(struct frame_lines *known, struct input *input)
+uint32_t line_cache_guess(struct line_cache *cache, struct input *input)
 {
-	if (!known->lines)
+	if (!cache->lines)
 		return NONE;
 
-	const name_id next = known->lines[known->last].next;
-	const struct frame_line *guess = &known->lines[next];
+	const name_id next = cache->lines[cache->last].next;
+	const struct cached_line *guess = &cache->lines[next];
 
 	if (!input_guess_line(input, guess->text, guess->length))
 		return NONE;
-	known->last = next;
+	cache->last = next;
 	return guess->point;
 }
 
-uint32_t frame_lines_find(struct frame_lines *known, struct line line)
+uint32_t line_cache_find(struct line_cache *cache, struct line line)
 {
-	const name_id found = names_find(&known->texts, line.text, line.length);
+	const name_id found = names_find(&cache->texts, line.text, line.length);
 
 	if (found == NONE)
 		return NONE;
-	known->lines[known->last].next = found;
-	known->last = found;
-	return known->lines[found].point;
+	cache->lines[cache->last].next = found;
+	cache->last = found;
+	return cache->lines[found].point;
 }
 
-void frame_lines_add(struct frame_lines *known, struct line line, uint32_t point)
+void line_cache_add(struct line_cache *cache, struct line line, uint32_t point)
 {
-	const name_id added = names_intern(&known->texts, line.text, line.length);
+	const name_id added = names_intern(&cache->texts, line.text, line.length);
 
-	GROW(known->lines, known->capacity, known->texts.count);
-	known->lines[added] = (struct frame_line){names_text(&known->texts, added),
-						  (uint32_t)line.length, point, added};
-	known->last = added;
+	GROW(cache->lines, cache->capacity, cache->texts.count);
+	cache->lines[added] = (struct cached_line){names_text(&cache->texts, added),
+						   (uint32_t)line.length, point, added};
+	cache->last = added;
 }
 
-void frame_lines_release(struct frame_lines *known)
+void line_cache_release(struct line_cache *cache)
 {
-	names_release(&known->texts);
-	free(known->lines);
+	names_release(&cache->texts);
+	free(cache->lines);
 }

@@ -6,18 +6,18 @@
 #include "base/names.h"
 
 /* Starts zeroed. */
-struct frame_lines {
+struct line_cache {
 	struct names texts;
-	struct frame_line *lines;
+	struct cached_line *lines;
 	size_t capacity;
 	name_id last;
 };
 
 /* The point that the line was added with, or NONE. */
-uint32_t frame_lines_find(struct frame_lines *known, struct line line);
-/* The same for the input's next line, if it is the one that came next last time. */
-uint32_t frame_lines_guess(struct frame_lines *known, struct input *input);
-void frame_lines_add(struct frame_lines *known, struct line line, uint32_t point);
-void frame_lines_release(struct frame_lines *known);
+uint32_t line_cache_find(struct line_cache *cache, struct line line);
+/* Consumes the next line and gives its point, if it followed the last line before; else NONE. */
+uint32_t line_cache_guess(struct line_cache *cache, struct input *input);
+void line_cache_add(struct line_cache *cache, struct line line, uint32_t point);
+void line_cache_release(struct line_cache *cache);
 
 #endif

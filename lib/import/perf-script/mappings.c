@@ -11,48 +11,48 @@
 #define ANY_PID UINT32_MAX
 
 /* Notes a part of what the process now has where it mapped the printed memory. */
-static void add_part(struct text_mappings *mappings, const struct mapping *counts,
+static void add_part(struct text_mappings *mappings, const struct mapping *printed,
 		     struct mapping part)
 {
 	uint64_t *code_end = map_at(&mappings->code_ends, part.module->number, 0);
-	const uint64_t shift = counts->offset - counts->start;
+	const uint64_t shift = printed->offset - printed->start;
 
 	spaces_map(&mappings->sampler->spaces, ANY_PID, part);
 	if (*code_end < part.offset + part.end - part.start)
 		*code_end = part.offset + part.end - part.start;
 	if (!mappings->wanted && mappings->sampler->modules.wanted && part.module->counted)
 		mappings->wanted = part.module;
-	if (part.module == counts->module)
+	if (part.module == printed->module)
 		return;
-	if (part.start < counts->start) {
-		part.offset += counts->start - part.start;
-		part.start = counts->start;
+	if (part.start < printed->start) {
+		part.offset += printed->start - part.start;
+		part.start = printed->start;
 	}
 	part.start += shift;
-	part.end = (part.end < counts->end ? part.end : counts->end) + shift;
-	spaces_map(&mappings->copies, counts->module->number, part);
+	part.end = (part.end < printed->end ? part.end : printed->end) + shift;
+	spaces_map(&mappings->copies, printed->module->number, part);
 }
 
-static void add_mapping(struct text_mappings *mappings, const struct frame_counts_mapping *counts)
+static void add_mapping(struct text_mappings *mappings, const struct printed_mapping *printed)
 {
 	struct module_cache *modules = &mappings->sampler->modules;
 	struct spaces *spaces = &mappings->sampler->spaces;
 
-	if (slice_length(counts->build_id) > 2) {
-		char *build_id = xstrndup(counts->build_id.start, slice_length(counts->build_id));
+	if (slice_length(printed->build_id) > 2) {
+		char *build_id = xstrndup(printed->build_id.start, slice_length(printed->build_id));
 
-		module_cache_expect(modules, counts->path, build_id);
+		module_cache_expect(modules, printed->path, build_id);
 		free(build_id);
 	}
 
-	const struct mapping mapping = {counts->start, counts->start + counts->length,
-					counts->offset,
-					module_cache_get(modules, counts->path, NULL, NULL)};
+	const struct mapping mapping = {printed->start, printed->start + printed->length,
+					printed->offset,
+					module_cache_get(modules, printed->path, NULL, NULL)};
 	const struct mapping *part;
 
-	spaces_map_keeping_moved(spaces, modules, counts->pid, mapping);
+	spaces_map_keeping_moved(spaces, modules, printed->pid, mapping);
 	for (uint64_t at = mapping.start;
-	     (part = space_find_from(spaces_find(spaces, counts->pid), at)) &&
+	     (part = space_find_from(spaces_find(spaces, printed->pid), at)) &&
 	     part->start < mapping.end;) {
 		at = part->end;
 		add_part(mappings, &mapping, *part);
@@ -74,11 +74,11 @@ static bool pid_after(const char *text, const char *mark, uint32_t *pid)
 void text_mappings_add(struct text_mappings *mappings, const char *text)
 {
 	struct spaces *spaces = &mappings->sampler->spaces;
-	struct frame_counts_mapping counts;
+	struct printed_mapping printed;
 	uint32_t pid, parent;
 
-	if (parse_mapping(text, &counts))
-		add_mapping(mappings, &counts);
+	if (parse_mapping(text, &printed))
+		add_mapping(mappings, &printed);
 	else if (after_prefix(text, "COMM exec:") && pid_after(strrchr(text, ':'), ":", &pid))
 		spaces_exec(spaces, pid);
 	else if (after_prefix(text, "FORK(") && pid_after(text, "(", &pid) &&

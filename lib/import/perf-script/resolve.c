@@ -60,30 +60,30 @@ void by_module_release(struct by_module *text)
 	groups_release(&text->branches_to);
 }
 
-/* Calls visit with the module's entries of a map. */
+/* Calls handle with each of the module's entries in a map. */
 static void each(const struct groups *groups, const struct map *map, const struct module *module,
-		 void (*visit)(void *context, const struct map_entry *entry), void *context)
+		 void (*handle)(void *context, const struct map_entry *entry), void *context)
 {
 	const struct group group = of_module(groups, module);
 
 	for (size_t i = 0; i < group.count; i++)
-		visit(context, &map->entries[group.members[i]]);
+		handle(context, &map->entries[group.members[i]]);
 }
 
-struct visitor {
+struct handlers {
 	void (*cost)(void *context, const struct map_entry *entry);
 	void (*call)(void *context, const struct map_entry *entry);
 	void (*branch)(void *context, const struct map_entry *entry);
 	void (*target)(void *context, const struct map_entry *entry);
 };
 
-static void visit_counts(const struct by_module *text, const struct module *module,
-			 const struct visitor *visitor, void *context)
+static void handle_counts(const struct by_module *text, const struct module *module,
+			  const struct handlers *handlers, void *context)
 {
-	each(&text->costs, &text->counts->costs, module, visitor->cost, context);
-	each(&text->calls, &text->counts->calls, module, visitor->call, context);
-	each(&text->branches_from, &text->counts->branches, module, visitor->branch, context);
-	each(&text->branches_to, &text->counts->branches, module, visitor->target, context);
+	each(&text->costs, &text->counts->costs, module, handlers->cost, context);
+	each(&text->calls, &text->counts->calls, module, handlers->call, context);
+	each(&text->branches_from, &text->counts->branches, module, handlers->branch, context);
+	each(&text->branches_to, &text->counts->branches, module, handlers->target, context);
 }
 
 struct by_names {
@@ -147,10 +147,10 @@ static void name_target(void *context, const struct map_entry *branch)
 uint64_t resolve_by_name(const struct by_module *text, const struct module *module,
 			 struct profile *profile)
 {
-	static const struct visitor visitor = {name_cost, name_call, name_branch, name_target};
+	static const struct handlers handlers = {name_cost, name_call, name_branch, name_target};
 	struct by_names state = {text->counts, module, profile, 0};
 
-	visit_counts(text, module, &visitor, &state);
+	handle_counts(text, module, &handlers, &state);
 	return state.nameless;
 }
 
@@ -177,14 +177,14 @@ static struct code_address code_address_at(struct by_addresses *state, uint64_t 
 static void place_cost(void *context, const struct map_entry *cost)
 {
 	struct by_addresses *state = context;
-	const struct code_address spot = code_address_at(state, cost->a, 0);
+	const struct code_address at = code_address_at(state, cost->a, 0);
 
-	count_presence(spot);
-	if (spot.place == NONE)
+	count_presence(at);
+	if (at.place == NONE)
 		state->unplaced = count_add(state->unplaced, cost->value);
 	else if (cost->value)
-		address_counts_add_cost(&spot.module->counts,
-					spot.module->places[spot.place].address, cost->value);
+		address_counts_add_cost(&at.module->counts, at.module->places[at.place].address,
+					cost->value);
 }
 
 /* From the first byte of an x86 call to its last. */
@@ -192,7 +192,7 @@ enum {
 	ACROSS_CALL = 4
 };
 
-static void static_graph_call(void *context, const struct map_entry *call)
+static void note_call_position(void *context, const struct map_entry *call)
 {
 	struct by_addresses *state = context;
 
@@ -232,14 +232,15 @@ static void place_target(void *context, const struct map_entry *branch)
 
 bool resolve_by_address(const struct by_module *text, struct module *module, uint64_t *unplaced)
 {
-	static const struct visitor visitor = {place_cost, place_call, place_branch, place_target};
+	static const struct handlers handlers = {place_cost, place_call, place_branch,
+						 place_target};
 	struct by_addresses state = {.module = module};
-	const bool fits = place_points(text->counts, of_module(&text->points, module),
-				       &module->binary, &state.addresses);
+	const bool fits = translate_addresses(text->counts, of_module(&text->points, module),
+					      &module->binary, &state.addresses);
 
 	if (fits) {
-		each(&text->calls, &text->counts->calls, module, static_graph_call, &state);
-		visit_counts(text, module, &visitor, &state);
+		each(&text->calls, &text->counts->calls, module, note_call_position, &state);
+		handle_counts(text, module, &handlers, &state);
 	}
 	map_release(&state.addresses);
 	*unplaced = state.unplaced;

@@ -5,7 +5,7 @@
 #include "base/group-by.h"
 #include "import/perf-script/frame-counts.h"
 
-/* The points and counts of printed, grouped by the numbers of their modules. */
+/* The points and counts, grouped by the numbers of their modules. */
 struct by_module {
 	const struct frame_counts *counts;
 	struct groups points, costs, calls, branches_from, branches_to;
@@ -19,8 +19,8 @@ uint64_t resolve_by_name(const struct by_module *text, const struct module *modu
 			 struct profile *profile);
 
 /*
- * Fills the opened module's tally as perf.data would have, and sets *unplaced to the cost that
- * has no address in it. False, changing nothing, unless the addresses fit its symbols.
+ * Fills the opened module's address counts as perf.data would have, and sets *unplaced to the cost
+ * that has no address in it. False, changing nothing, unless the addresses fit its symbols.
  */
 bool resolve_by_address(const struct by_module *text, struct module *module, uint64_t *unplaced);
 

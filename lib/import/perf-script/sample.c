@@ -16,7 +16,7 @@ static struct module *module_named(struct text_sample *sample, const char *path)
 	return module_cache_get(&sample->sampler->modules, path, NULL, NULL);
 }
 
-static struct module *frame_counts_module(struct text_sample *sample, struct slice path)
+static struct module *module_of_path(struct text_sample *sample, struct slice path)
 {
 	const size_t length = slice_length(path);
 
@@ -28,11 +28,11 @@ static struct module *frame_counts_module(struct text_sample *sample, struct sli
 	return sample->module;
 }
 
-uint32_t text_sample_point(struct text_sample *sample, const struct frame_counts_frame *frame,
+uint32_t text_sample_point(struct text_sample *sample, const struct printed_frame *frame,
 			   enum origin origin)
 {
 	struct module *module =
-		slice_length(frame->module) ? frame_counts_module(sample, frame->module) : NULL;
+		slice_length(frame->module) ? module_of_path(sample, frame->module) : NULL;
 
 	if (!frame->has_address)
 		return frame_counts_point(sample->counts, frame, module, ORIGIN_SYMBOL);
@@ -47,7 +47,7 @@ uint32_t text_sample_point(struct text_sample *sample, const struct frame_counts
 	if (!mapping)
 		return frame_counts_point(sample->counts, frame, module, origin);
 
-	struct frame_counts_frame in_file = *frame;
+	struct printed_frame in_file = *frame;
 
 	in_file.address += mapping->offset - mapping->start;
 	return frame_counts_point(sample->counts, &in_file, mapping->module, ORIGIN_MAPPING);
@@ -70,7 +70,7 @@ void text_sample_add_frame(struct text_sample *sample, uint32_t position)
 	sample->frames[sample->frame_count++] = position;
 }
 
-void text_sample_add_branch(struct text_sample *sample, const struct frame_counts_branch *branch)
+void text_sample_add_branch(struct text_sample *sample, const struct printed_branch *branch)
 {
 	GROW(sample->branches, sample->branch_capacity, sample->branch_count + 2);
 	sample->branches[sample->branch_count++] =

@@ -21,12 +21,12 @@ struct reader {
 	bool saw_cookie, saw_deferred;
 	bool too_many_events;
 	/* Callers are few and recur, so apart from the innermost frames they stay in cache. */
-	struct frame_lines innermost, callers;
+	struct line_cache innermost, callers;
 	uint64_t samples;
 	uint64_t empty; /* samples that have a time and nothing to count */
 };
 
-static void offer_sample(struct reader *reader)
+static void add_sample(struct reader *reader)
 {
 	const name_id event = event_choice_add(reader->choice, reader->event_name.text,
 					       reader->event_name.length);
@@ -49,7 +49,7 @@ static void end_sample(struct reader *reader)
 	if (reader->deferred)
 		text_sample_count_deferred(&reader->sample);
 	else if (reader->sample.frame_count || reader->sample.branch_count || reader->sample.cookie)
-		offer_sample(reader);
+		add_sample(reader);
 	else
 		reader->empty += reader->has_time;
 	reader->sample.frame_count = reader->sample.branch_count = 0;
@@ -57,7 +57,7 @@ static void end_sample(struct reader *reader)
 	reader->in_chain = reader->has_time = reader->deferred = false;
 }
 
-static void start_sample(struct reader *reader, const struct frame_counts_head *head)
+static void start_sample(struct reader *reader, const struct printed_head *head)
 {
 	end_sample(reader);
 	reader->sample.period = head->period;
@@ -73,7 +73,7 @@ static void start_sample(struct reader *reader, const struct frame_counts_head *
 static void enter_chain(struct reader *reader)
 {
 	if (!reader->in_chain) {
-		start_sample(reader, &(struct frame_counts_head){.period = 1});
+		start_sample(reader, &(struct printed_head){.period = 1});
 		buffer_reset(&reader->event_name);
 	}
 }
@@ -84,13 +84,13 @@ static void add_frame(struct reader *reader, uint32_t point)
 	text_sample_add_frame(&reader->sample, point);
 }
 
-static struct frame_lines *known_lines(struct reader *reader)
+static struct line_cache *known_lines(struct reader *reader)
 {
 	return reader->sample.frame_count ? &reader->callers : &reader->innermost;
 }
 
 static void add_new_frame(struct reader *reader, struct line line,
-			  const struct frame_counts_frame *frame)
+			  const struct printed_frame *frame)
 {
 	if (is_cookie(frame)) {
 		enter_chain(reader);
@@ -101,14 +101,14 @@ static void add_new_frame(struct reader *reader, struct line line,
 
 	const uint32_t point = text_sample_point(&reader->sample, frame, ORIGIN_CHAIN);
 
-	frame_lines_add(known_lines(reader), line, point);
+	line_cache_add(known_lines(reader), line, point);
 	add_frame(reader, point);
 }
 
 /* Where a line has several of the branch fields, the first is enough. */
 static void add_branches(struct reader *reader, struct slice text)
 {
-	struct frame_counts_branch branch;
+	struct printed_branch branch;
 	bool numeric = false;
 
 	for (size_t i = 0; take_branch(&text, &branch); i++) {
@@ -126,7 +126,7 @@ static bool has_chain(const struct reader *reader)
 
 /* A tab marks a frame. Text that has lost its tabs must at least have addresses and modules. */
 static bool is_chain_frame(const struct reader *reader, struct slice text,
-			   const struct frame_counts_head *head, struct frame_counts_frame *frame)
+			   const struct printed_head *head, struct printed_frame *frame)
 {
 	return reader->in_chain && !head->has_time && parse_frame(text, frame) &&
 	       (slice_length(frame->module) || frame->inlined || is_blank(*text.start)) &&
@@ -135,7 +135,7 @@ static bool is_chain_frame(const struct reader *reader, struct slice text,
 
 /* Source lines, instructions and registers can follow a frame, on lines of their own. */
 static bool is_annotation(const struct reader *reader, struct slice text,
-			  const struct frame_counts_head *head)
+			  const struct printed_head *head)
 {
 	return has_chain(reader) && !head->has_time &&
 	       (is_blank(*text.start) || !slice_length(head->event));
@@ -146,13 +146,13 @@ static void read_other_line(struct reader *reader, struct line line)
 	const char *end = line.text + line.length;
 	const struct slice text = {
 		line.text, find_branches((struct slice){line.text, end}, has_chain(reader))};
-	struct frame_counts_head head;
-	struct frame_counts_frame frame;
+	struct printed_head head;
+	struct printed_frame frame;
 	uint64_t cookie;
 
 	parse_head(text, &head);
 	if (parse_deferred_head(text, &cookie)) {
-		start_sample(reader, &(struct frame_counts_head){.pid = head.pid});
+		start_sample(reader, &(struct printed_head){.pid = head.pid});
 		reader->sample.cookie = cookie;
 		reader->deferred = reader->saw_deferred = reader->after_head = true;
 		return;
@@ -183,9 +183,9 @@ static bool is_comment(const char *text)
 static void read_line(struct reader *reader, struct line line)
 {
 	const uint32_t known = reader->in_chain || *line.text == '\t'
-				       ? frame_lines_find(known_lines(reader), line)
+				       ? line_cache_find(known_lines(reader), line)
 				       : NONE;
-	struct frame_counts_frame frame;
+	struct printed_frame frame;
 	const char *record;
 
 	if (known != NONE) {
@@ -209,7 +209,7 @@ static void read_usual_callers(struct reader *reader)
 	struct text_sample *sample = &reader->sample;
 
 	for (uint32_t point; sample->frame_count <= LIMIT_FRAMES &&
-			     (point = frame_lines_guess(&reader->callers, reader->input)) != NONE;)
+			     (point = line_cache_guess(&reader->callers, reader->input)) != NONE;)
 		text_sample_add_frame(sample, point);
 }
 
@@ -275,7 +275,7 @@ bool script_read(struct input *input, struct sampler *sampler, struct event_choi
 		ok = false;
 	text_sample_release(&reader.sample);
 	buffer_release(&reader.event_name);
-	frame_lines_release(&reader.innermost);
-	frame_lines_release(&reader.callers);
+	line_cache_release(&reader.innermost);
+	line_cache_release(&reader.callers);
 	return ok;
 }

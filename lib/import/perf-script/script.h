@@ -15,8 +15,8 @@ enum {
 };
 
 /*
- * Counts the samples of the chosen event into printed. The sampler gets the totals, and the
- * modules with their costs but empty tallies. Fails if there is no sample at all.
+ * Counts the samples of the chosen event into counts. The sampler gets the totals, and the
+ * modules with their costs but no address counts. Fails if there is no sample at all.
  */
 bool script_read(struct input *input, struct sampler *sampler, struct event_choice *choice,
 		 struct frame_counts *counts, struct error *error);

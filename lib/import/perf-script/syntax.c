@@ -61,7 +61,7 @@ static bool is_decimal(struct slice word, uint64_t *value)
 	return scan_decimal(&word.start, value) && word.start == word.end;
 }
 
-void split_offset(struct frame_counts_frame *frame)
+void split_offset(struct printed_frame *frame)
 {
 	struct slice *symbol = &frame->symbol;
 	const char *digits = symbol->end;
@@ -119,7 +119,7 @@ static const char *opening_parenthesis(struct slice text)
  * The module is matched from the right. Failing that, its parentheses do not pair up or other
  * fields follow it, and it is sought from the left.
  */
-static void split_module(struct frame_counts_frame *frame)
+static void split_module(struct printed_frame *frame)
 {
 	const struct slice text = frame->symbol;
 	const char *open = opening_parenthesis(text), *close = text.end - 1;
@@ -138,19 +138,19 @@ static void split_module(struct frame_counts_frame *frame)
 		frame->module.end = frame->module.start;
 
 	/* The field dsoff. */
-	struct frame_counts_frame module = {.symbol = frame->module};
+	struct printed_frame module = {.symbol = frame->module};
 
 	split_offset(&module);
 	if (module.offset != NO_OFFSET && slice_length(module.symbol))
 		frame->module = module.symbol;
 }
 
-bool parse_frame(struct slice text, struct frame_counts_frame *frame)
+bool parse_frame(struct slice text, struct printed_frame *frame)
 {
 	struct slice word;
 	size_t column;
 
-	*frame = (struct frame_counts_frame){.module = {text.end, text.end}, .has_address = true};
+	*frame = (struct printed_frame){.module = {text.end, text.end}, .has_address = true};
 	if (!take_word(&text, &word, &column) || !is_hex(word, &frame->address))
 		return false;
 	frame->symbol = trimmed(text);
@@ -190,7 +190,7 @@ static bool is_pid(struct slice word, uint64_t *pid)
 }
 
 /* What looked like an event or a period was the thread's name, if a time or a pid follows. */
-static const char *parse_fields(struct slice text, struct frame_counts_head *head)
+static const char *parse_fields(struct slice text, struct printed_head *head)
 {
 	const char *rest = text.start;
 	bool after_pid = false, event_is_sure = false;
@@ -200,7 +200,7 @@ static const char *parse_fields(struct slice text, struct frame_counts_head *hea
 
 	while (take_word(&text, &word, &column)) {
 		if (!head->has_time && is_time(word)) {
-			*head = (struct frame_counts_head){
+			*head = (struct printed_head){
 				.period = 1, .pid = head->pid, .has_time = true};
 			event_is_sure = false;
 			rest = word.end;
@@ -227,11 +227,11 @@ static const char *parse_fields(struct slice text, struct frame_counts_head *hea
 	return rest;
 }
 
-void parse_head(struct slice text, struct frame_counts_head *head)
+void parse_head(struct slice text, struct printed_head *head)
 {
 	const char *address = find_address(text);
 
-	*head = (struct frame_counts_head){.period = 1};
+	*head = (struct printed_head){.period = 1};
 
 	const char *rest =
 		parse_fields((struct slice){text.start, address ? address : text.end}, head);
@@ -261,7 +261,7 @@ static bool take_hex(const char **at, uint64_t *value)
 }
 
 /* Without the field dso, "(cookie)" looks like a module. */
-bool is_cookie(const struct frame_counts_frame *frame)
+bool is_cookie(const struct printed_frame *frame)
 {
 	return is(frame->symbol, "(cookie)") ||
 	       (!slice_length(frame->symbol) && is(frame->module, "cookie"));
@@ -275,7 +275,7 @@ bool parse_deferred_head(struct slice text, uint64_t *cookie)
 	return at && take_text(&at, mark) && take_hex(&at, cookie);
 }
 
-bool parse_mapping(const char *at, struct frame_counts_mapping *mapping)
+bool parse_mapping(const char *at, struct printed_mapping *mapping)
 {
 	uint64_t pid;
 

@@ -22,7 +22,7 @@ static inline size_t slice_length(struct slice slice)
 }
 
 /* ADDRESS SYMBOL+0xOFFSET (MODULE), or some of that. What is absent or unknown is empty. */
-struct frame_counts_frame {
+struct printed_frame {
 	uint64_t address;
 	uint32_t offset;
 	struct slice symbol, module;
@@ -30,16 +30,16 @@ struct frame_counts_frame {
 };
 
 /* COMM PID/TID [CPU] TIME: PERIOD EVENT: FRAME, or some of that. */
-struct frame_counts_head {
+struct printed_head {
 	uint64_t period; /* 1 if absent */
 	uint32_t pid;	 /* or the tid; 0 if absent */
 	struct slice event;
 	bool has_time, has_frame;
-	struct frame_counts_frame frame;
+	struct printed_frame frame;
 };
 
 /* PERF_RECORD_MMAP2 PID/TID: [0xSTART(0xLENGTH) @ OFFSET <BUILD-ID>]: r-xp PATH */
-struct frame_counts_mapping {
+struct printed_mapping {
 	uint32_t pid;
 	uint64_t start, length, offset;
 	struct slice build_id;
@@ -47,18 +47,18 @@ struct frame_counts_mapping {
 };
 
 /* The slice lies in a NUL-terminated line. */
-bool parse_frame(struct slice text, struct frame_counts_frame *frame);
-void parse_head(struct slice text, struct frame_counts_head *head);
+bool parse_frame(struct slice text, struct printed_frame *frame);
+void parse_head(struct slice text, struct printed_head *head);
 /* The text follows PERF_RECORD_. False unless it is an executable mapping of a process. */
-bool parse_mapping(const char *text, struct frame_counts_mapping *mapping);
+bool parse_mapping(const char *text, struct printed_mapping *mapping);
 
 /* Whether the frame is no address, but the cookie of a deferred call chain. */
-bool is_cookie(const struct frame_counts_frame *frame);
+bool is_cookie(const struct printed_frame *frame);
 /* ... DEFERRED CALLCHAIN [cookie: HEX], which the frames follow. */
 bool parse_deferred_head(struct slice text, uint64_t *cookie);
 
 /* Cuts +0xOFFSET from the frame's symbol, and empties a symbol that names no function. */
-void split_offset(struct frame_counts_frame *frame);
+void split_offset(struct printed_frame *frame);
 /* The parenthesis that closes the one at the start, or NULL. */
 const char *closing_parenthesis(struct slice text);
 

@@ -287,34 +287,29 @@ bool perf_to_profile(struct perf_recording *recording, struct module *module,
 	return true;
 }
 
+static bool convert_or_warn(void *recording, const struct module_share *share,
+			    struct profile *profile)
+{
+	struct module *module = share->module;
+	struct error error = {0};
+	const bool ok = module->counted && perf_to_profile(recording, module, profile, &error);
+
+	if (error.status)
+		diag_warn("%s", error.message);
+	error_release(&error);
+	return ok;
+}
+
 bool perf_save_all(struct perf_recording *recording, const char *directory, struct error *error)
 {
-	struct saved_modules saved = {0};
+	size_t saved;
 
-	modules_sort(recording->shares, recording->share_count);
-	for (size_t i = 0; i < recording->share_count && !error->status; i++) {
-		struct module *module = recording->shares[i].module;
-		struct error fault = {0};
-		struct names names = {0};
-		struct profile profile;
-
-		if (!module->counted)
-			continue;
-		profile_init(&profile, &names);
-		if (perf_to_profile(recording, module, &profile, &fault))
-			module_save(&profile, directory, &saved, error);
-		else
-			diag_warn("%s", fault.message);
-		error_release(&fault);
-		profile_release(&profile);
-		names_release(&names);
-	}
-	if (!error->status && !saved.paths.count)
-		error_set(error, STATUS_BAD_INPUT,
-			  "%s: read %" PRIu64 " samples, but no module gave a profile; see --list",
-			  recording->name, recording->sampler.samples);
-	saved_modules_release(&saved);
-	return !error->status;
+	if (!modules_save_all(recording->shares, recording->share_count, convert_or_warn, recording,
+			      directory, &saved, error))
+		return false;
+	return saved ||
+	       fail(error, "%s: read %" PRIu64 " samples, but no module gave a profile; see --list",
+		    recording->name, recording->sampler.samples);
 }
 
 void perf_release(struct perf_recording *recording)
