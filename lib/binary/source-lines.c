@@ -96,7 +96,14 @@ bool lines_find(struct lines *lines, uint64_t address, struct source_line *line)
 
 void lines_close(struct lines *lines)
 {
-	if (lines)
-		bfd_close(lines->file);
+	if (!lines)
+		return;
+
+	asection *link = bfd_get_section_by_name(lines->file, ALT_LINK_SECTION);
+
+	/* Newer releases of libbfd would free what set_alt() took from the file's own pool. */
+	if (link)
+		link->contents = NULL;
+	bfd_close(lines->file);
 	free(lines);
 }
