@@ -112,6 +112,21 @@ with_debug_data() {
 	[ "$(key p complete)" = true ]
 }
 
+@test "labels in debug information, as gcc -flto leaves them, are not taken for code" {
+	printf '%s\n' '.section .debug_labels' '.macro label' 'label\@: .byte 0' .endm \
+		'.rept 8192' label .endr >labels.s
+	echo 'int main(void) { return 0; }' >main.c
+	gcc -pie -fPIE -Wa,--noexecstack -o whole main.c labels.s
+	objcopy --only-keep-debug whole split.debug
+	objcopy --strip-all --add-gnu-debuglink=split.debug whole split
+	for program in whole split; do
+		prof-record --no-samples -o p -- ./$program
+		[ "$(key p complete)" = true ]
+		elf2prof -o static $program
+		run ! grep ^label static
+	done
+}
+
 @test "the distribution's ld and libbfd are recorded through their debug packages" {
 	need dpkg-query
 	dpkg-query -s libbinutils-dbg "binutils-$(gcc -dumpmachine | tr _ -)-dbg" >/dev/null ||
@@ -121,7 +136,7 @@ with_debug_data() {
 	prof-record --no-lines -d out --binary ld.bfd --binary "$bfd" -- gcc -fuse-ld=bfd main.o
 	run -9 ./a.out
 	entered out/*ld.bfd.profdata main lang_process
-	entered "out/$bfd.profdata" bfd_elf_final_link _bfd_final_link_relocate
+	entered "out/$bfd.profdata" bfd_elf_size_dynamic_sections _bfd_final_link_relocate
 	for profile in out/*; do
 		[ "$(key "$profile" packaging.name) $(key "$profile" complete)" = 'binutils true' ]
 	done

@@ -31,10 +31,12 @@ static void take_symbols(struct binary *binary, Dwfl_Module *module)
 	for (int i = 0; i < count; i++) {
 		GElf_Sym symbol;
 		GElf_Addr address;
+		GElf_Word section;
 		const char *name =
-			dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
+			dwfl_module_getsym_info(module, i, &symbol, &address, &section, NULL, NULL);
 
-		if (!name)
+		/* libdw gives -1 for a section that is not loaded, where a value is no address. */
+		if (!name || section == (GElf_Word)-1)
 			continue;
 
 		const name_id copy = names_intern(&binary->symbol_names, name, strlen(name));

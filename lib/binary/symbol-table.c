@@ -200,6 +200,16 @@ static void follow_descriptor(const struct binary *binary, const GElf_Shdr *desc
 		symbol->st_value = load_word(descriptor, 8, binary_is_big_endian(binary));
 }
 
+/* gcc -flto leaves labels in .debug_info, whose offsets there can look like addresses of code. */
+static bool is_unloaded_label(const struct binary *binary, const GElf_Sym *symbol)
+{
+	GElf_Shdr header;
+
+	return GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE && symbol->st_shndx < SHN_LORESERVE &&
+	       gelf_getshdr(elf_getscn(binary->elf, symbol->st_shndx), &header) &&
+	       !(header.sh_flags & SHF_ALLOC);
+}
+
 bool symbols_read(struct binary *binary, Elf_Scn *table)
 {
 	GElf_Shdr header, descriptors;
@@ -211,6 +221,8 @@ bool symbols_read(struct binary *binary, Elf_Scn *table)
 	if (table && (!gelf_getshdr(table, &header) || !(data = elf_getdata(table, NULL))))
 		return false;
 	for (int i = 0; data && i < INT_MAX && gelf_getsym(data, i, &symbol); i++) {
+		if (is_unloaded_label(binary, &symbol))
+			continue;
 		if (described)
 			follow_descriptor(binary, &descriptors, &symbol);
 		symbols_add(binary, elf_strptr(binary->elf, header.sh_link, symbol.st_name),
