@@ -135,6 +135,25 @@ branches() {
 	diff -u <(edges data.profdata) <(edges text.profdata)
 }
 
+@test "a branch's module is read with or without a blank before it, whatever its path" {
+	need perf
+	branches | synth >perf.data
+	perf2prof -o data.profdata perf.data
+	for fields in +brstack +brstackoff +brstacksym; do
+		perf script -i perf.data -F $fields >text
+		for directory in plain 'a (copy)' 'a(b' 'a)b'; do
+			# Only a pair shows where the sample's module ends and a symbol starts.
+			[[ $fields$directory != *sym*b ]] || continue
+			mkdir -p "$directory"
+			cp "$FIXTURES/work" "$directory"
+			for blank in '' ' '; do
+				sed -E "s| ?(\([^()]*\)/)|$blank\1|g; s|$FIXTURES|$PWD/$directory|g" text |
+					perf2prof -b "$PWD/$directory/work" | diff -u data.profdata -
+			done
+		done
+	done
+}
+
 @test "text with both stacks and branches gives what its recording gives" {
 	need perf
 	branches | sed "s/ \([0-9]*\) branches/ \1 chain $USER_CONTEXT \1 $((MAIN + 2)) branches/" |

@@ -287,7 +287,10 @@ static void put_attr(size_t event)
 
 	put(PERF_TYPE_HARDWARE, 4);
 	put(ATTR_BYTES, 4);
-	put(event, 8);
+	/* Reading a pipe, perf may name an event by this number. */
+	put(strcmp(events[event], "instructions") ? PERF_COUNT_HW_CPU_CYCLES
+						  : PERF_COUNT_HW_INSTRUCTIONS,
+	    8);
 	put(1, 8);
 	put(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
 		    PERF_SAMPLE_PERIOD | (has_branches ? PERF_SAMPLE_BRANCH_STACK : 0) |

@@ -36,26 +36,44 @@ static const char *after_mark(const char *at, const char *start)
 
 /* One end of a branch. Its mark is followed by the module, if that is printed, and a slash. */
 struct end {
-	const char *mark, *after_mark, *slash;
+	const char *mark, *after_mark, *module, *slash;
 };
 
-/* The text includes the slash. */
+/* The slash after the module that the text starts with, whose path may hold parentheses. */
+static const char *slash_after_module(struct slice text)
+{
+	const char *close = closing_parenthesis(text), *from = close ? close : text.start;
+
+	close = memmem(from, (size_t)(text.end - from), ")/", 2);
+	return close ? close + 1 : NULL;
+}
+
+/*
+ * The text includes the slash. Newer releases of perf put a blank before a branch's module, as
+ * before that of the sample's own frame, so the last such mark before the slash is the branch's.
+ */
 static bool find_end(struct slice text, struct end *end)
 {
-	for (end->mark = text.start; end->mark < text.end; end->mark++) {
-		const char *at = *end->mark == '0' || *end->mark == '['
-					 ? after_mark(end->mark, text.start)
-					 : NULL;
+	end->slash = NULL;
+	for (const char *mark = text.start; mark < (end->slash ? end->slash : text.end); mark++) {
+		const char *at = *mark == '0' || *mark == '[' ? after_mark(mark, text.start) : NULL;
 
-		if (!at || at >= text.end || (*at != '(' && *at != '/'))
+		if (!at || at >= text.end)
 			continue;
-		end->after_mark = at;
-		if (*at == '(' && (at = memmem(at, (size_t)(text.end - at), ")/", 2)))
-			at++;
-		end->slash = at;
-		return at;
+
+		const char *open = at + (*at == ' ');
+
+		if (*open == '(')
+			*end = (struct end){mark, at, open + 1,
+					    slash_after_module((struct slice){open, text.end})};
+		else if (*at == '/' && !end->slash)
+			*end = (struct end){mark, at, NULL, at};
+		else
+			continue;
+		if (open == at || !end->slash)
+			break;
 	}
-	return false;
+	return end->slash;
 }
 
 static void take_end(struct slice *text, struct printed_frame *frame)
@@ -66,8 +84,8 @@ static void take_end(struct slice *text, struct printed_frame *frame)
 	*frame = (struct printed_frame){.offset = NO_OFFSET, .symbol = none, .module = none};
 	if (!find_end(*text, &end))
 		return;
-	if (*end.after_mark == '(')
-		frame->module = (struct slice){end.after_mark + 1, end.slash - 1};
+	if (end.module)
+		frame->module = (struct slice){end.module, end.slash - 1};
 	if (end.mark == text->start && *end.mark == '0') {
 		end.mark += strlen("0x");
 		frame->has_address = scan_hex(&end.mark, &frame->address);
