@@ -181,7 +181,7 @@ as_llvm_writes() {
 	[ "$(prof-meta --get weight "$DATA/grammar.profdata")" = 1.0 ]
 	refuses 1 "no key 'costs'" prof-meta --get costs out
 	need jq
-	[ "$(prof-meta --json out | jq -c '[.weight, .list, .buildid]')" = '[4,[1,2],"1234"]' ]
+	[ "$(prof-meta --json out | json '[.weight, .list, .buildid]')" = '[4,[1,2],"1234"]' ]
 }
 
 @test "prof-meta keeps a value on its line, and refuses a wrong one" {

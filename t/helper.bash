@@ -35,6 +35,18 @@ need() {
 	done
 }
 
+# Sets NEW_LD, unless it is set, to the system's GNU ld, and checks that it is new enough.
+need_new_ld() {
+	NEW_LD=${NEW_LD:-$(command -v ld.bfd)}
+	[[ $("$NEW_LD" --help) == *--section-ordering-file* ]] ||
+		lack 'NEW_LD does not name a GNU ld of 2.43 or later'
+}
+
+# json FILTER [FILE]: on one line, with 1.0 as 1; since 1.7, jq alone keeps a number's spelling.
+json() {
+	jq -cr "($1) | walk(if type == \"number\" then . + 0 else . end)" "${@:2}"
+}
+
 need_perf() {
 	need perf
 	perf record -q -e cpu-clock:u -o "$BATS_TEST_TMPDIR/.probe.data" true >/dev/null 2>&1 ||

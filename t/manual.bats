@@ -92,7 +92,7 @@ need_ld_symbols() {
 @test "prof-record(1)" {
 	need g++
 	need_ld_symbols
-	[[ $(ldd "$(command -v ld)") == *libbfd-2.40-system.so* ]] || lack "ld is not Debian 12's"
+	[[ $(ldd "$(command -v ld)") == *libbfd-*-system*.so* ]] || lack "ld is not Debian's"
 	profiledb -C db init
 	follows man/prof-record.1
 	[ "$(prof-meta --get binary cc1plus.profdata)" = cc1plus ]

@@ -65,15 +65,15 @@ orders_both_programs() {
 }
 
 # Gives link_by a linker for the ld format.
-need_new_ld() {
-	[ -x "${NEW_LD:-}" ] || lack 'NEW_LD does not name a GNU ld of 2.43 or later'
+use_new_ld() {
+	need_new_ld
 	mkdir new-ld
 	printf '#!/bin/sh\nexec %s --sysroot=/ "$@"\n' "$NEW_LD" >new-ld/ld
 	chmod +x new-ld/ld
 }
 
 @test "a new GNU ld orders C and C++ by an ordering file" {
-	need_new_ld
+	use_new_ld
 	orders_both_programs ld
 }
 
@@ -93,7 +93,7 @@ orders_large_model() {
 }
 
 @test "GNU ld orders code of the large model" {
-	need_new_ld
+	use_new_ld
 	for format in ld-script old-ld-script ld; do orders_large_model $format; done
 }
 

@@ -49,7 +49,9 @@ rpm_build() {
 	make -s -C "$ROOT" install-hooks install-packaging PREFIX="$prefix" DESTDIR="$PWD/stage"
 	install -D "$(command -v prof-ld)" "stage$prefix/bin/prof-ld"
 	mv "stage$prefix" "$prefix"
-	run ! grep -r -e "$PWD/stage" -e "$ROOT/" opt/share
+	# The source may be in /profiledb.
+	grep -r '' opt/share | sed 's|/share/profiledb/|/share/|g' >installed
+	run ! grep -F -e "$PWD/stage" -e "$ROOT/" installed
 	cp -R "$PROFILES" opt/share/profiledb/db
 	[ "$(opt/bin/prof-ld --flags gcc)" = "@$prefix/share/profiledb/gcc.flags" ]
 	for compiler in gcc clang; do

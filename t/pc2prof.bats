@@ -222,7 +222,9 @@ recorded() {
 	recorded gcc -DPC_RECORDER_SLOTS=2
 	./a.out >dump
 	run --separate-stderr -0 pc2prof a.out dump
-	[[ $stderr == *'had no room for 807 calls; build it with PC_RECORDER_SLOTS above 2'* ]]
+	# The program makes 908 calls. How many share the first two call sites is up to the compiler.
+	lost=$(awk -F : '/^[^ #]/ { kept += $3 } END { print 908 - kept }' <<<"$output")
+	[[ $stderr == *"had no room for $lost calls; build it with PC_RECORDER_SLOTS above 2"* ]]
 }
 
 @test "a line with the wrong columns is explained, and not taken for folded stacks" {

@@ -272,7 +272,7 @@ record_running() {
 
 @test "without a build-id, a replaced binary is still noticed" {
 	cp "$FIXTURES/work" prog
-	record - ./prog calls >pipe.data
+	record - --no-buildid-mmap ./prog calls >pipe.data
 	perf script -i pipe.data --show-mmap-events >text
 	grep -q " $(stat -c '%Hd %Ld %i' prog | xargs printf '%02x:%02x %d') " text ||
 		lack 'this file system hides its inodes from perf'

@@ -44,7 +44,7 @@ judged() {
 }
 
 says() {
-	[ "$(jq -cr "$1" report)" = "$2" ]
+	[ "$(json "$1" report)" = "$2" ]
 }
 
 @test "an unordered binary fails the check, with the report and a cause" {

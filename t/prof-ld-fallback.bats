@@ -109,7 +109,7 @@ load prof-ld
 }
 
 @test "a link that fails only when ordered is made again without" {
-	spy 'case "$*" in *" -T "*) echo "no room" >&2; exit 1 ;; esac'
+	spy 'case "$*" in *" -T "* | *--section-ordering-file*) echo "no room" >&2; exit 1 ;; esac'
 	stands_aside 'the linker fails when it is given an order' -Bspy
 }
 

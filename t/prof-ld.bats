@@ -42,10 +42,13 @@ load prof-ld
 	quietly with_clang -B spy -Wl,--profile=shapes -o app app.o shape.o
 	app_is_ordered app
 	rm links
-	# It looks beside itself before it looks in PATH.
+	# It looks beside itself before it looks in PATH, and only some releases find ld there.
 	sed -i "s|exec ld|exec $(command -v ld)|" spy/ld
+	touch links
+	PATH=$PWD/spy:$PATH clang -o app app.o shape.o
+	alone=$(wc -l <links)
 	PATH=$PWD/spy:$PATH quietly with_clang -Wl,--profile=shapes -o app app.o shape.o
-	[ ! -e links ]
+	[ "$(wc -l <links)" -eq $((2 * alone)) ]
 }
 
 @test "clang may ask for a numbered lld" {
@@ -58,7 +61,7 @@ load prof-ld
 }
 
 @test "GNU ld 2.43 or later is given a section ordering file" {
-	[ -x "${NEW_LD:-}" ] || lack 'NEW_LD does not name a GNU ld 2.43 or later'
+	need_new_ld
 	need clang
 	mkdir new
 	ln -s "$NEW_LD" new/ld

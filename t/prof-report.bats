@@ -8,7 +8,7 @@ HOSTILE=$ROOT/t/data/report/hostile.profdata
 # query FILTER ARGUMENT...: of prof-report's JSON.
 query() {
 	prof-report --json -o report.json "${@:2}"
-	jq -cr "$1" report.json
+	json "$1" report.json
 }
 
 # arrows ARGUMENT...: prof2dot's edges as Graphviz reads them, by symbol.
@@ -227,7 +227,7 @@ arrows() {
 }
 
 @test "names stay text in a picture, however odd or long" {
-	need dot xmllint
+	need dot gc xmllint
 	prof-meta --set binary='"\\G\"]"' -o profile "$HOSTILE"
 	printf '%s:1:1\n' "$(printf '&%.0s' {1..17000})" >long
 	prof2dot -o graph.dot profile
