@@ -100,7 +100,7 @@ static bool edit(struct meta *meta, const struct options *options, struct error 
 	return true;
 }
 
-/* A stranger's value must not drive the terminal, but a script gets it exactly. */
+/* Control characters are escaped for a terminal, but a script gets the value exactly. */
 static void print_text(char *text, FILE *stream)
 {
 	struct buffer shown = {0};

@@ -118,7 +118,7 @@ static void check_layout(struct table *table, const struct profile *profile,
 	if (!binary_open_with_symbols(&binary, options->subject, error))
 		return;
 	layout_check_init(&check, profile, &binary, options->threshold, options->page_size);
-	report_layout_check(table, &check);
+	layout_check_report(table, &check);
 	if ((!options->svg || layout_check_save_map(&check, options->svg, error)) &&
 	    table_save(table, options->output, error) && check.cause)
 		error_set(error, STATUS_BAD_INPUT, "%s is not ordered; likely cause: %s",
@@ -127,19 +127,19 @@ static void check_layout(struct table *table, const struct profile *profile,
 	binary_release(&binary);
 }
 
-static bool compare(struct table *table, const struct hot_functions *heat, const char *path,
+static bool compare(struct table *table, const struct hot_functions *hot, const char *path,
 		    struct error *error)
 {
 	struct profile profile;
 	struct hot_functions other;
 
-	profile_init(&profile, heat->profile->names);
+	profile_init(&profile, hot->profile->names);
 
 	const bool ok = profile_load(&profile, path, error);
 
 	if (ok) {
 		hot_functions_init(&other, &profile);
-		report_comparison(table, heat, &other);
+		compare_profiles(table, hot, &other);
 		hot_functions_release(&other);
 	}
 	profile_release(&profile);
@@ -149,19 +149,19 @@ static bool compare(struct table *table, const struct hot_functions *heat, const
 static void show(struct table *table, const struct profile *profile, const struct options *options,
 		 struct error *error)
 {
-	struct hot_functions heat;
+	struct hot_functions hot;
 	node_id function;
 
-	hot_functions_init(&heat, profile);
+	hot_functions_init(&hot, profile);
 	if (!options->mode)
-		report_summary(table, &heat);
+		summary_add_profile(table, &hot);
 	else if (options->mode == 'c')
-		compare(table, &heat, options->subject, error);
-	else if ((function = hot_functions_find(&heat, options->subject, error)) != NONE)
-		report_function(table, &heat, function);
+		compare(table, &hot, options->subject, error);
+	else if ((function = hot_functions_find(&hot, options->subject, error)) != NONE)
+		summary_add_function(table, &hot, function);
 	if (!error->status)
 		table_save(table, options->output, error);
-	hot_functions_release(&heat);
+	hot_functions_release(&hot);
 }
 
 int main(int argc, char **argv)

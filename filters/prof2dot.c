@@ -57,22 +57,22 @@ static void parse_options(struct options *options, int argc, char **argv)
 	options->input = cli_last_operand(&cli, argc, argv);
 }
 
-static void draw(const struct hot_functions *heat, const struct options *options,
+static void draw(const struct hot_functions *hot, const struct options *options,
 		 struct error *error)
 {
 	struct subgraph subgraph;
 	struct output output;
 
 	if (options->function) {
-		const node_id function = hot_functions_find(heat, options->function, error);
+		const node_id function = hot_functions_find(hot, options->function, error);
 
 		if (function == NONE)
 			return;
-		subgraph_around(&subgraph, heat, function, options->top);
+		subgraph_around(&subgraph, hot, function, options->top);
 	} else if (options->all) {
-		subgraph_everything(&subgraph, heat);
+		subgraph_everything(&subgraph, hot);
 	} else {
-		subgraph_hottest(&subgraph, heat, options->top);
+		subgraph_hottest(&subgraph, hot, options->top);
 	}
 	if (output_open(&output, options->output, error)) {
 		subgraph_write_dot(&subgraph, options->wide ? 0 : NAME_WIDTH, output.stream);
@@ -87,14 +87,14 @@ int main(int argc, char **argv)
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
-	struct hot_functions heat;
+	struct hot_functions hot;
 
 	parse_options(&options, argc, argv);
 	profile_init(&profile, &names);
 	if (profile_load(&profile, options.input, &error)) {
-		hot_functions_init(&heat, &profile);
-		draw(&heat, &options, &error);
-		hot_functions_release(&heat);
+		hot_functions_init(&hot, &profile);
+		draw(&hot, &options, &error);
+		hot_functions_release(&hot);
 	}
 	profile_release(&profile);
 	names_release(&names);

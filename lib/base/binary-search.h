@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* How many elements have a key of at most this one. The key lies that far into each. */
+/* Counts the elements whose key, key_offset bytes into each, is at most the one given. */
 static inline size_t search_up_to(const void *array, size_t count, size_t size, size_t key_offset,
 				  uint64_t key)
 {

@@ -1,4 +1,4 @@
-/* Errors on their way up to the caller, and warnings on their way to a handler. */
+/* Errors, which are returned to the caller, and warnings, which go to a handler. */
 #ifndef BASE_DIAG_H
 #define BASE_DIAG_H
 
@@ -36,17 +36,17 @@ void error_release(struct error *error);
 #define fail_errno(error, ...) (error_set_errno(error, __VA_ARGS__), false)
 
 struct diag_handler {
-	void (*warn)(void *data, const char *text); /* which may hold any bytes */
+	void (*warn)(void *data, const char *text); /* the text may hold any bytes */
 	void (*out_of_memory)(void *data);	    /* does not return */
 	void *data;
-	atomic_bool saturated; /* it has been told that a count reached its limit */
+	atomic_bool saturated; /* count_saturate has warned this handler */
 };
 
-/* For every thread that has no handler of its own. Call it before any thread is started. */
+/* Sets the handler of threads that have none of their own. Call it before any is started. */
 void diag_set_default_handler(struct diag_handler *handler);
-/* For the calling thread; NULL stands for the default. Returns the one that it replaces. */
+/* Sets the calling thread's handler, or the default for NULL. Returns the previous one. */
 struct diag_handler *diag_set_handler(struct diag_handler *handler);
-/* The one in force. Until some handler is set, warnings are dropped. */
+/* The calling thread's handler. Until one is set, warnings are dropped. */
 struct diag_handler *diag_handler(void);
 
 void diag_warn(const char *format, ...) PRINTF_LIKE(1, 2);

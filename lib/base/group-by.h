@@ -9,7 +9,7 @@ struct groups {
 	uint32_t *starts, *members;
 };
 
-/* In rising order, until its owner reorders it. */
+/* The positions that share a key. They rise, but the caller may sort them in place. */
 struct group {
 	uint32_t *members;
 	size_t count;

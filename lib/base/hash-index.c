@@ -11,7 +11,7 @@
 
 static uint64_t key;
 
-/* Before the constructors of a program that links the library, since those may use it. */
+/* The priority runs this before a host program's constructors, which may use the library. */
 __attribute__((constructor(101))) static void choose_key(void)
 {
 	const void *random = (const void *)getauxval(AT_RANDOM);

@@ -56,7 +56,7 @@ static inline bool index_next(const struct index *index, struct probe *probe, ui
 	return false;
 }
 
-/* Enough lookups to overlap their waits for memory, and few enough to stay in the first cache. */
+/* A batch of lookups is large enough to overlap their cache misses, and fits the L1 cache. */
 enum {
 	PREFETCH_BATCH = 64
 };
@@ -69,7 +69,7 @@ enum {
 void index_prefetch(const struct index *index, uint32_t *hashes, size_t count, const void *array,
 		    size_t element_size);
 
-/* How many steps ahead a loop asks for the elements that it will come to. */
+/* How many iterations ahead a loop prefetches. */
 enum {
 	PREFETCH_DISTANCE = 12
 };
@@ -80,7 +80,7 @@ enum {
 	 __builtin_prefetch((const char *)(object) + sizeof *(object) / 2),                        \
 	 __builtin_prefetch((const char *)((object) + 1) - 1))
 
-/* The probe has run to its end. Returns the position. */
+/* Adds a position, after index_next has returned false for the probe. Returns the position. */
 uint32_t index_insert(struct index *index, const struct probe *probe, size_t position);
 void index_reset(struct index *index);
 void index_release(struct index *index);

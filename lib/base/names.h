@@ -23,7 +23,10 @@ struct names {
 name_id names_intern(struct names *names, const char *text, size_t length);
 /* NONE if absent. */
 name_id names_find(const struct names *names, const char *text, size_t length);
-/* Gives each of up to PREFETCH_BATCH texts its likely name or NONE, and starts loading that. */
+/*
+ * Guesses the ids of up to PREFETCH_BATCH texts, and prefetches those names. A guess may be NONE or
+ * wrong, so check it with names_is.
+ */
 void names_guess(const struct names *names, const struct name *texts, size_t count,
 		 name_id *guesses);
 void names_release(struct names *names);

@@ -31,7 +31,7 @@ static inline bool scan_decimal(const char **cursor, uint64_t *value)
 	return true;
 }
 
-/* No 0x prefix. */
+/* Hexadecimal digits, without a 0x prefix. */
 bool scan_hex(const char **cursor, uint64_t *value);
 /* A number such as 4, .25 or 1e-3, times 10^decimals, rounded; but never from non-zero to 0. */
 bool scan_fixed(const char **cursor, unsigned decimals, uint64_t *value);
@@ -49,7 +49,7 @@ static inline uint64_t load_word(const unsigned char *bytes, size_t size, bool b
 	return value;
 }
 
-/* Returns UINT64_MAX, and warns each handler once. */
+/* The result of a count that overflowed: UINT64_MAX. It warns, but once for each diag_handler. */
 uint64_t count_saturate(void);
 
 static inline uint64_t count_add(uint64_t a, uint64_t b)

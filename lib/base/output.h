@@ -14,7 +14,10 @@ struct output {
 	bool standard;
 };
 
-/* protect is told when a temporary file is about to exist, and when it no longer does. */
+/*
+ * The callback gets true before a temporary file is created, and false once it is renamed or
+ * removed. The commands block signals in between.
+ */
 void output_set_protection(void (*protect)(bool exists));
 
 bool output_is_standard(const char *path);

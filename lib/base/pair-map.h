@@ -14,7 +14,7 @@ struct map {
 	struct index index;
 };
 
-/* The value, inserted as 0 if it is new. Both results last until the next insertion. */
+/* The value, inserted as 0 if it is new. A pointer to a value lasts until the next insertion. */
 uint64_t *map_at(struct map *map, uint64_t a, uint64_t b);
 /* NULL if absent. */
 uint64_t *map_find(const struct map *map, uint64_t a, uint64_t b);

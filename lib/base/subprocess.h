@@ -1,4 +1,4 @@
-/* Asking another program a question. */
+/* Capturing another program's output. */
 #ifndef BASE_SUBPROCESS_H
 #define BASE_SUBPROCESS_H
 

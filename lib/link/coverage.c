@@ -53,7 +53,7 @@ static struct coverage coverage_by_descent(const struct binary *result, const st
 
 	renames_init(&renames, graph, result);
 	for (node_id node = 0; node < graph->node_count; node++)
-		count_node(&coverage, graph, node, renames.heirs[node] != NONE);
+		count_node(&coverage, graph, node, renames.new_functions[node] != NONE);
 	renames_release(&renames);
 	return coverage;
 }

@@ -67,7 +67,7 @@ static uint32_t leader_of(struct member *members, uint32_t member)
 	return member;
 }
 
-/* Among the members; NONE if no caller there matters enough. */
+/* The member that calls the node most; NONE if none makes over a tenth of its calls. */
 static uint32_t heaviest_caller(const struct clustering *clustering, node_id node)
 {
 	const struct group callers = groups_get(&clustering->graph->callers, node);
@@ -123,10 +123,12 @@ void cluster_functions(const struct graph *graph, const double *heat, node_id *n
 	for (uint32_t i = 0; i < count; i++) {
 		const uint64_t size = graph->nodes[nodes[i]].facts.size;
 
-		members[i] = (struct member){
-			nodes[i],	i,
-			NONE,		i,
-			heat[nodes[i]], size ? (double)size : (double)USUAL_FUNCTION_BYTES};
+		members[i] = (struct member){.node = nodes[i],
+					     .leader = i,
+					     .next = NONE,
+					     .last = i,
+					     .heat = heat[nodes[i]],
+					     .size = (double)(size ? size : USUAL_FUNCTION_BYTES)};
 		member_of[nodes[i]] = ranked[i] = i;
 	}
 	sort_by_key(ranked, count, densest_first, members);

@@ -5,9 +5,9 @@
 #include "base/alloc.h"
 #include "profile/symbol.h"
 
-void walk_init(struct walk *walk, const struct graph *graph)
+void depth_first_init(struct depth_first *walk, const struct graph *graph)
 {
-	*walk = (struct walk){
+	*walk = (struct depth_first){
 		.graph = graph,
 		.listed = xcalloc(graph->node_count, sizeof *walk->listed),
 		.seen = xcalloc(graph->node_count, sizeof *walk->seen),
@@ -15,7 +15,7 @@ void walk_init(struct walk *walk, const struct graph *graph)
 	};
 }
 
-void walk_from(struct walk *walk, node_id root)
+void depth_first_visit(struct depth_first *walk, node_id root)
 {
 	const struct graph *graph = walk->graph;
 	size_t depth = 0;
@@ -38,7 +38,7 @@ void walk_from(struct walk *walk, node_id root)
 	}
 }
 
-node_id *walk_detach(struct walk *walk, size_t *count)
+node_id *depth_first_detach(struct depth_first *walk, size_t *count)
 {
 	free(walk->seen);
 	free(walk->stack);

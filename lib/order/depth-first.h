@@ -4,7 +4,7 @@
 
 #include "profile/graph.h"
 
-struct walk {
+struct depth_first {
 	const struct graph *graph;
 	node_id *listed; /* with room for every node */
 	size_t count;
@@ -12,11 +12,13 @@ struct walk {
 	node_id *stack;
 };
 
-void walk_init(struct walk *walk, const struct graph *graph);
-/* Lists a node, then all that it reaches through functions that did not run. No unused cold part.
+void depth_first_init(struct depth_first *walk, const struct graph *graph);
+/*
+ * Lists a node, then all that it reaches through functions that did not run. Skips nodes that are
+ * already listed, and cold parts that did not run.
  */
-void walk_from(struct walk *walk, node_id root);
+void depth_first_visit(struct depth_first *walk, node_id root);
 /* Hands the list to the caller, and releases the rest. */
-node_id *walk_detach(struct walk *walk, size_t *count);
+node_id *depth_first_detach(struct depth_first *walk, size_t *count);
 
 #endif

@@ -25,11 +25,11 @@ enum {
 	LARGE_GROUP_BYTES = 4096
 };
 
-/* What decides where a function goes, in this order. */
-struct place {
+/* The sort key of a function, most significant member first. */
+struct sort_key {
 	uint32_t band;
 	bool unclustered;
-	uint32_t among; /* which stands for the set of runs that need it, the shortest runs first */
+	uint32_t among; /* equal for functions that the same runs need; short runs first */
 	uint32_t group_class;
 	size_t in_tree;
 	node_id node;
@@ -50,10 +50,10 @@ static double earliest_first(const void *nodes, node_id node)
 }
 
 /*
- * The latest of the earlier callers, which is likeliest to be the one that first called it.
- * Turns count from 1, and are 0 for the nodes that do not come earlier.
+ * Of the callers that were first entered before the node, the latest: it is the likeliest to have
+ * made the first call. Ranks count from 1, and are 0 for nodes that do not come earlier.
  */
-static node_id first_caller(const struct graph *graph, const uint32_t *turns, node_id node)
+static node_id first_caller(const struct graph *graph, const uint32_t *ranks, node_id node)
 {
 	const struct group callers = groups_get(&graph->callers, node);
 	node_id found = NONE;
@@ -61,40 +61,43 @@ static node_id first_caller(const struct graph *graph, const uint32_t *turns, no
 	for (size_t i = 0; i < callers.count; i++) {
 		const struct edge *edge = &graph->edges[callers.members[i]];
 
-		if (edge->count && turns[edge->caller] > (found == NONE ? 0 : turns[found]))
+		if (edge->count && ranks[edge->caller] > (found == NONE ? 0 : ranks[found]))
 			found = edge->caller;
 	}
 	return found;
 }
 
 /* Depth first through the tree of first calls: a run that skips a function skips its subtree. */
-static void number_depth_first(const struct tree *tree, size_t node_count, struct place *places)
+static void number_depth_first(const struct tree *tree, size_t node_count, struct sort_key *keys)
 {
 	/* First each subtree's size; once its root is numbered, the number of its next child. */
-	size_t *room = xcalloc(node_count, sizeof *room), next_root = 0;
+	size_t *slots = xcalloc(node_count, sizeof *slots), next_root = 0;
 
 	for (size_t i = tree->count; i-- > 0;) {
 		const node_id node = tree->by_first[i];
 
-		room[node]++;
+		slots[node]++;
 		if (tree->parents[node] != NONE)
-			room[tree->parents[node]] += room[node];
+			slots[tree->parents[node]] += slots[node];
 	}
 	for (size_t i = 0; i < tree->count; i++) {
 		const node_id node = tree->by_first[i];
 		size_t *next =
-			tree->parents[node] == NONE ? &next_root : &room[tree->parents[node]];
+			tree->parents[node] == NONE ? &next_root : &slots[tree->parents[node]];
 
-		places[i].in_tree = *next;
-		*next += room[node];
-		room[node] = places[i].in_tree + 1;
+		keys[i].in_tree = *next;
+		*next += slots[node];
+		slots[node] = keys[i].in_tree + 1;
 	}
-	free(room);
+	free(slots);
 }
 
-/* A group is a part of the tree that the same runs need, and so a new run will too, or will not. */
+/*
+ * Sorts groups into small, medium and large. A group is a part of the call tree that the same runs
+ * need, so a future run will probably need all of it or none.
+ */
 static void classify_groups(const struct tree *tree, const struct graph *graph,
-			    struct place *places)
+			    struct sort_key *keys)
 {
 	node_id *roots = xcalloc(graph->node_count, sizeof *roots);
 	double *bytes = xcalloc(graph->node_count, sizeof *bytes);
@@ -111,7 +114,7 @@ static void classify_groups(const struct tree *tree, const struct graph *graph,
 	for (size_t i = 0; i < tree->count; i++) {
 		const double size = bytes[roots[tree->by_first[i]]];
 
-		places[i].group_class =
+		keys[i].group_class =
 			size > (double)LARGE_GROUP_BYTES ? 2 : size > (double)SMALL_GROUP_BYTES;
 	}
 	free(bytes);
@@ -142,13 +145,13 @@ static double least_hot_density(const struct graph *graph, node_id *nodes, size_
 	return cost_density(&graph->nodes[nodes[hot]]);
 }
 
-/* One for each node of the tree, in its order. */
-static struct place *find_places(struct tree *tree, const struct graph *graph)
+/* Returns a sort key for each node of the tree, in the order of by_first. */
+static struct sort_key *make_sort_keys(struct tree *tree, const struct graph *graph)
 {
 	const double hot_density = least_hot_density(graph, tree->by_first, tree->count);
 	const uint32_t run_size = graph_run_size(graph);
-	struct place *places = xcalloc(tree->count, sizeof *places);
-	uint32_t *turns = xcalloc(graph->node_count, sizeof *turns);
+	struct sort_key *keys = xcalloc(tree->count, sizeof *keys);
+	uint32_t *ranks = xcalloc(graph->node_count, sizeof *ranks);
 
 	sort_by_key(tree->by_first, tree->count, earliest_first, graph->nodes);
 	for (size_t i = 0; i < tree->count; i++) {
@@ -156,9 +159,9 @@ static struct place *find_places(struct tree *tree, const struct graph *graph)
 		const struct node *node = &graph->nodes[id];
 		const bool hot = node->cost && cost_density(node) >= hot_density;
 
-		tree->parents[id] = first_caller(graph, turns, id);
-		turns[id] = (uint32_t)i + 1;
-		places[i] = (struct place){
+		tree->parents[id] = first_caller(graph, ranks, id);
+		ranks[id] = (uint32_t)i + 1;
+		keys[i] = (struct sort_key){
 			.band = BANDS - (node->facts.ran * BANDS + SHARE_ONE / 2) / SHARE_ONE,
 			/* Without first calls there is only the call graph to go by. */
 			.unclustered = !hot && node->facts.first != NONE,
@@ -166,15 +169,15 @@ static struct place *find_places(struct tree *tree, const struct graph *graph)
 			.node = id,
 		};
 	}
-	free(turns);
-	number_depth_first(tree, graph->node_count, places);
-	classify_groups(tree, graph, places);
-	return places;
+	free(ranks);
+	number_depth_first(tree, graph->node_count, keys);
+	classify_groups(tree, graph, keys);
+	return keys;
 }
 
-static int compare_places(const void *first, const void *second)
+static int compare_sort_keys(const void *first, const void *second)
 {
-	const struct place *a = first, *b = second;
+	const struct sort_key *a = first, *b = second;
 
 	if (a->band != b->band)
 		return COMPARE(a->band, b->band);
@@ -187,7 +190,7 @@ static int compare_places(const void *first, const void *second)
 	return COMPARE(a->in_tree, b->in_tree);
 }
 
-static void cluster_bands(const struct graph *graph, const struct place *places, node_id *placed,
+static void cluster_bands(const struct graph *graph, const struct sort_key *keys, node_id *placed,
 			  size_t count)
 {
 	double *heat = cluster_heat(graph);
@@ -195,8 +198,8 @@ static void cluster_bands(const struct graph *graph, const struct place *places,
 	for (size_t start = 0, end = 0; start < count; start = end) {
 		size_t clustered = 0;
 
-		for (; end < count && places[end].band == places[start].band; end++)
-			clustered += !places[end].unclustered;
+		for (; end < count && keys[end].band == keys[start].band; end++)
+			clustered += !keys[end].unclustered;
 		cluster_functions(graph, heat, placed + start, clustered);
 	}
 	free(heat);
@@ -211,14 +214,14 @@ static node_id *lay_out_runs(const struct graph *graph, size_t *count)
 		if (graph->nodes[node].facts.ran)
 			tree.by_first[tree.count++] = node;
 
-	struct place *places = find_places(&tree, graph);
+	struct sort_key *keys = make_sort_keys(&tree, graph);
 	node_id *placed = tree.by_first;
 
-	sort_array(places, tree.count, sizeof *places, compare_places);
+	sort_array(keys, tree.count, sizeof *keys, compare_sort_keys);
 	for (size_t i = 0; i < tree.count; i++)
-		placed[i] = places[i].node;
-	cluster_bands(graph, places, placed, tree.count);
-	free(places);
+		placed[i] = keys[i].node;
+	cluster_bands(graph, keys, placed, tree.count);
+	free(keys);
 	free(tree.parents);
 	*count = tree.count;
 	return placed;
@@ -228,17 +231,17 @@ static node_id *lay_out_runs(const struct graph *graph, size_t *count)
 static node_id *lay_out_static(const struct graph *graph, size_t *count)
 {
 	const node_id entry = graph_find(graph, "main");
-	struct walk walk;
+	struct depth_first walk;
 
-	walk_init(&walk, graph);
+	depth_first_init(&walk, graph);
 	if (entry != NONE)
-		walk_from(&walk, entry);
+		depth_first_visit(&walk, entry);
 	for (node_id node = 0; node < graph->node_count; node++)
 		if (!groups_get(&graph->callers, node).count)
-			walk_from(&walk, node);
+			depth_first_visit(&walk, node);
 	for (node_id node = 0; node < graph->node_count; node++)
-		walk_from(&walk, node);
-	return walk_detach(&walk, count);
+		depth_first_visit(&walk, node);
+	return depth_first_detach(&walk, count);
 }
 
 node_id *layout_functions(const struct graph *graph, size_t *count)

@@ -4,7 +4,10 @@
 
 #include "profile/graph.h"
 
-/* Those that ran, or all of a static graph, for the caller to free. The graph is sorted. */
+/*
+ * The nodes of a sorted graph in the order to link them, for the caller to free: those that ran, or
+ * all of a static graph.
+ */
 node_id *layout_functions(const struct graph *graph, size_t *count);
 
 #endif

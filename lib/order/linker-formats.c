@@ -49,13 +49,16 @@ static void write_symbols(const struct order *order, FILE *stream)
 		fprintf(stream, "%s\n", order_name(order, i));
 }
 
-/* GNU ld's time grows with the bytes of its patterns, so those that cannot match are spared. */
+/*
+ * Whether .text.NAME is the function's only section. It then needs one pattern, and GNU ld's time
+ * grows with the bytes of its patterns.
+ */
 static bool is_solitary(const struct sections *sections, const char *name)
 {
 	return sections->solitary && names_find(sections->solitary, name, strlen(name)) != NONE;
 }
 
-/* The first of the groups in which the name can only be this function's. */
+/* The index in groups to start from: an ambiguous name must not match plain .text.NAME. */
 static size_t first_group(const struct section_name *section)
 {
 	return section->ambiguous ? 1 : 0;
@@ -106,7 +109,7 @@ static void write_exact_statements(const struct sections *sections, FILE *stream
 	}
 }
 
-/* It claims every text section, so that the built-in .text is left empty and vanishes. */
+/* The script claims every text section, so that the built-in .text is left empty and vanishes. */
 static void write_script(const struct sections *sections, enum order_format format, FILE *stream)
 {
 	fputs("SECTIONS { .text : {\n", stream);
@@ -184,7 +187,6 @@ static void write_sections(const struct order *order, enum order_format format, 
 	struct sections sections;
 
 	sections_init(&sections, order);
-	sections.solitary = order->solitary;
 	if (format == FORMAT_GOLD) {
 		write_gold(&sections, stream);
 	} else if (format == FORMAT_LD) {

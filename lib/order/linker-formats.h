@@ -1,4 +1,4 @@
-/* An order as each linker wants to be told it. */
+/* Writing an order in the format that each linker reads. */
 #ifndef ORDER_LINKER_FORMATS_H
 #define ORDER_LINKER_FORMATS_H
 

@@ -10,13 +10,16 @@
 #include "profile/symbol.h"
 
 enum {
-	/* Deeper than this, guesses cost more memory than they save. */
+	/* New callees are followed this deep; further ones cost more memory than they save. */
 	NEW_CALLEE_LEVELS = 2,
 	/* A build that lacks this share of the names is of another release. */
 	DRIFT_PERCENT = 1,
-	/* The kernel maps 64 KiB around a fault, so a reserve pays only in megabytes of code. */
-	RESERVE_FUNCTION_BYTES = 256,
-	RESERVE_PROGRAM_BYTES = 4 << 20,
+	/*
+	 * Linux maps 64 KiB around a fault, so gathering uncalled functions pays only in megabytes
+	 * of code.
+	 */
+	UNCALLED_FUNCTION_BYTES = 256,
+	UNCALLED_PROGRAM_BYTES = 4 << 20,
 };
 
 struct matcher {
@@ -26,7 +29,7 @@ struct matcher {
 	struct renames renames;
 	struct calls calls;
 	bool dynamic;
-	uint32_t *taken; /* the functions in the new profile */
+	uint32_t *taken; /* the build's functions that are in the new profile */
 	size_t taken_count;
 	bool *is_taken;
 };
@@ -49,10 +52,10 @@ static frame_id take(struct matcher *matcher, size_t function)
 static void carry_functions(struct matcher *matcher)
 {
 	for (size_t i = 0; i < matcher->build->function_count; i++) {
-		if (matcher->renames.ancestors[i] == NONE)
+		if (matcher->renames.old_nodes[i] == NONE)
 			continue;
 
-		const struct node *node = &matcher->old->nodes[matcher->renames.ancestors[i]];
+		const struct node *node = &matcher->old->nodes[matcher->renames.old_nodes[i]];
 
 		if (matcher->dynamic && !node->facts.ran)
 			continue;
@@ -68,8 +71,8 @@ static void carry_edges(struct matcher *matcher)
 {
 	for (size_t i = 0; i < matcher->old->edge_count; i++) {
 		const struct edge *edge = &matcher->old->edges[i];
-		const uint32_t caller = matcher->renames.heirs[edge->caller];
-		const uint32_t callee = matcher->renames.heirs[edge->callee];
+		const uint32_t caller = matcher->renames.new_functions[edge->caller];
+		const uint32_t callee = matcher->renames.new_functions[edge->callee];
 
 		if (caller != NONE && callee != NONE && matcher->is_taken[caller] &&
 		    matcher->is_taken[callee] && (edge->count || !matcher->dynamic))
@@ -103,13 +106,16 @@ static bool has_static_edges(const struct graph *graph)
 	return false;
 }
 
-/* Then its callees are the old ones, and those that the profile lacks went unused. */
+/*
+ * A function of unchanged size is taken to have its old callees, so that any which the profile
+ * lacks went unused.
+ */
 static bool looks_unchanged(struct matcher *matcher, size_t function)
 {
-	const node_id ancestor = matcher->renames.ancestors[function];
+	const node_id old_node = matcher->renames.old_nodes[function];
 	const frame_id frame = take(matcher, function);
 
-	return ancestor != NONE && matcher->old->nodes[ancestor].facts.size ==
+	return old_node != NONE && matcher->old->nodes[old_node].facts.size ==
 					   matcher->profile->frames[frame].facts.size;
 }
 
@@ -121,7 +127,7 @@ static void add_callees_of(struct matcher *matcher, size_t function)
 	     i++) {
 		const size_t callee = (size_t)(matcher->calls.found[i].callee - functions);
 
-		if (matcher->renames.ancestors[callee] != NONE)
+		if (matcher->renames.old_nodes[callee] != NONE)
 			continue;
 		take(matcher, callee);
 		profile_add_call(matcher->profile, take(matcher, function), NO_LOCATION,
@@ -144,7 +150,7 @@ static void add_new_callees(struct matcher *matcher, bool drifted)
  * No call leads to a new virtual function or callback, so nothing tells whether runs need it. But
  * most are tiny: together they take a few pages, where each that runs would fault in many.
  */
-static void gather_reserve(struct matcher *matcher, struct match *match)
+static void gather_uncalled(struct matcher *matcher, struct match *match)
 {
 	const struct binary *build = matcher->build;
 	bool *called = xcalloc(build->function_count, sizeof *called);
@@ -155,15 +161,15 @@ static void gather_reserve(struct matcher *matcher, struct match *match)
 		for (size_t j = calls_find(&matcher->calls, &build->functions[i]); j-- > 0;)
 			called[matcher->calls.found[j].callee - build->functions] = true;
 	}
-	match->reserve = xcalloc(build->function_count, sizeof *match->reserve);
-	for (size_t i = 0; i < build->function_count && bytes >= RESERVE_PROGRAM_BYTES; i++) {
+	match->uncalled = xcalloc(build->function_count, sizeof *match->uncalled);
+	for (size_t i = 0; i < build->function_count && bytes >= UNCALLED_PROGRAM_BYTES; i++) {
 		const struct symbol *function = &build->functions[i];
 
-		if (called[i] || matcher->is_taken[i] || function->size > RESERVE_FUNCTION_BYTES ||
+		if (called[i] || matcher->is_taken[i] || function->size > UNCALLED_FUNCTION_BYTES ||
 		    function->type != STT_FUNC || symbol_is_cold_part(function->name))
 			continue;
 		take(matcher, i);
-		match->reserve[match->reserve_count++] = name_of(matcher, i);
+		match->uncalled[match->uncalled_count++] = name_of(matcher, i);
 	}
 	free(called);
 }
@@ -178,7 +184,7 @@ static void guess_new_functions(struct matcher *matcher, struct match *match)
 	if (calls_init(&matcher->calls, matcher->build)) {
 		add_new_callees(matcher, drifted);
 		if (drifted)
-			gather_reserve(matcher, match);
+			gather_uncalled(matcher, match);
 	}
 	calls_release(&matcher->calls);
 }
@@ -211,5 +217,5 @@ void match_init(struct match *match, const struct graph *old, const struct binar
 void match_release(struct match *match)
 {
 	profile_release(&match->profile);
-	free(match->reserve);
+	free(match->uncalled);
 }

@@ -7,13 +7,13 @@
 
 struct match {
 	/*
-	 * In the build's names and sizes. Where something ran, its only static edges lead to new
-	 * functions that their callers are likely to need.
+	 * The profile, with the build's names and sizes. Unless it is a static call graph, its
+	 * static edges all lead to new functions that their callers are likely to need.
 	 */
 	struct profile profile;
-	/* Functions of the profile that are worth gathering after all the others. */
-	name_id *reserve;
-	size_t reserve_count;
+	/* Small functions that nothing calls directly, to be placed after all the others. */
+	name_id *uncalled;
+	size_t uncalled_count;
 };
 
 /* The graph is the old profile's, sorted. */

@@ -25,15 +25,15 @@ static void drop_unsafe(struct order *order)
 /* Each new function follows the first of its callers. */
 static void add_guesses(struct order *order, const struct match *match)
 {
-	struct walk walk;
+	struct depth_first walk;
 
-	walk_init(&walk, &order->graph);
+	depth_first_init(&walk, &order->graph);
 	for (size_t i = 0; i < order->count; i++)
-		walk_from(&walk, order->functions[i]);
-	for (size_t i = 0; i < match->reserve_count; i++)
-		walk_from(&walk, by_name_get(&order->graph.by_name, match->reserve[i]));
+		depth_first_visit(&walk, order->functions[i]);
+	for (size_t i = 0; i < match->uncalled_count; i++)
+		depth_first_visit(&walk, by_name_get(&order->graph.by_name, match->uncalled[i]));
 	free(order->functions);
-	order->functions = walk_detach(&walk, &order->count);
+	order->functions = depth_first_detach(&walk, &order->count);
 }
 
 void order_init(struct order *order, const struct profile *profile, const struct binary *build)

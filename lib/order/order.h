@@ -9,7 +9,7 @@ struct order {
 	struct graph graph;
 	node_id *functions; /* each once; all are safe in a linker script */
 	size_t count;
-	size_t unsafe;		    /* names left out because they were not */
+	size_t unsafe;		    /* how many names were left out as unsafe */
 	const struct binary *build; /* borrowed; or NULL */
 	/* The caller may lend names X whose code is known to be in .text.X and nowhere else. */
 	const struct names *solitary;

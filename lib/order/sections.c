@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "profile/symbol.h"
 
-/* Whether the text is one of the words, or starts with one and a dot; if so, what follows it. */
+/* What follows one of the words at the start of the text, if that is nothing or a dot; or NULL. */
 static const char *after_word(const char *text, const char *const *words)
 {
 	for (; *words; words++) {
@@ -31,14 +31,10 @@ static bool is_ambiguous(const char *name)
 	return suffix && !(number && *number && is_digit(number[1]));
 }
 
-static const char *keep(struct sections *sections, const char *text, size_t length)
-{
-	return names_text(&sections->names, names_intern(&sections->names, text, length));
-}
-
 static void append(struct sections *sections, const char *text, size_t length, unsigned parts)
 {
-	const char *name = keep(sections, text, length);
+	const char *name =
+		names_text(&sections->names, names_intern(&sections->names, text, length));
 
 	GROW(sections->list, sections->capacity, sections->count + 1);
 	sections->list[sections->count++] = (struct section_name){name, parts, is_ambiguous(name)};
@@ -50,7 +46,7 @@ static void add(struct sections *sections, const char *text, size_t length, unsi
 		append(sections, text, length, parts);
 }
 
-/* The part's section lacks the suffix. It is kept with a NUL, apart from its function's name. */
+/* f.cold lies in .text.unlikely.f. Its name is interned with the NUL, to differ from f's entry. */
 static void add_cold_part(struct sections *sections, const char *name)
 {
 	const size_t length = (size_t)(strstr(name, ".cold") - name);
@@ -89,12 +85,7 @@ static size_t section_length(const char *name)
 	return strlen(name) - (ends_with(name + 1, ".localalias") ? strlen(".localalias") : 0);
 }
 
-static name_id family_of(struct names *stems, const char *name)
-{
-	return names_intern(stems, name, symbol_stem_length(name));
-}
-
-/* The graph's node for the function that a symbol is an unlisted name of, or node_count. */
+/* If the symbol is an alias that the graph lacks, its function's node; else node_count. */
 static size_t owner_of(const struct graph *graph, const struct binary *build,
 		       const struct symbol *symbol)
 {
@@ -116,9 +107,9 @@ static size_t element_of(const void *array, size_t position)
 }
 
 /*
- * The order's names, each followed by the others that aliases or the linker's folding give that
- * function. GNU ld and gold find it only by its section's, and the build does not tell which that
- * is.
+ * The order's names, each followed by the aliases that the source or the linker's folding gave that
+ * function. GNU ld and gold find a function only by the name in its section's name, and the build
+ * does not tell which that is.
  */
 static const char **list_symbols(const struct order *order, size_t *listed)
 {
@@ -153,39 +144,39 @@ void sections_init(struct sections *sections, const struct order *order)
 {
 	size_t count;
 	const char **symbols = list_symbols(order, &count);
-	uint32_t *relatives = xcalloc(count, sizeof *relatives);
-	name_id *families = xcalloc(count, sizeof *families);
+	uint32_t *stem_counts = xcalloc(count, sizeof *stem_counts);
+	name_id *stem_ids = xcalloc(count, sizeof *stem_ids);
 	struct names stems = {0};
 
-	*sections = (struct sections){0};
+	*sections = (struct sections){.solitary = order->solitary};
 	for (size_t i = 0; i < count; i++) {
-		families[i] = family_of(&stems, symbols[i]);
-		relatives[families[i]] += !symbol_is_cold_part(symbols[i]);
+		stem_ids[i] = names_intern(&stems, symbols[i], symbol_stem_length(symbols[i]));
+		stem_counts[stem_ids[i]] += !symbol_is_cold_part(symbols[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const char *name = symbols[i];
-		const struct name stem = stems.entries[families[i]];
+		const struct name stem = stems.entries[stem_ids[i]];
 
 		if (symbol_is_cold_part(name)) {
 			add_cold_part(sections, name);
 			continue;
 		}
-		if (relatives[families[i]] == 1)
+		if (stem_counts[stem_ids[i]] == 1)
 			add(sections, stem.text, stem.length, PART_ITSELF | PART_CLONES);
 		add(sections, name, section_length(name), PART_ITSELF);
 		add_base_object_spelling(sections, &order->graph, name);
 	}
-	for (name_id family = 0; family < stems.count; family++) {
-		const struct name stem = stems.entries[family];
+	for (name_id id = 0; id < stems.count; id++) {
+		const struct name stem = stems.entries[id];
 
-		if (relatives[family] < 2)
+		if (stem_counts[id] < 2)
 			continue;
 		add(sections, stem.text, stem.length, PART_ITSELF);
 		append(sections, stem.text, stem.length, PART_CLONES);
 	}
 	names_release(&stems);
-	free(families);
-	free(relatives);
+	free(stem_ids);
+	free(stem_counts);
 	free(symbols);
 }
 

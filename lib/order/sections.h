@@ -24,7 +24,7 @@ struct sections {
 };
 
 void sections_init(struct sections *sections, const struct order *order);
-/* Whether the name with this suffix has a place of its own. */
+/* Whether NAME followed by the suffix is in the list. */
 bool sections_has(const struct sections *sections, const char *name, const char *suffix);
 void sections_release(struct sections *sections);
 

@@ -6,7 +6,7 @@
 
 struct keyed {
 	double key;
-	uint32_t number;
+	uint32_t index;
 };
 
 static int compare_keyed(const void *first, const void *second)
@@ -14,18 +14,18 @@ static int compare_keyed(const void *first, const void *second)
 	const struct keyed *a = first, *b = second;
 	const int order = COMPARE(a->key, b->key);
 
-	return order ? order : COMPARE(a->number, b->number);
+	return order ? order : COMPARE(a->index, b->index);
 }
 
-void sort_by_key(uint32_t *numbers, size_t count,
-		 double (*key_of)(const void *context, uint32_t number), const void *context)
+void sort_by_key(uint32_t *indices, size_t count,
+		 double (*key_of)(const void *context, uint32_t index), const void *context)
 {
 	struct keyed *keyed = xcalloc(count, sizeof *keyed);
 
 	for (size_t i = 0; i < count; i++)
-		keyed[i] = (struct keyed){key_of(context, numbers[i]), numbers[i]};
+		keyed[i] = (struct keyed){key_of(context, indices[i]), indices[i]};
 	sort_array(keyed, count, sizeof *keyed, compare_keyed);
 	for (size_t i = 0; i < count; i++)
-		numbers[i] = keyed[i].number;
+		indices[i] = keyed[i].index;
 	free(keyed);
 }

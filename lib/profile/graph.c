@@ -22,7 +22,7 @@ static name_id make_plain(struct names *names, name_id name)
 	return symbol_intern(names, text, (size_t)(end - text));
 }
 
-/* Sets *merged if another name may share the node. */
+/* Finds or adds the node for a name. Sets *merged if another name may lead to the same node. */
 static inline node_id node_for(struct graph *graph, name_id name, bool *merged)
 {
 	name_id plain = by_name_get(&graph->plain_names, name);
@@ -95,7 +95,7 @@ void graph_flatten(struct graph *graph, const struct profile *profile)
 {
 	/* A profile that is already flat has each pair once, and needs no second hashing. */
 	bool repeats = false;
-	/* By node, and apart from the nodes so that it stays in the cache. */
+	/* Whether a node has any count. It is kept apart from the nodes to stay in the cache. */
 	bool *counted = xcalloc(profile->frame_count + profile->record_count, sizeof *counted);
 
 	reset(graph);

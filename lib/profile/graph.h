@@ -46,13 +46,13 @@ void graph_flatten(struct graph *graph, const struct profile *profile);
  * can then be broken by number, whatever the order of the input's lines.
  */
 void graph_sort(struct graph *graph);
-/* Both steps. */
+/* Initialises a graph by graph_flatten and graph_sort. */
 void graph_init(struct graph *graph, const struct profile *profile);
 void graph_release(struct graph *graph);
 
 /* False for a static call graph, in which no function ran. */
 bool graph_has_runs(const struct graph *graph);
-/* How many functions a run enters on average: the value of among where there is none. */
+/* How many functions a run enters on average. It stands in for a facts.among of 0. */
 uint32_t graph_run_size(const struct graph *graph);
 /* NONE if absent. */
 node_id graph_find(const struct graph *graph, const char *name);

@@ -13,7 +13,7 @@
 static const char *const string_keys[] = {"architecture", "binary",  "buildid", "costs",
 					  "edges",	  "offsets", "profiler"};
 
-/* Where the key is, or belongs. */
+/* The key's index among the sorted entries, or that at which to insert it. */
 static size_t position(const struct meta *meta, const char *key, bool *found)
 {
 	size_t low = 0, high = meta->count;
@@ -145,7 +145,7 @@ static bool is_string_key(const char *key)
 	return false;
 }
 
-/* What the key's value should be, if this one is not. */
+/* NULL if the value suits the key; else the type that the key needs, for a message. */
 static const char *wrong_type(const char *key, const json_t *value, const char *json)
 {
 	uint64_t number;
@@ -251,7 +251,7 @@ bool meta_parse_loosely(struct meta *meta, const char *key, const char *text, st
 		return set_weight(meta, weight);
 
 	json_t *value = load(text, NULL);
-	/* Broken JSON is a mistake to report, not a string. */
+	/* Text that opens with a brace was meant as JSON, so a syntax error in it is reported. */
 	const bool is_json = is_string_key(key) ? json_is_string(value) : value || *text == '{';
 	char *json = is_json ? xstrdup(text) : quoted(text);
 	const bool ok = meta_parse(meta, key, json, error);
@@ -338,7 +338,10 @@ void meta_keep_common(struct meta *meta, const struct meta *other)
 		const struct meta_entry entry = meta->entries[i];
 		const char *json = meta_get(other, entry.key);
 
-		/* Whatever the inputs' order, the spelling kept is the quickest to read. */
+		/*
+		 * Of two spellings of one value keep the shorter, so that the inputs' order cannot
+		 * matter.
+		 */
 		if (!json || !same_value(entry.json, json))
 			meta_remove(meta, entry.key);
 		else if (is_shorter_or_lesser(json, entry.json))

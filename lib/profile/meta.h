@@ -37,17 +37,23 @@ char *meta_get_string(const struct meta *meta, const char *key);
  * OBJECT.MEMBER looks inside a value, and format, weight, runs and complete have their defaults.
  */
 char *meta_get_plain(const struct meta *meta, const char *key);
-/* In thousandths. */
+/* The profile's weight in a merge, in thousandths. */
 uint64_t meta_weight(const struct meta *meta);
 uint64_t meta_runs(const struct meta *meta);
 bool meta_complete(const struct meta *meta);
 
-/* Checks the key, the JSON, the type of a known key and the limits. The error has no place. */
+/*
+ * Sets a key from untrusted input. Fails on a bad key, bad JSON, a known key's value of the wrong
+ * type, or metadata past the limits. The caller adds the file and line to the error.
+ */
 bool meta_parse(struct meta *meta, const char *key, const char *json, struct error *error);
-/* The same for a user's text, which is taken as a string unless it is fitting JSON. */
+/*
+ * As meta_parse, for a value from the command line, where strings need no quotes: text that is not
+ * JSON becomes a string, and so does any text for a key that must be one.
+ */
 bool meta_parse_loosely(struct meta *meta, const char *key, const char *text, struct error *error);
 
-/* These trust the caller. */
+/* The setters below check nothing: the key must be valid, and json one valid line. */
 void meta_set(struct meta *meta, const char *key, const char *json);
 void meta_set_string(struct meta *meta, const char *key, const char *text);
 void meta_set_count(struct meta *meta, const char *key, uint64_t count);

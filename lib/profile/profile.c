@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "profile/symbol.h"
 
 void profile_init(struct profile *profile, struct names *names)
@@ -93,7 +92,7 @@ static bool same_key(const struct record *a, const struct record *b)
 	       same_location(a->location, b->location);
 }
 
-/* NULL, with the probe at its end, if the index lacks it. */
+/* Returns NULL for a record that is not indexed, leaving the probe ready for index_insert. */
 static struct record *find_record(struct profile *profile, const struct record *key,
 				  struct probe *probe)
 {

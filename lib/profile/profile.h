@@ -24,7 +24,7 @@ struct facts {
 	uint64_t size;	/* 0 if unknown */
 	uint32_t ran;	/* NONE if the counts imply it */
 	uint32_t first; /* NONE if unknown */
-	uint32_t among; /* 0 if the runs that enter it are of the usual size */
+	uint32_t among; /* functions entered by the runs that enter this one; 0 if as usual */
 	name_id other;	/* the fields of later releases, sorted and joined by spaces; or NONE */
 };
 
@@ -72,8 +72,8 @@ struct profile {
 	size_t frame_count, frame_capacity, record_count, record_capacity;
 	struct by_name functions;
 	struct index inlined_index;
-	struct index record_index; /* catches up with the records when it is needed */
-	/* The reader's. It is as large as the name table, so a stream of profiles shares one. */
+	struct index record_index; /* built lazily: profile_record adds what it lacks */
+	/* Scratch space for read.c. It is as large as the name table, so profile_reset keeps it. */
 	struct by_name last_mentions;
 };
 
@@ -82,13 +82,13 @@ void profile_init(struct profile *profile, struct names *names);
 void profile_reset(struct profile *profile);
 void profile_release(struct profile *profile);
 
-/* Each finds the thing, or makes it with zero counts. */
+/* Each of these finds a frame or record, or adds it with zero counts. */
 frame_id profile_frame(struct profile *profile, name_id function);
 frame_id profile_inlined(struct profile *profile, frame_id parent, struct location site,
 			 name_id callee);
 struct record *profile_record(struct profile *profile, struct record key);
 
-/* Quicker, for a record that is known to be new. */
+/* Adds a record that is known to be new, without the lookup of profile_record. */
 void profile_append_record(struct profile *profile, struct record record);
 /* Adds the counts of up to PREFETCH_BATCH records, quicker than one by one. */
 void profile_add_records(struct profile *profile, const struct record *records, size_t count);
@@ -100,7 +100,7 @@ frame_id profile_outermost(const struct profile *profile, frame_id frame);
  * For converters.
  */
 
-/* Interns a name from elsewhere, altered only if the format could not carry it. */
+/* Interns a profiler's name for a function, altered only if the format could not carry it. */
 name_id profile_name(struct profile *profile, const char *text, size_t length);
 frame_id profile_function(struct profile *profile, const char *name);
 /* Adds to the line, and to the TOTAL of the frame and those around it. */

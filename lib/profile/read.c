@@ -38,7 +38,7 @@ struct reader {
 	bool new_line;		/* no earlier line was for the same place */
 	struct target *targets; /* of one line */
 	size_t target_count, target_capacity;
-	/* The names that are likely to come next, up to an offset. */
+	/* The likely ids of the names that come next, up to the input offset guessed_to. */
 	name_id guesses[PREFETCH_BATCH];
 	size_t guess_count, guesses_used;
 	uint64_t guessed_to;
@@ -76,7 +76,10 @@ static inline name_id intern(struct reader *reader, const char *text, const char
 		       : names_intern(names, text, length);
 }
 
-/* The profile had so many frames before this one was looked up. */
+/*
+ * frames_before is the count of frames before this one was looked up. A frame that is not new may
+ * have records anywhere.
+ */
 static struct frame *open_frame(struct reader *reader, frame_id frame, size_t frames_before)
 {
 	reader->stack[reader->depth++] =
@@ -140,7 +143,7 @@ static void add_record(struct reader *reader, struct record addition)
 		profile_add_records(reader->profile, &addition, 1);
 }
 
-/* Writers put lines in order, and then none needs looking up. */
+/* Writers sort lines by location. While locations rise, a record is new and needs no lookup. */
 static void note_location(struct reader *reader, struct location location)
 {
 	struct open_frame *open = &reader->stack[reader->depth - 1];
@@ -329,7 +332,7 @@ static bool read_fields(struct reader *reader, const char *text)
 		if (!(fault = fields_parse(&facts, reader->profile->names, text)))
 			*known = facts;
 	}
-	/* In a file that is not ours it is somebody's comment. */
+	/* In a profile without our format line, a faulty #= line is an ordinary comment. */
 	return !fault || !reader->versioned || refuse(reader, "%s", fault);
 }
 
@@ -346,7 +349,10 @@ static bool read_line(struct reader *reader, struct line line)
 	return !(rest = after_prefix(line.text, KEY_PREFIX)) || read_key(reader, rest);
 }
 
-/* Any word with a colon may be a name. A wrong guess costs only time. */
+/*
+ * Prefetches the names on the coming lines, taking any word before a colon for one. A wrong guess
+ * costs only time.
+ */
 static void guess_names(struct reader *reader)
 {
 	struct name names[PREFETCH_BATCH];

@@ -5,7 +5,7 @@
 #include "base/input.h"
 #include "profile/profile.h"
 
-/* Looks at the profile after each line. To end the reading, it sets an error with no place. */
+/* check is called after each line. To stop, it fails; the reader adds the file and line. */
 struct profile_watcher {
 	bool (*check)(void *context, const struct profile *profile, struct error *error);
 	void *context;
@@ -18,7 +18,7 @@ bool profile_read_watched(struct profile *profile, struct input *input,
 			  const struct profile_watcher *watcher, struct error *error);
 /* Whether the stream has another profile. Call input_ok when it has not. */
 bool profile_follows(struct input *input);
-/* Fails if it has, or if reading failed. */
+/* Fails if the stream has another profile, or if reading failed. */
 bool profile_expect_end(struct input *input, struct error *error);
 
 /* Reads an input, or a file, that holds exactly one profile. */

@@ -58,13 +58,16 @@ bool symbol_is_linkable(const char *name)
 
 size_t symbol_stem_length(const char *name)
 {
-	/* Rust's older names have dots inside, and end in a hash and an E. */
+	/* Rust's legacy mangling has dots inside a name, which ends in 17h, 16 hex digits and E. */
 	const char *hash = after_prefix(name, "_ZN") ? strstr(name, "17h") : NULL;
 
 	for (; hash; hash = strstr(hash + 1, "17h"))
 		if (strspn(hash + 3, "0123456789abcdef") == 16 && hash[19] == 'E')
 			return (size_t)(hash + 20 - name);
-	/* So has the file name in an initialiser's. */
+	/*
+	 * A C++ initialiser is named after its file, as _GLOBAL__sub_I_main.cc is: that is no
+	 * suffix.
+	 */
 	if (after_prefix(name, "_GLOBAL__") || !*name)
 		return strlen(name);
 	return 1 + strcspn(name + 1, ".");

@@ -98,7 +98,9 @@ static void write_records(struct writer *writer, frame_id frame, size_t depth)
 		const struct record *record = &profile->records[group.members[i]];
 		const bool vtable = record->kind == RECORD_VTABLE;
 
-		/* Targets go on further lines for the same place sooner than pass the limit. */
+		/*
+		 * A line that nears the limit on length continues on another for the same location.
+		 */
 		if (!last || compare_locations(last->location, record->location) ||
 		    vtable != (last->kind == RECORD_VTABLE) ||
 		    writer->line.length + profile->names->entries[record->target].length >

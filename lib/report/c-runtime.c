@@ -28,7 +28,7 @@ static bool is_runtime_symbol(const struct symbol *symbol, bool is_libc)
 	       equal(name, "init_have_lse_atomics") || (!is_libc && has_reserved_name(name));
 }
 
-/* These few call the program's own code. */
+/* Whether a run-time function calls the program's own code, which is not run-time code. */
 static bool leads_to_program(const char *name)
 {
 	return after_prefix(name, "_GLOBAL__") || after_prefix(name, "__cxx_global") ||
@@ -38,25 +38,25 @@ static bool leads_to_program(const char *name)
 /* The rest of a static C library has ordinary names, but is called by those with reserved ones. */
 static void add_callees(bool *runtime, const struct binary *binary)
 {
-	size_t *waiting = xcalloc(binary->function_count, sizeof *waiting), count = 0;
+	size_t *worklist = xcalloc(binary->function_count, sizeof *worklist), count = 0;
 	struct calls calls;
 
 	for (size_t i = 0; i < binary->function_count; i++)
 		if (runtime[i] && !leads_to_program(binary->functions[i].name))
-			waiting[count++] = i;
+			worklist[count++] = i;
 	calls_init(&calls, binary);
 	while (count) {
-		calls_find(&calls, &binary->functions[waiting[--count]]);
+		calls_find(&calls, &binary->functions[worklist[--count]]);
 		for (size_t i = 0; i < calls.count; i++) {
 			const size_t callee = (size_t)(calls.found[i].callee - binary->functions);
 
 			if (!runtime[callee])
-				waiting[count++] = callee;
+				worklist[count++] = callee;
 			runtime[callee] = true;
 		}
 	}
 	calls_release(&calls);
-	free(waiting);
+	free(worklist);
 }
 
 static bool defines(const struct binary *binary, const char *name)
@@ -67,7 +67,7 @@ static bool defines(const struct binary *binary, const char *name)
 	return false;
 }
 
-bool *runtime_find(const struct binary *binary)
+bool *c_runtime_find(const struct binary *binary)
 {
 	bool *runtime = xcalloc(binary->function_count, sizeof *runtime);
 	const bool has_libc = defines(binary, "__libc_start_main");

@@ -5,6 +5,6 @@
 #include "binary/binary.h"
 
 /* Whether each of the binary's functions is such code, for the caller to free. */
-bool *runtime_find(const struct binary *binary);
+bool *c_runtime_find(const struct binary *binary);
 
 #endif

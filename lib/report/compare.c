@@ -86,7 +86,7 @@ static void report_differences(struct table *table, struct pairs *pairs)
 	for (size_t i = 0; i < pairs->count && i < table->row_limit; i++) {
 		const struct pair *pair = &pairs->list[i];
 
-		/* Less than this is the rounding of a merge. */
+		/* A smaller difference may come from the rounding in a merge. */
 		if (difference(pair) < 1e-6)
 			break;
 		table_add_row(table, (struct value[]){
@@ -119,24 +119,23 @@ static void report_metadata(struct table *table, const struct meta *this, const 
 }
 
 static void report_only_in(struct table *table, struct heading title,
-			   const struct hot_functions *heat, const struct hot_functions *other)
+			   const struct hot_functions *hot, const struct hot_functions *other)
 {
 	static const struct heading columns[] = {
 		{"cost_share", "cost"}, {"ran", "runs"}, {"function", "function"}, {0}};
 
 	table_begin_rows(table, title.key, title.words, columns);
-	for (size_t i = 0, rows = 0; i < heat->graph.node_count && rows < table->row_limit; i++) {
-		const struct node *node = &heat->graph.nodes[heat->hottest[i]];
+	for (size_t i = 0, rows = 0; i < hot->graph.node_count && rows < table->row_limit; i++) {
+		const struct node *node = &hot->graph.nodes[hot->hottest[i]];
 		const node_id there = by_name_get(&other->graph.by_name, node->name);
 
 		if (!node->facts.ran || (there != NONE && other->graph.nodes[there].facts.ran))
 			continue;
-		table_add_row(table,
-			      (struct value[]){
-				      as_share((double)node->cost, heat->cost),
-				      as_share(node->facts.ran, SHARE_ONE),
-				      AS_FUNCTION(graph_name(&heat->graph, heat->hottest[i])),
-			      });
+		table_add_row(table, (struct value[]){
+					     as_share((double)node->cost, hot->cost),
+					     as_share(node->facts.ran, SHARE_ONE),
+					     AS_FUNCTION(graph_name(&hot->graph, hot->hottest[i])),
+				     });
 		rows++;
 	}
 }
@@ -145,29 +144,28 @@ struct comparison {
 	struct pairs ran, costs, edges;
 };
 
-static void add_side(struct comparison *comparison, const struct hot_functions *heat,
-		     enum side side)
+static void add_side(struct comparison *comparison, const struct hot_functions *hot, enum side side)
 {
-	const struct graph *graph = &heat->graph;
+	const struct graph *graph = &hot->graph;
 
 	for (node_id i = 0; i < graph->node_count; i++) {
 		if (graph->nodes[i].facts.ran)
 			pairs_add(&comparison->ran, graph, i, NONE, side, 1);
 		if (graph->nodes[i].cost)
 			pairs_add(&comparison->costs, graph, i, NONE, side,
-				  (double)graph->nodes[i].cost / heat->cost);
+				  (double)graph->nodes[i].cost / hot->cost);
 	}
 	for (size_t i = 0; i < graph->edge_count; i++) {
 		const struct edge *edge = &graph->edges[i];
 
 		if (edge->count)
 			pairs_add(&comparison->edges, graph, edge->caller, edge->callee, side,
-				  (double)edge->count / heat->calls);
+				  (double)edge->count / hot->calls);
 	}
 }
 
-void report_comparison(struct table *table, const struct hot_functions *this,
-		       const struct hot_functions *other)
+void compare_profiles(struct table *table, const struct hot_functions *this,
+		      const struct hot_functions *other)
 {
 	static const struct heading function_columns[] = {
 		{"this", "this"}, {"other", "other"}, {"function", "function"}, {0}};

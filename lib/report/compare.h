@@ -5,8 +5,8 @@
 #include "report/hot-functions.h"
 #include "report/table.h"
 
-/* The two share one table of names. */
-void report_comparison(struct table *table, const struct hot_functions *this,
-		       const struct hot_functions *other);
+/* Adds the comparison to a report. The two profiles must share one table of names. */
+void compare_profiles(struct table *table, const struct hot_functions *this,
+		      const struct hot_functions *other);
 
 #endif

@@ -39,19 +39,19 @@ static const struct cause not_given_or_no_sections = {
 	"compile with -ffunction-sections, and link through prof-ld with --profile"};
 
 /* Of the listed functions, how many shared a section with another, and how many had their own. */
-struct sections_seen {
+struct section_counts {
 	size_t shared, own, visited;
 };
 
-static void see_range(struct sections_seen *seen, const struct placement *placement,
-		      const struct binary *binary, uint64_t start, uint64_t end)
+static void count_range(struct section_counts *seen, const struct placement *placement,
+			const struct binary *binary, uint64_t start, uint64_t end)
 {
 	const struct symbol *first = binary_function_at(binary, start);
 	const struct symbol *last = binary_function_at(binary, end - 1);
 
 	if (!first || !last || start >= end)
 		return;
-	/* Sound ranges do not overlap, so they never hold more functions than there are. */
+	/* Only corrupt ranges overlap; counting the functions visited bounds the time for those. */
 	for (const struct symbol *function = first;
 	     function <= last && seen->visited++ < binary->function_count; function++) {
 		const ptrdiff_t at = function - binary->functions;
@@ -62,27 +62,28 @@ static void see_range(struct sections_seen *seen, const struct placement *placem
 }
 
 /* Debug information gives each of a compilation's sections as one range of addresses. */
-static struct sections_seen see_sections(const struct placement *placement,
-					 const struct binary *binary)
+static struct section_counts count_sections(const struct placement *placement,
+					    const struct binary *binary)
 {
 	Dwarf *dwarf = dwarf_begin_elf(binary->elf, DWARF_C_READ, NULL);
-	struct sections_seen seen = {0};
+	struct section_counts seen = {0};
 	Dwarf_Addr base, start, end;
 	Dwarf_Die die;
 
 	for (Dwarf_CU *unit = NULL;
 	     dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
-			see_range(&seen, placement, binary, start, end);
+			count_range(&seen, placement, binary, start, end);
 	dwarf_end(dwarf);
 	return seen;
 }
 
-const struct cause *diagnose_layout(const struct placement *placement, const struct binary *binary,
-				    size_t expected, unsigned threshold)
+const struct cause *diagnosis_of_layout(const struct placement *placement,
+					const struct binary *binary, size_t expected,
+					unsigned threshold)
 {
 	const uint64_t judged = placement_judged(placement);
-	const uint64_t in_order = placement->counts[FATE_IN_ORDER];
+	const uint64_t in_order = placement->counts[PLACEMENT_IN_ORDER];
 
 	if (!judged || judged * (judged < FEW_FUNCTIONS ? 2 : 10) < expected)
 		return binary->symbol_source == SYMBOLS_DYNAMIC ? &stripped : &other_program;
@@ -93,15 +94,15 @@ const struct cause *diagnose_layout(const struct placement *placement, const str
 	if (in_order >= FEW_FUNCTIONS && (in_order + placement->folded) * 100 >= judged * threshold)
 		return &folded;
 
-	const struct sections_seen seen = see_sections(placement, binary);
-	/* Where most of a program is listed, that much is together without any help. */
-	const bool telling = judged >= MANY_FUNCTIONS && judged * 2 <= binary->function_count;
+	const struct section_counts seen = count_sections(placement, binary);
+	/* If most of a program is listed, those functions lie together even without an order. */
+	const bool significant = judged >= MANY_FUNCTIONS && judged * 2 <= binary->function_count;
 
 	if (seen.shared && seen.shared * 2 >= judged - in_order)
 		return &no_sections;
-	if (telling && placement->together * 10 >= judged * 9)
+	if (significant && placement->together * 10 >= judged * 9)
 		return &other_order;
-	if (telling && in_order * 3 >= judged)
+	if (significant && in_order * 3 >= judged)
 		return &partial;
 	return seen.own * 2 >= judged ? &not_given : &not_given_or_no_sections;
 }

@@ -10,10 +10,11 @@ struct cause {
 };
 
 /*
- * NULL if the threshold's percentage of the functions is in order. The very build that was
- * profiled would have the expected number to judge.
+ * NULL if threshold percent of the functions are in order. expected is how many there would be to
+ * judge in the very build that was profiled; far fewer mean another program.
  */
-const struct cause *diagnose_layout(const struct placement *placement, const struct binary *binary,
-				    size_t expected, unsigned threshold);
+const struct cause *diagnosis_of_layout(const struct placement *placement,
+					const struct binary *binary, size_t expected,
+					unsigned threshold);
 
 #endif

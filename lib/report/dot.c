@@ -1,9 +1,9 @@
-/* A sketch in Graphviz's language. */
+/* Writing a subgraph in Graphviz's DOT language. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "report/function-label.h"
+#include "report/label.h"
 #include "report/subgraph.h"
 
 enum {
@@ -13,7 +13,7 @@ enum {
 	PIECE_BYTES = 2048,
 };
 
-/* The text is printable. Graphviz would expand \N and &lt; in it. */
+/* Escapes printable text for a quoted string, in which Graphviz would expand \N and &lt;. */
 static void write_escaped(const char *text, size_t length, FILE *stream)
 {
 	for (size_t i = 0; i < length; i++) {
@@ -29,7 +29,10 @@ static void write_escaped(const char *text, size_t length, FILE *stream)
 
 static void write_string(const char *text, FILE *stream)
 {
-	write_escaped(text, strlen(text), stream);
+	char *printable = label_text(text);
+
+	write_escaped(printable, strlen(printable), stream);
+	free(printable);
 }
 
 /* Where a long name's second line starts: at the scope or parameters nearest to its middle. */
@@ -56,7 +59,7 @@ static void write_name(const char *symbol, size_t width, FILE *stream)
 
 	write_escaped(name, first_line, stream);
 	fputs(first_line ? "\\n\" + \"" : "", stream);
-	write_string(name + first_line, stream);
+	write_escaped(name + first_line, strlen(name + first_line), stream);
 	free(name);
 }
 
@@ -69,32 +72,26 @@ static void write_fill(double heat, FILE *stream)
 
 static void write_node(const struct subgraph *subgraph, node_id id, size_t name_width, FILE *stream)
 {
-	const struct hot_functions *heat = subgraph->heat;
-	const struct node *node = &heat->graph.nodes[id];
-	const char *symbol = graph_name(&heat->graph, id);
-	struct buffer text = {0};
+	const struct hot_functions *hot = subgraph->hot;
+	const struct node *node = &hot->graph.nodes[id];
+	const char *symbol = graph_name(&hot->graph, id);
 
 	fprintf(stream, "\tn%u [label=\"", id);
 	write_name(symbol, name_width, stream);
-	if (node->cost) {
-		label_share(&text, (double)node->cost / heat->cost);
-		fprintf(stream, "\\n%s", text.text);
-	}
-	buffer_reset(&text);
-	buffer_add_printable(&text, symbol);
+	if (node->cost)
+		fprintf(stream, "\\n%s", label_share((double)node->cost / hot->cost).text);
 	fputs("\", tooltip=\"", stream);
-	write_string(text.text, stream);
+	write_string(symbol, stream);
 	fputc('"', stream);
 	if (node->cost)
-		write_fill((double)node->cost / (double)heat->graph.nodes[heat->hottest[0]].cost,
+		write_fill((double)node->cost / (double)hot->graph.nodes[hot->hottest[0]].cost,
 			   stream);
 	fputs("];\n", stream);
-	buffer_release(&text);
 }
 
 static void write_arrow(const struct arrow *arrow, uint64_t busiest, FILE *stream)
 {
-	const double weight = sqrt(share_of((double)arrow->count, (double)busiest));
+	const double weight = busiest ? sqrt((double)arrow->count / (double)busiest) : 0;
 
 	fprintf(stream, "\tn%u -> n%u [penwidth=%.1f", arrow->caller, arrow->callee,
 		1 + 3 * weight);
@@ -102,7 +99,7 @@ static void write_arrow(const struct arrow *arrow, uint64_t busiest, FILE *strea
 		fprintf(stream, ", label=\"via %zu\"", arrow->skipped);
 	if (arrow->skipped || !arrow->count)
 		fprintf(stream, ", style=%s", arrow->count ? "dashed" : "dotted");
-	if (!arrow->leading)
+	if (!arrow->primary)
 		fputs(", color=\"#b8bec6\", weight=0", stream);
 	fputs("];\n", stream);
 }
@@ -123,41 +120,33 @@ static void write_key(const struct subgraph *subgraph, FILE *stream)
 
 static void write_title(const struct subgraph *subgraph, FILE *stream)
 {
-	const struct hot_functions *heat = subgraph->heat;
-	char *binary = meta_get_string(&heat->profile->meta, "binary");
-	struct buffer text = {0};
+	const struct hot_functions *hot = subgraph->hot;
+	char *binary = meta_get_string(&hot->profile->meta, "binary");
 	size_t shown = 0;
 	double cost = 0;
 
-	for (node_id node = 0; node < heat->graph.node_count; node++) {
+	for (node_id node = 0; node < hot->graph.node_count; node++) {
 		shown += subgraph->shown[node];
-		cost += subgraph->shown[node] ? (double)heat->graph.nodes[node].cost : 0;
-	}
-	if (binary) {
-		buffer_add_printable(&text, binary);
-		buffer_add_string(&text, ": ");
-	}
-	label_count(&text, shown);
-	buffer_add_string(&text, " of ");
-	label_count(&text, heat->graph.node_count);
-	buffer_add_string(&text, " functions");
-	if (heat->cost > 0) {
-		buffer_add_string(&text, ", with ");
-		label_share(&text, cost / heat->cost);
-		buffer_add_string(&text, " of the cost");
+		cost += subgraph->shown[node] ? (double)hot->graph.nodes[node].cost : 0;
 	}
 	fputs("\tlabel=\"", stream);
-	write_string(text.text, stream);
+	if (binary) {
+		write_string(binary, stream);
+		fputs(": ", stream);
+	}
+	fprintf(stream, "%s of %s functions", label_count(shown).text,
+		label_count(hot->graph.node_count).text);
+	if (hot->cost > 0)
+		fprintf(stream, ", with %s of the cost", label_share(cost / hot->cost).text);
 	fputs("\\l", stream);
 	write_key(subgraph, stream);
 	fputs("\";\n", stream);
-	buffer_release(&text);
 	free(binary);
 }
 
 void subgraph_write_dot(const struct subgraph *subgraph, size_t name_width, FILE *stream)
 {
-	const struct hot_functions *heat = subgraph->heat;
+	const struct hot_functions *hot = subgraph->hot;
 	uint64_t busiest = 0;
 
 	fputs("digraph profile {\n"
@@ -169,9 +158,9 @@ void subgraph_write_dot(const struct subgraph *subgraph, size_t name_width, FILE
 	      "\t\tfontname=Helvetica, fontsize=9];\n",
 	      stream);
 	write_title(subgraph, stream);
-	for (size_t i = 0; i < heat->graph.node_count; i++)
-		if (subgraph->shown[heat->hottest[i]])
-			write_node(subgraph, heat->hottest[i], name_width, stream);
+	for (size_t i = 0; i < hot->graph.node_count; i++)
+		if (subgraph->shown[hot->hottest[i]])
+			write_node(subgraph, hot->hottest[i], name_width, stream);
 	for (size_t i = 0; i < subgraph->arrow_count; i++)
 		if (subgraph->arrows[i].count > busiest)
 			busiest = subgraph->arrows[i].count;

@@ -27,28 +27,28 @@ static int compare_nodes(const void *first, const void *second, void *context)
 					      : COMPARE(a, b);
 }
 
-void hot_functions_init(struct hot_functions *heat, const struct profile *profile)
+void hot_functions_init(struct hot_functions *hot, const struct profile *profile)
 {
-	struct graph *graph = &heat->graph;
+	struct graph *graph = &hot->graph;
 
-	*heat = (struct hot_functions){.profile = profile};
+	*hot = (struct hot_functions){.profile = profile};
 	graph_init(graph, profile);
-	heat->hottest = xcalloc(graph->node_count, sizeof *heat->hottest);
+	hot->hottest = xcalloc(graph->node_count, sizeof *hot->hottest);
 	for (node_id node = 0; node < graph->node_count; node++) {
-		heat->hottest[node] = node;
-		heat->cost += (double)graph->nodes[node].cost;
-		heat->ran += graph->nodes[node].facts.ran > 0;
+		hot->hottest[node] = node;
+		hot->cost += (double)graph->nodes[node].cost;
+		hot->ran += graph->nodes[node].facts.ran > 0;
 	}
 	for (size_t i = 0; i < graph->edge_count; i++)
-		heat->calls += (double)graph->edges[i].count;
-	sort_array_with(heat->hottest, graph->node_count, sizeof *heat->hottest, compare_nodes,
+		hot->calls += (double)graph->edges[i].count;
+	sort_array_with(hot->hottest, graph->node_count, sizeof *hot->hottest, compare_nodes,
 			graph);
 }
 
-void hot_functions_release(struct hot_functions *heat)
+void hot_functions_release(struct hot_functions *hot)
 {
-	free(heat->hottest);
-	graph_release(&heat->graph);
+	free(hot->hottest);
+	graph_release(&hot->graph);
 }
 
 static int compare_edges(const void *first, const void *second, void *context)
@@ -60,17 +60,17 @@ static int compare_edges(const void *first, const void *second, void *context)
 	return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a, b);
 }
 
-uint32_t *hot_functions_rank_edges(const struct hot_functions *heat, struct group edges)
+uint32_t *hot_functions_rank_edges(const struct hot_functions *hot, struct group edges)
 {
 	uint32_t *ranked = xcalloc(edges.count, sizeof *ranked);
 
 	for (size_t i = 0; i < edges.count; i++)
 		ranked[i] = edges.members[i];
-	sort_array_with(ranked, edges.count, sizeof *ranked, compare_edges, heat->graph.edges);
+	sort_array_with(ranked, edges.count, sizeof *ranked, compare_edges, hot->graph.edges);
 	return ranked;
 }
 
-enum likeness {
+enum similarity {
 	UNLIKE,
 	PART_OF_NAME,
 	END_OF_NAME,
@@ -78,45 +78,44 @@ enum likeness {
 	WHOLE_SIGNATURE,
 };
 
-static enum likeness likeness_of(const char *symbol, const char *wanted)
+static enum similarity similarity_of(const char *symbol, const char *wanted)
 {
 	char *full = demangle(symbol, DEMANGLE_FULL), *name = demangle(symbol, DEMANGLE_NAME);
-	enum likeness likeness = strstr(name, wanted) ? PART_OF_NAME : UNLIKE;
+	enum similarity similarity = strstr(name, wanted) ? PART_OF_NAME : UNLIKE;
 
 	if (equal(full, wanted))
-		likeness = WHOLE_SIGNATURE;
+		similarity = WHOLE_SIGNATURE;
 	else if (equal(name, wanted))
-		likeness = WHOLE_NAME;
+		similarity = WHOLE_NAME;
 	else if (ends_with(name, wanted) && name[strlen(name) - strlen(wanted) - 1] == ':')
-		likeness = END_OF_NAME;
+		similarity = END_OF_NAME;
 	free(name);
 	free(full);
-	return likeness;
+	return similarity;
 }
 
-node_id hot_functions_find(const struct hot_functions *heat, const char *wanted,
-			   struct error *error)
+node_id hot_functions_find(const struct hot_functions *hot, const char *wanted, struct error *error)
 {
-	const struct graph *graph = &heat->graph;
+	const struct graph *graph = &hot->graph;
 	node_id found = graph_find(graph, wanted);
-	enum likeness best = PART_OF_NAME;
+	enum similarity best = PART_OF_NAME;
 	struct buffer candidates = {0};
 	size_t count = 0;
 
 	if (found != NONE)
 		return found;
 	for (size_t i = 0; i < graph->node_count; i++) {
-		const char *symbol = graph_name(graph, heat->hottest[i]);
-		const enum likeness likeness = likeness_of(symbol, wanted);
+		const char *symbol = graph_name(graph, hot->hottest[i]);
+		const enum similarity similarity = similarity_of(symbol, wanted);
 
-		if (likeness < best)
+		if (similarity < best)
 			continue;
-		if (likeness > best) {
+		if (similarity > best) {
 			buffer_reset(&candidates);
 			count = 0;
 		}
-		best = likeness;
-		found = heat->hottest[i];
+		best = similarity;
+		found = hot->hottest[i];
 		if (count++ < CANDIDATES_IN_A_MESSAGE)
 			buffer_printf(&candidates, " %s", symbol);
 	}

@@ -8,26 +8,21 @@ struct hot_functions {
 	const struct profile *profile;
 	struct graph graph;
 	double cost, calls; /* of all functions, and on all edges */
-	size_t ran;	    /* functions */
+	size_t ran;	    /* how many functions ran */
 	node_id *hottest;   /* every node, by cost, entries, share of runs and size */
 };
 
-void hot_functions_init(struct hot_functions *heat, const struct profile *profile);
-void hot_functions_release(struct hot_functions *heat);
+void hot_functions_init(struct hot_functions *hot, const struct profile *profile);
+void hot_functions_release(struct hot_functions *hot);
 
 /* The edges of a group, busiest first, for the caller to free. */
-uint32_t *hot_functions_rank_edges(const struct hot_functions *heat, struct group edges);
+uint32_t *hot_functions_rank_edges(const struct hot_functions *hot, struct group edges);
 
 /*
  * The function that a user means by a symbol, a demangled name with or without parameters, or a
  * part of one. NONE, with an error that lists any candidates, unless there is exactly one.
  */
-node_id hot_functions_find(const struct hot_functions *heat, const char *wanted,
+node_id hot_functions_find(const struct hot_functions *hot, const char *wanted,
 			   struct error *error);
-
-static inline double share_of(double part, double whole)
-{
-	return whole > 0 ? part / whole : 0;
-}
 
 #endif

@@ -9,20 +9,23 @@
 
 static bool is_closer(const struct placement *a, const struct placement *b)
 {
-	return (uint64_t)a->counts[FATE_IN_ORDER] * placement_judged(b) >
-	       (uint64_t)b->counts[FATE_IN_ORDER] * placement_judged(a);
+	return (uint64_t)a->counts[PLACEMENT_IN_ORDER] * placement_judged(b) >
+	       (uint64_t)b->counts[PLACEMENT_IN_ORDER] * placement_judged(a);
 }
 
-/* Releases differ in how they arrange the functions that they gather. */
-static bool passes_loosely(struct layout_check *check, enum standard standard, size_t expected,
+/*
+ * Whether another release of profiledb could have ordered the binary; each arranges the same
+ * functions differently.
+ */
+static bool passes_loosely(struct layout_check *check, enum reference reference, size_t expected,
 			   unsigned threshold)
 {
 	struct placement *loose = &check->loose;
 
 	placement_release(loose);
 	placement_init(loose, check->profile, check->binary, check->runtime,
-		       standard | STANDARD_ANY_RELEASE);
-	return !diagnose_layout(loose, check->binary, expected, threshold);
+		       reference | REFERENCE_ANY_RELEASE);
+	return !diagnosis_of_layout(loose, check->binary, expected, threshold);
 }
 
 void layout_check_init(struct layout_check *check, const struct profile *profile,
@@ -31,23 +34,24 @@ void layout_check_init(struct layout_check *check, const struct profile *profile
 	*check = (struct layout_check){
 		.profile = profile,
 		.binary = binary,
-		.runtime = runtime_find(binary),
+		.runtime = c_runtime_find(binary),
 		.pages = {binary, &check->matched, page_size},
 	};
-	placement_init(&check->own, profile, binary, check->runtime, STANDARD_OWN);
-	placement_init(&check->matched, profile, binary, check->runtime, STANDARD_MATCHED);
+	placement_init(&check->own, profile, binary, check->runtime, REFERENCE_OWN);
+	placement_init(&check->matched, profile, binary, check->runtime, REFERENCE_MATCHED);
 
-	const size_t expected = placement_judged(&check->own) + check->own.counts[FATE_ABSENT];
-	const struct cause *own = diagnose_layout(&check->own, binary, expected, threshold);
-	const struct cause *matched = diagnose_layout(&check->matched, binary, expected, threshold);
+	const size_t expected = placement_judged(&check->own) + check->own.counts[PLACEMENT_ABSENT];
+	const struct cause *own = diagnosis_of_layout(&check->own, binary, expected, threshold);
+	const struct cause *matched =
+		diagnosis_of_layout(&check->matched, binary, expected, threshold);
 	const bool is_matched =
 		!own != !matched ? !matched : !is_closer(&check->own, &check->matched);
 
 	check->followed = is_matched ? &check->matched : &check->own;
 	check->cause = is_matched ? matched : own;
 	if (check->cause && (check->own.gathered || check->matched.gathered) &&
-	    (passes_loosely(check, STANDARD_MATCHED, expected, threshold) ||
-	     passes_loosely(check, STANDARD_OWN, expected, threshold))) {
+	    (passes_loosely(check, REFERENCE_MATCHED, expected, threshold) ||
+	     passes_loosely(check, REFERENCE_OWN, expected, threshold))) {
 		check->followed = &check->loose;
 		check->cause = NULL;
 	}
@@ -81,7 +85,7 @@ static void report_match(struct table *table, const struct layout_check *check)
 			(double)own->order.graph.nodes[own->order.functions[place]].cost;
 
 		cost += more;
-		found += own->fates[place] == FATE_ABSENT ? 0 : more;
+		found += own->statuses[place] == PLACEMENT_ABSENT ? 0 : more;
 	}
 	table_begin_facts(table, "match", "Match");
 	table_add_fact(table, "binary", "binary", as_text(base_name(check->binary->path)));
@@ -89,10 +93,10 @@ static void report_match(struct table *table, const struct layout_check *check)
 		       as_json(meta_get(&check->profile->meta, "binary")));
 	table_add_fact(table, "same_build", "same build-id", same_build(check));
 	table_add_fact(table, "functions", "functions found by name",
-		       AS_PART(own->order.count - own->counts[FATE_ABSENT], own->order.count));
+		       AS_PART(own->order.count - own->counts[PLACEMENT_ABSENT], own->order.count));
 	table_add_fact(table, "cost_share", "their share of cost", as_share(found, cost));
 	table_add_fact(table, "matched", "with renamed and new ones",
-		       AS_COUNT(matched->order.count - matched->counts[FATE_ABSENT]));
+		       AS_COUNT(matched->order.count - matched->counts[PLACEMENT_ABSENT]));
 }
 
 static void report_pages(struct table *table, const struct pages *pages)
@@ -101,12 +105,12 @@ static void report_pages(struct table *table, const struct pages *pages)
 		{"runs", "needed by"}, {"bytes", "code"},  {"touched", "touched"},
 		{"fewest", "fewest"},  {"ratio", "ratio"}, {0},
 	};
-	static const char *const words[NEEDS] = {"every run", "half or more", "any run"};
+	static const char *const words[NEED_NO_RUN] = {"every run", "half or more", "any run"};
 
 	table_begin_rows(table, "pages", "Pages touched, against the fewest possible", columns);
 	if (!pages_footprint(pages, NEED_ANY_RUN).bytes)
 		return;
-	for (enum need need = 0; need < NEEDS; need++) {
+	for (enum need need = 0; need < NEED_NO_RUN; need++) {
 		const struct footprint used = pages_footprint(pages, need);
 
 		table_add_row(table, (struct value[]){
@@ -119,16 +123,17 @@ static void report_pages(struct table *table, const struct pages *pages)
 	}
 }
 
-static void report_astray(struct table *table, const struct placement *placement)
+static void report_misplaced(struct table *table, const struct placement *placement)
 {
 	static const struct heading columns[] = {{"place", "place"}, {"function", "function"}, {0}};
-	/* When nothing moved, a list of what did not says nothing. */
-	const bool telling = placement->counts[FATE_IN_ORDER] * 3 >= placement_judged(placement);
+	/* If hardly any function is in order, a list of the misplaced ones does not help. */
+	const bool significant =
+		placement->counts[PLACEMENT_IN_ORDER] * 3 >= placement_judged(placement);
 
 	table_begin_rows(table, "astray", "First functions out of place", columns);
 	for (size_t place = 0, rows = 0;
-	     telling && place < placement->order.count && rows < table->row_limit; place++) {
-		if (placement->fates[place] != FATE_ASTRAY)
+	     significant && place < placement->order.count && rows < table->row_limit; place++) {
+		if (placement->statuses[place] != PLACEMENT_MISPLACED)
 			continue;
 		table_add_row(table,
 			      (struct value[]){AS_COUNT(place + 1),
@@ -137,7 +142,7 @@ static void report_astray(struct table *table, const struct placement *placement
 	}
 }
 
-void report_layout_check(struct table *table, const struct layout_check *check)
+void layout_check_report(struct table *table, const struct layout_check *check)
 {
 	const struct placement *placement = check->followed;
 	const struct cause *cause = check->cause;
@@ -145,25 +150,25 @@ void report_layout_check(struct table *table, const struct layout_check *check)
 	table_begin_facts(table, "layout", "Layout");
 	table_add_fact(table, "ordered", "ordered", AS_FLAG(!cause));
 	table_add_fact(table, "in_order", "functions in order",
-		       AS_PART(placement->counts[FATE_IN_ORDER], placement_judged(placement)));
+		       AS_PART(placement->counts[PLACEMENT_IN_ORDER], placement_judged(placement)));
 	if (placement == &check->loose)
 		table_add_fact(table, "exact", "as this release would", AS_FLAG(false));
 	table_add_fact(table, "not_judged", "not judged",
-		       AS_COUNT(placement->counts[FATE_EXCUSED]));
-	if (table->as_json || placement->counts[FATE_GUESSED])
+		       AS_COUNT(placement->counts[PLACEMENT_EXEMPT]));
+	if (table->as_json || placement->counts[PLACEMENT_GUESSED])
 		table_add_fact(table, "guessed", "new ones, placed by guess",
-			       AS_COUNT(placement->counts[FATE_GUESSED]));
+			       AS_COUNT(placement->counts[PLACEMENT_GUESSED]));
 	if (table->as_json)
 		table_add_fact(table, "cause", NULL, as_text(cause ? cause->key : NULL));
 	table_add_fact(table, "explanation", "likely cause",
 		       as_text(cause ? cause->explanation : NULL));
 	table_add_fact(table, "remedy", "remedy", as_text(cause ? cause->remedy : NULL));
 	table_add_fact(table, "pages", "pages of code",
-		       AS_COUNT(pages_footprint(&check->pages, NEEDS).touched));
+		       AS_COUNT(pages_footprint(&check->pages, NEED_NO_RUN).touched));
 	table_add_fact(table, "page_size", "page size", AS_BYTES(check->pages.size));
 	report_match(table, check);
 	report_pages(table, &check->pages);
-	report_astray(table, placement);
+	report_misplaced(table, placement);
 }
 
 bool layout_check_save_map(const struct layout_check *check, const char *path, struct error *error)

@@ -1,4 +1,4 @@
-/* Did the ordering work? A binary's layout, held against a profile. */
+/* Checking a linked binary's layout against a profile. */
 #ifndef REPORT_LAYOUT_CHECK_H
 #define REPORT_LAYOUT_CHECK_H
 
@@ -6,14 +6,14 @@
 #include "report/pages.h"
 #include "report/table.h"
 
-/* Its members point at one another, so it stays where it was made. */
+/* Its members point at one another, so it must not be copied or moved. */
 struct layout_check {
 	const struct profile *profile;
 	const struct binary *binary;
 	bool *runtime;
 	struct placement own, matched;
-	struct placement loose; /* by STANDARD_ANY_RELEASE, if it follows neither of those */
-	const struct placement *followed; /* the one of these that the binary is closer to */
+	struct placement loose;		  /* by REFERENCE_ANY_RELEASE, if those two fail */
+	const struct placement *followed; /* whichever of the three fits the binary best */
 	const struct cause *cause;	  /* NULL if it is ordered */
 	struct pages pages;
 };
@@ -23,7 +23,7 @@ void layout_check_init(struct layout_check *check, const struct profile *profile
 		       const struct binary *binary, unsigned threshold, uint64_t page_size);
 void layout_check_release(struct layout_check *check);
 
-void report_layout_check(struct table *table, const struct layout_check *check);
+void layout_check_report(struct table *table, const struct layout_check *check);
 /* The page map, to a path as output_open takes it. */
 bool layout_check_save_map(const struct layout_check *check, const char *path, struct error *error);
 

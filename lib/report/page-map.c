@@ -1,9 +1,9 @@
-/* The page map: a square for each page of code, read like text. */
+/* The page map: an SVG with a square for each page of code, in rows by address. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "report/function-label.h"
+#include "report/label.h"
 #include "report/pages.h"
 
 enum {
@@ -23,17 +23,17 @@ enum {
 /* Okabe and Ito's colours, which stay apart in colour blindness. */
 static const struct shade {
 	const char *ink, *tint, *words;
-} shades[NEEDS + 1] = {
+} shades[NEED_NO_RUN + 1] = {
 	[NEED_EVERY_RUN] = {"#d55e00", "#f6c9a5", "every run"},
 	[NEED_HALF_OF_RUNS] = {"#009e73", "#a8e0cf", "half or more"},
 	[NEED_ANY_RUN] = {"#0072b2", "#b0d4ea", "fewer runs"},
-	[NEEDS] = {"#eceef1", "#eceef1", "no run"},
+	[NEED_NO_RUN] = {"#eceef1", "#eceef1", "no run"},
 };
 
 struct cell {
 	bool has_code;
-	enum need need;	       /* the widest among its functions */
-	uint64_t used, widest; /* bytes that ran, and those of the function below */
+	enum need need;		/* the greatest among its functions */
+	uint64_t used, largest; /* bytes that ran: all, and those of the named function */
 	const char *name;
 };
 
@@ -57,11 +57,11 @@ static void add_extent(struct grid *grid, struct extent extent, const char *name
 		if (!cell->has_code || extent.need < cell->need)
 			cell->need = extent.need;
 		cell->has_code = true;
-		if (extent.need == NEEDS)
+		if (extent.need == NEED_NO_RUN)
 			continue;
 		cell->used += bytes;
-		if (bytes > cell->widest) {
-			cell->widest = bytes;
+		if (bytes > cell->largest) {
+			cell->largest = bytes;
 			cell->name = name;
 		}
 	}
@@ -88,7 +88,7 @@ static void grid_init(struct grid *grid, const struct pages *pages)
 		add_extent(grid, pages_extent(pages, i), binary->functions[i].name);
 }
 
-/* The text is printable. */
+/* Escapes printable text for XML. */
 static void write_escaped(const char *text, FILE *stream)
 {
 	for (; *text; text++)
@@ -98,17 +98,13 @@ static void write_escaped(const char *text, FILE *stream)
 			fputc(*text, stream);
 }
 
-/* Empties the buffer. */
-static void write_text(double x, double y, const char *attributes, struct buffer *text,
-		       FILE *stream)
+/* The caller writes the text and the end tag. */
+static void open_text(double x, double y, const char *attributes, FILE *stream)
 {
 	fprintf(stream, "<text x=\"%g\" y=\"%g\"%s>", x, y, attributes);
-	write_escaped(text->text, stream);
-	fputs("</text>\n", stream);
-	buffer_reset(text);
 }
 
-/* The lowest share of a square. */
+/* Fills this share of a square, from the bottom up. */
 static void write_square(double x, double y, double side, double share, const char *colour,
 			 FILE *stream)
 {
@@ -145,67 +141,61 @@ static void write_cell(const struct grid *grid, size_t at, FILE *stream)
 
 static void write_grid(const struct grid *grid, FILE *stream)
 {
-	struct buffer text = {0};
 	size_t step = 1;
 
 	while ((double)step * grid->pitch < (double)LABEL_STEP)
 		step *= 2;
 	for (size_t row = 0; row < grid->rows; row += step) {
-		label_bytes(&text, row * grid->columns * grid->cell_size);
-		write_text(GRID_LEFT - 8, (double)GRID_TOP + (double)row * grid->pitch + 9,
-			   " text-anchor=\"end\" font-size=\"11\" fill=\"#666\"", &text, stream);
+		open_text(GRID_LEFT - 8, (double)GRID_TOP + (double)row * grid->pitch + 9,
+			  " text-anchor=\"end\" font-size=\"11\" fill=\"#666\"", stream);
+		fprintf(stream, "%s</text>\n",
+			label_bytes(row * grid->columns * grid->cell_size).text);
 	}
 	for (size_t at = 0; at < grid->count; at++)
 		if (grid->cells[at].has_code)
 			write_cell(grid, at, stream);
-	buffer_release(&text);
 }
 
 static void write_heading(const struct pages *pages, const struct grid *grid, const char *title,
 			  FILE *stream)
 {
 	const struct footprint used = pages_footprint(pages, NEED_ANY_RUN);
-	struct buffer text = {0};
+	char *printable = label_text(title);
 
-	buffer_add_printable(&text, title);
-	write_text(GRID_LEFT, 36, " font-size=\"20\" font-weight=\"bold\"", &text, stream);
-	buffer_add_string(&text, "The code that ran touches ");
-	label_count(&text, used.touched);
-	buffer_add_string(&text, " of ");
-	label_count(&text, pages_footprint(pages, NEEDS).touched);
-	buffer_add_string(&text, " pages, and would fit in ");
-	label_count(&text, used.fewest);
-	buffer_add_char(&text, '.');
-	write_text(GRID_LEFT, 60, " font-size=\"15\"", &text, stream);
-	buffer_add_string(&text, "Each square is ");
-	label_bytes(&text, grid->cell_size);
-	buffer_add_string(&text, ". Its colour says which runs touch it, and its darker part is "
-				 "the code in it that ran.");
-	write_text(GRID_LEFT, 80, " fill=\"#666\"", &text, stream);
-	buffer_release(&text);
+	open_text(GRID_LEFT, 36, " font-size=\"20\" font-weight=\"bold\"", stream);
+	write_escaped(printable, stream);
+	fputs("</text>\n", stream);
+	open_text(GRID_LEFT, 60, " font-size=\"15\"", stream);
+	fprintf(stream, "The code that ran touches %s of %s pages, and would fit in %s.</text>\n",
+		label_count(used.touched).text,
+		label_count(pages_footprint(pages, NEED_NO_RUN).touched).text,
+		label_count(used.fewest).text);
+	open_text(GRID_LEFT, 80, " fill=\"#666\"", stream);
+	fprintf(stream,
+		"Each square is %s. Its colour says which runs touch it, and its darker part is "
+		"the code in it that ran.</text>\n",
+		label_bytes(grid->cell_size).text);
+	free(printable);
 }
 
 static void write_legend(const struct pages *pages, FILE *stream)
 {
-	struct buffer text = {0};
 	uint64_t before = 0;
 	double x = GRID_LEFT;
 
-	for (enum need need = 0; need <= NEEDS; need++) {
+	for (enum need need = 0; need <= NEED_NO_RUN; need++) {
 		const uint64_t touched = pages_footprint(pages, need).touched;
 
 		if (touched == before)
 			continue;
 		write_square(x, LEGEND_BASELINE - 3, 14, 1, shades[need].tint, stream);
 		write_square(x, LEGEND_BASELINE - 3, 14, 0.5, shades[need].ink, stream);
-		buffer_printf(&text, "%s: ", shades[need].words);
-		label_count(&text, touched - before);
-		buffer_add_string(&text, touched - before == 1 ? " page" : " pages");
-		write_text(x + 20, LEGEND_BASELINE + 9, "", &text, stream);
+		open_text(x + 20, LEGEND_BASELINE + 9, "", stream);
+		fprintf(stream, "%s: %s page%s</text>\n", shades[need].words,
+			label_count(touched - before).text, touched - before == 1 ? "" : "s");
 		before = touched;
 		x += (double)LEGEND_STEP;
 	}
-	buffer_release(&text);
 }
 
 void pages_draw(const struct pages *pages, const char *title, FILE *stream)

@@ -6,7 +6,7 @@ static enum need need_of(uint32_t ran)
 		return NEED_EVERY_RUN;
 	if (ran >= SHARE_ONE / 2)
 		return NEED_HALF_OF_RUNS;
-	return ran ? NEED_ANY_RUN : NEEDS;
+	return ran ? NEED_ANY_RUN : NEED_NO_RUN;
 }
 
 struct extent pages_extent(const struct pages *pages, size_t function)
@@ -20,7 +20,8 @@ struct extent pages_extent(const struct pages *pages, size_t function)
 	return (struct extent){
 		symbol->address,
 		symbol->address + (symbol->size < room ? symbol->size : room) - 1,
-		node == NONE ? NEEDS : need_of(pages->placement->order.graph.nodes[node].facts.ran),
+		node == NONE ? NEED_NO_RUN
+			     : need_of(pages->placement->order.graph.nodes[node].facts.ran),
 	};
 }
 

@@ -6,12 +6,12 @@
 
 #include "report/placement.h"
 
-/* Each class of code includes those before it. */
+/* Which runs need a function. A footprint for one class includes the classes before it. */
 enum need {
 	NEED_EVERY_RUN,
 	NEED_HALF_OF_RUNS,
 	NEED_ANY_RUN,
-	NEEDS
+	NEED_NO_RUN
 };
 
 struct pages {
@@ -20,7 +20,7 @@ struct pages {
 	uint64_t size; /* a power of two */
 };
 
-/* The bytes of one of the binary's functions. NEEDS is the need of one that did not run. */
+/* The addresses of one of the binary's functions, both inclusive. */
 struct extent {
 	uint64_t first, last;
 	enum need need;
@@ -31,7 +31,7 @@ struct footprint {
 };
 
 struct extent pages_extent(const struct pages *pages, size_t function);
-/* With NEEDS, that of all the code. */
+/* The footprint of the functions with this need or a greater; NEED_NO_RUN takes in all code. */
 struct footprint pages_footprint(const struct pages *pages, enum need need);
 
 /* A map of the pages, as SVG. */

@@ -4,49 +4,50 @@
 
 #include "order/order.h"
 
-/* What became of a name in the order. */
-enum fate {
-	FATE_ABSENT,
-	FATE_GUESSED, /* it did not run, but the order expects that it will */
-	FATE_EXCUSED, /* an alias of an earlier name, or code that no order moves */
-	FATE_ASTRAY,
-	FATE_IN_ORDER,
-	FATES
+/* The status of a name of the order in the binary. */
+enum placement_status {
+	PLACEMENT_ABSENT,
+	PLACEMENT_GUESSED, /* it did not run, but the order expects that it will */
+	PLACEMENT_EXEMPT,  /* an alias of an earlier name, or code that no order moves */
+	PLACEMENT_MISPLACED,
+	PLACEMENT_IN_ORDER,
+	PLACEMENT_STATUSES
 };
 
-/* What a binary is held against; flags. */
-enum standard {
-	STANDARD_OWN = 0,	  /* the order of the profile's own functions */
-	STANDARD_MATCHED = 1,	  /* the order that is matched to the binary */
-	STANDARD_ANY_RELEASE = 2, /* only what all orders of those functions have in common */
+/* Flags for the order that a binary is compared with. */
+enum reference {
+	REFERENCE_OWN = 0,	   /* the order of the profile's own functions */
+	REFERENCE_MATCHED = 1,	   /* the order that is matched to the binary */
+	REFERENCE_ANY_RELEASE = 2, /* only what the orders of all releases have in common */
 };
 
 /*
- * The longest sequence of listed functions at rising addresses is found. Its first member is in
- * order, and so is each that follows the one before with no stranger between them.
+ * A function is listed if the order names it. The longest sequence of listed functions at rising
+ * addresses is found. Its first member is in order, and so is each that follows the one before with
+ * no unlisted function between them.
  */
 struct placement {
 	struct order order;
-	enum fate *fates; /* for each place in the order */
-	size_t counts[FATES];
+	enum placement_status *statuses; /* for each place in the order */
+	size_t counts[PLACEMENT_STATUSES];
 	size_t together; /* listed functions that follow another one directly, in whatever order */
-	size_t folded;	 /* of those astray, the ones that have several names */
+	size_t folded;	 /* misplaced functions that have several names */
 	bool gathered;	 /* most lie where a linker puts what it orders */
 	/* For each of the binary's functions, the node that most runs need among its names. */
 	node_id *nodes;
-	const bool *runtime; /* borrowed, from runtime_find */
+	const bool *runtime; /* borrowed, from c_runtime_find */
 };
 
 /* Whether the text is in the .comment section, where mold and lld name themselves. */
 bool linked_by(const struct binary *binary, const char *linker);
 
 void placement_init(struct placement *placement, const struct profile *profile,
-		    const struct binary *binary, const bool *runtime, enum standard standard);
+		    const struct binary *binary, const bool *runtime, enum reference reference);
 void placement_release(struct placement *placement);
 
 static inline size_t placement_judged(const struct placement *placement)
 {
-	return placement->counts[FATE_IN_ORDER] + placement->counts[FATE_ASTRAY];
+	return placement->counts[PLACEMENT_IN_ORDER] + placement->counts[PLACEMENT_MISPLACED];
 }
 
 #endif

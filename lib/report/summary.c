@@ -23,25 +23,25 @@ static void report_metadata(struct table *table, const struct meta *meta)
 			       as_json(meta->entries[i].json));
 }
 
-static void report_totals(struct table *table, const struct hot_functions *heat)
+static void report_totals(struct table *table, const struct hot_functions *hot)
 {
-	const struct graph *graph = &heat->graph;
+	const struct graph *graph = &hot->graph;
 	uint64_t cost = 0, bytes = 0;
 	size_t seen = 0, busy = 0;
 	double so_far = 0;
 
 	for (size_t i = 0; i < graph->node_count; i++) {
-		const struct node *node = &graph->nodes[heat->hottest[i]];
+		const struct node *node = &graph->nodes[hot->hottest[i]];
 
 		cost = count_add(cost, node->cost);
 		bytes = count_add(bytes, node->facts.ran ? node->facts.size : 0);
-		busy += so_far < 0.9 * heat->cost;
+		busy += so_far < 0.9 * hot->cost;
 		so_far += (double)node->cost;
 	}
 	for (size_t i = 0; i < graph->edge_count; i++)
 		seen += graph->edges[i].count > 0;
 	table_begin_facts(table, "totals", "Totals");
-	table_add_fact(table, "ran", "functions that ran", AS_PART(heat->ran, graph->node_count));
+	table_add_fact(table, "ran", "functions that ran", AS_PART(hot->ran, graph->node_count));
 	table_add_fact(table, "bytes", "their code", size_of(bytes));
 	table_add_fact(table, "cost", "their cost", AS_COUNT(cost));
 	table_add_fact(table, "hot_functions", "functions with 90% of it",
@@ -50,7 +50,7 @@ static void report_totals(struct table *table, const struct hot_functions *heat)
 	table_add_fact(table, "static_edges", "static edges", AS_COUNT(graph->edge_count - seen));
 }
 
-static void report_breadth(struct table *table, const struct hot_functions *heat)
+static void report_breadth(struct table *table, const struct hot_functions *hot)
 {
 	static const struct heading columns[] = {
 		{"runs", "needed by"},
@@ -69,7 +69,7 @@ static void report_breadth(struct table *table, const struct hot_functions *heat
 		{"fewer", 1},
 		{"no run", 0},
 	};
-	const struct graph *graph = &heat->graph;
+	const struct graph *graph = &hot->graph;
 
 	table_begin_rows(table, "breadth", "Code, by the runs that need it", columns);
 	for (size_t band = 0; band < COUNT_OF(bands); band++) {
@@ -89,11 +89,11 @@ static void report_breadth(struct table *table, const struct hot_functions *heat
 		if (functions)
 			table_add_row(table, (struct value[]){as_text(bands[band].words),
 							      AS_COUNT(functions), size_of(bytes),
-							      as_share(cost, heat->cost)});
+							      as_share(cost, hot->cost)});
 	}
 }
 
-static void report_hottest(struct table *table, const struct hot_functions *heat)
+static void report_hottest(struct table *table, const struct hot_functions *hot)
 {
 	static const struct heading columns[] = {
 		{"cost_share", "cost"}, {"cumulative_share", "sum"}, {"ran", "runs"},
@@ -102,33 +102,32 @@ static void report_hottest(struct table *table, const struct hot_functions *heat
 	double so_far = 0;
 
 	table_begin_rows(table, "hottest", "Hottest functions", columns);
-	for (size_t i = 0; i < heat->graph.node_count && i < table->row_limit; i++) {
-		const struct node *node = &heat->graph.nodes[heat->hottest[i]];
+	for (size_t i = 0; i < hot->graph.node_count && i < table->row_limit; i++) {
+		const struct node *node = &hot->graph.nodes[hot->hottest[i]];
 
 		if (!node->facts.ran && !node->cost)
 			break;
 		so_far += (double)node->cost;
-		table_add_row(table,
-			      (struct value[]){
-				      as_share((double)node->cost, heat->cost),
-				      as_share(so_far, heat->cost),
-				      fixed_share(node->facts.ran),
-				      size_of(node->facts.size),
-				      AS_FUNCTION(graph_name(&heat->graph, heat->hottest[i])),
-			      });
+		table_add_row(table, (struct value[]){
+					     as_share((double)node->cost, hot->cost),
+					     as_share(so_far, hot->cost),
+					     fixed_share(node->facts.ran),
+					     size_of(node->facts.size),
+					     AS_FUNCTION(graph_name(&hot->graph, hot->hottest[i])),
+				     });
 	}
 }
 
-void report_summary(struct table *table, const struct hot_functions *heat)
+void summary_add_profile(struct table *table, const struct hot_functions *hot)
 {
-	report_metadata(table, &heat->profile->meta);
-	report_totals(table, heat);
-	report_breadth(table, heat);
-	report_hottest(table, heat);
+	report_metadata(table, &hot->profile->meta);
+	report_totals(table, hot);
+	report_breadth(table, hot);
+	report_hottest(table, hot);
 }
 
 /* A row for the other end of each edge. */
-static void report_neighbours(struct table *table, const struct hot_functions *heat,
+static void report_neighbours(struct table *table, const struct hot_functions *hot,
 			      node_id function, struct heading title, struct group edges)
 {
 	static const struct heading columns[] = {
@@ -138,8 +137,8 @@ static void report_neighbours(struct table *table, const struct hot_functions *h
 		{"function", "function"},
 		{0},
 	};
-	const struct graph *graph = &heat->graph;
-	uint32_t *ranked = hot_functions_rank_edges(heat, edges);
+	const struct graph *graph = &hot->graph;
+	uint32_t *ranked = hot_functions_rank_edges(hot, edges);
 	double total = 0;
 
 	for (size_t i = 0; i < edges.count; i++)
@@ -160,9 +159,9 @@ static void report_neighbours(struct table *table, const struct hot_functions *h
 	free(ranked);
 }
 
-void report_function(struct table *table, const struct hot_functions *heat, node_id function)
+void summary_add_function(struct table *table, const struct hot_functions *hot, node_id function)
 {
-	const struct graph *graph = &heat->graph;
+	const struct graph *graph = &hot->graph;
 	const struct node *node = &graph->nodes[function];
 	const struct group callers = groups_get(&graph->callers, function);
 	const struct group callees = groups_get(&graph->calls, function);
@@ -173,12 +172,12 @@ void report_function(struct table *table, const struct hot_functions *heat, node
 	table_add_fact(table, "bytes", "size", size_of(node->facts.size));
 	table_add_fact(table, "cost", "cost", AS_COUNT(node->cost));
 	table_add_fact(table, "cost_share", "share of all cost",
-		       as_share((double)node->cost, heat->cost));
+		       as_share((double)node->cost, hot->cost));
 	table_add_fact(table, "entries", "entries", AS_COUNT(node->head));
 	table_add_fact(table, "ran", "runs that need it", fixed_share(node->facts.ran));
 	table_add_fact(table, "first", "place in first-call order", fixed_share(node->facts.first));
 	table_add_fact(table, "callers", "callers", AS_COUNT(callers.count));
 	table_add_fact(table, "callees", "callees", AS_COUNT(callees.count));
-	report_neighbours(table, heat, function, (struct heading){"callers", "Callers"}, callers);
-	report_neighbours(table, heat, function, (struct heading){"callees", "Callees"}, callees);
+	report_neighbours(table, hot, function, (struct heading){"callers", "Callers"}, callers);
+	report_neighbours(table, hot, function, (struct heading){"callees", "Callees"}, callees);
 }

@@ -6,8 +6,8 @@
 #include "report/table.h"
 
 /* Its metadata, totals, code by the share of runs that need it, and hottest functions. */
-void report_summary(struct table *table, const struct hot_functions *heat);
+void summary_add_profile(struct table *table, const struct hot_functions *hot);
 /* One function, its callers and its callees. */
-void report_function(struct table *table, const struct hot_functions *heat, node_id function);
+void summary_add_function(struct table *table, const struct hot_functions *hot, node_id function);
 
 #endif

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "report/function-label.h"
+#include "report/label.h"
 
 enum {
 	GAP = 2,
@@ -34,7 +34,7 @@ struct value as_json(const char *json)
 	return json ? (struct value){.kind = VALUE_JSON, .text = json} : UNKNOWN;
 }
 
-static json_t *made(json_t *json)
+static json_t *checked(json_t *json)
 {
 	if (!json)
 		out_of_memory();
@@ -49,13 +49,10 @@ static void set_member(json_t *object, const char *key, json_t *value)
 
 static json_t *printable_string(const char *text)
 {
-	struct buffer printable = {0};
+	char *printable = label_text(text);
+	json_t *string = json_string(printable);
 
-	buffer_add_printable(&printable, text);
-
-	json_t *string = json_string(printable.text);
-
-	buffer_release(&printable);
+	free(printable);
 	return string;
 }
 
@@ -80,7 +77,7 @@ static json_t *value_to_json(struct value value)
 	case VALUE_RATIO:
 		return json_real(round(value.number * 1e6) / 1e6);
 	case VALUE_PART:
-		object = made(json_object());
+		object = checked(json_object());
 		set_member(object, "count", value_to_json(AS_COUNT(value.count)));
 		set_member(object, "of", value_to_json(AS_COUNT(value.whole)));
 		set_member(object, "share",
@@ -93,7 +90,7 @@ static json_t *value_to_json(struct value value)
 	case VALUE_JSON:
 		return parse_json(value.text);
 	case VALUE_FUNCTION:
-		object = made(json_object());
+		object = checked(json_object());
 		name = label_function(value.text, 0);
 		set_member(object, "symbol", printable_string(value.text));
 		set_member(object, "name", json_string(name));
@@ -104,60 +101,48 @@ static json_t *value_to_json(struct value value)
 	}
 }
 
-static void add_part(struct buffer *text, uint64_t count, uint64_t whole)
+static char *part_to_text(uint64_t count, uint64_t whole)
 {
-	label_count(text, count);
-	buffer_add_string(text, " of ");
-	label_count(text, whole);
-	if (whole) {
-		buffer_add_string(text, " (");
-		label_share(text, (double)count / (double)whole);
-		buffer_add_char(text, ')');
-	}
+	if (!whole)
+		return xasprintf("%s of 0", label_count(count).text);
+	return xasprintf("%s of %s (%s)", label_count(count).text, label_count(whole).text,
+			 label_share((double)count / (double)whole).text);
 }
 
 /* A string goes without its quotes. */
-static void add_json(struct buffer *text, const char *source)
+static char *json_to_text(const char *source)
 {
-	json_t *json = made(parse_json(source));
+	json_t *json = checked(parse_json(source));
+	char *text = label_text(json_is_string(json) ? json_string_value(json) : source);
 
-	buffer_add_printable(text, json_is_string(json) ? json_string_value(json) : source);
 	json_decref(json);
+	return text;
 }
 
 static char *value_to_text(const struct table *table, struct value value)
 {
-	struct buffer text = {0};
-
 	switch (value.kind) {
-	case VALUE_UNKNOWN:
-		return xstrdup("-");
-	case VALUE_FLAG:
-		return xstrdup(value.count ? "yes" : "no");
-	case VALUE_FUNCTION:
-		return label_function(value.text, table->name_width);
+	case VALUE_COUNT:
+		return xstrdup(label_count(value.count).text);
+	case VALUE_BYTES:
+		return xstrdup(label_bytes(value.count).text);
+	case VALUE_SHARE:
+		return xstrdup(label_share(value.number).text);
 	case VALUE_RATIO:
 		return xasprintf("%.2f", value.number);
-	case VALUE_COUNT:
-		label_count(&text, value.count);
-		break;
-	case VALUE_BYTES:
-		label_bytes(&text, value.count);
-		break;
-	case VALUE_SHARE:
-		label_share(&text, value.number);
-		break;
 	case VALUE_PART:
-		add_part(&text, value.count, value.whole);
-		break;
+		return part_to_text(value.count, value.whole);
+	case VALUE_FLAG:
+		return xstrdup(value.count ? "yes" : "no");
 	case VALUE_TEXT:
-		buffer_add_printable(&text, value.text);
-		break;
+		return label_text(value.text);
 	case VALUE_JSON:
-		add_json(&text, value.text);
-		break;
+		return json_to_text(value.text);
+	case VALUE_FUNCTION:
+		return label_function(value.text, table->name_width);
+	default:
+		return xstrdup("-");
 	}
-	return buffer_detach(&text);
 }
 
 static void add_cell(struct table *table, struct value value)
@@ -228,7 +213,7 @@ static void start_section(struct table *table, struct heading title, const struc
 	if (!table->as_json)
 		return;
 	if (!table->document)
-		table->document = made(json_object());
+		table->document = checked(json_object());
 	table->section = columns ? json_array() : json_object();
 	set_member(table->document, title.key, table->section);
 }
@@ -260,7 +245,7 @@ void table_add_fact(struct table *table, const char *key, const char *words, str
 
 void table_add_row(struct table *table, const struct value *values)
 {
-	json_t *row = table->as_json ? made(json_object()) : NULL;
+	json_t *row = table->as_json ? checked(json_object()) : NULL;
 
 	for (size_t i = 0; i < table->column_count; i++)
 		if (row)

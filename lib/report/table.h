@@ -1,5 +1,5 @@
 /*
- * A report, written once and shown either as aligned text or as JSON. It is a row of sections,
+ * A report, built once and shown either as aligned text or as JSON. It is a series of sections,
  * each a list of facts (a JSON object) or a table (an array of objects).
  */
 #ifndef REPORT_TABLE_H
@@ -43,7 +43,7 @@ struct value as_ratio(double part, double whole);
 struct value as_text(const char *text);
 struct value as_json(const char *json);
 
-/* For programs, and for people. */
+/* The key is for JSON, and the words for text. */
 struct heading {
 	const char *key, *words;
 };

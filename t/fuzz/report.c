@@ -5,26 +5,26 @@
 #include "report/subgraph.h"
 #include "report/summary.h"
 
-static void show(const struct hot_functions *heat, bool as_json)
+static void show(const struct hot_functions *hot, bool as_json)
 {
 	struct table table = {.as_json = as_json, .name_width = 12, .row_limit = 20};
 	struct error error = {0};
 
-	report_summary(&table, heat);
-	report_function(&table, heat, heat->hottest[0]);
-	report_comparison(&table, heat, heat);
-	hot_functions_find(heat, "parse", &error);
+	summary_add_profile(&table, hot);
+	summary_add_function(&table, hot, hot->hottest[0]);
+	compare_profiles(&table, hot, hot);
+	hot_functions_find(hot, "parse", &error);
 	if (!table_save(&table, "/dev/null", &error))
 		abort();
 	table_release(&table);
 	error_release(&error);
 }
 
-static void draw(const struct hot_functions *heat)
+static void draw(const struct hot_functions *hot)
 {
 	struct subgraph subgraph;
 
-	subgraph_hottest(&subgraph, heat, 4);
+	subgraph_hottest(&subgraph, hot, 4);
 	subgraph_write_dot(&subgraph, 40, fuzz_sink());
 	subgraph_release(&subgraph);
 }
@@ -35,15 +35,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
-	struct hot_functions heat;
+	struct hot_functions hot;
 
 	profile_init(&profile, &names);
 	if (profile_read(&profile, input, &error)) {
-		hot_functions_init(&heat, &profile);
-		show(&heat, false);
-		show(&heat, true);
-		draw(&heat);
-		hot_functions_release(&heat);
+		hot_functions_init(&hot, &profile);
+		show(&hot, false);
+		show(&hot, true);
+		draw(&hot);
+		hot_functions_release(&hot);
 	}
 	profile_release(&profile);
 	names_release(&names);

@@ -1,9 +1,11 @@
-#include "report/function-label.h"
+#include "report/label.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/buffer.h"
 #include "base/text.h"
 #include "binary/demangle.h"
 
@@ -32,7 +34,15 @@ static const char *skip_characters(const char *text, size_t count)
 	return text;
 }
 
-static void spell(struct buffer *label, const char *symbol, enum demangle_style style)
+char *label_text(const char *text)
+{
+	struct buffer printable = {0};
+
+	buffer_add_printable(&printable, text);
+	return buffer_detach(&printable);
+}
+
+static void set_demangled(struct buffer *label, const char *symbol, enum demangle_style style)
 {
 	char *name = demangle(symbol, style);
 	/* A clone's suffix goes with the parameters, but it tells two functions apart. */
@@ -98,9 +108,9 @@ char *label_function(const char *symbol, size_t width)
 {
 	struct buffer label = {0};
 
-	spell(&label, symbol, DEMANGLE_FULL);
+	set_demangled(&label, symbol, DEMANGLE_FULL);
 	if (width && label_width(label.text) > width)
-		spell(&label, symbol, DEMANGLE_NAME);
+		set_demangled(&label, symbol, DEMANGLE_NAME);
 	if (width && label_width(label.text) > width)
 		drop_template_arguments(&label);
 	if (width && label_width(label.text) > width)
@@ -110,36 +120,44 @@ char *label_function(const char *symbol, size_t width)
 	return buffer_detach(&label);
 }
 
-void label_count(struct buffer *text, uint64_t count)
+struct label label_count(uint64_t count)
 {
-	if (count < 1000) {
-		buffer_printf(text, "%" PRIu64, count);
-	} else {
-		label_count(text, count / 1000);
-		buffer_printf(text, ",%03" PRIu64, count % 1000);
-	}
+	struct label label = {0};
+
+	if (count >= 1000)
+		label = label_count(count / 1000);
+
+	const size_t length = strlen(label.text);
+
+	snprintf(label.text + length, sizeof label.text - length, length ? ",%03u" : "%u",
+		 (unsigned)(count % 1000));
+	return label;
 }
 
-void label_bytes(struct buffer *text, uint64_t bytes)
+struct label label_bytes(uint64_t bytes)
 {
 	static const char prefixes[] = "KMGTPE";
 	double amount = (double)bytes / 1024;
 	size_t prefix = 0;
+	struct label label;
 
 	for (; amount >= 999.95; prefix++)
 		amount /= 1024;
 	if (bytes < 1000)
-		buffer_printf(text, "%" PRIu64 " B", bytes);
+		snprintf(label.text, sizeof label.text, "%" PRIu64 " B", bytes);
 	else
-		buffer_printf(text, "%.1f %ciB", amount, prefixes[prefix]);
+		snprintf(label.text, sizeof label.text, "%.1f %ciB", amount, prefixes[prefix]);
+	return label;
 }
 
-void label_share(struct buffer *text, double share)
+struct label label_share(double share)
 {
+	struct label label;
+
 	if (share > 0 && share < 0.0005)
-		buffer_add_string(text, "<0.1%");
-	else if (share < 1 - 1e-9 && share >= 0.9995)
-		buffer_add_string(text, ">99.9%");
-	else
-		buffer_printf(text, "%.1f%%", share * 100);
+		return (struct label){"<0.1%"};
+	if (share < 1 - 1e-9 && share >= 0.9995)
+		return (struct label){">99.9%"};
+	snprintf(label.text, sizeof label.text, "%.1f%%", share * 100);
+	return label;
 }
