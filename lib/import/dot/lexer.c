@@ -1,8 +1,6 @@
 #include "import/dot/lexer.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -134,14 +132,19 @@ static int read_html(struct lexer *lexer)
 	return TOKEN_BAD;
 }
 
+static int lower(char byte)
+{
+	return byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte;
+}
+
 /*
  * Wider than Graphviz, which splits 2x and refuses f.part.0 and a$b. Profilers do write such
  * names bare, and mean one node.
  */
 static bool is_in_word(char byte)
 {
-	return isalnum((unsigned char)byte) || byte == '_' || byte == '.' || byte == '$' ||
-	       (unsigned char)byte >= 0x80;
+	return is_digit(byte) || (lower(byte) >= 'a' && lower(byte) <= 'z') || byte == '_' ||
+	       byte == '.' || byte == '$' || (unsigned char)byte >= 0x80;
 }
 
 /* The sign in 1e-05. */
@@ -191,7 +194,15 @@ void lexer_next(struct lexer *lexer)
 
 bool lexer_is(const struct lexer *lexer, const char *keyword)
 {
-	return lexer->token == TOKEN_WORD && strcasecmp(lexer->text.text, keyword) == 0;
+	const char *at = lexer->text.text;
+
+	if (lexer->token != TOKEN_WORD)
+		return false;
+	while (*keyword && lower(*at) == *keyword) {
+		at++;
+		keyword++;
+	}
+	return !*at && !*keyword;
 }
 
 bool lexer_expected(struct lexer *lexer, const char *what)
