@@ -92,13 +92,25 @@ static frame_id frame_to_change(struct profiledb_profile *profile, const char *f
 	return function ? profile_function(&profile->profile, function) : NONE;
 }
 
+/* These two stand apart from API_ENTER, since gcc warns of a compound literal beside setjmp. */
+static void add_samples(struct profiledb_profile *profile, const char *function, uint64_t count)
+{
+	profile_add_cost(&profile->profile, frame_to_change(profile, function), NO_LOCATION, count);
+}
+
+static void add_calls(struct profiledb_profile *profile, const char *caller, const char *callee,
+		      uint64_t count)
+{
+	profile_add_entries(&profile->profile, frame_to_change(profile, caller), NO_LOCATION,
+			    profile_name(&profile->profile, callee, strlen(callee)), count);
+}
+
 int profiledb_profile_add_samples(struct profiledb_profile *profile, const char *function,
 				  uint64_t count)
 {
 	API_ENTER(profile->context);
 	if (check_name(function, &profile->context->error))
-		profile_add_cost(&profile->profile, frame_to_change(profile, function), NO_LOCATION,
-				 count);
+		add_samples(profile, function, count);
 	return api_leave(profile->context);
 }
 
@@ -109,9 +121,7 @@ int profiledb_profile_add_calls(struct profiledb_profile *profile, const char *c
 
 	API_ENTER(profile->context);
 	if ((!caller || check_name(caller, error)) && check_name(callee, error))
-		profile_add_entries(&profile->profile, frame_to_change(profile, caller),
-				    NO_LOCATION,
-				    profile_name(&profile->profile, callee, strlen(callee)), count);
+		add_calls(profile, caller, callee, count);
 	return api_leave(profile->context);
 }
 
