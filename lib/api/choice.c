@@ -25,7 +25,8 @@ static int look_up(struct profiledb_context *context, const char *name,
 	made->context = context;
 	if (!lookup_profile(choice, root, name, opts->output ? opts->output : "a.out",
 			    &context->error)) {
-		const bool absent = choice->absent;
+		/* Most binaries have no profile, so only the lack of a named one is a fault. */
+		const bool absent = choice->absent && choice->inferred;
 
 		profiledb_choice_free(made);
 		return absent ? api_leave_as(context, PROFILEDB_NOT_FOUND) : api_leave(context);
