@@ -207,6 +207,7 @@ declared() {
 	client lookup "$db.git" app/app x | cmp - <(echo app-1/app git && cat "$file")
 	IGNORE_SIGNALS=1 client lookup "$db.git" app app | grep -x 'app-1/app git'
 	refuses 5 'has no profile for app-1/other' client lookup "$db" app-1 other
+	refuses 1 'has no profile for app-1/other' client lookup "$db" app-1/other app
 	refuses 1 'not a profile database' client lookup . app-1 app
 }
 
@@ -228,6 +229,19 @@ declared() {
 	linker 1.o $profile | cmp - <(prof-order $profile)
 	chain another program >other
 	refuses 6 'the profile other is stale: this binary has 0 of its 2 functions' linker 2.o other
+}
+
+@test "the patch for GNU ld only inserts, and another source is refused untouched" {
+	patch=$ROOT/contrib/gnu-ld/ld.patch
+	[ "$(grep '^@@' "$patch" | grep -cv '^@@ -[0-9]*,0 ')" = 0 ]
+	sed -n 's|^+++ b/||p' "$patch" >patched
+	awk 'length($1) == 64 { print $2 }' "$patch" | cmp - patched
+	mkdir -p source/ld
+	while read -r file; do seq 20000 >"source/$file"; done <patched
+	cp -r source before
+	run -1 "$ROOT/contrib/gnu-ld/apply" source
+	[[ $output == *'the patch does not fit the source in source'* ]]
+	diff -r before source
 }
 
 @test "a C++ host keeps its names, allocators, descriptors and children, and links statically" {

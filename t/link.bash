@@ -35,6 +35,27 @@ shape_is_ordered() {
 	in_order "$1" $SHAPE
 }
 
+# assemble OBJECT ITEM...: each item is a function, a LABEL:, or a section for what follows.
+assemble() {
+	local item
+	for item in "${@:2}"; do
+		case $item in
+		.*) echo ".section $item,\"ax\",%progbits" ;;
+		*:) printf '.globl %s\n%s\n' "${item%:}" "$item" ;;
+		*) printf '.globl %s\n.type %s,%%function\n%s: nop\n.size %s,.-%s\n' "$item"{,,,,} ;;
+		esac
+	done | as --noexecstack -o "$1"
+}
+
+# distances BINARY 'NAME...': of each from the first.
+distances() {
+	local name address first=
+	for name in $2; do
+		address=0x$(nm "$1" | awk -v name="$name" '$3 == name { print $1 }')
+		echo "$name $((address - ${first:=$address}))"
+	done
+}
+
 # quietly COMMAND...: it succeeds without a word on standard error.
 quietly() {
 	run --separate-stderr "$@"

@@ -18,18 +18,6 @@ setup() {
 	export PROFILEDB=$PWD/db PROFILEDB_LOG=$PWD/log
 }
 
-# assemble OBJECT ITEM...: each item is a function, a LABEL:, or a section for what follows.
-assemble() {
-	local item
-	for item in "${@:2}"; do
-		case $item in
-		.*) echo ".section $item,\"ax\",%progbits" ;;
-		*:) printf '.globl %s\n%s\n' "${item%:}" "$item" ;;
-		*) printf '.globl %s\n.type %s,%%function\n%s: nop\n.size %s,.-%s\n' "$item"{,,,,} ;;
-		esac
-	done | as --noexecstack -o "$1"
-}
-
 # stays 'NAME...' FILE...: with each linker, these symbols are as far apart as in a plain link, and
 # the functions of app.o are ordered all the same.
 stays() {
@@ -41,15 +29,6 @@ stays() {
 		[ "$(distances app "$names")" = "$(distances plain "$names")" ]
 		app_is_ordered app
 		logged ordered '*left between labels, as in *'
-	done
-}
-
-# distances BINARY 'NAME...': of each from the first.
-distances() {
-	local name address first=
-	for name in $2; do
-		address=0x$(nm "$1" | awk -v name="$name" '$3 == name { print $1 }')
-		echo "$name $((address - ${first:=$address}))"
 	done
 }
 
