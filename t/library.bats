@@ -231,6 +231,16 @@ declared() {
 	refuses 6 'the profile other is stale: this binary has 0 of its 2 functions' linker 2.o other
 }
 
+@test "an empty function does not take the place of the one that shares its address" {
+	printf '%s\n' '.section .text.empty,"ax"' '.type empty,%function' empty: \
+		'.section .text.real,"ax"' '.type real,%function' 'real: nop' '.size real,.-real' |
+		as -o app.o
+	for name in empty real; do
+		chain $name >profile
+		[ "$(linker app.o profile | sort | xargs)" = 'empty real' ]
+	done
+}
+
 @test "the patch for GNU ld only inserts, and another source is refused untouched" {
 	patch=$ROOT/contrib/gnu-ld/ld.patch
 	[ "$(grep '^@@' "$patch" | grep -cv '^@@ -[0-9]*,0 ')" = 0 ]

@@ -13,10 +13,8 @@ struct profiledb_link {
 	struct profiledb_link_opts opts;
 	struct binary build; /* has symbols, and no file */
 	uint64_t code_end;
-	/* For each symbol added, its name among the build's without a version; NONE if ignored. */
-	name_id *symbol_names;
-	size_t symbol_count, symbol_capacity;
-	struct map numbers; /* from a name and an address to a symbol */
+	size_t symbol_count; /* with those that the build ignores */
+	struct map numbers;  /* from a name and an address to a symbol */
 	bool ordered;
 
 	struct names names;
@@ -25,6 +23,7 @@ struct profiledb_link {
 	struct order order;
 	size_t *placed;
 	size_t placed_count;
+	bool *is_placed; /* by number */
 };
 
 static name_id name_in_build(const struct profiledb_link *link, const char *name)
@@ -32,13 +31,17 @@ static name_id name_in_build(const struct profiledb_link *link, const char *name
 	return names_find(&link->build.symbol_names, name, strlen(name));
 }
 
+static size_t number_of(const struct profiledb_link *link, const struct symbol *symbol)
+{
+	return (size_t)*map_find(&link->numbers, name_in_build(link, symbol->name),
+				 symbol->address);
+}
+
 static size_t find_targets(void *data, const struct symbol *function, const uint64_t **targets)
 {
 	const struct profiledb_link *link = data;
-	const uint64_t *number =
-		map_find(&link->numbers, name_in_build(link, function->name), function->address);
 
-	return link->opts.find_calls(link->opts.data, (size_t)*number, targets);
+	return link->opts.find_calls(link->opts.data, number_of(link, function), targets);
 }
 
 int profiledb_link_new(struct profiledb_context *context, const struct profiledb_link_opts *opts,
@@ -62,7 +65,7 @@ int profiledb_link_new(struct profiledb_context *context, const struct profiledb
 	return api_leave(context);
 }
 
-static name_id add_to_build(struct profiledb_link *link, const char *name, const GElf_Sym *symbol)
+static void add_to_build(struct profiledb_link *link, const char *name, const GElf_Sym *symbol)
 {
 	struct binary *build = &link->build;
 	struct names *names = &build->symbol_names;
@@ -71,14 +74,13 @@ static name_id add_to_build(struct profiledb_link *link, const char *name, const
 
 	symbols_add(build, names_text(names, names_intern(names, name, strlen(name))), symbol);
 	if (build->symbol_count == before)
-		return NONE;
+		return;
 
 	const name_id kept = name_in_build(link, build->symbols[before].name);
 
 	*map_at(&link->numbers, kept, symbol->st_value) = link->symbol_count;
 	if (end > link->code_end)
 		link->code_end = end;
-	return kept;
 }
 
 static int refuse_ordered(struct profiledb_context *context)
@@ -95,19 +97,42 @@ int profiledb_link_add_symbol(struct profiledb_link *link, const char *name, uin
 	API_ENTER(link->context);
 	if (link->ordered)
 		return refuse_ordered(link->context);
-	GROW(link->symbol_names, link->symbol_capacity, link->symbol_count + 1);
-	link->symbol_names[link->symbol_count] = add_to_build(link, name, &symbol);
+	add_to_build(link, name, &symbol);
 	link->symbol_count++;
 	return api_leave(link->context);
 }
 
-/* Ignored symbols make up the last group. */
-static size_t group_of(const void *context, size_t symbol)
+static size_t name_of_symbol(const void *context, size_t index)
 {
 	const struct profiledb_link *link = context;
-	const name_id name = link->symbol_names[symbol];
 
-	return name == NONE ? link->build.symbol_names.count : name;
+	return name_in_build(link, link->build.symbols[index].name);
+}
+
+static void place_symbol(struct profiledb_link *link, const struct symbol *symbol)
+{
+	const size_t number = number_of(link, symbol);
+
+	if (!link->is_placed[number])
+		link->placed[link->placed_count++] = number;
+	link->is_placed[number] = true;
+}
+
+/*
+ * A function that was compiled to nothing shares the address of the next section's, and either may
+ * have given the pair its name. So all functions at the address are placed.
+ */
+static void place_with_aliases(struct profiledb_link *link, size_t index)
+{
+	const struct symbol *symbols = link->build.symbols;
+	const uint64_t address = symbols[index].address;
+
+	place_symbol(link, &symbols[index]);
+	while (index > 0 && symbols[index - 1].address == address)
+		index--;
+	for (; index < link->build.symbol_count && symbols[index].address == address; index++)
+		if (symbols[index].type == STT_FUNC)
+			place_symbol(link, &symbols[index]);
 }
 
 /* An order names functions, and static functions may share a name. */
@@ -116,15 +141,16 @@ static void list_placed(struct profiledb_link *link)
 	struct groups by_name;
 
 	link->placed = xcalloc(link->symbol_count, sizeof *link->placed);
-	groups_init(&by_name, link->build.symbol_names.count + 1, link->symbol_count, group_of,
-		    link);
+	link->is_placed = xcalloc(link->symbol_count, sizeof *link->is_placed);
+	groups_init(&by_name, link->build.symbol_names.count, link->build.symbol_count,
+		    name_of_symbol, link);
 	for (size_t place = 0; place < link->order.count; place++) {
 		const name_id name = name_in_build(link, order_name(&link->order, place));
 		const struct group group =
 			name == NONE ? (struct group){0} : groups_get(&by_name, name);
 
 		for (size_t i = 0; i < group.count; i++)
-			link->placed[link->placed_count++] = group.members[i];
+			place_with_aliases(link, group.members[i]);
 	}
 	groups_release(&by_name);
 }
@@ -159,12 +185,12 @@ void profiledb_link_free(struct profiledb_link *link)
 	if (!link)
 		return;
 	free(link->placed);
+	free(link->is_placed);
 	order_release(&link->order);
 	graph_release(&link->graph);
 	profile_release(&link->profile);
 	names_release(&link->names);
 	map_release(&link->numbers);
-	free(link->symbol_names);
 	symbols_release(&link->build);
 	free(link);
 }

@@ -3,30 +3,28 @@
 . "$HERE/common.sh"
 subject clang
 train
-old=$CONSENSUS
 ld="-B$BENCH/gnu-ld/bin -fuse-ld=bfd"
 native="$ld -Wl,--profiledb=$SUBJECT/db"
 wrapped="$(prof-ld --flags g++) $native,--profile-strict"
 
-# functions NAME: those of the file listed, as they lie in that link.
+# functions NAME: as they lie in that link, one name for each that has code.
 functions() {
-	nm -n "$SUBJECT/$1" | awk 'NR == FNR { listed[$1]; next }
-		$2 ~ /^[tTwW]$/ && $3 in listed && !seen[$3]++ { print $3 }' listed -
+	nm -n -S "$SUBJECT/$1" | awk '$3 ~ /^[tTwW]$/ && !seen[$1]++ { print $4 }'
 }
 
-# share_alike NAME: the share of the listed functions that lie in the sequence of prof-ld's link.
-share_alike() {
-	functions wrapped >expected
+# misplaced NAME: how many functions are out of the sequence of prof-ld's link.
+misplaced() {
 	functions "$1" >found
-	total=$(wc -l <expected)
-	calculate "($total - $(diff expected found | grep -c '^<')) / $total"
+	diff expected found | awk '/^</ { count++ } END { print count + 0 }'
 }
 
 # compare: judges the link called native by the one called wrapped.
 compare() {
-	prof-order --binary "$SUBJECT/plain" -o listed "$old"
-	echo "  clang $LLVM: $(wc -l <listed) functions listed; alike without an order: $(share_alike plain)"
-	target "clang $LLVM: share that lies as with prof-ld" "$(share_alike native)" '>=' 0.99
+	functions wrapped >expected
+	without=$(misplaced plain) with=$(misplaced native)
+	echo "  clang $LLVM, of $(wc -l <expected) functions, not where prof-ld puts them:" \
+		"$with with --profile, $without without"
+	target "clang $LLVM: misplaced with --profile, against without" "$with / $without" '<=' 0.01
 	same_output native
 	rm "$SUBJECT/plain" "$SUBJECT/native" "$SUBJECT/wrapped"
 }
@@ -41,7 +39,7 @@ compare
 
 subject clang-16
 link="$HERE/clang/link $SUBJECT"
-measure -n "${ROUNDS:-2}" 'clang 16, no profile' "$link/plain $ld" \
+measure -n "${ROUNDS:-3}" 'clang 16, no profile' "$link/plain $ld" \
 	"14's profile, built in (one link)" "$link/native $native,--profile=clang-16/clang" \
 	"14's profile, prof-ld (two links)" "$link/wrapped $wrapped,--profile=clang-16/clang" >results
 timings results
