@@ -123,6 +123,13 @@ uint64_t count_divide(uint128 dividend, uint128 divisor)
 {
 	if (!dividend)
 		return 0;
+	/* Most counts are small, and 64-bit division is much the quicker. */
+	if (!((dividend | divisor) >> 64) && divisor) {
+		const uint64_t by = (uint64_t)divisor;
+		const uint64_t quotient = (uint64_t)dividend / by, rest = (uint64_t)dividend % by;
+
+		return quotient + (!quotient || rest >= by - rest);
+	}
 	if (dividend >> 64 >= divisor)
 		return count_saturate();
 
