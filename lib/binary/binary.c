@@ -130,7 +130,7 @@ static bool check_whole(const struct binary *binary, struct error *error)
 			     binary->image_size);
 }
 
-static bool read_sections(struct binary *binary, struct error *error)
+static bool read_sections(struct binary *binary, bool with_functions, struct error *error)
 {
 	Elf_Scn *table = NULL;
 	GElf_Shdr header;
@@ -145,19 +145,21 @@ static bool read_sections(struct binary *binary, struct error *error)
 		if (header.sh_type == SHT_SYMTAB || (header.sh_type == SHT_DYNSYM && !table))
 			table = section;
 	}
-	return symbols_read(binary, table) || fail_elf(binary, "symbols", error);
+	return (with_functions ? symbols_read(binary, table)
+			       : !table || elf_getdata(table, NULL)) ||
+	       fail_elf(binary, "symbols", error);
 }
 
-static bool read_contents(struct binary *binary, struct error *error)
+static bool read_contents(struct binary *binary, bool with_functions, struct error *error)
 {
 	return check_whole(binary, error) && read_segments(binary, error) &&
-	       check_whole(binary, error) && read_sections(binary, error);
+	       check_whole(binary, error) && read_sections(binary, with_functions, error);
 }
 
 bool binary_open(struct binary *binary, const char *path, struct error *error)
 {
 	*binary = (struct binary){.path = xstrdup(path)};
-	if (open_elf(binary, error) && read_contents(binary, error))
+	if (open_elf(binary, error) && read_contents(binary, true, error))
 		return true;
 	binary_release(binary);
 	return false;
@@ -170,7 +172,7 @@ bool binary_from_memory(struct binary *binary, const char *name, void *image, si
 	elf_version(EV_CURRENT);
 	binary->elf = elf_memory(image, size);
 	if ((gelf_getehdr(binary->elf, &binary->header) || fail_elf(binary, "ELF header", error)) &&
-	    read_contents(binary, error))
+	    read_contents(binary, binary->header.e_type != ET_REL, error))
 		return true;
 	binary_release(binary);
 	return false;
@@ -215,6 +217,29 @@ const struct symbol *binary_function_at(const struct binary *binary, uint64_t ad
 		return function;
 	function = position ? &binary->functions[binary->outermost[position - 1]] : NULL;
 	return function && address - function->address < function->size ? function : NULL;
+}
+
+const struct symbol *binary_function_starting_at(const struct binary *binary, uint64_t address)
+{
+	if (!binary->function_count)
+		return NULL;
+
+	const uint64_t bucket = (address - binary->functions->address) >> binary->bucket_shift;
+
+	if (bucket >= binary->bucket_count)
+		return NULL;
+	for (size_t low = binary->buckets[bucket], high = binary->buckets[bucket + 1];
+	     low < high;) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (binary->functions[middle].address == address)
+			return &binary->functions[middle];
+		if (binary->functions[middle].address < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return NULL;
 }
 
 bool binary_has_code_at(const struct binary *binary, uint64_t address)

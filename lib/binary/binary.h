@@ -69,7 +69,10 @@ bool symbol_is_plt_stub(const struct symbol *function);
 
 /* Reads the file's own symbols too. On failure nothing is left to release. */
 bool binary_open(struct binary *binary, const char *path, struct error *error);
-/* The same for an image that the caller keeps until binary_release, and libelf may write to. */
+/*
+ * The same for an image that the caller keeps until binary_release, and libelf may write to.
+ * An object has no functions until relocatable_init.
+ */
 bool binary_from_memory(struct binary *binary, const char *name, void *image, size_t size,
 			struct error *error);
 /* Harmless on a zeroed binary. */
@@ -94,6 +97,8 @@ static inline uint64_t binary_code_address(const struct binary *binary, uint64_t
 
 /* The function that holds the address, or NULL. Assembly code can have one inside another. */
 const struct symbol *binary_function_at(const struct binary *binary, uint64_t address);
+/* NULL if no function starts exactly there. */
+const struct symbol *binary_function_starting_at(const struct binary *binary, uint64_t address);
 /* The last function to start at or before the address if it holds it, or else the one after. */
 const struct symbol *binary_function_from(const struct binary *binary, uint64_t address);
 /* Whether an executable segment holds the address. */

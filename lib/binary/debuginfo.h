@@ -23,7 +23,8 @@ char *binary_find_dwarf(const struct binary *binary);
 /* dwz moves the DWARF that several files share into an alt file, which this section names. */
 #define ALT_LINK_SECTION ".gnu_debugaltlink"
 
-/* Its absolute path, for the caller to free. NULL if it has none, or after a warning. */
+/* The alt file's absolute path, for the caller to free. NULL if there is none, or after a warning.
+ */
 char *dwarf_file_find_alt(const char *path);
 
 /*

@@ -13,34 +13,34 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-/* Back references let a short name from a stranger spell one of exponential length. */
+/* Back references let a short name in an untrusted profile expand to exponential length. */
 enum {
 	LONGEST_DEMANGLED = 64 * 1024
 };
 
-struct spelling {
+struct demangling {
 	struct buffer text;
 	jmp_buf too_long;
 };
 
 static void append(const char *piece, size_t length, void *context)
 {
-	struct spelling *spelling = context;
+	struct demangling *demangling = context;
 
-	if (spelling->text.length + length > LONGEST_DEMANGLED)
-		longjmp(spelling->too_long, 1);
-	buffer_add(&spelling->text, piece, length);
+	if (demangling->text.length + length > LONGEST_DEMANGLED)
+		longjmp(demangling->too_long, 1);
+	buffer_add(&demangling->text, piece, length);
 }
 
 /* Rust's older names are valid C++ too, so Rust goes first. */
-static bool spell(const char *symbol, int options, struct spelling *spelling)
+static bool try_demanglers(const char *symbol, int options, struct demangling *demangling)
 {
-	if (setjmp(spelling->too_long))
+	if (setjmp(demangling->too_long))
 		return false;
-	if (rust_demangle_callback(symbol, options, append, spelling))
+	if (rust_demangle_callback(symbol, options, append, demangling))
 		return true;
-	buffer_reset(&spelling->text);
-	return cplus_demangle_v3_callback(symbol, options, append, spelling);
+	buffer_reset(&demangling->text);
+	return cplus_demangle_v3_callback(symbol, options, append, demangling);
 }
 
 char *demangle(const char *symbol, enum demangle_style style)
@@ -50,11 +50,11 @@ char *demangle(const char *symbol, enum demangle_style style)
 		[DEMANGLE_VERBOSE] = DMGL_PARAMS | DMGL_ANSI | DMGL_VERBOSE,
 		[DEMANGLE_NAME] = DMGL_NO_OPTS,
 	};
-	struct spelling spelling = {0};
+	struct demangling demangling = {0};
 
-	if (*symbol != '_' || !spell(symbol, options[style], &spelling)) {
-		buffer_reset(&spelling.text);
-		buffer_add_string(&spelling.text, symbol);
+	if (*symbol != '_' || !try_demanglers(symbol, options[style], &demangling)) {
+		buffer_reset(&demangling.text);
+		buffer_add_string(&demangling.text, symbol);
 	}
-	return buffer_detach(&spelling.text);
+	return buffer_detach(&demangling.text);
 }

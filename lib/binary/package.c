@@ -54,7 +54,7 @@ const char *architecture_name(const GElf_Ehdr *header)
 	}
 }
 
-static bool ask(const char *const *command, struct package *package)
+static bool query_fields(const char *const *command, struct package *package)
 {
 	if (!subprocess_capture(command, &package->answer))
 		return false;
@@ -78,8 +78,7 @@ static char *dpkg_owner(const char *path)
 		buffer_printf(&pattern, "%s%c", strchr("*?[\\", *path) ? "\\" : "", *path);
 	if (subprocess_capture((const char *[]){"dpkg-query", "--search", pattern.text, NULL},
 			       &answer)) {
-		/* "PACKAGE[, PACKAGE]...: PATH"; a line about a diversion starts with other words.
-		 */
+		/* "PACKAGE[, PACKAGE]...: PATH"; a line about a diversion starts otherwise. */
 		for (char *at = answer.text, *line; !owner && (line = strsep(&at, "\n"));) {
 			const size_t word = strcspn(line, " ");
 
@@ -92,7 +91,7 @@ static char *dpkg_owner(const char *path)
 	return owner;
 }
 
-static bool ask_dpkg(const char *path, struct package *package)
+static bool query_dpkg(const char *path, struct package *package)
 {
 	static const char format[] =
 		"--showformat=${Package}\t${source:Package}\t${source:Version}\t${Architecture}\n";
@@ -102,21 +101,22 @@ static bool ask_dpkg(const char *path, struct package *package)
 	if (!owner && after_prefix(path, "/usr/"))
 		owner = dpkg_owner(path + strlen("/usr"));
 
-	const bool found =
-		owner &&
-		ask((const char *[]){"dpkg-query", "--show", format, "--", owner, NULL}, package);
+	const bool found = owner && query_fields((const char *[]){"dpkg-query", "--show", format,
+								  "--", owner, NULL},
+						 package);
 
 	free(owner);
 	package->type = "deb";
 	return found;
 }
 
-static bool ask_rpm(const char *path, struct package *package)
+static bool query_rpm(const char *path, struct package *package)
 {
 	static const char format[] = "%{NAME}\t%{SOURCERPM}\t%{VERSION}-%{RELEASE}\t%{ARCH}\n";
 
-	if (!ask((const char *[]){"rpm", "--query", "--queryformat", format, "--file", path, NULL},
-		 package))
+	if (!query_fields((const char *[]){"rpm", "--query", "--queryformat", format, "--file",
+					   path, NULL},
+			  package))
 		return false;
 
 	/* NAME-VERSION-RELEASE.src.rpm */
@@ -147,7 +147,7 @@ static bool find_package(const char *path, enum package_search search, struct pa
 {
 	*package = (struct package){0};
 	return path && (search == PACKAGE_ALWAYS || is_installed(path)) &&
-	       (ask_dpkg(path, package) || ask_rpm(path, package));
+	       (query_dpkg(path, package) || query_rpm(path, package));
 }
 
 static bool take_note(const struct binary *binary, struct meta *meta)

@@ -19,7 +19,7 @@ struct lines {
 	asection *section; /* of the last address */
 };
 
-/* It would complain once for each address. */
+/* libbfd would print a complaint for each address. */
 static void ignore_complaint(const char *format, va_list arguments)
 {
 	(void)format;
@@ -39,7 +39,8 @@ static void set_alt(bfd *file, const char *path)
 	link->contents = memcpy(contents, path, strlen(path) + 1);
 	link->size = size;
 	link->flags |= SEC_IN_MEMORY;
-	/* It puts the file's directory before even an absolute path. Nameless, it cannot reopen. */
+	/* libbfd puts the file's directory before even an absolute link, so the file loses its
+	 * name. It must then stay open. */
 	bfd_set_cacheable(file, false);
 	bfd_set_filename(file, "");
 }

@@ -13,7 +13,7 @@ void symbols_add(struct binary *binary, const char *name, const GElf_Sym *symbol
 void symbols_finish(struct binary *binary);
 /* The same for a link in progress, which has no sections. */
 void symbols_finish_below(struct binary *binary, uint64_t code_end);
-/* The last step of both, which makes the functions searchable. */
+/* Makes the functions searchable. symbols_finish and symbols_finish_below end with this. */
 void symbols_index(struct binary *binary);
 void symbols_release(struct binary *binary);
 

@@ -82,23 +82,23 @@ static bool is_our_hook(char *const *option, size_t length, const char *name)
 	return ours;
 }
 
-static void make_question(struct string_list *question, char *const *command, const char *name)
+static void make_query(struct string_list *query, char *const *command, const char *name)
 {
 	char *others = hook_other_compiler_path();
 
-	string_list_add(question, "env");
+	string_list_add(query, "env");
 	if (others)
-		string_list_take(question, xasprintf("COMPILER_PATH=%s", others));
+		string_list_take(query, xasprintf("COMPILER_PATH=%s", others));
 	else
-		string_list_add(question, "-uCOMPILER_PATH");
+		string_list_add(query, "-uCOMPILER_PATH");
 	free(others);
-	string_list_add(question, command[0]);
-	string_list_take(question, xasprintf("-print-prog-name=%s", name));
+	string_list_add(query, command[0]);
+	string_list_take(query, xasprintf("-print-prog-name=%s", name));
 	for (char *const *words = command + 1; *words;) {
 		const size_t length = search_option_length(words);
 
 		for (size_t i = 0; i < length && !is_our_hook(words, length, name); i++)
-			string_list_add(question, words[i]);
+			string_list_add(query, words[i]);
 		words += length ? length : 1;
 	}
 }
@@ -106,19 +106,19 @@ static void make_question(struct string_list *question, char *const *command, co
 char *clang_find_program(const char *name)
 {
 	struct expansion command = {0};
-	struct string_list question = {0};
+	struct string_list query = {0};
 	struct buffer answer = {0};
 	char *path = NULL;
 
 	if (parent_is_clang() && read_parent_command(&command)) {
-		make_question(&question, command.words.items, name);
+		make_query(&query, command.words.items, name);
 		/* A program that clang does not find is given back by its bare name. */
-		if (subprocess_capture((const char *const *)question.items, &answer) &&
+		if (subprocess_capture((const char *const *)query.items, &answer) &&
 		    strchr(answer.text, '/'))
 			path = xstrndup(answer.text, strcspn(answer.text, "\n"));
 	}
 	buffer_release(&answer);
-	string_list_release(&question);
+	string_list_release(&query);
 	string_list_release(&command.words);
 	return path;
 }

@@ -34,7 +34,7 @@ struct linker_option {
 	size_t shortest; /* the abbreviation that GNU ld still takes for it, or 0 */
 };
 
-/* Those that matter, and those whose value might be taken for one that does, or for an input. */
+/* The options that affect ordering, and those whose value could pass for such or for an input. */
 static const struct linker_option long_options[] = {
 	{"Bdynamic", ROLE_DYNAMIC, false, 0},
 	{"Bstatic", ROLE_STATIC, false, 0},
@@ -141,7 +141,7 @@ static struct item read_item(char *const *words)
 		return (struct item){ROLE_OTHER, "", 1};
 	if (value || !option->has_value)
 		return (struct item){option->role, value ? value : "", 1};
-	/* An option that lacks its value would take ours. Let the linker complain of it. */
+	/* An option that lacks its value would take ours. Let the linker report_problem of it. */
 	return words[1] ? (struct item){option->role, words[1], 2}
 			: (struct item){ROLE_QUERY, "", 1};
 }
@@ -221,8 +221,8 @@ static size_t add_item(struct link_line *line, char *const *words)
 	return item.length;
 }
 
-bool line_parse(struct link_line *line, struct settings *settings, char *const *arguments,
-		struct error *error)
+bool link_line_parse(struct link_line *line, struct settings *settings, char *const *arguments,
+		     struct error *error)
 {
 	const struct string_list *words = &line->given.words;
 
@@ -241,13 +241,13 @@ bool line_parse(struct link_line *line, struct settings *settings, char *const *
 	return true;
 }
 
-void line_add_option(struct link_line *line, const char *option)
+void link_line_add_option(struct link_line *line, const char *option)
 {
 	string_list_add(&line->arguments, option);
 	string_list_add(&line->trial, option);
 }
 
-void line_release(struct link_line *line)
+void link_line_release(struct link_line *line)
 {
 	string_list_release(&line->given.words);
 	string_list_release(&line->arguments);
@@ -267,7 +267,7 @@ static bool is_probe_of_go(const char *path)
 	return probe;
 }
 
-bool line_is_probe(const struct link_line *line)
+bool link_line_is_probe(const struct link_line *line)
 {
 	static const char *const names[] = {"conftest",	   "libconftest.",	"cmTC_",
 					    "sanitycheck", "sanity_check_for_", "_cgo_.o"};

@@ -9,7 +9,8 @@
 #define INPUT_LIBRARY "-l"
 #define INPUT_STATIC_LIBRARY "-static-l"
 
-/* Starts zeroed. Its strings, and those that it puts in the settings, last until line_release. */
+/* Starts zeroed. Its strings, and those that it puts in the settings, last until link_line_release.
+ */
 struct link_line {
 	struct expansion given;
 	struct string_list arguments;	/* all but our own */
@@ -26,19 +27,19 @@ struct link_line {
 };
 
 /* The arguments end with NULL. */
-bool line_parse(struct link_line *line, struct settings *settings, char *const *arguments,
-		struct error *error);
-void line_release(struct link_line *line);
+bool link_line_parse(struct link_line *line, struct settings *settings, char *const *arguments,
+		     struct error *error);
+void link_line_release(struct link_line *line);
 /* Adds an option at the end, for a trial link too. */
-void line_add_option(struct link_line *line, const char *option);
+void link_line_add_option(struct link_line *line, const char *option);
 
 /* Whether it only asks the linker about itself. */
-static inline bool line_is_query(const struct link_line *line)
+static inline bool link_line_is_query(const struct link_line *line)
 {
 	return line->query || !line->inputs.count;
 }
 
 /* Whether autoconf, CMake, Meson or Go is trying out the compiler. */
-bool line_is_probe(const struct link_line *line);
+bool link_line_is_probe(const struct link_line *line);
 
 #endif

@@ -48,13 +48,13 @@ char *hook_compiler_path(void)
 	return list;
 }
 
-static bool answers(const struct string_list *compiler, const char *question, const char *sign)
+static bool output_contains(const struct string_list *compiler, const char *query, const char *sign)
 {
 	struct string_list command = {0};
 	struct buffer answer = {0};
 
 	string_list_append(&command, compiler);
-	string_list_add(&command, question);
+	string_list_add(&command, query);
 
 	const bool found = subprocess_capture((const char *const *)command.items, &answer) &&
 			   strstr(answer.text, sign);
@@ -76,9 +76,9 @@ static char *flag_for(const char *name)
 
 char *hook_flags(const struct string_list *compiler, struct error *error)
 {
-	if (answers(compiler, "-dumpspecs", "*linker:"))
+	if (output_contains(compiler, "-dumpspecs", "*linker:"))
 		return flag_for("gcc.flags");
-	if (answers(compiler, "--version", "clang"))
+	if (output_contains(compiler, "--version", "clang"))
 		return flag_for("clang.flags");
 	error_set(error, STATUS_BAD_INPUT, "%s: cannot be run, or is neither gcc nor clang",
 		  compiler->items[0]);

@@ -11,7 +11,7 @@ enum {
 	STALE_BELOW_PERCENT = 10
 };
 
-static bool is_telling(const struct graph *graph, node_id node)
+static bool is_distinctive(const struct graph *graph, node_id node)
 {
 	const char *name = graph_name(graph, node);
 
@@ -22,7 +22,7 @@ static bool is_telling(const struct graph *graph, node_id node)
 static void count_node(struct coverage *coverage, const struct graph *graph, node_id node,
 		       bool found)
 {
-	if (is_telling(graph, node)) {
+	if (is_distinctive(graph, node)) {
 		coverage->total++;
 		coverage->found += found;
 	}
@@ -45,8 +45,8 @@ struct coverage coverage_by_name(const struct binary *result, const struct graph
 	return coverage;
 }
 
-/* Those that matching can follow into the result, which is slower to find out. */
-static struct coverage coverage_by_descent(const struct binary *result, const struct graph *graph)
+/* The functions that the result has under any name, which is slower to find out. */
+static struct coverage coverage_by_matching(const struct binary *result, const struct graph *graph)
 {
 	struct coverage coverage = {0};
 	struct renames renames;
@@ -69,9 +69,9 @@ bool coverage_check_fit(struct coverage by_name, const struct binary *result,
 	if (coverage_reaches(by_name, STALE_BELOW_PERCENT))
 		return true;
 
-	const struct coverage heirs = coverage_by_descent(result, graph);
+	const struct coverage matched = coverage_by_matching(result, graph);
 
-	return coverage_reaches(heirs, STALE_BELOW_PERCENT) ||
+	return coverage_reaches(matched, STALE_BELOW_PERCENT) ||
 	       fail(error, "the profile %s is stale: this binary has %zu of its %zu functions",
-		    profile, heirs.found, heirs.total);
+		    profile, matched.found, matched.total);
 }

@@ -10,7 +10,7 @@ struct coverage {
 	size_t found, total;
 };
 
-/* Those that the result has by the same names. */
+/* Counts the functions that the result has under the same names. */
 struct coverage coverage_by_name(const struct binary *result, const struct graph *graph);
 bool coverage_reaches(struct coverage coverage, unsigned percent);
 /* Fails, naming the profile, if even matching finds too little of it in the result. */

@@ -5,7 +5,7 @@
 #include "base/diag.h"
 
 /*
- * Names the source wherever a file in the scratch directory is named. That file is about to
+ * Replaces each path in the scratch directory with the source. Scratch files are about to
  * vanish, which would make the output out of date for ever.
  */
 bool depfile_replace(const char *path, const char *scratch, const char *source,

@@ -1,7 +1,7 @@
 #include "link/go-build.h"
 
 #include "base/text.h"
-#include "link/object-file.h"
+#include "binary/object-file.h"
 
 /* Go has data to relocate at run time only in its position-independent build modes. */
 static void check_object(void *context, const struct object *object)

@@ -1,6 +1,6 @@
 /*
  * Go's linker tries each flag on the C compiler before it uses it, with the build's -Wl, options
- * but without the hook. Ours then fail every such probe, and -no-pie is left out.
+ * but without the hook. prof-ld's options then fail every probe, and -no-pie is left out.
  */
 #ifndef LINK_GO_BUILD_H
 #define LINK_GO_BUILD_H

@@ -8,20 +8,21 @@
 
 enum {
 	ENOUGH_MOVABLE = 100,
-	/* Assembly and foreign libraries are stuck in any link, so this many must be for each. */
-	STUCK_PER_MOVABLE = 10,
+	/* Any link has immovable assembly and libraries, so it takes this ratio to blame the flags.
+	 */
+	IMMOVABLE_PER_MOVABLE = 10,
 };
 
 struct scan {
-	struct section_scan *found;
+	struct input_sections *found;
 	const struct graph *graph;
 	bool by_symbol; /* the linker finds sections by the symbols in them, and not by name */
-	unsigned char *homes; /* for each node, where it was seen; NULL if that is of no use */
+	unsigned char *section_kinds; /* for each node; NULL unless the linker is GNU ld */
 };
 
-enum home {
-	HOME_TEXT = 1,
-	HOME_ELSEWHERE = 2, /* in a group, in .ltext, or as a clone */
+enum section_kind {
+	SECTION_TEXT = 1,
+	SECTION_OTHER = 2, /* in a group, in .ltext, or as a clone */
 };
 
 static bool is_shared_section(const char *name)
@@ -44,21 +45,21 @@ static bool is_runtime_library(const char *path)
 	       equal(name, "libgcc_eh.a");
 }
 
-static bool is_settled(const struct section_scan *found)
+static bool is_settled(const struct input_sections *found)
 {
 	return found->deferred || found->movable >= ENOUGH_MOVABLE;
 }
 
-static void mark_home(const struct scan *scan, const char *name, enum home home)
+static void mark_section_kind(const struct scan *scan, const char *name, enum section_kind kind)
 {
 	const node_id node = graph_find(scan->graph, name);
 
 	if (node != NONE)
-		scan->homes[node] |= (unsigned char)home;
+		scan->section_kinds[node] |= (unsigned char)kind;
 }
 
 /* A clone, such as .text.startup.f.isra.0, counts for f too. */
-static void note_home(const struct scan *scan, const char *section)
+static void note_section_kind(const struct scan *scan, const char *section)
 {
 	const char *rest = section_after_text(section);
 
@@ -68,8 +69,8 @@ static void note_home(const struct scan *scan, const char *section)
 	const char *name = rest + 1, *hot = after_prefix(name, "hot.");
 	const char *member = hot ? hot : after_prefix(name, "startup.");
 
-	mark_home(scan, member ? member : name,
-		  member || !after_prefix(section, ".text") ? HOME_ELSEWHERE : HOME_TEXT);
+	mark_section_kind(scan, member ? member : name,
+			  member || !after_prefix(section, ".text") ? SECTION_OTHER : SECTION_TEXT);
 	if (member)
 		name = member;
 	if (!strchr(name, '.'))
@@ -78,72 +79,75 @@ static void note_home(const struct scan *scan, const char *section)
 	char *stem = xstrndup(name, symbol_stem_length(name));
 
 	if (!equal(stem, name))
-		mark_home(scan, stem, HOME_ELSEWHERE);
+		mark_section_kind(scan, stem, SECTION_OTHER);
 	free(stem);
 }
 
 static void note_function(const struct scan *scan, const struct object *object,
 			  const struct code_symbol *symbol)
 {
-	struct section_scan *found = scan->found;
+	struct input_sections *found = scan->found;
 	/* Inline functions have sections of their own whatever the flags, and so tell nothing. */
 	const bool is_inline = symbol->section.sh_flags & SHF_GROUP;
 	const char *section = object_section_name(object, symbol->section_index);
-	const bool stuck = !is_inline &&
-			   !(scan->by_symbol && symbol->entry.st_size == symbol->section.sh_size) &&
-			   is_shared_section(section);
+	const bool immovable =
+		!is_inline &&
+		!(scan->by_symbol && symbol->entry.st_size == symbol->section.sh_size) &&
+		is_shared_section(section);
 	const char *name = symbol->name;
 
 	found->large = found->large || after_prefix(section, LARGE_SECTION_PREFIX);
-	if (stuck)
+	if (immovable)
 		names_intern(&found->sharing, name, strlen(name));
 	if (is_settled(found) || GELF_ST_TYPE(symbol->entry.st_info) != STT_FUNC ||
 	    graph_find(scan->graph, name) == NONE || symbol_is_start_code(name) ||
 	    is_runtime_library(object->path))
 		return;
-	found->telling = found->telling || !equal(name, "main");
-	/* No compiler flag would free the code of a range. */
+	found->distinctive = found->distinctive || !equal(name, "main");
+	/* No compiler flag would let code between labels move. */
 	if (is_inline || names_find(&found->ranges.names, name, strlen(name)) != NONE)
 		return;
-	if (!stuck)
+	if (!immovable)
 		found->movable++;
-	else if (found->stuck++ == 0)
+	else if (found->immovable++ == 0)
 		found->example = xstrdup(object->path);
 }
 
 static void scan_object(void *context, const struct object *object)
 {
 	const struct scan *scan = context;
-	struct section_scan *found = scan->found;
+	struct input_sections *found = scan->found;
 	struct code_symbol symbol;
 
 	found->deferred = found->deferred || object->lto;
 	contiguous_add_object(&found->ranges, object);
-	for (size_t i = 1; scan->homes && !found->deferred && i < object->section_count; i++)
-		note_home(scan, object_section_name(object, i));
+	for (size_t i = 1; scan->section_kinds && !found->deferred && i < object->section_count;
+	     i++)
+		note_section_kind(scan, object_section_name(object, i));
 	for (size_t i = 1; i < object->symbol_count; i++)
 		if (object_code_symbol(object, i, &symbol))
 			note_function(scan, object, &symbol);
 }
 
-void input_sections_scan(struct section_scan *found, const struct string_list *files,
+void input_sections_scan(struct input_sections *found, const struct string_list *files,
 			 const struct graph *graph, enum order_format format)
 {
 	struct scan scan = {.found = found, .graph = graph, .by_symbol = format == FORMAT_SYMBOLS};
 
 	if (format == FORMAT_LD || format == FORMAT_LD_SCRIPT)
-		scan.homes = xcalloc(graph->node_count, sizeof *scan.homes);
+		scan.section_kinds = xcalloc(graph->node_count, sizeof *scan.section_kinds);
 	for (size_t i = 0; i < files->count; i++)
 		object_visit_file(files->items[i], scan_object, &scan);
 	contiguous_finish(&found->ranges, files);
-	for (node_id node = 0; scan.homes && !found->deferred && node < graph->node_count; node++)
-		if (scan.homes[node] == HOME_TEXT)
+	for (node_id node = 0; scan.section_kinds && !found->deferred && node < graph->node_count;
+	     node++)
+		if (scan.section_kinds[node] == SECTION_TEXT)
 			names_intern(&found->solitary, graph_name(graph, node),
 				     strlen(graph_name(graph, node)));
-	free(scan.homes);
+	free(scan.section_kinds);
 }
 
-void objects_release(struct section_scan *found)
+void input_sections_release(struct input_sections *found)
 {
 	free(found->example);
 	names_release(&found->solitary);
@@ -151,7 +155,7 @@ void objects_release(struct section_scan *found)
 	contiguous_release(&found->ranges);
 }
 
-bool objects_lack_function_sections(const struct section_scan *found)
+bool input_sections_are_shared(const struct input_sections *found)
 {
-	return !is_settled(found) && found->stuck > found->movable * STUCK_PER_MOVABLE;
+	return !is_settled(found) && found->immovable > found->movable * IMMOVABLE_PER_MOVABLE;
 }

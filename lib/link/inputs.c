@@ -61,7 +61,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* What goes to these is held back, and so is written only once. */
+/* The linker's stdout and stderr are held in scratch files, so two links write there only once. */
 static bool is_stream_of_messages(const struct stat *file)
 {
 	struct stat stream;
@@ -134,20 +134,20 @@ static bool places_sections(const char *path)
 static bool check_scripts(const struct link_line *line, const struct string_list *files,
 			  struct error *error)
 {
-	static const char complaint[] = "the link has its own script or order";
+	static const char problem[] = "the link has its own script or order";
 
 	if (line->own_layout)
-		return fail(error, "%s, %s", complaint, line->own_layout);
+		return fail(error, "%s, %s", problem, line->own_layout);
 	for (size_t i = 0; i < files->count; i++)
 		if (places_sections(files->items[i]))
-			return fail(error, "%s, %s", complaint, files->items[i]);
+			return fail(error, "%s, %s", problem, files->items[i]);
 	return true;
 }
 
 bool inputs_allow_order(const struct link_line *line, const struct string_list *files,
 			struct error *error)
 {
-	/* Whoever does so may count on the first object to start there. */
+	/* A link that gives .text an address may count on its first object starting there. */
 	if (line->places_text)
 		return fail(error, "the link gives .text an address of its own");
 	return check_scripts(line, files, error) && check_arguments(&line->arguments, error) &&

@@ -9,7 +9,7 @@ void inputs_list(const struct link_line *line, struct string_list *files);
 
 /*
  * Fails if an order would override a script among these files, or if the link could not be made
- * a second time, and so not be put right should the first go wrong.
+ * a second time, as it must be if the ordered link fails.
  */
 bool inputs_allow_order(const struct link_line *line, const struct string_list *files,
 			struct error *error);

@@ -12,7 +12,7 @@
 #include "link/ordered-link.h"
 
 /* One write in append mode, so that parallel links cannot mix their lines. */
-static void log_outcome(const struct link *link, const char *verdict, const char *detail)
+static void log_outcome(const struct link *link, const char *outcome, const char *detail)
 {
 	const char *path = link->log;
 	struct buffer line = {0};
@@ -24,7 +24,7 @@ static void log_outcome(const struct link *link, const char *verdict, const char
 	char *output = absolute_path(link->line.output);
 
 	buffer_add_printable(&line, output);
-	buffer_printf(&line, "\t%s\t", verdict);
+	buffer_printf(&line, "\t%s\t", outcome);
 	buffer_add_printable(&line, detail);
 	buffer_add_char(&line, '\n');
 	if (log < 0 || write(log, line.text, line.length) < 0)
@@ -35,8 +35,9 @@ static void log_outcome(const struct link *link, const char *verdict, const char
 	free(output);
 }
 
-/* Returns false if that is an error, and then no output is left for make to trust. */
-static bool complain(const struct link *link, const char *problem, const char *consequence)
+/* Warns. Under --profile-strict it fails instead, and removes the output, which make would trust.
+ */
+static bool report_problem(const struct link *link, const char *problem, const char *consequence)
 {
 	const char *output = link->line.output;
 
@@ -50,8 +51,8 @@ static bool complain(const struct link *link, const char *problem, const char *c
 	return false;
 }
 
-/* A profile in git is no file, and so a rule names this program in its place. */
-static void mend_dependency_file(const struct link *link)
+/* The output depends on the profile; or on prof-ld, if the profile is in git and so has no path. */
+static void fix_dependency_file(const struct link *link)
 {
 	const struct choice *choice = &link->choice;
 	struct error error = {0};
@@ -76,26 +77,26 @@ static bool link_plainly(struct link *link)
 }
 
 /* Why a link that was given an order does not show it, for the caller to free; or NULL. */
-static char *explain_disorder(const struct link *link)
+static char *explain_unordered(const struct link *link)
 {
-	const struct verification *seen = &link->verification;
+	const struct order_check *seen = &link->check;
 
-	if (objects_lack_function_sections(&link->objects))
+	if (input_sections_are_shared(&link->objects))
 		return xasprintf("%s was compiled without -ffunction-sections",
 				 link->objects.example);
-	if (!link->verified || verification_passes(*seen))
+	if (!link->verified || order_check_passes(*seen))
 		return NULL;
 	if (seen->movable)
 		return xasprintf("the linker put only %zu of %zu functions in order", seen->placed,
 				 seen->present);
-	return link->excluded ? xasprintf(RANGES_COMPLAINT, link->objects.ranges.example)
+	return link->excluded ? xasprintf(CONTIGUOUS_PROBLEM, link->objects.ranges.example)
 			      : xasprintf("no function of %s has a section of its own here",
 					  link->choice.name);
 }
 
 static void log_order(const struct link *link)
 {
-	const struct verification *seen = &link->verification;
+	const struct order_check *seen = &link->check;
 	struct buffer detail = {0};
 
 	buffer_printf(&detail, "%s: ", link->choice.name);
@@ -117,7 +118,7 @@ static void log_order(const struct link *link)
 static bool report_order(const struct link *link)
 {
 	const struct choice *choice = &link->choice;
-	char *problem = explain_disorder(link);
+	char *problem = explain_unordered(link);
 
 	linker_process_show_messages(&link->process);
 	if (choice->older)
@@ -128,7 +129,8 @@ static bool report_order(const struct link *link)
 	else
 		log_order(link);
 
-	const bool ok = !problem || complain(link, problem, "few functions have moved, if any");
+	const bool ok =
+		!problem || report_problem(link, problem, "few functions have moved, if any");
 
 	free(problem);
 	return ok;
@@ -138,17 +140,17 @@ static bool fall_back(struct link *link, const char *problem)
 {
 	static const char consequence[] = "linking without an order";
 	const struct choice *choice = &link->choice;
-	/* Most binaries have no profile, and one that only sounded like theirs is none either. */
+	/* No warning if the profile was only guessed from the output's name: most have none. */
 	const bool expected =
 		(choice->absent && choice->inferred) || (link->stale && choice->guessed);
 
-	/* Only a link that works without us shows that the fault was ours. */
+	/* The order is to blame only if the link works without it. */
 	if (link->refused && !link_plainly(link)) {
 		log_outcome(link, "unordered", "the link failed");
 		return true;
 	}
 	log_outcome(link, "unordered", problem);
-	if (!expected && !complain(link, problem, consequence))
+	if (!expected && !report_problem(link, problem, consequence))
 		return false;
 	if (!link->refused)
 		link_plainly(link);
@@ -156,16 +158,16 @@ static bool fall_back(struct link *link, const char *problem)
 }
 
 /* While a profile is being handled: the link, and its command without an order. */
-static struct link *endangered;
+static struct link *link_in_progress;
 static struct string_list plain_command;
 
-/* Only a lack of memory exits at that time, and has said so. The linker may well need less. */
-static void rescue(void)
+/* Handling a profile exits only when memory runs out. The linker alone may well need less. */
+static void link_plainly_at_exit(void)
 {
-	if (!endangered)
+	if (!link_in_progress)
 		return;
-	linker_process_release(&endangered->process);
-	if (!endangered->settings.strict && !endangered->process.signal)
+	linker_process_release(&link_in_progress->process);
+	if (!link_in_progress->settings.strict && !link_in_progress->process.signal)
 		execv(plain_command.items[0], plain_command.items);
 }
 
@@ -173,24 +175,24 @@ static bool try_to_order(struct link *link, struct error *error)
 {
 	string_list_add(&plain_command, link->process.linker);
 	string_list_append(&plain_command, &link->line.arguments);
-	endangered = atexit(rescue) == 0 ? link : NULL;
+	link_in_progress = atexit(link_plainly_at_exit) == 0 ? link : NULL;
 
 	const bool ok = lookup_profile(&link->choice, link->settings.database,
 				       link->settings.profile, link->line.output, error) &&
-			link_ordered(link, error);
+			ordered_link_run(link, error);
 
-	endangered = NULL;
+	link_in_progress = NULL;
 	string_list_release(&plain_command);
 	return ok;
 }
 
-static const char *reason_to_stand_aside(const struct link *link)
+static const char *reason_not_to_order(const struct link *link)
 {
 	if (!link->settings.profile)
 		return "no --profile was given";
 	if (link->line.relocatable)
 		return "a relocatable link";
-	return line_is_probe(&link->line) ? "a configure probe" : NULL;
+	return link_line_is_probe(&link->line) ? "a configure probe" : NULL;
 }
 
 /* The start files of a PIE serve any program, so the one option is enough. */
@@ -201,21 +203,21 @@ static bool restore_no_pie(struct link *link)
 
 	if (!go_lost_no_pie(&link->line))
 		return true;
-	line_add_option(&link->line, "-no-pie");
-	if (complain(link, problem, "adding it"))
+	link_line_add_option(&link->line, "-no-pie");
+	if (report_problem(link, problem, "adding it"))
 		return true;
 	log_outcome(link, "unordered", problem);
 	return false;
 }
 
-/* False if --profile-strict has failed the link. The linker's own status is in the runner. */
-static bool perform(struct link *link)
+/* False if --profile-strict has failed the link. link->process has the linker's status. */
+static bool run_link(struct link *link)
 {
-	const char *reason = reason_to_stand_aside(link);
+	const char *reason = reason_not_to_order(link);
 	struct error error = {0};
 	bool ok = true;
 
-	if (line_is_query(&link->line)) {
+	if (link_line_is_query(&link->line)) {
 		link_plainly(link);
 	} else if (reason) {
 		log_outcome(link, "unordered", reason);
@@ -225,12 +227,12 @@ static bool perform(struct link *link)
 	} else {
 		ok = fall_back(link, error.message);
 	}
-	mend_dependency_file(link);
+	fix_dependency_file(link);
 	error_release(&error);
 	return ok;
 }
 
-static int stand_in(struct link *link, char *linker, char **command, struct error *error)
+static int wrap_linker(struct link *link, char *linker, char **command, struct error *error)
 {
 	/* With nothing to add or remove, not even a response file is rewritten. */
 	if (!link->settings.profile && !link->line.has_settings) {
@@ -242,7 +244,7 @@ static int stand_in(struct link *link, char *linker, char **command, struct erro
 	link->process = (struct linker_process){.linker = linker,
 						.takes_response_file = link->line.given.files > 0};
 
-	const bool ok = restore_no_pie(link) && perform(link);
+	const bool ok = restore_no_pie(link) && run_link(link);
 	const int status = linker_process_finish(&link->process);
 
 	return ok ? status : STATUS_BAD_INPUT;
@@ -256,14 +258,14 @@ int link_command(const struct settings *settings, char **command)
 	char *linker = NULL;
 	int status = STATUS_OK;
 
-	if (line_parse(&link.line, &link.settings, command + 1, &error) &&
+	if (link_line_parse(&link.line, &link.settings, command + 1, &error) &&
 	    (linker = linker_find(command[0], link.settings.linker, &error)))
-		status = stand_in(&link, linker, command, &error);
+		status = wrap_linker(&link, linker, command, &error);
 	free(linker);
-	objects_release(&link.objects);
+	input_sections_release(&link.objects);
 	string_list_release(&link.files);
 	choice_release(&link.choice);
-	line_release(&link.line);
+	link_line_release(&link.line);
 	if (error.status) {
 		diag_warn("%s", error.message);
 		status = (int)error.status;

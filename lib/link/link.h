@@ -1,4 +1,4 @@
-/* Standing in for a linker. */
+/* What prof-ld does in place of a linker: link in order if it can, and otherwise plainly. */
 #ifndef LINK_LINK_H
 #define LINK_LINK_H
 

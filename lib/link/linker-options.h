@@ -5,7 +5,7 @@
 #include "base/diag.h"
 #include "base/string-list.h"
 
-/* They are keys of options too, and so lie beyond the letters. */
+/* Settings double as keys of struct cli_option, and so are numbered above any letter. */
 enum setting {
 	SETTING_PROFILE = 256,
 	SETTING_DATABASE,

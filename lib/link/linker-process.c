@@ -14,7 +14,7 @@
 #include "base/paths.h"
 #include "link/response-file.h"
 
-/* Linux takes at least four times as much, with the environment and what collect2 adds. */
+/* A quarter of Linux's lowest limit, which leaves room for the environment and for collect2. */
 enum {
 	COMMAND_LINE_BYTES = 32 << 10
 };
@@ -223,7 +223,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 	return 0;
 }
 
-/* Our own writes may have raised it, which must not end a link that would have worked. */
+/* A signal that our own writes raised must not end a link that would have worked. */
 static void discard_pending(int number)
 {
 	signal(number, signal(number, SIG_IGN));

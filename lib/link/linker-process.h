@@ -24,7 +24,7 @@ enum scratch_file {
 /* Starts zeroed but for the first two members. */
 struct linker_process {
 	const char *linker;
-	bool takes_response_file; /* as is known, since it was given one */
+	bool takes_response_file; /* known to, because the link line had one */
 	char *directory;	  /* NULL until it is open */
 	char *paths[SCRATCH_COUNT];
 	bool holds_signals;
@@ -35,10 +35,10 @@ struct linker_process {
 
 enum messages {
 	MESSAGES_SHOWN,
-	MESSAGES_HELD, /* until linker_process_show_messages; needs an open runner */
+	MESSAGES_HELD, /* until linker_process_show_messages; needs linker_process_open */
 };
 
-/* Makes the scratch directory if need be, and so the paths, which need no quoting in make. */
+/* Makes the scratch directory if need be, and sets the paths. They need no quoting in make. */
 bool linker_process_open(struct linker_process *process, struct error *error);
 FILE *linker_process_create(struct linker_process *process, enum scratch_file file,
 			    struct error *error);

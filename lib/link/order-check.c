@@ -8,21 +8,21 @@
 
 /* A listed function that could move. */
 struct entry {
-	name_id rank;	  /* its place in the order */
-	size_t strangers; /* how many unlisted functions lie before it */
+	name_id rank;	 /* its place in the order */
+	size_t unlisted; /* how many unlisted functions lie before it */
 };
 
 struct reading {
-	const struct names *listed, *stuck;
+	const struct names *listed, *immovable;
 	struct names stems; /* of the listed names */
 	struct entry *entries;
-	size_t count, capacity, present, strangers;
+	size_t count, capacity, present, unlisted;
 };
 
 /* The symbols are those of one address. Clones come along with their function, unlisted. */
 static void read_function(struct reading *reading, const struct symbol *symbols, size_t count)
 {
-	bool stuck = false, stranger = false;
+	bool immovable = false, is_unlisted = false;
 	name_id rank = NONE;
 
 	for (size_t i = 0; i < count; i++) {
@@ -32,29 +32,29 @@ static void read_function(struct reading *reading, const struct symbol *symbols,
 
 		if (place < rank)
 			rank = place;
-		stuck = stuck || names_find(reading->stuck, name, length) != NONE;
-		if (place == NONE && symbols[i].sized && !stranger)
-			stranger =
+		immovable = immovable || names_find(reading->immovable, name, length) != NONE;
+		if (place == NONE && symbols[i].sized && !is_unlisted)
+			is_unlisted =
 				names_find(&reading->stems, name, symbol_stem_length(name)) == NONE;
 	}
 	reading->present += rank != NONE;
-	if (stuck)
+	if (immovable)
 		return;
 	if (rank == NONE) {
-		reading->strangers += stranger;
+		reading->unlisted += is_unlisted;
 		return;
 	}
 	GROW(reading->entries, reading->capacity, reading->count + 1);
-	reading->entries[reading->count++] = (struct entry){rank, reading->strangers};
+	reading->entries[reading->count++] = (struct entry){rank, reading->unlisted};
 }
 
 static bool is_in_step(const struct entry *first, const struct entry *second)
 {
-	return first->strangers == second->strangers && first->rank <= second->rank;
+	return first->unlisted == second->unlisted && first->rank <= second->rank;
 }
 
 /* One that is in step with neither neighbour could crowd a placed one out of the sequence. */
-static size_t drop_strays(struct entry *entries, size_t count)
+static size_t drop_isolated(struct entry *entries, size_t count)
 {
 	bool with_previous = false;
 	size_t kept = 0;
@@ -76,7 +76,7 @@ static size_t count_placed(struct entry *entries, size_t count)
 
 	size_t length, placed = 0;
 	uint32_t *rising = subsequence_longest(&entries->rank, sizeof *entries,
-					       drop_strays(entries, count), &length);
+					       drop_isolated(entries, count), &length);
 	bool beside_previous = false;
 
 	for (size_t i = 0; i < length; i++) {
@@ -90,10 +90,10 @@ static size_t count_placed(struct entry *entries, size_t count)
 	return placed;
 }
 
-struct verification verify_order(const struct binary *result, const struct names *listed,
-				 const struct names *stuck)
+struct order_check order_check(const struct binary *result, const struct names *listed,
+			       const struct names *immovable)
 {
-	struct reading reading = {.listed = listed, .stuck = stuck};
+	struct reading reading = {.listed = listed, .immovable = immovable};
 	const struct symbol *symbols = result->symbols;
 
 	for (name_id i = 0; i < listed->count; i++)
@@ -105,10 +105,10 @@ struct verification verify_order(const struct binary *result, const struct names
 		read_function(&reading, symbols + first, end - first);
 	}
 
-	const struct verification verification = {reading.present, reading.count,
-						  count_placed(reading.entries, reading.count)};
+	const struct order_check check = {reading.present, reading.count,
+					  count_placed(reading.entries, reading.count)};
 
 	free(reading.entries);
 	names_release(&reading.stems);
-	return verification;
+	return check;
 }

@@ -5,20 +5,20 @@
 #include "binary/binary.h"
 
 /* Numbers of the order's functions. Names for one address, as after --icf, count once. */
-struct verification {
+struct order_check {
 	size_t present;
 	size_t movable; /* of those, the ones that were expected to move */
 	size_t placed;	/* and of those, the ones in sequence and beside their neighbour in it */
 };
 
-/* The listed names are numbered in their order. The stuck ones share a section with others. */
-struct verification verify_order(const struct binary *result, const struct names *listed,
-				 const struct names *stuck);
+/* The listed names are numbered in their order. Immovable ones share a section with others. */
+struct order_check order_check(const struct binary *result, const struct names *listed,
+			       const struct names *immovable);
 
-/* Chance alone leaves a few in place, and folding or a section attribute a few astray. */
-static inline bool verification_passes(struct verification verification)
+/* Half must be placed: chance places a few, and --icf or a section attribute misplaces a few. */
+static inline bool order_check_passes(struct order_check check)
 {
-	return verification.placed * 2 > verification.movable;
+	return check.placed * 2 > check.movable;
 }
 
 #endif

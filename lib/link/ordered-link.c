@@ -88,7 +88,7 @@ static bool write_order(struct attempt *attempt, const struct binary *build, str
 	if (!written)
 		return false;
 	if (empty && link->excluded)
-		return fail(error, RANGES_COMPLAINT, link->objects.ranges.example);
+		return fail(error, CONTIGUOUS_PROBLEM, link->objects.ranges.example);
 	return !empty || fail(error, "the profile %s has no function to order", link->choice.name);
 }
 
@@ -121,7 +121,7 @@ static void verify(const struct attempt *attempt, const struct binary *result)
 	struct link *link = attempt->link;
 
 	link->verified = result->symbol_source == SYMBOLS_OWN;
-	link->verification = verify_order(result, &attempt->listed, &link->objects.sharing);
+	link->check = order_check(result, &attempt->listed, &link->objects.sharing);
 }
 
 static void verify_file(const struct attempt *attempt, const char *path)
@@ -135,8 +135,8 @@ static void verify_file(const struct attempt *attempt, const char *path)
 	error_release(&ignored);
 }
 
-/* A stripped output shows nothing, so a twin with symbols is made for those who want to know. */
-static bool verify_twin(const struct attempt *attempt, struct error *error)
+/* A stripped output shows nothing, so the log and --profile-strict need a copy with symbols. */
+static bool verify_unstripped(const struct attempt *attempt, struct error *error)
 {
 	const struct link *link = attempt->link;
 
@@ -163,7 +163,7 @@ static bool link_finally(const struct attempt *attempt, struct error *error)
 {
 	const struct link_line *line = &attempt->link->line;
 
-	if (!verify_twin(attempt, error) || !link_with_order(attempt, error))
+	if (!verify_unstripped(attempt, error) || !link_with_order(attempt, error))
 		return false;
 	if (!line->strips)
 		verify_file(attempt, line->output);
@@ -187,7 +187,7 @@ static bool has_unjoined_ltext(const struct binary *build)
 	return false;
 }
 
-/* Judges the profile by a link that was made, and links again if it must or would gain. */
+/* Compares the profile with a link's result, and links again if it must or matching would help. */
 static bool match_and_link(struct attempt *attempt, const char *result, bool must,
 			   struct error *error)
 {
@@ -216,14 +216,14 @@ static bool match_and_link(struct attempt *attempt, const char *result, bool mus
 
 static bool needs_trial(const struct link *link)
 {
-	const struct section_scan *objects = &link->objects;
+	const struct input_sections *objects = &link->objects;
 
 	if (link->settings.match != MATCH_AUTO)
 		return link->settings.match == MATCH_ALWAYS;
 	if (!link->line.strips)
 		return link->choice.older;
 	/* A stripped result could not tell us afterwards how well the profile fits. */
-	return !link->choice.exact || (!objects->deferred && !objects->telling);
+	return !link->choice.exact || (!objects->deferred && !objects->distinctive);
 }
 
 static bool link_by_profile(struct attempt *attempt, struct error *error)
@@ -274,7 +274,7 @@ static bool load_profile(struct profile *profile, struct choice *choice, struct 
 	return ok;
 }
 
-bool link_ordered(struct link *link, struct error *error)
+bool ordered_link_run(struct link *link, struct error *error)
 {
 	struct attempt attempt = {.link = link};
 	struct names names = {0};

@@ -17,8 +17,8 @@ struct link {
 	struct choice choice;
 	struct linker_process process;
 	struct string_list files; /* that the link reads */
-	struct section_scan objects;
-	struct verification verification;
+	struct input_sections objects;
+	struct order_check check;
 	size_t excluded; /* functions that were left out of the order, as parts of code ranges */
 	bool verified;	 /* there was a result with symbols to look at */
 	bool matched;	 /* to a first link */
@@ -27,9 +27,9 @@ struct link {
 };
 
 /*
- * Links by the chosen profile, leaving the linker's messages held in the runner. After a failure
- * the output is not to be used.
+ * Links by the chosen profile, leaving the linker's messages held in link->process. After a
+ * failure the output is not to be used.
  */
-bool link_ordered(struct link *link, struct error *error);
+bool ordered_link_run(struct link *link, struct error *error);
 
 #endif

@@ -54,7 +54,8 @@ void response_write(const struct string_list *words, FILE *stream)
 	}
 }
 
-static bool charge(struct expansion *expansion, const char *path, off_t size, struct error *error)
+static bool count_against_limits(struct expansion *expansion, const char *path, off_t size,
+				 struct error *error)
 {
 	if (++expansion->files > LIMIT_RESPONSE_FILES)
 		return fail(error, "%s: more than %d response files; does one include itself?",
@@ -74,9 +75,10 @@ bool response_expand(struct expansion *expansion, const char *argument, struct e
 	struct stat status;
 	bool ok = true;
 
-	if (path && stat(path, &status) == 0 && !charge(expansion, path, status.st_size, error))
+	if (path && stat(path, &status) == 0 &&
+	    !count_against_limits(expansion, path, status.st_size, error))
 		return false;
-	/* A NUL betrays UTF-16, which lld can read for itself. */
+	/* A NUL means UTF-16, which lld can read for itself. */
 	if (path && file_read(path, &text) && strlen(text.text) == text.length)
 		response_parse(&inner, text.text);
 	else

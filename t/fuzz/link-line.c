@@ -39,13 +39,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < words.count; i++)
 		if (*words.items[i] == '@')
 			*words.items[i] = '_';
-	if (words.count && line_parse(&line, &settings, words.items, &error)) {
+	if (words.count && link_line_parse(&line, &settings, words.items, &error)) {
 		if (line.trial.count > line.arguments.count || line.arguments.count > words.count)
 			abort();
-		line_is_probe(&line);
+		link_line_is_probe(&line);
 	}
 	linker_format_of_banner(text, &format);
-	line_release(&line);
+	link_line_release(&line);
 	string_list_release(&words);
 	error_release(&error);
 	free(text);

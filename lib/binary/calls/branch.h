@@ -56,4 +56,14 @@ static inline uint64_t sign_extend(uint64_t word, unsigned bits)
 	return ((word & (2 * sign - 1)) ^ sign) - sign;
 }
 
+/* The length of an x86 ModRM byte with the SIB byte and displacement that follow it. */
+static inline size_t x86_modrm_length(const unsigned char *modrm)
+{
+	const unsigned mode = *modrm >> 6;
+	const bool sib = mode != 3 && (*modrm & 7) == 4;
+	const unsigned base = modrm[sib] & 7;
+
+	return 1u + sib + (mode == 1) + (mode == 2 || (mode == 0 && base == 5) ? 4u : 0);
+}
+
 #endif

@@ -6,45 +6,6 @@
 #include "base/alloc.h"
 #include "profile/symbol.h"
 
-static void fill_buckets(struct calls *calls)
-{
-	const struct symbol *functions = calls->binary->functions;
-	const size_t count = calls->binary->function_count;
-	const uint64_t span = functions[count - 1].address - functions[0].address;
-	size_t next = 0;
-
-	while (span >> calls->shift > count)
-		calls->shift++;
-	calls->bucket_count = (size_t)(span >> calls->shift) + 1;
-	calls->buckets = xcalloc(calls->bucket_count + 1, sizeof *calls->buckets);
-	for (size_t bucket = 0; bucket <= calls->bucket_count; bucket++) {
-		while (next < count &&
-		       (functions[next].address - functions[0].address) >> calls->shift < bucket)
-			next++;
-		calls->buckets[bucket] = (uint32_t)next;
-	}
-}
-
-static const struct symbol *function_starting_at(const struct calls *calls, uint64_t address)
-{
-	const struct symbol *functions = calls->binary->functions;
-	const uint64_t bucket = (address - functions[0].address) >> calls->shift;
-
-	if (bucket >= calls->bucket_count)
-		return NULL;
-	for (size_t low = calls->buckets[bucket], high = calls->buckets[bucket + 1]; low < high;) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (functions[middle].address == address)
-			return &functions[middle];
-		if (functions[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return NULL;
-}
-
 /* An ifunc is left out: its symbol is the resolver, which is not where the call goes. */
 static void read_slots(struct calls *calls, Elf_Data *relocations, Elf_Data *symbols)
 {
@@ -68,8 +29,6 @@ bool calls_init(struct calls *calls, const struct binary *binary)
 	*calls = (struct calls){.binary = binary, .machine = machine_of(&binary->header)};
 	if (!calls->machine && !binary->find_targets)
 		return false;
-	if (binary->function_count)
-		fill_buckets(calls);
 	for (size_t i = 0; calls->machine && i < COUNT_OF(tables); i++) {
 		GElf_Shdr header;
 		Elf_Scn *table = binary_section(binary, tables[i], &header);
@@ -92,7 +51,8 @@ static struct code code_at(const struct binary *binary, uint64_t address)
 static const struct symbol *callee_in_slot(const struct calls *calls, uint64_t slot)
 {
 	const uint64_t *address = map_find(&calls->slots, slot, 0);
-	const struct symbol *callee = address ? function_starting_at(calls, *address) : NULL;
+	const struct symbol *callee =
+		address ? binary_function_starting_at(calls->binary, *address) : NULL;
 
 	return callee && !symbol_is_plt_stub(callee) ? callee : NULL;
 }
@@ -102,7 +62,7 @@ static const struct symbol *callee_of(const struct calls *calls, const struct br
 	if (branch->through_slot)
 		return callee_in_slot(calls, branch->target);
 
-	const struct symbol *callee = function_starting_at(calls, branch->target);
+	const struct symbol *callee = binary_function_starting_at(calls->binary, branch->target);
 	uint64_t slot;
 
 	if (callee && !symbol_is_plt_stub(callee))
@@ -119,15 +79,16 @@ static void add_call(struct calls *calls, struct call call)
 	calls->found[calls->count++] = call;
 }
 
-/* A linker tells neither the site nor the kind of a branch. */
-static size_t ask_linker(struct calls *calls, const struct symbol *function)
+/* A linker gives the targets of branches, but neither their sites nor their kinds. */
+static size_t find_through_linker(struct calls *calls, const struct symbol *function)
 {
 	const struct binary *binary = calls->binary;
 	const uint64_t *targets = NULL;
 	const size_t count = binary->find_targets(binary->linker_data, function, &targets);
 
 	for (size_t i = 0; i < count; i++) {
-		const struct symbol *callee = function_starting_at(calls, targets[i]);
+		const struct symbol *callee =
+			binary_function_starting_at(calls->binary, targets[i]);
 
 		if (callee && !symbol_is_cold_jump(function->name, callee->name))
 			add_call(calls, (struct call){function->address, callee, false});
@@ -142,7 +103,7 @@ size_t calls_find(struct calls *calls, const struct symbol *function)
 
 	calls->count = calls->branches.count = 0;
 	if (binary->find_targets)
-		return ask_linker(calls, function);
+		return find_through_linker(calls, function);
 	if (!calls->machine || !code.bytes || symbol_is_plt_stub(function))
 		return 0;
 	code_trim(&code, binary, function);
@@ -165,7 +126,6 @@ void calls_release(struct calls *calls)
 {
 	free(calls->found);
 	free(calls->branches.list);
-	free(calls->buckets);
 	map_release(&calls->slots);
 	*calls = (struct calls){0};
 }

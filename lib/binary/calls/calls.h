@@ -1,10 +1,4 @@
-/*
- * The direct calls in the machine code of a linked binary, one function at a time.
- *
- *	for (size_t i = 0, count = calls_find(&calls, function); i < count; i++)
- *		address_counts_add_call(&tally, calls.found[i].site, calls.found[i].callee->address,
- *0);
- */
+/* The direct calls in the machine code of a linked binary, one function at a time. */
 #ifndef BINARY_CALLS_CALLS_H
 #define BINARY_CALLS_CALLS_H
 
@@ -26,10 +20,6 @@ struct calls {
 	const struct machine *machine;
 	struct branches branches;
 	struct map slots; /* from a GOT entry to the address that the loader will put there */
-	/* The first function of each 2^shift bytes: a search of them all is slow. */
-	uint32_t *buckets;
-	size_t bucket_count;
-	unsigned shift;
 };
 
 /*

@@ -24,7 +24,7 @@ static bool is_code(Elf_Scn *section)
 	return gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR;
 }
 
-static void add_relocation(struct object *object, size_t section, const GElf_Rela *relocation)
+static void add_relocation(struct relocatable *object, size_t section, const GElf_Rela *relocation)
 {
 	const size_t place = object->relocations.count;
 	const uint64_t address = address_in(section, relocation->r_offset);
@@ -36,7 +36,7 @@ static void add_relocation(struct object *object, size_t section, const GElf_Rel
 	*map_at(&object->relocations, address, 0) = place;
 }
 
-static bool read_relocations(struct object *object, Elf_Scn *table, const GElf_Shdr *header)
+static bool read_relocations(struct relocatable *object, Elf_Scn *table, const GElf_Shdr *header)
 {
 	Elf_Data *data = elf_getdata(table, NULL);
 	GElf_Rela relocation;
@@ -58,7 +58,7 @@ static bool holds_relocations(const GElf_Shdr *header)
 	       header->sh_type == SHT_LLVM_CREL;
 }
 
-static bool read_sections(struct object *object, struct error *error)
+static bool read_sections(struct relocatable *object, struct error *error)
 {
 	Elf *elf = object->binary->elf;
 	/* Sections that overlap must not multiply the work. */
@@ -74,57 +74,49 @@ static bool read_sections(struct object *object, struct error *error)
 			header.sh_size = 0;
 		unread -= header.sh_size;
 		gelf_update_shdr(section, &header);
-		if (header.sh_type == SHT_SYMTAB) {
-			object->symbols = elf_getdata(section, NULL);
-			object->strings = header.sh_link;
-		} else if (header.sh_type == SHT_SYMTAB_SHNDX) {
-			object->section_numbers = elf_getdata(section, NULL);
-		} else if (holds_relocations(&header) && is_code(elf_getscn(elf, header.sh_info)) &&
-			   !read_relocations(object, section, &header)) {
+		if (holds_relocations(&header) && is_code(elf_getscn(elf, header.sh_info)) &&
+		    !read_relocations(object, section, &header))
 			return fail(
 				error,
 				"%s: section %zu: the relocations are damaged, or have no addends",
 				object->binary->path, elf_ndxscn(section));
-		}
 	}
 	return true;
 }
 
-/* With its value as an address. */
-static bool read_symbol(const struct object *object, int number, GElf_Sym *symbol)
+/* Turns the symbol's value into an address. */
+static bool read_symbol(const struct relocatable *object, size_t index, GElf_Sym *symbol)
 {
-	Elf32_Word section;
+	size_t section;
 
-	if (!gelf_getsymshndx(object->symbols, object->section_numbers, number, symbol, &section))
+	if (!object_symbol(&object->file, index, symbol, &section))
 		return false;
-	if (symbol->st_shndx != SHN_XINDEX)
-		section = symbol->st_shndx < SHN_LORESERVE ? symbol->st_shndx : SHN_UNDEF;
 	symbol->st_value = address_in(section, symbol->st_value);
 	return true;
 }
 
-static const char *name_of(const struct object *object, const GElf_Sym *symbol)
+static const char *name_of(const struct relocatable *object, const GElf_Sym *symbol)
 {
-	return elf_strptr(object->binary->elf, object->strings, symbol->st_name);
+	return elf_strptr(object->binary->elf, object->file.symbol_names, symbol->st_name);
 }
 
-bool object_init(struct object *object, struct binary *binary, struct error *error)
+bool relocatable_init(struct relocatable *object, struct binary *binary, struct error *error)
 {
 	GElf_Sym symbol;
 
-	*object = (struct object){.binary = binary, .machine = machine_of(&binary->header)};
-	symbols_release(binary);
+	*object = (struct relocatable){.binary = binary, .machine = machine_of(&binary->header)};
 	if (!read_sections(object, error)) {
-		object_release(object);
+		relocatable_release(object);
 		return false;
 	}
-	for (int i = 0; i < INT_MAX && read_symbol(object, i, &symbol); i++)
+	object_init(&object->file, binary->path, binary->elf);
+	for (size_t i = 0; read_symbol(object, i, &symbol); i++)
 		symbols_add(binary, name_of(object, &symbol), &symbol);
 	symbols_finish(binary);
 	return true;
 }
 
-static struct code code_of(const struct object *object, const struct symbol *function)
+static struct code code_of(const struct relocatable *object, const struct symbol *function)
 {
 	Elf_Scn *section = elf_getscn(object->binary->elf, function->address >> OFFSET_BITS);
 	const Elf_Data *data = elf_rawdata(section, NULL);
@@ -139,15 +131,14 @@ static struct code code_of(const struct object *object, const struct symbol *fun
 	return code;
 }
 
-static struct object_call call_to(const struct object *object, uint64_t address)
+static struct relocatable_call call_to(const struct relocatable *object, uint64_t address)
 {
-	const struct symbol *callee = binary_function_at(object->binary, address);
+	const struct symbol *callee = binary_function_starting_at(object->binary, address);
 
-	return callee && callee->address == address ? (struct object_call){callee, callee->name}
-						    : (struct object_call){0};
+	return (struct relocatable_call){callee, callee ? callee->name : NULL};
 }
 
-/* Otherwise a branch through a slot goes through a variable, to wherever that points. */
+/* A branch through any other slot reads a function pointer, whose target is unknown. */
 static bool is_got_relative(const struct machine *machine, const GElf_Rela *relocation)
 {
 	for (size_t i = 0; i < COUNT_OF(machine->got_relative); i++)
@@ -156,11 +147,11 @@ static bool is_got_relative(const struct machine *machine, const GElf_Rela *relo
 	return false;
 }
 
-/* With no name if the branch leads to no function. */
-static struct object_call follow(const struct object *object, const struct branch *branch)
+/* The call has no name if the branch leads to no function. */
+static struct relocatable_call follow(const struct relocatable *object, const struct branch *branch)
 {
 	const uint64_t *place = map_find(&object->relocations, branch->site + branch->operand, 0);
-	const struct object_call none = {0};
+	const struct relocatable_call none = {0};
 	GElf_Sym symbol;
 
 	if (!place)
@@ -170,21 +161,21 @@ static struct object_call follow(const struct object *object, const struct branc
 	const uint64_t beyond = (uint64_t)relocation->r_addend + object->machine->addend_bias;
 
 	if ((branch->through_slot && !is_got_relative(object->machine, relocation)) ||
-	    !read_symbol(object, (int)GELF_R_SYM(relocation->r_info), &symbol) ||
+	    !read_symbol(object, GELF_R_SYM(relocation->r_info), &symbol) ||
 	    GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC)
 		return none;
 	if (symbol.st_shndx != SHN_UNDEF)
 		return call_to(object, symbol.st_value + beyond);
-	return beyond ? none : (struct object_call){NULL, name_of(object, &symbol)};
+	return beyond ? none : (struct relocatable_call){NULL, name_of(object, &symbol)};
 }
 
-size_t object_find_calls(struct object *object, const struct symbol *function)
+size_t relocatable_find_calls(struct relocatable *object, const struct symbol *function)
 {
 	object->count = object->branches.count = 0;
 	object->machine->find_branches(code_of(object, function), &object->branches);
 	for (size_t i = 0; i < object->branches.count; i++) {
 		const struct branch *branch = &object->branches.list[i];
-		const struct object_call call = follow(object, branch);
+		const struct relocatable_call call = follow(object, branch);
 
 		if (call.name && *call.name && (branch->is_call || call.callee != function) &&
 		    branch_is_a_call(branch, function->name, call.name)) {
@@ -195,11 +186,11 @@ size_t object_find_calls(struct object *object, const struct symbol *function)
 	return object->count;
 }
 
-void object_release(struct object *object)
+void relocatable_release(struct relocatable *object)
 {
 	free(object->found);
 	free(object->branches.list);
 	free(object->entries);
 	map_release(&object->relocations);
-	*object = (struct object){0};
+	*object = (struct relocatable){0};
 }

@@ -7,16 +7,7 @@ enum {
 	LONGEST_CALL = 7
 };
 
-/* Of an x86 instruction with a one-byte opcode and no immediate. */
-static size_t x86_length(const unsigned char *instruction, size_t room)
-{
-	const unsigned mode = instruction[1] >> 6, memory = instruction[1] & 7;
-	const bool indexed = mode != 3 && memory == 4;
-	const unsigned base = indexed && room > 2 ? instruction[2] & 7 : memory;
-
-	return 2U + indexed + (mode == 1 ? 1 : mode == 2 || (mode == 0 && base == 5) ? 4 : 0);
-}
-
+/* Zydis would replace only the loop below, and every command that links it pays to load it. */
 static enum call_kind x86_call(const struct binary *binary, const unsigned char *end,
 			       uint64_t address, uint64_t *target)
 {
@@ -29,9 +20,10 @@ static enum call_kind x86_call(const struct binary *binary, const unsigned char 
 	}
 	for (size_t length = 2; length <= LONGEST_CALL; length++) {
 		const unsigned char *start = end - length;
+		const unsigned char operand[] = {start[1], length > 2 ? start[2] : 0};
 
 		if (start[0] == 0xff && (start[1] >> 3 & 7) == 2 &&
-		    x86_length(start, length) == length)
+		    1 + x86_modrm_length(operand) == length)
 			return CALL_INDIRECT;
 	}
 	return CALL_NONE;
@@ -116,10 +108,7 @@ const struct symbol *function_called_at(const struct binary *binary, uint64_t si
 {
 	uint64_t target = 0;
 
-	if (call_before(binary, site + 1, &target) != CALL_DIRECT)
-		return NULL;
-
-	const struct symbol *function = binary_function_at(binary, target);
-
-	return function && function->address == target ? function : NULL;
+	return call_before(binary, site + 1, &target) == CALL_DIRECT
+		       ? binary_function_starting_at(binary, target)
+		       : NULL;
 }

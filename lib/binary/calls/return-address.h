@@ -1,6 +1,6 @@
 /*
  * Reading backwards from a supposed return address. Unlike binary/calls/calls.h this sees indirect
- * calls, and needs no decoder for the rest of the instruction set; but it can be fooled.
+ * calls, and needs no decoder for the rest of the instruction set; but data can look like a call.
  */
 #ifndef BINARY_CALLS_RETURN_ADDRESS_H
 #define BINARY_CALLS_RETURN_ADDRESS_H

@@ -1,6 +1,9 @@
 /*
  * x86-64, decoded just far enough to know each instruction's length. Searching for opcode bytes
  * would do for long branches, but cannot tell a two-byte tail call from part of an operand.
+ *
+ * Zydis is not used here. Even its minimal mode nearly doubles the time that elf2prof takes on a
+ * large program, and prof-ld and libprofiledb, which whole distributions build with, would need it.
  */
 #include <string.h>
 
@@ -121,16 +124,6 @@ static unsigned irregular_form(const unsigned char **cursor, bool short_address)
 	}
 }
 
-/* With the SIB byte and the displacement. */
-static size_t modrm_length(const unsigned char *modrm)
-{
-	const unsigned mode = *modrm >> 6;
-	const bool sib = mode != 3 && (*modrm & 7) == 4;
-	const unsigned base = modrm[sib] & 7;
-
-	return 1u + sib + (mode == 1) + (mode == 2 || (mode == 0 && base == 5) ? 4u : 0);
-}
-
 /* Returns the instruction's length. For a branch it sets the operand's size, else that is 0. */
 static inline size_t decode(const unsigned char *start, struct branch *branch, size_t *size)
 {
@@ -157,7 +150,7 @@ static inline size_t decode(const unsigned char *start, struct branch *branch, s
 	branch->through_slot = opcode == 0xff && (*at == 0x15 || *at == 0x25);
 	branch->is_call = opcode == 0xe8 || (opcode == 0xff && *at == 0x15);
 	*size = form & BRANCH ? immediate : branch->through_slot ? 4 : 0;
-	return (size_t)(at - start) + (form & MODRM ? modrm_length(at) : 0) + immediate;
+	return (size_t)(at - start) + (form & MODRM ? x86_modrm_length(at) : 0) + immediate;
 }
 
 /*
@@ -171,13 +164,13 @@ static void fill_plain_lengths(void)
 	for (unsigned pair = 0; pair < sizeof plain_lengths; pair++) {
 		/* Of what surrounds the two, only REX.W and a SIB byte with no base matter. */
 		const unsigned char bare[WINDOW] = {(uint8_t)pair, (uint8_t)(pair >> 8)};
-		const unsigned char dressed[WINDOW] = {0x48, bare[0], bare[1], 5};
+		const unsigned char surrounded[WINDOW] = {0x48, bare[0], bare[1], 5};
 		struct branch branch;
 		size_t size;
 		const size_t length = decode(bare, &branch, &size);
 
 		if (!size && !(one_byte[bare[0]] & (PREFIX | IRREGULAR)) &&
-		    decode(dressed, &branch, &size) == length + 1)
+		    decode(surrounded, &branch, &size) == length + 1)
 			plain_lengths[pair] = (unsigned char)length;
 	}
 }

@@ -12,8 +12,6 @@
 #include "binary/debuginfo.h"
 #include "binary/package.h"
 
-#define LLVM_BITCODE "BC\xc0\xde"
-
 static name_id intern(struct static_graph *graph, const char *name)
 {
 	return profile_name(graph->profile, name, strlen(name));
@@ -38,7 +36,7 @@ static frame_id *add_functions(struct static_graph *graph, const struct binary *
 		if (function->local || binary->header.e_type != ET_REL) {
 			add_size(graph->profile, frames[i], function->size);
 		} else {
-			uint64_t *size = map_at(&graph->shared, frames[i], 0);
+			uint64_t *size = map_at(&graph->global_sizes, frames[i], 0);
 
 			*size = function->size > *size ? function->size : *size;
 		}
@@ -51,22 +49,22 @@ static size_t frame_of(const void *frames, size_t function)
 	return ((const frame_id *)frames)[function];
 }
 
-/* Taking namesakes together shows which edges repeat, and saves hashing a large program's. */
+/* Same-named functions are read together, so a repeated edge shows without a hash table. */
 static void add_linked(struct static_graph *graph, const struct binary *binary)
 {
 	struct profile *profile = graph->profile;
 	const bool is_first = !profile->record_count;
 	frame_id *frames = add_functions(graph, binary);
 	frame_id *latest = xcalloc(profile->frame_count, sizeof *latest); /* caller, plus 1 */
-	struct groups namesakes;
+	struct groups by_frame;
 	struct calls calls;
 
 	calls_init(&calls, binary);
-	groups_init(&namesakes, profile->frame_count + 1, binary->function_count, frame_of, frames);
+	groups_init(&by_frame, profile->frame_count + 1, binary->function_count, frame_of, frames);
 	for (size_t i = 0; i < binary->function_count; i++) {
-		const frame_id caller = frames[namesakes.members[i]];
+		const frame_id caller = frames[by_frame.members[i]];
 
-		calls_find(&calls, &binary->functions[namesakes.members[i]]);
+		calls_find(&calls, &binary->functions[by_frame.members[i]]);
 		for (size_t j = 0; j < calls.count; j++) {
 			const frame_id callee = frames[calls.found[j].callee - binary->functions];
 			const struct record edge = {caller, RECORD_CALL, NO_LOCATION,
@@ -79,7 +77,7 @@ static void add_linked(struct static_graph *graph, const struct binary *binary)
 			latest[callee] = caller + 1;
 		}
 	}
-	groups_release(&namesakes);
+	groups_release(&by_frame);
 	calls_release(&calls);
 	free(latest);
 	free(frames);
@@ -90,27 +88,28 @@ static void note_aliases(struct static_graph *graph, const struct binary *binary
 {
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol *symbol = &binary->symbols[i];
-		const struct symbol *function = binary_function_at(binary, symbol->address);
+		const struct symbol *function =
+			binary_function_starting_at(binary, symbol->address);
 
 		if (symbol->local || symbol->type == STT_GNU_IFUNC || !function ||
-		    function->address != symbol->address || function->name == symbol->name)
+		    function->name == symbol->name)
 			continue;
 
 		const name_id alias = intern(graph, symbol->name);
 		const name_id name = intern(graph, function->name);
-		const name_id known = by_name_get(&graph->prefer, alias);
+		const name_id known = by_name_get(&graph->aliases, alias);
 
 		if (known == NONE || names_compare(graph->profile->names, name, known) > 0)
-			by_name_set(&graph->prefer, alias, name);
+			by_name_set(&graph->aliases, alias, name);
 	}
 }
 
 static bool add_object(struct static_graph *graph, struct binary *binary, struct error *error)
 {
-	struct object object;
+	struct relocatable object;
 	GElf_Shdr header;
 
-	if (!object_init(&object, binary, error))
+	if (!relocatable_init(&object, binary, error))
 		return false;
 	graph->slim += !binary->function_count && binary_section(binary, ".gnu.lto_.opts", &header);
 
@@ -120,7 +119,7 @@ static bool add_object(struct static_graph *graph, struct binary *binary, struct
 	for (size_t i = 0; i < binary->function_count; i++) {
 		if (symbol_is_plt_stub(&binary->functions[i]))
 			continue;
-		object_find_calls(&object, &binary->functions[i]);
+		relocatable_find_calls(&object, &binary->functions[i]);
 		for (size_t j = 0; j < object.count; j++) {
 			const name_id callee = intern(graph, object.found[j].name);
 
@@ -130,12 +129,12 @@ static bool add_object(struct static_graph *graph, struct binary *binary, struct
 				map_at(&graph->outgoing, frames[i], callee);
 		}
 	}
-	object_release(&object);
+	relocatable_release(&object);
 	free(frames);
 	return true;
 }
 
-/* The profile keeps what is true of all its files. */
+/* The profile's header keeps only the keys on which all its files agree. */
 static void describe(struct static_graph *graph, const struct binary *binary, bool is_file)
 {
 	struct meta meta = {0};
@@ -186,16 +185,17 @@ static bool add_binary(struct static_graph *graph, struct binary *binary, bool i
 	return ok;
 }
 
-static bool add_image(void *context, const char *name, struct buffer *bytes, struct error *error)
+static bool add_image(void *context, const char *name, char *bytes, size_t size,
+		      struct error *error)
 {
 	struct static_graph *graph = context;
 	struct binary binary;
 
-	if (!after_prefix(bytes->text, ELFMAG)) {
-		(*(after_prefix(bytes->text, LLVM_BITCODE) ? &graph->slim : &graph->foreign))++;
+	if (size < SELFMAG || !after_prefix(bytes, ELFMAG)) {
+		(*(object_is_bitcode(bytes, size) ? &graph->slim : &graph->foreign))++;
 		return true;
 	}
-	if (!binary_from_memory(&binary, name, bytes->text, bytes->length, error))
+	if (!binary_from_memory(&binary, name, bytes, size, error))
 		return false;
 	if (binary.header.e_type != ET_REL && binary.symbol_source == SYMBOLS_DYNAMIC)
 		diag_warn("%s is stripped; given as a plain file, its symbols would be looked for",
@@ -215,7 +215,9 @@ static bool add_input(struct static_graph *graph, struct input *input, const cha
 	struct buffer bytes = {0};
 	struct binary binary;
 
-	if (!is_elf && !after_prefix((const char *)start, LLVM_BITCODE))
+	if (archive_has_magic(start, available))
+		return archive_read(input, add_image, graph, error);
+	if (!is_elf && !object_is_bitcode((const char *)start, available))
 		return !input_advise(input, INPUT_ELF, error) &&
 		       fail(error, "%s: not an ELF file or an archive", input_name(input));
 	if (is_linked && path && !equal(path, "-") && input_seekable_fd(input) >= 0)
@@ -223,8 +225,8 @@ static bool add_input(struct static_graph *graph, struct input *input, const cha
 		       add_binary(graph, &binary, true, error);
 	read_bytes(input, UINT64_MAX, &bytes);
 
-	const bool ok =
-		input_ok(input, error) && add_image(graph, input_name(input), &bytes, error);
+	const bool ok = input_ok(input, error) &&
+			add_image(graph, input_name(input), bytes.text, bytes.length, error);
 
 	buffer_release(&bytes);
 	return ok;
@@ -233,9 +235,7 @@ static bool add_input(struct static_graph *graph, struct input *input, const cha
 bool static_graph_add(struct static_graph *graph, const char *path, struct error *error)
 {
 	struct input *input = input_open(path, error);
-	const bool ok =
-		input && (archive_follows(input) ? archive_read(input, add_image, graph, error)
-						 : add_input(graph, input, path, error));
+	const bool ok = input && add_input(graph, input, path, error);
 
 	input_close(input);
 	return ok;
@@ -263,12 +263,12 @@ bool static_graph_finish(struct static_graph *graph, struct error *error)
 {
 	struct profile *profile = graph->profile;
 
-	for (size_t i = 0; i < graph->shared.count; i++)
-		add_size(profile, (frame_id)graph->shared.entries[i].a,
-			 graph->shared.entries[i].value);
+	for (size_t i = 0; i < graph->global_sizes.count; i++)
+		add_size(profile, (frame_id)graph->global_sizes.entries[i].a,
+			 graph->global_sizes.entries[i].value);
 	for (size_t i = 0; i < graph->outgoing.count; i++) {
 		const struct map_entry *call = &graph->outgoing.entries[i];
-		const name_id preferred = by_name_get(&graph->prefer, (name_id)call->b);
+		const name_id preferred = by_name_get(&graph->aliases, (name_id)call->b);
 
 		profile_add_call(profile, (frame_id)call->a, NO_LOCATION,
 				 preferred == NONE ? (name_id)call->b : preferred, 0);
@@ -279,7 +279,7 @@ bool static_graph_finish(struct static_graph *graph, struct error *error)
 
 void static_graph_release(struct static_graph *graph)
 {
-	map_release(&graph->shared);
+	map_release(&graph->global_sizes);
 	map_release(&graph->outgoing);
-	by_name_release(&graph->prefer);
+	by_name_release(&graph->aliases);
 }

@@ -8,11 +8,11 @@
 /* Starts zeroed but for the profile, which is empty. */
 struct static_graph {
 	struct profile *profile;
-	size_t files;	       /* ELF files and members read */
-	size_t foreign, slim;  /* members that are not ELF; objects with LTO bytecode alone */
-	struct map shared;     /* the size of each global function, of which a link keeps one */
-	struct map outgoing;   /* calls that leave their object: frame, name */
-	struct by_name prefer; /* from a global symbol to the alias that names its function */
+	size_t files;		 /* ELF files and members read */
+	size_t foreign, slim;	 /* members that are not ELF; objects with LTO bytecode alone */
+	struct map global_sizes; /* the size of each global function, of which a link keeps one */
+	struct map outgoing;	 /* calls that leave their object: frame, name */
+	struct by_name aliases;	 /* from a global symbol to the alias that names its function */
 };
 
 /* The path is as input_open takes it. */

@@ -1,11 +1,10 @@
-/* The relocatable objects in a link's files, and the symbols in their code. */
-#ifndef LINK_OBJECT_FILE_H
-#define LINK_OBJECT_FILE_H
+/* The sections and symbols of a relocatable object. */
+#ifndef BINARY_OBJECT_FILE_H
+#define BINARY_OBJECT_FILE_H
 
 #include <gelf.h>
 #include <stdbool.h>
 
-/* Lasts for one visit. */
 struct object {
 	const char *path; /* of the file, which may be an archive */
 	bool lto;	  /* its code is yet to be generated */
@@ -25,11 +24,17 @@ struct code_symbol {
 
 typedef void object_visitor(void *context, const struct object *object);
 
-/* An object, or an archive's members. What cannot be read is the linker's to complain of. */
+bool object_is_bitcode(const char *bytes, size_t size);
+
+/* Borrows the path and the Elf. False if that is no relocatable object. */
+bool object_init(struct object *object, const char *path, Elf *elf);
+/* Visits an object, or an archive's members. Passes over what it cannot read, without an error. */
 void object_visit_file(const char *path, object_visitor *visit, void *context);
 
 /* Empty if there is none. */
 const char *object_section_name(const struct object *object, size_t index);
+/* The section's index is SHN_UNDEF for a symbol that is undefined, absolute or common. */
+bool object_symbol(const struct object *object, size_t index, GElf_Sym *entry, size_t *section);
 /* False unless that symbol has a name and is defined in code. */
 bool object_code_symbol(const struct object *object, size_t index, struct code_symbol *symbol);
 
