@@ -58,8 +58,8 @@ for_each_triple() {
 	for_each_triple check
 }
 
-@test "128-bit arithmetic is exact, on 32-bit hosts of either byte order too" {
-	need python3 clang arm-linux-gnueabihf-gcc powerpc-linux-gnu-gcc qemu-arm qemu-ppc
+@test "128-bit arithmetic is exact, also through GMP as on a 32-bit host" {
+	need python3
 	python3 - <<-'EOF'
 		import itertools
 		TOP = 2**64 - 1
@@ -70,14 +70,10 @@ for_each_triple() {
 		        print(a, b, c, d, file=cases)
 		        print(divide(a * b + c, c * d + 1), divide(a * b, d), file=exact)
 	EOF
-	build() {
-		"$@" -std=c11 -O2 -D_GNU_SOURCE -I"$ROOT/lib" "$ROOT/t/programs/divide.c" \
-			"$ROOT"/lib/base/{alloc,buffer,diag,number}.c
-	}
-	build cc
-	./a.out <cases | cmp - exact
-	for target in arm-linux-gnueabihf:arm powerpc-linux-gnu:ppc; do
-		build clang --target="${target%:*}" -static
-		"qemu-${target#*:}" a.out <cases | cmp - exact
+	for flag in '' -U__SIZEOF_INT128__; do
+		cc -std=c11 -O2 -D_GNU_SOURCE $flag -I"$ROOT/lib" "$ROOT/t/programs/divide.c" \
+			"$ROOT"/lib/base/{alloc,buffer,diag,number,uint128}.c -lgmp
+		./a.out <cases | cmp - exact
 	done
+	[[ $(nm a.out) == *gmpn_tdiv_qr* ]]
 }

@@ -15,6 +15,9 @@ BuildRequires:  jansson-devel
 BuildRequires:  libzstd-devel
 BuildRequires:  make
 BuildRequires:  xxhash-devel
+%ifarch %{ix86} %{arm}
+BuildRequires:  gmp-devel
+%endif
 BuildRequires:  zlib-devel
 %if %{with check}
 BuildRequires:  bats

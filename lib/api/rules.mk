@@ -2,7 +2,7 @@
 SONAME = libprofiledb.so.1
 SHARED = libprofiledb.so.1.0.0
 API_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter lib/api/%,$(LIB_SOURCES)))
-API_LIBS = -Wl,--as-needed -lelf -ljansson -lzstd -lz -lm $(LDLIBS)
+API_LIBS = -Wl,--as-needed -lelf -ljansson -lzstd -lz $(GMP_LIBS) -lm $(LDLIBS)
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
 # Under LTO gcc would leave its own intermediate code, in which objcopy can hide nothing.
@@ -42,7 +42,8 @@ under_prefix = $(patsubst $(PREFIX)/%,$${prefix}/%,$(1))
 
 $(BUILD)/lib/pkgconfig/profiledb.pc: lib/api/profiledb.pc.in $(BUILD)/directories $(BUILD)/config.h
 	@mkdir -p $(@D)
-	$(SUBSTITUTE) -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(call under_prefix,$(LIBDIR))|' \
+	$(SUBSTITUTE) -e 's|@PREFIX@|$(PREFIX)|' -e 's|@GMP_LIBS@|$(GMP_LIBS:%=% )|' \
+		-e 's|@LIBDIR@|$(call under_prefix,$(LIBDIR))|' \
 		-e 's|@INCLUDEDIR@|$(call under_prefix,$(INCLUDEDIR))|' $< >$@
 
 install-library: all

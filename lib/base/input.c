@@ -139,7 +139,7 @@ static struct input *start(struct input initial)
 		input->packed = (unsigned char *)input->bytes;
 		input->unread_packed = (struct span){input->packed, input->end};
 		input->bytes = NULL;
-		input->end = input->capacity = input->total = 0;
+		input->total = input->end = input->capacity = 0;
 		input->exhausted = false;
 		fill(input);
 	}

@@ -102,39 +102,3 @@ uint64_t count_saturate(void)
 		diag_warn("a count passed %" PRIu64 " and stays at that limit", UINT64_MAX);
 	return UINT64_MAX;
 }
-
-/* The caller has checked that the quotient fits. */
-static uint64_t divide(uint128 dividend, uint128 divisor)
-{
-#ifdef __SIZEOF_INT128__
-	return (uint64_t)(dividend / divisor);
-#else
-	/* For a 32-bit target clang may call __udivti3, which libgcc lacks there. */
-	uint64_t quotient = 0;
-
-	for (int bit = 63; bit >= 0; bit--)
-		if ((dividend - quotient * divisor) >> bit >= divisor)
-			quotient |= UINT64_C(1) << bit;
-	return quotient;
-#endif
-}
-
-uint64_t count_divide(uint128 dividend, uint128 divisor)
-{
-	if (!dividend)
-		return 0;
-	/* Most counts are small, and 64-bit division is much the quicker. */
-	if (!((dividend | divisor) >> 64) && divisor) {
-		const uint64_t by = (uint64_t)divisor;
-		const uint64_t quotient = (uint64_t)dividend / by, rest = (uint64_t)dividend % by;
-
-		return quotient + (!quotient || rest >= by - rest);
-	}
-	if (dividend >> 64 >= divisor)
-		return count_saturate();
-
-	const uint64_t quotient = divide(dividend, divisor);
-	const uint128 rest = dividend - quotient * divisor;
-
-	return count_add(quotient, !quotient || rest >= divisor - rest);
-}

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/uint128.h"
 
 /* False on overflow. */
 static inline bool append_digit(uint64_t *value, unsigned base, unsigned digit)
@@ -55,24 +56,6 @@ uint64_t count_saturate(void);
 static inline uint64_t count_add(uint64_t a, uint64_t b)
 {
 	return a + b < a ? count_saturate() : a + b;
-}
-
-/* For exact sums of products. The usual alignment of 16 would pad the tables of a merge. */
-#if defined __SIZEOF_INT128__
-__extension__ typedef unsigned __int128 uint128 __attribute__((aligned(8)));
-#elif defined __BITINT_MAXWIDTH__
-__extension__ typedef unsigned _BitInt(128) uint128 __attribute__((aligned(8)));
-#else
-#error "a 32-bit host needs a compiler with _BitInt(128), such as clang 14: try make CC=clang"
-#endif
-
-/* Rounded to nearest, but never from non-zero to 0; saturates. Only 0 may be divided by 0. */
-uint64_t count_divide(uint128 dividend, uint128 divisor);
-
-/* count * numerator / denominator, rounded as count_divide does. */
-static inline uint64_t count_scale(uint64_t count, uint64_t numerator, uint64_t denominator)
-{
-	return count_divide((uint128)count * numerator, denominator);
 }
 
 #endif

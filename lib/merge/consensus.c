@@ -9,7 +9,7 @@
 
 static uint128 weighted_share(uint64_t count, uint128 total, uint64_t weight)
 {
-	return (uint128)count_divide((uint128)count * SCALED_TOTAL, total) * weight;
+	return uint128_product(count_divide(uint128_product(count, SCALED_TOTAL), total), weight);
 }
 
 static uint32_t place_of(struct consensus *consensus, name_id name)
@@ -40,7 +40,8 @@ static struct consensus_edge *edge_of(struct consensus *consensus, uint32_t call
 		if (joins(&consensus->edges[at], caller, callee))
 			return &consensus->edges[at];
 	GROW(consensus->edges, consensus->edge_capacity, consensus->edge_count + 1);
-	consensus->edges[consensus->edge_count] = (struct consensus_edge){caller, callee, 0};
+	consensus->edges[consensus->edge_count] =
+		(struct consensus_edge){.caller = caller, .callee = callee};
 	return &consensus->edges[index_insert(index, &probe, consensus->edge_count++)];
 }
 
@@ -48,12 +49,12 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 			  bool complete)
 {
 	const uint32_t run_size = graph_run_size(input);
-	uint128 total = 0;
+	uint128 total = uint128_of(0);
 
 	mean_add(&consensus->run_size, run_size, run_size ? weight : 0);
 	for (size_t i = 0; i < input->node_count; i++)
-		total += input->nodes[i].cost;
-	if (total)
+		total = uint128_add(total, uint128_of(input->nodes[i].cost));
+	if (!uint128_is_zero(total))
 		consensus->cost_weight = count_add(consensus->cost_weight, weight);
 	GROW(consensus->places, consensus->place_capacity, input->node_count);
 	for (size_t i = 0; i < input->node_count; i++)
@@ -66,10 +67,12 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 		if (i + PREFETCH_DISTANCE < input->node_count)
 			PREFETCH(&consensus->functions[consensus->places[i + PREFETCH_DISTANCE]]);
 		if (node->cost)
-			function->cost += weighted_share(node->cost, total, weight);
+			function->cost = uint128_add(function->cost,
+						     weighted_share(node->cost, total, weight));
 		function->entered |= node->head != 0;
 		fact_means_add(facts, input, node, weight);
-		facts->ran.sum += (uint128)node->facts.ran * weight;
+		facts->ran.sum =
+			uint128_add(facts->ran.sum, uint128_product(node->facts.ran, weight));
 		if (node->facts.ran && !complete)
 			facts->ran.weight = count_add(facts->ran.weight, weight);
 		fact_means_add_entry(facts, input, node, run_size, weight);
@@ -95,17 +98,18 @@ static void add_edge_batch(struct consensus *consensus, const struct edge *edges
 				: edge_of(consensus, caller, callee);
 
 		if (edges[i].count)
-			sum->count += weighted_share(edges[i].count, total, weight);
+			sum->count = uint128_add(sum->count,
+						 weighted_share(edges[i].count, total, weight));
 	}
 }
 
 static void add_edges(struct consensus *consensus, const struct graph *input, uint64_t weight)
 {
-	uint128 total = 0;
+	uint128 total = uint128_of(0);
 
 	for (size_t i = 0; i < input->edge_count; i++)
-		total += input->edges[i].count;
-	if (total)
+		total = uint128_add(total, uint128_of(input->edges[i].count));
+	if (!uint128_is_zero(total))
 		consensus->edge_weight = count_add(consensus->edge_weight, weight);
 	for (size_t done = 0, count; done < input->edge_count; done += count) {
 		count = input->edge_count - done < PREFETCH_BATCH ? input->edge_count - done
@@ -129,7 +133,7 @@ void consensus_add(struct consensus *consensus, const struct graph *input, uint6
 
 static bool has_run(const struct consensus_function *function)
 {
-	return function->facts.ran.sum != 0;
+	return !uint128_is_zero(function->facts.ran.sum);
 }
 
 /*
@@ -146,7 +150,8 @@ static void finish_edges(const struct consensus *consensus, struct profile *resu
 {
 	for (size_t i = 0; i < consensus->edge_count; i++) {
 		const struct consensus_edge *edge = &consensus->edges[i];
-		const uint64_t count = count_divide(edge->count, consensus->edge_weight);
+		const uint64_t count =
+			count_divide(edge->count, uint128_of(consensus->edge_weight));
 
 		if (count)
 			counted[edge->caller] = counted[edge->callee] = true;
@@ -173,7 +178,8 @@ void consensus_finish(const struct consensus *consensus, struct profile *result)
 	finish_edges(consensus, result, counted);
 	for (size_t i = 0; i < consensus->function_count; i++) {
 		const struct consensus_function *function = &consensus->functions[i];
-		const uint64_t cost = count_divide(function->cost, consensus->cost_weight);
+		const uint64_t cost =
+			count_divide(function->cost, uint128_of(consensus->cost_weight));
 		const bool has_counts = counted[i] || cost || function->entered;
 
 		if (!has_counts && !has_run(function) &&

@@ -24,12 +24,14 @@ void fact_means_add_entry(struct fact_means *means, const struct graph *graph,
 		return;
 	mean_add(&means->first, node->facts.first, weight);
 	/* No run entered more functions than the profile has. */
-	means->among += (uint128)(among < graph->node_count ? among : graph->node_count) * weight;
+	means->among = uint128_add(
+		means->among,
+		uint128_product(among < graph->node_count ? among : graph->node_count, weight));
 }
 
 static uint64_t quotient(uint128 sum, uint64_t weight)
 {
-	return weight ? count_divide(sum, weight) : 0;
+	return weight ? count_divide(sum, uint128_of(weight)) : 0;
 }
 
 /* Saturated weights could push a share past 1. */

@@ -13,7 +13,7 @@ struct mean {
 
 static inline void mean_add(struct mean *mean, uint64_t value, uint64_t weight)
 {
-	mean->sum += (uint128)value * weight;
+	mean->sum = uint128_add(mean->sum, uint128_product(value, weight));
 	mean->weight = count_add(mean->weight, weight);
 }
 

@@ -13,21 +13,21 @@ void votes_init(struct votes *votes, struct names *names, FILE *spool)
 	*votes = (struct votes){.names = names, .spool = spool, .loaded = {.names = names}};
 }
 
-static uint128 add_hash(uint128 sum, const uint64_t *words, size_t count, uint64_t seed)
+static struct digest add_hash(struct digest sum, const uint64_t *words, size_t count, uint64_t seed)
 {
 	const XXH128_hash_t hash = XXH3_128bits_withSeed(words, count * sizeof *words, seed);
 
-	return sum + ((uint128)hash.high64 << 64 | hash.low64);
+	return (struct digest){sum.high + hash.high64, sum.low + hash.low64};
 }
 
 /*
  * Hashes only what a consensus takes from the graph, so that comments, line numbers and the order
  * of lines disguise no copy. The seed is secret, so that nobody can forge a profile's digest.
  */
-static uint128 digest_of(const struct graph *graph)
+static struct digest digest_of(const struct graph *graph)
 {
 	const uint64_t seed = (uint64_t)hash_pair(0, 0) << 32 | hash_pair(0, 1);
-	uint128 sum = 0;
+	struct digest sum = {0, 0};
 
 	for (const struct node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
 		const uint64_t words[] = {at->name, at->cost, at->head, at->facts.size,

@@ -11,12 +11,17 @@
 #include "base/number.h"
 #include "profile/graph.h"
 
+/* A hash of a graph: equal for copies, within this process. */
+struct digest {
+	uint64_t high, low;
+};
+
 struct vote {
 	struct meta meta;  /* without the submitter */
 	char *json;	   /* the whole header, to break ties between copies */
 	name_id submitter; /* NONE if unknown */
 	uint64_t weight;
-	uint128 digest; /* equal for copies, within this process */
+	struct digest digest;
 	off_t offset;
 	size_t node_count, edge_count;
 };

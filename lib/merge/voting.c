@@ -11,11 +11,16 @@ enum {
 	MOST_TIMES_MEDIAN = 4
 };
 
+static int compare_digests(const struct vote *a, const struct vote *b)
+{
+	return memcmp(&a->digest, &b->digest, sizeof a->digest);
+}
+
 /* The heaviest of some copies comes first, so that a light one cannot silence the original. */
 static int compare_contents(const void *first, const void *second)
 {
 	const struct vote *a = first, *b = second;
-	int order = COMPARE(a->digest, b->digest);
+	int order = compare_digests(a, b);
 
 	if (!order)
 		order = COMPARE(b->weight, a->weight);
@@ -39,7 +44,7 @@ static void drop_copies(struct votes *votes, bool across_submitters)
 		struct vote *vote = &votes->items[i];
 		const struct vote *last = kept ? &votes->items[kept - 1] : NULL;
 
-		if (!vote->weight || (last && last->digest == vote->digest &&
+		if (!vote->weight || (last && compare_digests(last, vote) == 0 &&
 				      (across_submitters || votes_share_submitter(last, vote))))
 			vote_release(vote);
 		else

@@ -92,13 +92,15 @@ static struct sums add_piece(struct sums sums, const struct piece *piece)
 
 	if (!cover)
 		return sums;
-	return (struct sums){sums.least + (cover == 1 ? hits : 0), sums.shared + hits / cover,
-			     sums.greatest + hits, sums.fractions + (hits % cover << 32) / cover};
+	return (struct sums){uint128_add(sums.least, uint128_of(cover == 1 ? hits : 0)),
+			     uint128_add(sums.shared, uint128_of(hits / cover)),
+			     uint128_add(sums.greatest, uint128_of(hits)),
+			     sums.fractions + (hits % cover << 32) / cover};
 }
 
 static uint64_t difference(uint128 after, uint128 before)
 {
-	return after - before <= UINT64_MAX ? (uint64_t)(after - before) : count_saturate();
+	return count_divide(uint128_subtract(after, before), uint128_of(1));
 }
 
 void ranges_share(struct ranges *ranges)
