@@ -12,6 +12,7 @@ void fact_means_add(struct fact_means *means, const struct graph *graph, const s
 	means->other = means->listed
 			       ? fields_in_common(graph->names, means->other, node->facts.other)
 			       : node->facts.other;
+	means->inlined = node->facts.inlined && (means->inlined || !means->listed);
 	means->listed = true;
 }
 
@@ -55,5 +56,6 @@ struct facts fact_means_get(const struct fact_means *means, uint64_t ran_weight,
 		.first = means->first.weight ? share(means->first.sum, means->first.weight) : NONE,
 		.among = usual ? 0 : (uint32_t)among,
 		.other = means->listed ? means->other : NONE,
+		.inlined = means->inlined,
 	};
 }

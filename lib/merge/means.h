@@ -21,7 +21,8 @@ struct fact_means {
 	struct mean size, ran, first;
 	uint128 among; /* with the weight of first */
 	name_id other;
-	bool listed; /* in some input */
+	bool listed;  /* in some input */
+	bool inlined; /* in every input that lists it */
 };
 
 /* Adds size and the unknown fields. What ran and first weigh depends on the kind of merge. */

@@ -94,6 +94,10 @@ const char *fields_parse(struct facts *facts, struct names *names, const char *t
 			if (!scan_whole(&at, &number) || !number || number > UINT32_MAX)
 				return "among must be a number of functions";
 			facts->among = (uint32_t)number;
+		} else if ((at = after_prefix(text, "inlined="))) {
+			if (!scan_whole(&at, &number) || number > 1)
+				return "inlined must be 0 or 1";
+			facts->inlined = number;
 		} else {
 			at = text;
 			next_field(&at, &field);
@@ -132,6 +136,8 @@ void fields_format(struct buffer *line, const struct facts *facts, const struct 
 		format_number(line, " first=", facts->first, SHARE_DECIMALS);
 	if (facts->among)
 		format_number(line, " among=", facts->among, 0);
+	if (facts->inlined)
+		buffer_add_string(line, " inlined=1");
 	if (facts->other != NONE)
 		buffer_printf(line, " %s", names_text(names, facts->other));
 }

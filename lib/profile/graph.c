@@ -65,6 +65,7 @@ static void add_function(struct graph *graph, struct node *node, const struct fr
 		facts->first = more->first;
 	if (more->among > facts->among)
 		facts->among = more->among;
+	facts->inlined &= more->inlined;
 	facts->other = fields_in_common(graph->names, facts->other, more->other);
 }
 

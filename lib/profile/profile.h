@@ -26,6 +26,7 @@ struct facts {
 	uint32_t first; /* NONE if unknown */
 	uint32_t among; /* functions entered by the runs that enter this one; 0 if as usual */
 	name_id other;	/* the fields of later releases, sorted and joined by spaces; or NONE */
+	bool inlined;	/* it ran only as code inlined into other functions */
 };
 
 #define NO_FACTS ((struct facts){.ran = NONE, .first = NONE, .other = NONE})

@@ -1,0 +1,24 @@
+/* A file of DWARF, open in libdw together with its alt file. */
+#ifndef BINARY_DWARF_FILE_H
+#define BINARY_DWARF_FILE_H
+
+#include <elfutils/libdw.h>
+
+#include "binary/binary.h"
+
+struct dwarf_file {
+	char *path, *alt_path; /* alt_path is NULL unless dwz made an alt file */
+	Dwarf *dwarf, *alt;
+	int fd, alt_fd;
+};
+
+/* False, with nothing to close, if the binary has no DWARF that libdw can read. */
+bool dwarf_file_open(struct dwarf_file *file, const struct binary *binary);
+void dwarf_file_close(struct dwarf_file *file);
+
+/* The entry that holds a unit's other entries. With -gsplit-dwarf it is in a .dwo file. */
+Dwarf_Die dwarf_unit_contents(Dwarf_Die top);
+/* The linkage name of an entry or of what it is an instance of; or NULL. */
+const char *dwarf_linkage_name(Dwarf_Die *entry);
+
+#endif
