@@ -139,6 +139,7 @@ int main(int argc, char **argv)
 
 	parse_options(&options, argc, argv);
 	profile_init(&profile, &names);
+	profile.may_be_unresolved = true;
 	if (profile_load(&profile, options.input, &error) &&
 	    edit(&profile.meta, &options, &error)) {
 		if (options.json || options.key)

@@ -15,6 +15,7 @@ enum {
 	KEY_NO_BREAKPOINTS,
 	KEY_NO_SAMPLES,
 	KEY_NO_LINES,
+	KEY_UNRESOLVED,
 };
 
 enum {
@@ -32,6 +33,7 @@ static const struct cli_option option_table[] = {
 	{KEY_NO_BREAKPOINTS, "no-breakpoints", NULL, "only sample"},
 	{KEY_NO_SAMPLES, "no-samples", NULL, "only find the functions that run"},
 	{KEY_NO_LINES, "no-lines", NULL, "skip source lines and inlined frames, for speed"},
+	{KEY_UNRESOLVED, "unresolved", NULL, "need no symbols: write addresses, for prof-resolve"},
 	CLI_OUTPUT_OPTION,
 	{0},
 };
@@ -91,6 +93,9 @@ static void take_option(struct options *options, int key)
 		break;
 	case KEY_NO_LINES:
 		options->destination.lines = false;
+		break;
+	case KEY_UNRESOLVED:
+		plan->unresolved = true;
 		break;
 	case 'o':
 		options->destination.file = optarg;

@@ -43,7 +43,8 @@ struct binary {
 	size_t segment_count;
 
 	enum symbol_source symbol_source;
-	char *debug_path; /* the separate debug file, if one was found */
+	char *debug_path;		      /* the separate debug file, if one was found */
+	const char *const *debug_directories; /* borrowed, for binary/debug-directories.h */
 	/* Every symbol in code, by address, with the preferred one of each address first. */
 	struct symbol *symbols;
 	size_t symbol_count, symbol_capacity;

@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/buffer.h"
@@ -87,6 +88,7 @@ static int find_named(Dwfl_Module *module, void **context, const char *name, Dwa
 	return fd;
 }
 
+/* Without a path the module has no file, and is for a search by build-id. */
 static void search_begin(struct search *search, const char *path, const char *root, bool online)
 {
 	const char *hidden = online ? NULL : servers();
@@ -102,7 +104,8 @@ static void search_begin(struct search *search, const char *path, const char *ro
 	if (!(search->session = dwfl_begin(&search->callbacks)))
 		out_of_memory();
 	/* At base 0 the addresses stay those of the link. */
-	search->module = dwfl_report_elf(search->session, "", path, -1, 0, true);
+	search->module = path ? dwfl_report_elf(search->session, "", path, -1, 0, true)
+			      : dwfl_report_module(search->session, "", 0, 0);
 	if (dwfl_report_end(search->session, NULL, NULL) != 0)
 		search->module = NULL;
 	if (dwfl_module_info(search->module, &context, NULL, NULL, NULL, NULL, NULL, NULL))
@@ -129,13 +132,50 @@ static void search_symbols(struct binary *binary, const char *root, bool online)
 	search_end(&search);
 }
 
+void binary_find_local_symbols(struct binary *binary, const char *root)
+{
+	if (binary->symbol_source == SYMBOLS_DYNAMIC)
+		search_symbols(binary, root, false);
+}
+
 void binary_find_symbols(struct binary *binary, const char *root)
 {
 	/* libdw would ask the network before it tried .gnu_debugdata. */
-	if (binary->symbol_source == SYMBOLS_DYNAMIC)
-		search_symbols(binary, root, false);
+	binary_find_local_symbols(binary, root);
 	if (binary->symbol_source == SYMBOLS_DYNAMIC && servers())
 		search_symbols(binary, root, true);
+}
+
+char *debug_file_find(const char *build_id)
+{
+	const size_t length = strlen(build_id) / 2;
+	unsigned char *bytes = xcalloc(length, 1);
+	struct search search;
+	void *context = &search;
+	char *path = NULL;
+
+	for (size_t i = 0; i < length; i++)
+		bytes[i] = (unsigned char)strtoul(
+			(const char[]){build_id[2 * i], build_id[2 * i + 1], '\0'}, NULL, 16);
+	search_begin(&search, NULL, NULL, true);
+
+	const int fd = dwfl_module_report_build_id(search.module, bytes, length, 0) == 0
+			       ? find_named(search.module, &context, "", 0, NULL, NULL, 0, &path)
+			       : -1;
+
+	search_end(&search);
+	if (fd >= 0)
+		close(fd);
+	free(bytes);
+	return path;
+}
+
+bool binary_has_dwarf(const struct binary *binary)
+{
+	GElf_Shdr header;
+
+	return binary_section(binary, ".debug_info", &header) ||
+	       binary_section(binary, ".zdebug_info", &header);
 }
 
 bool binary_has_every_symbol(const struct binary *binary)
@@ -153,13 +193,11 @@ bool binary_has_every_symbol(const struct binary *binary)
 
 char *binary_find_dwarf(const struct binary *binary)
 {
-	GElf_Shdr header;
 	struct search search;
 	Dwarf_Addr bias;
 	const char *found = NULL;
 
-	if (binary_section(binary, ".debug_info", &header) ||
-	    binary_section(binary, ".zdebug_info", &header))
+	if (binary_has_dwarf(binary))
 		return xstrdup(binary->path);
 	if (binary->debug_path)
 		return xstrdup(binary->debug_path);

@@ -11,6 +11,14 @@
  */
 void binary_find_symbols(struct binary *binary, const char *root);
 
+/* The same, without debuginfod. */
+void binary_find_local_symbols(struct binary *binary, const char *root);
+/* The path of a build's debug file in /usr/lib/debug or from debuginfod, to free; or NULL. */
+char *debug_file_find(const char *build_id);
+
+/* Whether the file itself has it. */
+bool binary_has_dwarf(const struct binary *binary);
+
 /* False if it is still stripped, wholly or of its static functions. */
 bool binary_has_every_symbol(const struct binary *binary);
 

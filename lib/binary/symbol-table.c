@@ -152,11 +152,22 @@ void symbols_index(struct binary *binary)
 	fill_buckets(binary);
 }
 
+static void release_functions(struct binary *binary)
+{
+	free(binary->functions);
+	free(binary->outermost);
+	free(binary->buckets);
+	binary->functions = NULL;
+	binary->outermost = binary->buckets = NULL;
+	binary->function_count = 0;
+}
+
 static void finish_within(struct binary *binary, const struct range *sections, size_t section_count)
 {
 	size_t section = 0, kept = 0;
 
 	sort_array(binary->symbols, binary->symbol_count, sizeof *binary->symbols, compare_symbols);
+	release_functions(binary);
 	binary->functions = xcalloc(binary->symbol_count, sizeof *binary->functions);
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol symbol = binary->symbols[i];
@@ -234,12 +245,9 @@ bool symbols_read(struct binary *binary, Elf_Scn *table)
 
 void symbols_release(struct binary *binary)
 {
+	release_functions(binary);
 	free(binary->symbols);
-	free(binary->functions);
-	free(binary->outermost);
-	free(binary->buckets);
 	names_release(&binary->symbol_names);
-	binary->symbols = binary->functions = NULL;
-	binary->outermost = binary->buckets = NULL;
-	binary->symbol_count = binary->symbol_capacity = binary->function_count = 0;
+	binary->symbols = NULL;
+	binary->symbol_count = binary->symbol_capacity = 0;
 }

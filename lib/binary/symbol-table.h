@@ -9,7 +9,7 @@ bool symbols_read(struct binary *binary, Elf_Scn *table);
 
 /* Ignores a symbol that does not name code. The name lasts as long as the binary. */
 void symbols_add(struct binary *binary, const char *name, const GElf_Sym *symbol);
-/* Makes the tables from what was added. */
+/* Makes the tables from what was added, and may be repeated after more is. */
 void symbols_finish(struct binary *binary);
 /* The same for a link in progress, which has no sections. */
 void symbols_finish_below(struct binary *binary, uint64_t code_end);

@@ -10,8 +10,8 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const char *const string_keys[] = {"architecture", "binary",  "buildid", "costs",
-					  "edges",	  "offsets", "profiler"};
+static const char *const string_keys[] = {"architecture", "binary",  "buildid",	 "costs",
+					  "edges",	  "offsets", "profiler", "symbols"};
 
 /* The key's index among the sorted entries, or that at which to insert it. */
 static size_t position(const struct meta *meta, const char *key, bool *found)
@@ -135,6 +135,15 @@ bool meta_complete(const struct meta *meta)
 	const char *json = meta_get(meta, "complete");
 
 	return json && equal(json, "true");
+}
+
+bool meta_unresolved(const struct meta *meta)
+{
+	char *symbols = meta_get_string(meta, "symbols");
+	const bool unresolved = symbols && equal(symbols, "none");
+
+	free(symbols);
+	return unresolved;
 }
 
 static bool is_string_key(const char *key)

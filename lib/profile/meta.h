@@ -41,6 +41,8 @@ char *meta_get_plain(const struct meta *meta, const char *key);
 uint64_t meta_weight(const struct meta *meta);
 uint64_t meta_runs(const struct meta *meta);
 bool meta_complete(const struct meta *meta);
+/* Whether the profile has addresses in the place of names, and awaits prof-resolve. */
+bool meta_unresolved(const struct meta *meta);
 
 /*
  * Sets a key from untrusted input. Fails on a bad key, bad JSON, a known key's value of the wrong

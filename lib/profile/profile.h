@@ -68,6 +68,7 @@ struct record {
 struct profile {
 	struct names *names; /* borrowed; profiles that are combined share one table */
 	struct meta meta;
+	bool may_be_unresolved; /* set it before reading, or an unresolved profile is refused */
 	struct frame *frames;
 	struct record *records;
 	size_t frame_count, frame_capacity, record_count, record_capacity;

@@ -315,8 +315,14 @@ static bool read_key(struct reader *reader, const char *text)
 				      "end'; is the file cut short?");
 
 	char *key = xstrndup(text, (size_t)(colon - text));
-	const bool ok = meta_parse(&reader->profile->meta, key, colon + 1, reader->error);
+	struct profile *profile = reader->profile;
+	bool ok = meta_parse(&profile->meta, key, colon + 1, reader->error);
 
+	if (ok && equal(key, "symbols") && !profile->may_be_unresolved &&
+	    meta_unresolved(&profile->meta))
+		ok = fail(reader->error,
+			  "the profile is unresolved: it has addresses and no names; "
+			  "pass it through prof-resolve first");
 	free(key);
 	return ok || refuse(reader, "%s", reader->error->message);
 }

@@ -20,6 +20,8 @@ struct coverage {
 	bool partial;			     /* some of its code ran without breakpoints */
 	const char *partial_reason;	     /* why, if the user is to be told; or NULL */
 	bool has_doubtful_labels;	     /* see record/asm-labels.h */
+	bool unresolved;		     /* its functions are from record/function-bounds.h */
+	bool has_unknown_code;		     /* and some of its code is in none of them */
 	struct function_coverage *functions; /* for each of binary.functions */
 	struct map first_calls;		     /* the addresses of a call site and its callee */
 	struct static_callees callees;

@@ -13,6 +13,7 @@ struct recording_plan {
 	bool every_module; /* when no binary is named */
 	bool breakpoints, samples;
 	bool divert_output;
+	bool unresolved; /* no symbols are sought, and the profiles have addresses */
 	uint64_t frequency;
 	uint64_t milliseconds; /* 0 for no limit */
 };

@@ -5,6 +5,7 @@
 #include "binary/debuginfo.h"
 #include "binary/package.h"
 #include "profile/symbol.h"
+#include "resolve/unresolved.h"
 #include "sampling/count.h"
 
 uint64_t target_activity(const struct module *module)
@@ -104,27 +105,48 @@ static void add_edges(struct module *module)
 	map_release(&edges.seen);
 }
 
-/* Of statics that share a name, the profile takes the one that ran most, then the earliest. */
 static void add_coverage(const struct module *module, struct profile *profile)
 {
-	for (size_t i = 0; i < module->binary.function_count; i++) {
-		const struct function_coverage *covered = &module->coverage->functions[i];
+	const struct coverage *coverage = module->coverage;
 
-		if (!covered->runs || symbol_is_plt_stub(&module->binary.functions[i]))
+	for (size_t i = 0; i < module->binary.function_count; i++) {
+		const struct function_coverage *covered = &coverage->functions[i];
+		const struct symbol *function = &module->binary.functions[i];
+
+		if (!covered->runs || symbol_is_plt_stub(function))
+			continue;
+		profile_add_coverage(
+			profile,
+			coverage->unresolved
+				? unresolved_entry(profile, &module->binary, function->address)
+				: profile_function(profile, function->name),
+			(uint32_t)count_scale(covered->runs, SHARE_ONE, coverage->runs),
+			(uint32_t)count_scale(covered->rank_sum, 1, covered->runs));
+	}
+}
+
+/* As module_to_profile does with names. */
+static void add_addresses(const struct module *module, struct profile *profile)
+{
+	for (size_t i = 0; i < module->place_count; i++) {
+		if (!module->places[i].seen)
 			continue;
 
-		const frame_id frame = profile_function(profile, module->binary.functions[i].name);
-		struct facts *facts = &profile->frames[frame].facts;
-		const uint32_t ran =
-			(uint32_t)count_scale(covered->runs, SHARE_ONE, module->coverage->runs);
-		const uint32_t first = (uint32_t)count_scale(covered->rank_sum, 1, covered->runs);
+		const frame_id entry =
+			unresolved_entry(profile, &module->binary, module->places[i].address);
 
-		if (facts->ran == NONE || ran > facts->ran ||
-		    (ran == facts->ran && first < facts->first)) {
-			facts->ran = ran;
-			facts->first = first;
-		}
+		profile_mark_as_run(profile, profile->frames[entry].name);
 	}
+	unresolved_add_counts(profile, &module->binary, &module->counts);
+}
+
+static bool is_complete(const struct module *module)
+{
+	const struct coverage *coverage = module->coverage;
+
+	return coverage->runs && !coverage->partial && !coverage->has_doubtful_labels &&
+	       (coverage->unresolved ? !coverage->has_unknown_code
+				     : binary_has_every_symbol(&module->binary));
 }
 
 static void describe(const struct module *module, struct profile *profile)
@@ -137,8 +159,7 @@ static void describe(const struct module *module, struct profile *profile)
 	meta_set_count(&profile->meta, "runs",
 		       module->coverage->runs ? module->coverage->runs
 					      : module->coverage->sampled_runs);
-	if (module->coverage->runs && !module->coverage->partial &&
-	    !module->coverage->has_doubtful_labels && binary_has_every_symbol(&module->binary))
+	if (is_complete(module))
 		meta_set(&profile->meta, "complete", "true");
 }
 
@@ -149,7 +170,10 @@ bool target_to_profile(struct module *module, bool lines, struct profile *profil
 		return fail(error, "%s was overwritten during the recording", module->path);
 	add_coverage(module, profile);
 	add_edges(module);
-	module_to_profile(module, lines, profile);
+	if (module->coverage->unresolved)
+		add_addresses(module, profile);
+	else
+		module_to_profile(module, lines, profile);
 	describe(module, profile);
 	return true;
 }

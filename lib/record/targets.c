@@ -1,11 +1,13 @@
 #include "record/targets.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "binary/debuginfo.h"
+#include "record/function-bounds.h"
 #include "record/resources.h"
 
 static bool same_content(const struct stat *a, const struct stat *b)
@@ -66,8 +68,39 @@ static void make_target(struct module *module)
 	module->binary.path = xstrdup(module->path);
 }
 
-static bool open_named(struct module *module, struct error *error)
+/* The module is open. */
+static bool make_unresolved_target(struct module *module, struct error *error)
 {
+	struct binary *binary = &module->binary;
+
+	if (!binary->build_id)
+		return fail(error,
+			    "%s has no build-id, so prof-resolve could never find its symbols; "
+			    "link it with --build-id, or record it without --unresolved",
+			    module->path);
+
+	const uint64_t unknown = function_bounds_add(binary);
+
+	if (!binary->function_count)
+		return fail(error, "%s has no .eh_frame section to tell where its functions are",
+			    module->path);
+	if (unknown)
+		diag_warn("%s: %" PRIu64 " bytes of code are not in .eh_frame, so only samples can "
+			  "show that they ran",
+			  module->path, unknown);
+	make_target(module);
+	module->coverage->unresolved = true;
+	module->coverage->has_unknown_code = unknown;
+	return true;
+}
+
+static bool open_named(const struct targets *targets, struct module *module, struct error *error)
+{
+	if (targets->unresolved) {
+		module->tried = module->opened =
+			binary_open(&module->binary, module->access_path, error);
+		return module->opened && make_unresolved_target(module, error);
+	}
 	if (binary_open_with_symbols(&module->binary, module->access_path, error))
 		make_target(module);
 	return module->counted;
@@ -82,7 +115,7 @@ bool targets_require(struct targets *targets, const char *path, struct error *er
 	free(real);
 	if (!module)
 		return fail_errno(error, "%s: cannot open", path);
-	return !added || open_named(module, error);
+	return !added || open_named(targets, module, error);
 }
 
 void targets_precheck(struct targets *targets, const char *path)
@@ -116,7 +149,7 @@ static void consider_named(const struct targets *targets, struct module *module)
 {
 	for (size_t i = 0; i < targets->name_count; i++) {
 		if (target_is_named(module, targets->names[i])) {
-			if (!open_named(module, &module->failure))
+			if (!open_named(targets, module, &module->failure))
 				diag_warn("%s", module->failure.message);
 			return;
 		}
@@ -136,6 +169,11 @@ static void consider_unnamed(struct targets *targets, struct module *module)
 		return;
 	if (!module_binary(module)) {
 		if (!module->tried && module->failure.message)
+			diag_warn("%s", module->failure.message);
+		return;
+	}
+	if (targets->unresolved) {
+		if (!make_unresolved_target(module, &module->failure))
 			diag_warn("%s", module->failure.message);
 		return;
 	}

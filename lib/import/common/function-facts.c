@@ -18,6 +18,16 @@ void profile_mark_as_run(struct profile *profile, name_id function)
 		profile->frames[frame].facts.ran = SHARE_ONE;
 }
 
+void profile_add_coverage(struct profile *profile, frame_id function, uint32_t ran, uint32_t first)
+{
+	struct facts *facts = &profile->frames[function].facts;
+
+	if (facts->ran == NONE || ran > facts->ran || (ran == facts->ran && first < facts->first)) {
+		facts->ran = ran;
+		facts->first = first;
+	}
+}
+
 /* A share that was measured comes with a place in first-call order, and stays. */
 static void omit_ran(struct frame *frame)
 {

@@ -16,6 +16,8 @@ void profile_add_entries(struct profile *profile, frame_id caller, struct locati
 			 name_id callee, uint64_t count);
 /* Sets the function's share of runs to 1, unless it already has a share. */
 void profile_mark_as_run(struct profile *profile, name_id function);
+/* Of static functions that share a name, this keeps the one that ran most, then the earliest. */
+void profile_add_coverage(struct profile *profile, frame_id function, uint32_t ran, uint32_t first);
 /*
  * Removes the mark of profile_mark_as_run from each function that has a count, since the count
  * already shows that it ran. address_counts_to_profile and profile_finish_names call this.

@@ -1,0 +1,97 @@
+#include "resolve/resolve.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "binary/debuginfo.h"
+#include "binary/package.h"
+#include "resolve/unresolved.h"
+
+enum {
+	LONGEST_BUILD_ID = 64 /* bytes; libdw and debuginfod take no more */
+};
+
+static void add_function(struct profile *profile, const struct symbol *function, uint32_t ran,
+			 uint32_t first)
+{
+	if (function && !symbol_is_plt_stub(function))
+		profile_add_coverage(profile, profile_function(profile, function->name), ran,
+				     first);
+}
+
+static void add_functions(struct profile *profile, const struct unresolved *unresolved,
+			  const struct binary *binary)
+{
+	for (size_t i = 0; i < unresolved->function_count; i++) {
+		const struct entered_function *entered = &unresolved->functions[i];
+
+		add_function(profile, binary_function_at(binary, entered->address), entered->ran,
+			     entered->first);
+	}
+	/* Assembly code can have several functions in what .eh_frame describes as one. */
+	for (size_t i = 0; i < unresolved->block_count; i++) {
+		const struct covered_block *block = &unresolved->blocks[i];
+		const struct symbol *function =
+			block->ran ? binary_function_at(binary, block->address) : NULL;
+
+		if (function &&
+		    by_name_get(&profile->functions, profile_name_of(profile, function)) == NONE)
+			add_function(profile, function, block->ran, block->first);
+	}
+}
+
+bool resolve_with_binary(struct profile *profile, const struct profile *unresolved,
+			 const struct binary *binary, struct error *error)
+{
+	struct unresolved found = {0};
+	const bool ok = unresolved_parse(&found, unresolved, binary, error);
+
+	if (ok) {
+		meta_update(&profile->meta, &unresolved->meta);
+		meta_remove(&profile->meta, "symbols");
+		if (!binary_has_every_symbol(binary))
+			meta_remove(&profile->meta, "complete");
+		add_functions(profile, &found, binary);
+		address_counts_to_profile(&found.counts, binary, true, profile);
+		block_coverage_to_profile(found.blocks, found.block_count, binary, true, profile);
+	}
+	unresolved_release(&found);
+	return ok &&
+	       (profile->frame_count || fail(error, "none of its addresses is in a function"));
+}
+
+/* A build-id becomes part of paths and URLs. */
+static bool check_build_id(const char *build_id, struct error *error)
+{
+	if (!build_id)
+		return fail(error, "the profile has no buildid, so its symbols cannot be found");
+
+	const size_t length = strspn(build_id, "0123456789abcdef");
+
+	return (!build_id[length] && length && length % 2 == 0 && length <= 2 * LONGEST_BUILD_ID) ||
+	       fail(error, "buildid must be 1 to %d bytes in lower-case hex, not '%.80s'",
+		    LONGEST_BUILD_ID, build_id);
+}
+
+static bool fail_not_found(const char *build_id, struct error *error)
+{
+	return fail(error,
+		    "found no symbols for build-id %s; give its debug files with --debug-dir, "
+		    "or set DEBUGINFOD_URLS",
+		    build_id);
+}
+
+bool resolve_profile(struct profile *profile, const struct profile *unresolved,
+		     const struct symbol_places *places, struct error *error)
+{
+	char *build_id = meta_get_string(&unresolved->meta, "buildid");
+	struct binary binary = {0};
+	const bool ok =
+		check_build_id(build_id, error) && find_symbols(&binary, build_id, places, error) &&
+		(binary.function_count ? resolve_with_binary(profile, unresolved, &binary, error)
+				       : fail_not_found(build_id, error));
+
+	binary_release(&binary);
+	free(build_id);
+	return ok;
+}
