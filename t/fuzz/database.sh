@@ -13,7 +13,8 @@ directory=ld-2.40/ld/47db9098-0000-4000-8000-00000000000
 	done
 } >branch
 printf '100644 blob 1f  12\t"a\\tb"\n160000 commit 2e  -\t%s\n' "${directory}1/x" >listing
+merger=$("$(dirname "$(command -v profiledb)")/../libexec/profiledb/profiledb-helper" version)
 {
-	echo "# profiledb-job: profile $(profiledb --version | sed 's/.* //')/1 1f:ld-2.40/ld"
+	echo "# profiledb-job: profile $merger 1f:ld-2.40/ld"
 	cat packaged.profdata
 } >results
