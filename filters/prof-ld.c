@@ -82,7 +82,8 @@ static void print_compiler_path(char *const *operands)
 
 static void print_choice(const struct settings *settings, const char *output, struct error *error)
 {
-	const struct profiledb_choice_opts opts = {sizeof opts, settings->database, output};
+	const struct profiledb_choice_opts opts = {sizeof opts, settings->database, output,
+						   settings->match == MATCH_NEVER};
 	struct profiledb_choice_info info = {.sz = sizeof info};
 	struct profiledb_choice *choice = NULL;
 	struct profiledb_context *context;

@@ -204,6 +204,7 @@ declared() {
 	file=$db/app-1/app/consensus.profdata
 	client lookup "$db" app-1 dir/app | cmp - <(echo "app-1/app $file" && cat "$file")
 	PROFILEDB=$db client lookup '' app-2 app-new | grep -Fx "app-1/app $file older guessed"
+	client lookup "$db" app2-2.0 app | grep -Fx "app-1/app $file older guessed"
 	client lookup "$db.git" app/app x | cmp - <(echo app-1/app git && cat "$file")
 	IGNORE_SIGNALS=1 client lookup "$db.git" app app | grep -x 'app-1/app git'
 	refuses 5 'has no profile for app-1/other' client lookup "$db" app-1 other

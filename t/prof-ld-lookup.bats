@@ -52,6 +52,62 @@ finds_none() {
 	finds_none git git
 }
 
+@test "a package with its series in its name finds its predecessor, and its synonyms" {
+	while read -r stored profile linked; do
+		rm -rf db
+		offer "$stored"
+		chooses "$profile" "$linked" "$stored"
+	done <<-'EOF'
+		gcc-12-12.2.0/cc1plus gcc-13-13.1.0 cc1plus
+		gcc-12-12.2.0/cc1plus gcc-13 cc1plus
+		gcc-12.2.1/cc1plus gcc-13-13.1.0 cc1plus
+		postgresql-15-15.4/postgres postgresql-16-16~beta1 postgres
+		java-17-openjdk-17.0.9/libjvm.so java-21-openjdk-21.0.1 libjvm.so
+		glib2.0-2.74.6/libglib-2.0.so.0 glib2-2.78.0 libglib-2.0.so.0.7800.0
+		python3.11-3.11.2/python3.11 python3.12-3.12.0 python3.12
+		python3.11-3.11.2/python3.11 python3.12-3.12.0/python3.12 a.out
+		python3.11-3.11.2/libpython3.11.so.1.0 python-3.12.0/libpython3.12.so.1.0 a.out
+		python3.11-3.11.2/python3.11 python3.12 python
+		python3.11-3.11.2/python3.11 python3 python
+		python3.11-3.11.2/python3.11 python python
+		python3.11-3.11.2/python3.11 python-3.11.2/python a.out
+		python311-3.11.2/python3.11 python3.11-3.11.2 python
+		python-3.11.2/python python3.11-3.11.2 python3.11
+	EOF
+}
+
+@test "the nearest release of any series wins, but never a newer one or another package's" {
+	offer python-3.9.1/python python3.10-3.10.4/python python3.12-3.12.0/python \
+		{python,python3.11}-3.11.2/python bzip2-1.0.8/x x264-0.164/x lua5.1-5.9/x
+	chooses python-3.10.9 python python3.10-3.10.4/python
+	chooses python-3.11.9 python python-3.11.2/python
+	chooses python3.11-3.11.9 python python3.11-3.11.2/python
+	finds_none python3.8-3.8.1 python
+	finds_none python3.8 python
+	for profile in bzip3-3.0 bzip-2 x265-3.5 x lua5.4-5.9; do
+		finds_none $profile x
+	done
+}
+
+@test "what may be another program is used only after the check for a stale profile" {
+	assemble app.o _start .text.other other .text.new new
+	assemble kin.o _start .text.other other .text.kept kept
+	provide db gtk3-3.24/app kept dropped
+	link() {
+		PROFILEDB_LOG=log prof-ld --profiledb=db --profile=gtk4-4.8 --profile-strict ld -o app "$@"
+	}
+	for strip in '' -s; do
+		quietly link $strip app.o
+		logged unordered '*stale*'
+	done
+	says 'using gtk3-3.24/app' link kin.o
+	logged ordered
+	quietly link --profile-match=never kin.o
+	logged unordered '*has no profile*'
+	refuses 1 'has no profile' prof-ld --profiledb=db --profile=gtk4-4.8 --profile-match=never --lookup app
+	says 'using gtk3-3.24/app' link --profile=gtk-3.25 --profile-match=never kin.o
+}
+
 @test "versions are ordered as dpkg orders them" {
 	need dpkg
 	versions='0.9 1~~ 1~rc1 1 1a 1+git 1.0 1.0.1 1.9 1.010 1.11 9 99999999999999999999998 99999999999999999999999'
@@ -90,12 +146,17 @@ finds_none() {
 		objdump x86_64-redhat-linux-objdump
 		cpp x86_64-linux-gnu-cpp-12
 		vim vim.basic
+		deps/my_app-c0ffee0123456789 my-app
+		deps/my_app-0123456789abcdef my_app
+		deps/a_b_c-0123456789abcdef a-b_c
+		deps/libmy_lib-c0ffee0123456789.so libmy_lib.so
 	EOF
 }
 
 @test "names that merely look alike are told apart" {
 	offer p-1/{cc1,base32,libfoo.so.1,libbar-extra.so.1,vim,mod.so}
-	for linked in cc cc1plus base64 libfoo libfoobar.so.1 libbar.so.1 vim.test vimdiff mod; do
+	for linked in cc cc1plus base64 libfoo libfoobar.so.1 libbar.so.1 vim.test vimdiff mod \
+		vim-c0ffee vi-c0ffee0123456789 vim_x-c0ffee0123456789; do
 		finds_none p $linked
 	done
 	finds_none p/libfoo.so.1.2 a.out

@@ -145,3 +145,35 @@ go_program() {
 	[ "$(./app 2>&1)" = true ]
 	[[ $(readelf -h app) == *DYN* ]]
 }
+
+@test "the manual's recipe orders a Rust program by a recording of its last release" {
+	need cargo
+	export PROFILEDB=$PWD/db PROFILEDB_LOG=$PWD/log CARGO_NET_OFFLINE=true CARGO_TARGET_DIR=target
+	mkdir src
+	printf '[package]\nname = "my-app"\nversion = "1.0.0"\n' >Cargo.toml
+	{
+		echo 'static mut SUM: u32 = 0;'
+		for n in 1 2 3 4 5 6; do
+			echo "#[inline(never)] fn step$n() { unsafe { SUM = SUM * 10 + $n } }"
+		done
+		echo 'fn main() {
+			if std::env::args().count() > 1 { step1(); step3(); step5() }
+			step2(); step4(); step6();
+			std::process::exit((unsafe { SUM } != 246) as i32)
+		}'
+	} >src/main.rs
+	steps() {
+		text_symbols target/release/my-app | sed -n 's/.*my_app5step\(.\).*/\1/p' | xargs
+	}
+	cargo build --release
+	[ "$(steps)" = '1 2 3 4 5 6' ]
+	prof-record -o profile -- target/release/my-app
+	profiledb -C db init
+	profiledb -C db submit --as my-app-1.0 profile
+	profiledb -C db consensus
+	sed -i s/1.0.0/1.1.0/ Cargo.toml
+	sh -ec "$(recipe 'cargo build')"
+	target/release/my-app
+	logged ordered 'my-app-1.0/my-app:*'
+	[[ $(steps) == [246]\ [246]\ [246]\ * ]]
+}

@@ -23,6 +23,7 @@ static int look_up(struct profiledb_context *context, const char *name,
 	struct choice *choice = &made->choice;
 
 	made->context = context;
+	choice->unchecked = opts->unchecked;
 	if (!lookup_profile(choice, root, name, opts->output ? opts->output : "a.out",
 			    &context->error)) {
 		/* Most binaries have no profile, so only the lack of a named one is a fault. */

@@ -129,6 +129,7 @@ struct profiledb_choice_opts {
 	size_t sz;
 	const char *database; /* the value of --profiledb */
 	const char *output;   /* the path of the file being linked; a.out by default */
+	size_t unchecked;     /* not 0 if nothing will check for a stale profile */
 };
 
 #define PROFILEDB_CHOICE_OLDER 1UL   /* it is for an earlier version than was asked for */

@@ -45,6 +45,20 @@ static bool is_as_built(const char *linked, const char *installed)
 	       !rest[1 + strspn(rest + 1, version_bytes)];
 }
 
+/* Cargo links the program my-app as my_app-HASH, and a library as libNAME-HASH.so. */
+static bool is_as_cargo_built(const char *linked, const char *installed)
+{
+	const char *hyphen = strrchr(linked, '-');
+	const size_t hash_length = 16;
+
+	if (!hyphen || strspn(hyphen + 1, "0123456789abcdef") != hash_length)
+		return false;
+	for (; linked < hyphen; linked++, installed++)
+		if (*linked != *installed && !(*linked == '_' && *installed == '-'))
+			return false;
+	return equal(hyphen + 1 + hash_length, installed);
+}
+
 /* A version is -DIGIT and what follows, or digits with a dot; those of cc1 and bzip2 are not. */
 static char *find_version(char *name, char *end)
 {
@@ -96,7 +110,7 @@ static bool is_variant(const char *linked, const char *installed)
 static enum likeness compare_copies(char *linked, char *installed)
 {
 	drop_build_marks(linked);
-	if (is_as_built(linked, installed))
+	if (is_as_built(linked, installed) || is_as_cargo_built(linked, installed))
 		return ALIKE_AS_BUILT;
 	drop_version(linked);
 	drop_version(installed);

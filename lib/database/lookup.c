@@ -6,37 +6,97 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "database/installed-name.h"
+#include "database/series.h"
 #include "database/version.h"
 
 #define ALIASES_FILE "aliases"
 
-/* The version of PACKAGE-VERSION if it is of that package; else NULL. */
-static const char *version_of(const char *release, const char *package)
-{
-	const char *rest = after_prefix(release, package);
+/* One meaning of the name in --profile. */
+struct request {
+	const char *package;
+	const char *version; /* NULL for the newest */
+	const char *limit;   /* the newest version that will do, or NULL */
+	bool any_series;     /* packages that differ only in their series will do too */
+};
 
-	return rest && *rest == '-' && !strchr(rest + 1, '-') ? rest + 1 : NULL;
-}
+/* A directory that may have the profile. */
+struct candidate {
+	const char *release, *version;
+	char *package;
+	bool renamed; /* its package is not the one asked for */
+};
 
+/* Between equal versions, the package that was asked for comes first. */
 static int newest_first(const void *left, const void *right)
 {
-	const char *a = *(char *const *)left, *b = *(char *const *)right;
-	const int order = version_compare(strrchr(b, '-') + 1, strrchr(a, '-') + 1);
+	const struct candidate *a = left, *b = right;
+	const int order = version_compare(b->version, a->version);
 
-	return order ? order : strcmp(b, a);
+	if (order)
+		return order;
+	return a->renamed != b->renamed ? a->renamed - b->renamed : strcmp(b->release, a->release);
 }
 
-/* limit may be NULL. */
-static void list_releases(const struct database *database, const char *package, const char *limit,
-			  struct string_list *releases)
+static bool same_major_version(const char *a, const char *b)
 {
-	for (size_t i = 0; i < database->top.count; i++) {
-		const char *version = version_of(database->top.items[i], package);
+	const size_t length = strspn(a, "0123456789");
 
-		if (version && (!limit || version_compare(version, limit) <= 0))
-			string_list_add(releases, database->top.items[i]);
+	return length && strncmp(a, b, length) == 0 && !is_digit(b[length]);
+}
+
+static bool differs_only_in_series(const struct request *request, const struct candidate *candidate)
+{
+	char *wanted = series_drop_from_package(request->package,
+						request->version ? request->version : "");
+	char *found = series_drop_from_package(candidate->package, candidate->version);
+	const bool same = equal(wanted, found);
+
+	free(found);
+	free(wanted);
+	return same;
+}
+
+static bool will_do(const struct choice *choice, const struct request *request,
+		    const struct candidate *candidate)
+{
+	if (request->limit && version_compare(candidate->version, request->limit) > 0)
+		return false;
+	if (!candidate->renamed)
+		return true;
+	/* No name tells gtk3 and gtk4 from gcc12 and gcc13. Only their functions do. */
+	if (choice->unchecked &&
+	    !(request->version && same_major_version(request->version, candidate->version)))
+		return false;
+	return request->any_series && differs_only_in_series(request, candidate);
+}
+
+/* The caller frees the array, and each package. */
+static struct candidate *list_candidates(const struct choice *choice, const struct request *request,
+					 size_t *count)
+{
+	const struct string_list *top = &choice->database.top;
+	struct candidate *candidates = xcalloc(top->count + 1, sizeof *candidates);
+
+	*count = 0;
+	for (size_t i = 0; i < top->count; i++) {
+		const char *release = top->items[i], *hyphen = strrchr(release, '-');
+
+		/* Dropping a series never changes a name's first byte. */
+		if (!hyphen || *release != *request->package)
+			continue;
+
+		struct candidate found = {.release = release,
+					  .version = hyphen + 1,
+					  .package = xstrndup(release, (size_t)(hyphen - release))};
+
+		found.renamed = !equal(found.package, request->package);
+		if (will_do(choice, request, &found))
+			candidates[(*count)++] = found;
+		else
+			free(found.package);
 	}
-	sort_array(releases->items, releases->count, sizeof *releases->items, newest_first);
+	sort_array(candidates, *count, sizeof *candidates, newest_first);
+	return candidates;
 }
 
 static bool read_aliases(struct database *database, const char *package, const char *linked,
@@ -75,16 +135,12 @@ static const char *choose_alias(const struct string_list *binaries,
 	return chosen;
 }
 
-static const char *choose_binary(struct choice *choice, const struct string_list *binaries,
-				 const struct string_list *aliases, const char *output)
+static const char *infer_binary(const struct string_list *binaries, const char *output,
+				bool *guessed)
 {
-	const char *chosen = choose_alias(binaries, aliases, output);
+	const char *chosen = NULL;
 	enum likeness best = UNLIKE;
 
-	if (!choice->inferred)
-		return string_list_has(binaries, output) ? output : chosen;
-	if (chosen)
-		return chosen;
 	for (size_t i = 0; i < binaries->count; i++) {
 		const char *name = binaries->items[i];
 		const enum likeness likeness = installed_name_likeness(base_name(output), name);
@@ -95,58 +151,126 @@ static const char *choose_binary(struct choice *choice, const struct string_list
 			chosen = name;
 		}
 	}
-	choice->guessed = chosen && best < ALIKE_AS_BUILT;
+	*guessed = chosen && best < ALIKE_AS_BUILT;
 	return chosen;
 }
 
-/* Tries one package's releases, up to a version that may be NULL. Finding none is no failure. */
-static bool search(struct choice *choice, const char *package, const char *limit,
-		   const char *output, struct error *error)
+/* python3.12 of version 3.12.0 is the python3.11 of version 3.11.2. */
+static const char *find_in_other_series(const struct string_list *binaries, const char *version,
+					const char *named, const char *named_version)
 {
-	struct string_list releases = {0}, aliases = {0};
+	char *wanted = series_drop_from_binary(named, named_version ? named_version : version);
+	const char *chosen = NULL;
 
-	list_releases(&choice->database, package, limit, &releases);
+	for (size_t i = 0; !chosen && i < binaries->count; i++) {
+		char *found = series_drop_from_binary(binaries->items[i], version);
 
-	const bool ok = !releases.count || read_aliases(&choice->database, package,
-							base_name(output), &aliases, error);
-
-	for (size_t i = 0; ok && !choice->name && i < releases.count; i++) {
-		const char *release = releases.items[i];
-		struct string_list binaries = {0};
-
-		database_binaries(&choice->database, release, &binaries);
-
-		const char *binary = choose_binary(choice, &binaries, &aliases, output);
-
-		if (binary) {
-			choice->name = xasprintf("%s/%s", release, binary);
-			choice->path = xasprintf("%s/" CONSENSUS_FILE, choice->name);
-			choice->exact = equal(release, choice->wanted);
-			choice->older = limit && !choice->exact;
-		}
-		string_list_release(&binaries);
+		if (equal(found, wanted))
+			chosen = binaries->items[i];
+		free(found);
 	}
+	free(wanted);
+	return chosen;
+}
+
+static void try_candidate(struct choice *choice, const struct request *request,
+			  const struct candidate *candidate, const struct string_list *aliases,
+			  const char *output)
+{
+	struct string_list binaries = {0};
+	bool guessed = false;
+
+	database_binaries(&choice->database, candidate->release, &binaries);
+
+	const char *binary = !choice->inferred && string_list_has(&binaries, output)
+				     ? output
+				     : choose_alias(&binaries, aliases, output);
+
+	if (!binary)
+		binary = choice->inferred ? infer_binary(&binaries, output, &guessed)
+					  : find_in_other_series(&binaries, candidate->version,
+								 output, request->version);
+	if (binary) {
+		choice->name = xasprintf("%s/%s", candidate->release, binary);
+		choice->path = xasprintf("%s/" CONSENSUS_FILE, choice->name);
+		choice->exact = equal(candidate->release, choice->wanted);
+		choice->older = request->version &&
+				version_compare(candidate->version, request->version) < 0;
+		choice->guessed = guessed || (choice->inferred && candidate->renamed);
+	}
+	string_list_release(&binaries);
+}
+
+/* Does nothing once there is a choice. Finding none is no failure. */
+static bool search(struct choice *choice, struct request request, const char *output,
+		   struct error *error)
+{
+	size_t count = 0;
+	struct candidate *candidates =
+		choice->name ? NULL : list_candidates(choice, &request, &count);
+	struct string_list aliases = {0};
+	bool ok = true;
+
+	for (size_t i = 0; ok && !choice->name && i < count; i++) {
+		const char *package = candidates[i].package;
+
+		if (!i || !equal(package, candidates[i - 1].package)) {
+			string_list_release(&aliases);
+			ok = read_aliases(&choice->database, package, base_name(output), &aliases,
+					  error);
+		}
+		if (ok)
+			try_candidate(choice, &request, &candidates[i], &aliases, output);
+	}
+	for (size_t i = 0; i < count; i++)
+		free(candidates[i].package);
+	free(candidates);
 	string_list_release(&aliases);
-	string_list_release(&releases);
+	return ok;
+}
+
+static bool search_version(struct choice *choice, const char *hyphen, const char *output,
+			   struct error *error)
+{
+	char *package = xstrndup(choice->wanted, (size_t)(hyphen - choice->wanted));
+	const bool ok = search(choice, (struct request){package, hyphen + 1, hyphen + 1, true},
+			       output, error);
+
+	free(package);
+	return ok;
+}
+
+/* A bare python takes any python3.N, and a bare python3.12 any up to the last 3.12.N. */
+static bool search_series(struct choice *choice, const char *output, struct error *error)
+{
+	const char *wanted = choice->wanted, *end = wanted + strlen(wanted), *series = end;
+
+	while (series > wanted && (is_digit(series[-1]) || series[-1] == '.'))
+		series--;
+	series += strspn(series, ".");
+
+	/* In a version, this byte sorts after any other. */
+	char *limit = xasprintf("%s\377", series);
+	const bool ok = search(choice,
+			       series < end ? (struct request){wanted, series, limit, true}
+					    : (struct request){wanted, NULL, NULL, true},
+			       output, error);
+
+	free(limit);
 	return ok;
 }
 
 /* gcc-12 may be version 12 of gcc, or the package gcc-12; util-linux is no version of util. */
-static bool search_both_meanings(struct choice *choice, const char *output, struct error *error)
+static bool search_each_meaning(struct choice *choice, const char *output, struct error *error)
 {
 	const char *wanted = choice->wanted, *hyphen = strrchr(wanted, '-');
 	const bool exists = string_list_has(&choice->database.top, wanted);
 
-	if (!exists && !search(choice, wanted, NULL, output, error))
+	if (!exists && !search(choice, (struct request){.package = wanted}, output, error))
 		return false;
-	if (choice->name || !hyphen || !(exists || is_digit(hyphen[1])))
-		return true;
-
-	char *package = xstrndup(wanted, (size_t)(hyphen - wanted));
-	const bool ok = search(choice, package, hyphen + 1, output, error);
-
-	free(package);
-	return ok;
+	if (hyphen && (exists || is_digit(hyphen[1])))
+		return search_version(choice, hyphen, output, error);
+	return search_series(choice, output, error);
 }
 
 static bool open_database(struct database *database, const char *given, struct error *error)
@@ -178,7 +302,7 @@ bool lookup_profile(struct choice *choice, const char *root, const char *profile
 
 	char *linked = choice->inferred ? absolute_path(output) : xstrdup(slash + 1);
 
-	if (search_both_meanings(choice, linked, error) && !choice->name) {
+	if (search_each_meaning(choice, linked, error) && !choice->name) {
 		choice->absent = true;
 		error_set(error, STATUS_BAD_INPUT, "%s has no profile for %s/%s",
 			  choice->database.root, choice->wanted,

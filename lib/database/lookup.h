@@ -6,12 +6,13 @@
 
 /* Starts zeroed. */
 struct choice {
+	bool unchecked; /* set beforehand, by a caller that will not check for a stale profile */
 	struct database database;
 	char *wanted;  /* PACKAGE[-VERSION], as asked for */
 	char *name;    /* PACKAGE-VERSION/BINARY */
 	char *path;    /* of the profile, within the database */
 	bool inferred; /* the binary's name came from the output's */
-	bool guessed;  /* and only resembles it */
+	bool guessed;  /* and only resembles it, or is in a package of another name */
 	bool exact;    /* it is for the very version that was asked for */
 	bool older;    /* it is for an earlier version than was asked for */
 	bool absent;   /* after a failure: nothing is wrong but that there is no such profile */

@@ -176,6 +176,7 @@ static bool try_to_order(struct link *link, struct error *error)
 	string_list_add(&plain_command, link->process.linker);
 	string_list_append(&plain_command, &link->line.arguments);
 	link_in_progress = atexit(link_plainly_at_exit) == 0 ? link : NULL;
+	link->choice.unchecked = link->settings.match == MATCH_NEVER;
 
 	const bool ok = lookup_profile(&link->choice, link->settings.database,
 				       link->settings.profile, link->line.output, error) &&

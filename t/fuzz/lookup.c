@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "database/installed-name.h"
+#include "database/series.h"
 #include "database/version.h"
 #include "fuzz.h"
 
@@ -31,6 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (words.count >= 3) {
 		check_versions(words.items[0], words.items[1], words.items[2]);
 		installed_name_likeness(words.items[1], words.items[2]);
+		free(series_drop_from_path(words.items[0]));
 		installed_name_is_variant_of_directory(words.items[1], words.items[2]);
 	}
 	installed_name_read_aliases(input, "binutils", "ld-new", &binaries, &error);

@@ -160,7 +160,7 @@ static void merge_files(unsigned long flags, char **paths)
 
 static void look_up(const char *database, const char *name, const char *output)
 {
-	const struct profiledb_choice_opts opts = {sizeof opts, database, output};
+	const struct profiledb_choice_opts opts = {sizeof opts, database, output, 0};
 	struct profiledb_choice_info info = {.sz = sizeof info};
 
 	must(profiledb_choice_look_up(context, name, &opts, &choice));

@@ -57,7 +57,7 @@ static void work(const char *database, const profiledb_profile *shared, int numb
 {
 	int warnings = 0;
 	const profiledb_context_opts context_opts = {sizeof context_opts, count_warning, &warnings};
-	const profiledb_choice_opts opts = {sizeof opts, database, "app"};
+	const profiledb_choice_opts opts = {sizeof opts, database, "app", 0};
 	profiledb_context *context;
 	profiledb_choice *choice;
 	profiledb_profile *profile, *merged;

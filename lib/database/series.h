@@ -1,0 +1,20 @@
+/*
+ * Distributions put the start of a version, its series, into the names of packages and binaries,
+ * so that several can be installed at once: gcc-12, python3.11, java-17-openjdk.
+ */
+#ifndef DATABASE_SERIES_H
+#define DATABASE_SERIES_H
+
+/* Each returns a copy for the caller to free. */
+
+/* The package without its series: python for python3.11 at 3.11.2, but bzip2 at 1.0.8 stays. */
+char *series_drop_from_package(const char *package, const char *version);
+/* Likewise, but the series must follow a hyphen or hold a dot: cc1 at 1.0 stays. */
+char *series_drop_from_binary(const char *binary, const char *version);
+/*
+ * PACKAGE-VERSION[/BINARY] without either series, and without any deeper parts of the path. Two
+ * directories are synonyms if this is the same for both.
+ */
+char *series_drop_from_path(const char *path);
+
+#endif
