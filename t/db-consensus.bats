@@ -269,6 +269,30 @@ finishes() {
 	[ "$(git -C other rev-parse 'consensus^{tree}')" = "$(git -C db rev-parse 'consensus^{tree}')" ]
 }
 
+@test "submissions meet under names that differ only in a series" {
+	ours=python-3.11.2/python debian=python3.11-3.11.2/python3.11
+	profile main ours | by_hand $ours 1
+	profile main between | by_hand python-3.11.2/python-gdb 1
+	profile main newer | by_hand python3.11-3.11.3/python3.11 1
+	commit
+	db consensus
+	profile main debian | by_hand $debian 1
+	commit
+	git clone -q --bare db jobs.git
+	db consensus -j 4
+	[ "$(consensus_of $ours | sed -n 's/^\([a-z]*\):.*/\1/p' | sort | xargs)" = 'debian main ours' ]
+	cmp <(consensus_of $ours) <(consensus_of $debian)
+	(cd db && git ls-tree -r -l submitted $ours $debian | prof-merge --git) | cmp - <(consensus_of $ours)
+	profiledb -C jobs.git consensus --plan | xargs -n 1 profiledb -C jobs.git consensus --job |
+		profiledb -C jobs.git consensus --collect
+	[ "$(git -C jobs.git rev-parse 'consensus^{tree}')" = "$(git -C db rev-parse 'consensus^{tree}')" ]
+	git -C db rm -qr $debian
+	commit
+	db consensus
+	[ -z "$(cost_of debian $ours)" ]
+	[ "$(files consensus | wc -l)" -eq 3 ]
+}
+
 @test "jobs spread over clones by GNU parallel give the same tree" {
 	need parallel
 	echo 'not a profile' | by_hand p-1/bad 1

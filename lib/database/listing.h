@@ -13,7 +13,7 @@ struct entry {
 
 /* Starts zeroed. */
 struct listing {
-	struct entry *entries; /* by path */
+	struct entry *entries; /* by path, at least within a binary */
 	size_t count, capacity;
 	struct names texts;
 };

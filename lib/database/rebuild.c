@@ -4,9 +4,11 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/string-list.h"
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "database/consensus-tree.h"
+#include "database/series.h"
 #include "database/submission.h"
 #include "database/tree-check.h"
 #include "merge/voting.h"
@@ -16,8 +18,10 @@ struct rebuild {
 	struct batch_reader *reader;
 	struct item item; /* the next to be read, if there is more */
 	bool more;
-	FILE *spool;
-	bool (*save)(const struct profile *consensus, const char *file, struct error *error);
+	FILE *spool, *results;
+	const char *output; /* a file or a directory */
+	void (*deliver)(struct rebuild *rebuild, const struct string_list *binaries,
+			const struct profile *consensus);
 };
 
 static bool read_listed_policy(struct batch_reader *reader, const struct entry *entry)
@@ -38,6 +42,24 @@ static bool read_listed_policy(struct batch_reader *reader, const struct entry *
 
 	buffer_release(&text);
 	return ok;
+}
+
+static int compare_binaries(const char *a, const char *b)
+{
+	char *bare_a = series_drop_from_path(a), *bare_b = series_drop_from_path(b);
+	const int order = strcmp(bare_a, bare_b);
+
+	free(bare_a);
+	free(bare_b);
+	return order;
+}
+
+static int synonyms_together(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+	const int order = compare_binaries(a->path, b->path);
+
+	return order ? order : strcmp(a->path, b->path);
 }
 
 bool rebuild_open(struct batch_reader *reader, const char *listing, const struct policy *policy)
@@ -62,6 +84,7 @@ bool rebuild_open(struct batch_reader *reader, const char *listing, const struct
 			return false;
 	}
 	files->count = kept;
+	sort_array(files->entries, kept, sizeof *files->entries, synonyms_together);
 	return batch_reader_start(reader);
 }
 
@@ -73,14 +96,17 @@ static char *binary_of(const char *path)
 	return xstrndup(path, slash ? (size_t)(strchrnul(slash + 1, '/') - path) : strlen(path));
 }
 
-static bool is_under(const char *path, const char *binary)
+static void add_binary(struct string_list *binaries, const char *path)
 {
-	const char *rest = after_prefix(path, binary);
+	char *binary = binary_of(path);
 
-	return rest && (!*rest || *rest == '/');
+	if (!binaries->count || !equal(binary, binaries->items[binaries->count - 1]))
+		string_list_add(binaries, binary);
+	free(binary);
 }
 
-static void read_votes(struct rebuild *rebuild, const char *binary, struct votes *votes)
+/* Reads the next binary's submissions and its synonyms', and adds the name of each directory. */
+static void read_votes(struct rebuild *rebuild, struct votes *votes, struct string_list *binaries)
 {
 	struct batch_reader *reader = rebuild->reader;
 	const struct item *item = &rebuild->item;
@@ -89,12 +115,14 @@ static void read_votes(struct rebuild *rebuild, const char *binary, struct votes
 	profile_init(&profile, votes->names);
 	do {
 		profile_reset(&profile);
+		add_binary(binaries, item->path);
 		if (submission_read(&profile, reader, item) && item->is_submission)
 			votes_add(votes, &profile, &reader->error);
 		else if (!reader->error.status)
 			diag_warn("%s: skipped", item->path);
 		rebuild->more = listing_next(&reader->listing, &rebuild->item);
-	} while (rebuild->more && !reader->error.status && is_under(item->path, binary));
+	} while (rebuild->more && !reader->error.status &&
+		 compare_binaries(item->path, binaries->items[0]) == 0);
 	profile_release(&profile);
 }
 
@@ -110,31 +138,62 @@ static bool save_in_tree(const struct profile *consensus, const char *file, stru
 	return profile_save(consensus, file, error);
 }
 
-/* Returns whether the binary has a consensus, and it was written. */
-static bool rebuild_binary(struct rebuild *rebuild, const char *binary, const char *file)
+/* The consensus is NULL if there is none. */
+static void deliver_one(struct rebuild *rebuild, const struct string_list *binaries,
+			const struct profile *consensus)
 {
 	struct error *error = &rebuild->reader->error;
+
+	if (consensus)
+		profile_save(consensus, rebuild->output, error);
+	else
+		error_set(error, STATUS_BAD_INPUT, "%s: " VOTING_LEFT_NOTHING, binaries->items[0]);
+}
+
+/* Every synonym gets a copy, so that a lookup finds it under whichever name it knows. */
+static void deliver_in_tree(struct rebuild *rebuild, const struct string_list *binaries,
+			    const struct profile *consensus)
+{
+	struct error *error = &rebuild->reader->error;
+
+	for (size_t i = 0; i < binaries->count && !error->status; i++) {
+		const char *binary = binaries->items[i];
+		char *file = xasprintf("%s/%s/" CONSENSUS_FILE, rebuild->output, binary);
+
+		if (!consensus || save_in_tree(consensus, file, error))
+			fprintf(rebuild->results, "%s\t%s\n", consensus ? file : "-", binary);
+		free(file);
+	}
+}
+
+static void rebuild_binary(struct rebuild *rebuild)
+{
+	struct error *error = &rebuild->reader->error;
+	struct string_list binaries = {0};
 	struct names names = {0};
 	struct votes votes;
 	struct merge merge;
 
 	votes_init(&votes, &names, rebuild->spool);
 	merge_init(&merge, MERGE_CONSENSUS, &names);
-	read_votes(rebuild, binary, &votes);
+	read_votes(rebuild, &votes, &binaries);
 
-	const bool written = !error->status &&
-			     voting_merge(&merge, &votes, &rebuild->reader->policy.voting, error) &&
-			     merge.result.frame_count && rebuild->save(&merge.result, file, error);
+	const bool merged = !error->status &&
+			    voting_merge(&merge, &votes, &rebuild->reader->policy.voting, error) &&
+			    merge.result.frame_count;
 
+	if (!error->status)
+		rebuild->deliver(rebuild, &binaries, merged ? &merge.result : NULL);
 	merge_release(&merge);
 	votes_release(&votes);
 	names_release(&names);
-	return written;
+	string_list_release(&binaries);
 }
 
 void rebuild_one(struct batch_reader *reader, FILE *spool, const char *output)
 {
-	struct rebuild rebuild = {.reader = reader, .spool = spool, .save = profile_save};
+	struct rebuild rebuild = {
+		.reader = reader, .spool = spool, .output = output, .deliver = deliver_one};
 	const struct listing *listing = &reader->listing;
 	struct error *error = &reader->error;
 
@@ -146,30 +205,26 @@ void rebuild_one(struct batch_reader *reader, FILE *spool, const char *output)
 	char *binary = binary_of(rebuild.item.path);
 	size_t own = 0;
 
-	while (own < listing->count && is_under(listing->entries[own].path, binary))
+	while (own < listing->count && compare_binaries(listing->entries[own].path, binary) == 0)
 		own++;
 	if (own < listing->count)
 		error_set(error, STATUS_BAD_INPUT,
 			  "the listing has %s besides %s; list one binary, or give --output-dir",
 			  listing->entries[own].path, binary);
-	else if (!rebuild_binary(&rebuild, binary, output) && !error->status)
-		error_set(error, STATUS_BAD_INPUT, "%s: " VOTING_LEFT_NOTHING, binary);
+	else
+		rebuild_binary(&rebuild);
 	free(binary);
 }
 
 void rebuild_all(struct batch_reader *reader, FILE *spool, const char *directory, FILE *results)
 {
-	struct rebuild rebuild = {.reader = reader, .spool = spool, .save = save_in_tree};
+	struct rebuild rebuild = {.reader = reader,
+				  .spool = spool,
+				  .results = results,
+				  .output = directory,
+				  .deliver = deliver_in_tree};
 
 	rebuild.more = listing_next(&reader->listing, &rebuild.item);
-	while (rebuild.more && !reader->error.status) {
-		char *binary = binary_of(rebuild.item.path);
-		char *file = xasprintf("%s/%s/" CONSENSUS_FILE, directory, binary);
-		const bool written = rebuild_binary(&rebuild, binary, file);
-
-		if (!reader->error.status)
-			fprintf(results, "%s\t%s\n", written ? file : "-", binary);
-		free(file);
-		free(binary);
-	}
+	while (rebuild.more && !reader->error.status)
+		rebuild_binary(&rebuild);
 }

@@ -1,6 +1,7 @@
 /*
  * The consensus of stored submissions, for prof-merge --git. Faulty submissions are named and
- * skipped. A failure is left in the reader.
+ * skipped. Directories that are synonyms (series.h) count as one binary. A failure is left in the
+ * reader.
  */
 #ifndef DATABASE_REBUILD_H
 #define DATABASE_REBUILD_H

@@ -10,6 +10,7 @@
 #include "cli/cli.h"
 #include "database/check.h"
 #include "database/prepare.h"
+#include "database/series.h"
 #include "database/unpack.h"
 
 /* Messages name it as the database does. */
@@ -92,6 +93,25 @@ static void prepare(char **arguments, struct error *error)
 		ok = prepare_file(&preparation, *file, error);
 }
 
+/* Puts before each PACKAGE-VERSION[/BINARY] the name that it shares with its synonyms. */
+static void synonyms(char **arguments, struct error *error)
+{
+	char *name = NULL;
+
+	(void)arguments;
+	for (size_t size = 0; getline(&name, &size, stdin) > 0;) {
+		name[strcspn(name, "\n")] = '\0';
+
+		char *shared = series_drop_from_path(name);
+
+		printf("%s\t%s\n", shared, name);
+		free(shared);
+	}
+	if (ferror(stdin))
+		error_set_errno(error, "cannot read a temporary file back");
+	free(name);
+}
+
 static void settings(char **arguments, struct error *error)
 {
 	struct policy policy;
@@ -149,6 +169,7 @@ static const struct {
 	{"lock", 0, lock},			 /* of standard input */
 	{"prepare", 5, prepare},		 /* POLICY DIRECTORY AS SUBMITTER FILE... */
 	{"settings", 1, settings},		 /* POLICY */
+	{"synonyms", 0, synonyms},		 /* of standard input */
 	{"unpack", 1, unpack},			 /* PREFIX */
 	{"version", 0, version},
 };

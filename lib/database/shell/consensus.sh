@@ -47,6 +47,30 @@ find_built_from() {
 	done
 }
 
+# synonyms_among NAMES WANTED: the names that are those of the second file, or their synonyms.
+# Each comes after the name that they share, and a tab.
+synonyms_among() {
+	helper synonyms <"$1" >"$tmp/offered"
+	helper synonyms <"$2" >"$tmp/wanted"
+	awk -F '\t' 'FILENAME == ARGV[1] { wanted[$1]; next } $1 in wanted' "$tmp/wanted" "$tmp/offered"
+}
+
+# Adds their synonyms to the binaries in $tmp/stale, since those share one consensus. Lists the
+# files of them all in $tmp/listing, and in $tmp/synonyms those that have any, as above.
+list_stale() {
+	prefixes 1 <"$tmp/stale" >"$tmp/stale-releases"
+	git ls-tree -d "$submitted" >"$tmp/top"
+	prefixes 1 <"$tmp/top" >"$tmp/names"
+	synonyms_among "$tmp/names" "$tmp/stale-releases" >"$tmp/synonyms"
+	cut -f 2 "$tmp/synonyms" >"$tmp/names"
+	list_under "$submitted" 1 "$tmp/names" >"$tmp/releases"
+	prefixes 2 <"$tmp/releases" >"$tmp/names"
+	synonyms_among "$tmp/names" "$tmp/stale" >"$tmp/synonyms"
+	cut -f 2 "$tmp/synonyms" >>"$tmp/stale"
+	sort -u -o "$tmp/stale" "$tmp/stale"
+	lines_under 2 "$tmp/stale" <"$tmp/releases" >"$tmp/listing"
+}
+
 # Writes the binaries to rebuild to $tmp/stale, and lists their files in $tmp/listing.
 find_stale() {
 	load_policy "$submitted"
@@ -58,7 +82,7 @@ find_stale() {
 	find_built_from
 	git diff-tree -r "${built_from:-$(empty_tree)}" "$submitted" >"$tmp/diff"
 	prefixes 2 <"$tmp/diff" | sed '/\//!d' >"$tmp/stale"
-	list_under "$submitted" 2 "$tmp/stale" >"$tmp/listing"
+	list_stale
 }
 
 # The maintainers' files that linkers need go across as they are.

@@ -23,11 +23,13 @@ store_results() {
 }
 
 # Deals the binaries out, the largest first, each to the job that has the fewest bytes so far.
+# Synonyms stay together.
 split_listing() {
 	awk "$AWK_PREFIX"'
-		{ bytes[prefix(2)] += $4 + 1000 }
+		NR == FNR { split($0, names, "\t"); shared[names[2]] = names[1]; next }
+		{ bytes[shared[prefix(2)]] += $4 + 1000 }
 		END { for (binary in bytes) printf "%.0f\t%s\n", bytes[binary], binary }' \
-		"$tmp/listing" >"$tmp/sizes"
+		"$tmp/synonyms" "$tmp/listing" >"$tmp/sizes"
 	sort -rn -o "$tmp/sizes" "$tmp/sizes"
 	awk -v jobs="$jobs" "$AWK_PREFIX"'
 		NR == FNR {
@@ -39,9 +41,10 @@ split_listing() {
 			job[prefix(2)] = least
 			next
 		}
-		{ file = ARGV[1] ".job" job[prefix(2)] }
+		FILENAME == ARGV[2] { split($0, names, "\t"); shared[names[2]] = names[1]; next }
+		{ file = ARGV[1] ".job" job[shared[prefix(2)]] }
 		file != last { close(last); last = file }
-		{ print >>file }' "$tmp/sizes" "$tmp/listing"
+		{ print >>file }' "$tmp/sizes" "$tmp/synonyms" "$tmp/listing"
 }
 
 # Its results go to standard output as they come, for the count of progress.
@@ -59,7 +62,7 @@ run_jobs() {
 	{
 		for part; do stage run_job "$part" & done
 		wait
-	} | progress Merging "$(wc -l <"$tmp/sizes")" >/dev/null
+	} | progress Merging "$(wc -l <"$tmp/synonyms")" >/dev/null
 	check_stages
 	for part; do cat "$part.stored" >>"$tmp/results"; done
 	rm -rf "$tmp"/sizes.job*
@@ -81,11 +84,13 @@ run_one_job() {
 	submitted=$(commit_of "${job%%:*}")
 	[ -n "$submitted" ] || refuse "${job%%:*}: no such commit in $database; fetch it first"
 	load_policy "$submitted"
-	list_under "$submitted" 2 "$tmp/stale" >"$tmp/listing"
-	[ -s "$tmp/listing" ] || refuse "$job: no such binary"
+	cp "$tmp/stale" "$tmp/job"
+	list_stale
+	[ -n "$(lines_under 2 "$tmp/job" <"$tmp/synonyms")" ] || refuse "$job: no such binary"
 	merge_listing "$tmp/listing" >"$tmp/results"
 	check_stages
-	IFS="$TAB" read -r file binary <"$tmp/results"
+	lines_under 2 "$tmp/job" <"$tmp/results" >"$tmp/result"
+	IFS="$TAB" read -r file binary <"$tmp/result"
 	if [ "$file" = - ]; then
 		printf '# profiledb-job: none %s %s:%s\n' "$merger" "$submitted" "$binary"
 	else

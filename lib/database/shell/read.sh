@@ -43,6 +43,13 @@ prefixes() {
 	awk -v depth="$1" "$AWK_PREFIX"'!seen[path = prefix(depth)]++ { print path }'
 }
 
+# lines_under DEPTH FILE <LINES: those under the prefixes that FILE has.
+lines_under() {
+	awk -v depth="$1" "$AWK_PREFIX"'
+		FILENAME == ARGV[1] { chosen[$0]; next }
+		prefix(depth) in chosen' "$2" -
+}
+
 # list_under COMMIT DEPTH FILE: lists the files under the prefixes that FILE has.
 list_under() {
 	[ -s "$3" ] || return 0
@@ -55,9 +62,7 @@ list_under() {
 		esac
 		set -- "$@" "$path"
 	done <"$chosen"
-	stage git ls-tree -r -l "$commit" -- "$@" | awk -v depth="$depth" "$AWK_PREFIX"'
-		NR == FNR { chosen[$0]; next }
-		prefix(depth) in chosen' "$chosen" -
+	stage git ls-tree -r -l "$commit" -- "$@" | lines_under "$depth" "$chosen"
 	check_stages
 }
 
