@@ -11,6 +11,7 @@ set -eu
 . lib/database/shell/list.sh
 . lib/database/shell/check.sh
 . lib/database/shell/hook.sh
+. lib/database/shell/resolve.sh
 . lib/database/shell/consensus.sh
 . lib/database/shell/jobs.sh
 . lib/database/shell/expire.sh
@@ -26,6 +27,7 @@ help() {
 		         [--dry-run] [--push REMOTE | --patch FILE | --bundle FILE] [FILE...]
 		  list [PACKAGE[-VERSION][/BINARY]...]
 		  check [--pre-receive | COMMIT | COMMIT..COMMIT]
+		  resolve [--debug-dir DIR] [--dry-run]
 		  consensus [-j JOBS] [--all] [--plan | --job JOB | --collect]
 		  expire [--dry-run] [--now DATE]
 		  dist [-o DIR]
@@ -53,7 +55,7 @@ while [ $# -gt 0 ] && [ "${1#-}" != "$1" ]; do
 done
 [ $# -gt 0 ] || usage_error 'no command given'
 case $1 in
-init | submit | list | check | consensus | expire | dist)
+init | submit | list | check | resolve | consensus | expire | dist)
 	start
 	run_command "$@"
 	;;

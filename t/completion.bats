@@ -36,7 +36,7 @@ offers() {
 }
 
 @test "profiledb offers its subcommands, and then their options" {
-	[ "$(offers profiledb '')" = 'check consensus dist expire init list submit' ]
+	[ "$(offers profiledb '')" = 'check consensus dist expire init list resolve submit' ]
 	[ "$(offers profiledb -C list c)" = 'check consensus' ]
 	[ "$(offers profiledb init -)" = --bare ]
 	[ "$(offers profiledb -C . submit --dry)" = --dry-run ]

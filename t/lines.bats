@@ -183,24 +183,6 @@ with_dwz() {
 	dwz -m alt -M "$PWD/alt" shared twin
 }
 
-# served COMMAND...: with a debuginfod for the directory "site". It cannot be told where to
-# listen, so both get a network of their own.
-served() {
-	need debuginfod curl ip unshare
-	unshare -rn true || lack 'network namespaces are not permitted'
-	# shellcheck disable=SC2016
-	DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1 timeout 120 unshare -rn bash -ec '
-		ip link set lo up
-		debuginfod -d :memory: -p 8002 -c 1 -F site >server.log 2>&1 3>&- &
-		trap "kill $!; wait" EXIT
-		export DEBUGINFOD_URLS=http://127.0.0.1:8002
-		for file in site/*; do
-			id=$(readelf -n "$file" 2>/dev/null | sed -n "s/.*Build ID: //p;T;q")
-			until curl -fso /dev/null "$DEBUGINFOD_URLS/buildid/$id/debuginfo"; do sleep 0.1; done
-		done
-		"$@"' served "$@"
-}
-
 @test "debuginfod gives the same lines, however much was stripped" {
 	need xz
 	mkdir site

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "database/installed-name.h"
 #include "database/limited-read.h"
+#include "database/path.h"
 #include "database/reserved-names.h"
 #include "database/submission.h"
 #include "database/tree-check.h"
@@ -99,6 +100,11 @@ static void check_submission(struct batch_reader *reader, const struct item *ite
 	profile_init(&profile, &names);
 	if (submission_read(&profile, reader, item) && submitter)
 		check_submitter(reader, item->path, &profile.meta, submitter);
+	if (submitter && meta_unresolved(&profile.meta) && !submission_is_named_unresolved(item))
+		batch_reader_fault(reader,
+				   "%s: an unresolved profile must be named NAME" UNRESOLVED_SUFFIX
+				   "; submit it with a newer profiledb",
+				   item->path);
 	if (!submission_check_weight(&profile.meta, &reader->policy, &error))
 		batch_reader_fault(reader, "%s/metadata.json: %s", item->path, error.message);
 	error_release(&error);
@@ -147,6 +153,8 @@ static void list_submission(struct batch_reader *reader, const struct item *item
 		buffer_add_char(&line, '-');
 	add_column(&line, &profile.meta, "architecture");
 	add_column(&line, &profile.meta, "submitter");
+	if (meta_unresolved(&profile.meta))
+		buffer_add_string(&line, "\tunresolved");
 	if (!reader->error.status)
 		fprintf(stream, "%s\n", line.text);
 	buffer_release(&line);

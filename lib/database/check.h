@@ -9,7 +9,7 @@
  * the one that every submission must name; "" is nobody.
  */
 void check_items(struct batch_reader *reader, const char *submitter, FILE *stream);
-/* Path, weight, architecture and submitter, between tabs; "-" for what is unknown. */
+/* The lines of profiledb list. */
 void check_and_list_items(struct batch_reader *reader, FILE *stream);
 
 #endif

@@ -7,6 +7,9 @@
 
 #include "profile/meta.h"
 
+/* In place of .profdata. Releases that would take its addresses for names skip such a file. */
+#define UNRESOLVED_SUFFIX ".unresolved"
+
 /* Each returns NULL, or what is wrong. */
 const char *file_name_fault(const char *name);
 /* PACKAGE-VERSION/BINARY, and with UUID if it is a submission's. */

@@ -43,8 +43,9 @@ static bool save_metadata(const struct preparation *preparation, struct meta *me
 {
 	if (!meta_get(meta, "weight"))
 		meta_set(meta, "weight", "1.0");
-	meta_remove(meta, "submitter");
-	if (*preparation->submitter)
+	if (preparation->submitter)
+		meta_remove(meta, "submitter");
+	if (preparation->submitter && *preparation->submitter)
 		meta_set_string(meta, "submitter", preparation->submitter);
 
 	char *path = xasprintf("%s/%zu.json", preparation->directory, preparation->count);
@@ -62,7 +63,10 @@ static bool save_metadata(const struct preparation *preparation, struct meta *me
 	return ok;
 }
 
-/* Saves the profile without its header, so that copies are one git object whatever their keys. */
+/*
+ * Saves the profile without its header, so that copies are one git object whatever their keys.
+ * Addresses mean nothing without their build, so an unresolved profile keeps what says that.
+ */
 static bool save_body(const struct preparation *preparation, const struct profile *profile,
 		      struct error *error)
 {
@@ -71,12 +75,18 @@ static bool save_body(const struct preparation *preparation, const struct profil
 	struct stat status;
 
 	body.meta = (struct meta){0};
+	if (meta_unresolved(&profile->meta)) {
+		meta_set_string(&body.meta, "symbols", "none");
+		if (meta_get(&profile->meta, "buildid"))
+			meta_set(&body.meta, "buildid", meta_get(&profile->meta, "buildid"));
+	}
 
 	const bool ok = profile_save(&body, path, error) &&
 			(stat(path, &status) == 0 || fail_errno(error, "%s", path)) &&
 			check_size("profile", (uint64_t)status.st_size,
 				   preparation->policy->max_profile_bytes, error);
 
+	meta_release(&body.meta);
 	free(path);
 	return ok;
 }
@@ -85,13 +95,14 @@ static bool save_body(const struct preparation *preparation, const struct profil
 static char *stored_name(const struct meta *meta)
 {
 	char *profiler = meta_get_string(meta, "profiler");
-	char *name = xasprintf("%s.profdata", profiler ? profiler : "");
+	const char *suffix = meta_unresolved(meta) ? UNRESOLVED_SUFFIX : ".profdata";
+	char *name = xasprintf("%s%s", profiler ? profiler : "", suffix);
 
 	free(profiler);
 	if (!file_name_fault(name) && !reserved_fault(name))
 		return name;
 	free(name);
-	return xstrdup("profile.profdata");
+	return xasprintf("profile%s", suffix);
 }
 
 static void add_to_manifest(const struct preparation *preparation, const struct meta *meta,
@@ -137,6 +148,7 @@ bool prepare_file(struct preparation *preparation, const char *path, struct erro
 	profile_init(&profile, &names);
 	for (bool first = true; ok && (first || profile_follows(input)); first = false) {
 		profile_reset(&profile);
+		profile.may_be_unresolved = true;
 		ok = limited_read_submission(&profile, input, preparation->policy, error) &&
 		     prepare_profile(preparation, &profile, input_name(input), error);
 	}

@@ -8,7 +8,7 @@ struct preparation {
 	const struct policy *policy;
 	const char *directory; /* gets N.profdata and N.json, counting from 1 */
 	const char *given;     /* as path_of_profile takes it */
-	const char *submitter; /* or "" */
+	const char *submitter; /* "" for none; NULL for the one in the header */
 	FILE *manifest;	       /* gets N, the profile's stored path and its source, between tabs */
 	size_t count;
 };

@@ -116,9 +116,12 @@ static void read_votes(struct rebuild *rebuild, struct votes *votes, struct stri
 	do {
 		profile_reset(&profile);
 		add_binary(binaries, item->path);
-		if (submission_read(&profile, reader, item) && item->is_submission)
+
+		const bool sound = submission_read(&profile, reader, item) && item->is_submission;
+
+		if (sound && !meta_unresolved(&profile.meta))
 			votes_add(votes, &profile, &reader->error);
-		else if (!reader->error.status)
+		else if (!sound && !reader->error.status)
 			diag_warn("%s: skipped", item->path);
 		rebuild->more = listing_next(&reader->listing, &rebuild->item);
 	} while (rebuild->more && !reader->error.status &&

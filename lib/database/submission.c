@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "database/json-file.h"
 #include "database/limited-read.h"
+#include "database/path.h"
 #include "database/tree-check.h"
 #include "profile/read.h"
 
@@ -33,6 +35,14 @@ static void read_profile(struct profile *profile, struct batch_reader *reader,
 	meta_remove(&profile->meta, "submitter");
 }
 
+bool submission_is_named_unresolved(const struct item *item)
+{
+	for (size_t i = 0; i < item->count; i++)
+		if (ends_with(item->entries[i].path, UNRESOLVED_SUFFIX))
+			return true;
+	return false;
+}
+
 bool submission_read(struct profile *profile, struct batch_reader *reader, const struct item *item)
 {
 	const size_t faults = reader->faults;
@@ -40,6 +50,10 @@ bool submission_read(struct profile *profile, struct batch_reader *reader, const
 	struct meta metadata = {0};
 
 	read_metadata(&metadata, reader, contents.text);
+	if (submission_is_named_unresolved(item))
+		meta_set_string(&metadata, "symbols", "none");
+	/* A header alone may not say so, since list and resolve do not read every profile. */
+	profile->may_be_unresolved = meta_unresolved(&metadata);
 	read_profile(profile, reader, contents.profile);
 	if (profile->meta.bytes > reader->policy.max_metadata_bytes)
 		batch_reader_fault(reader,

@@ -9,6 +9,7 @@
  * gets whatever metadata could be read, even then.
  */
 bool submission_read(struct profile *profile, struct batch_reader *reader, const struct item *item);
+bool submission_is_named_unresolved(const struct item *item);
 /* The error has no place. */
 bool submission_check_weight(const struct meta *meta, const struct policy *policy,
 			     struct error *error);

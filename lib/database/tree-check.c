@@ -55,12 +55,13 @@ static const struct entry *check_lone_file(struct batch_reader *reader, const st
 /* Gives the entry its place among the contents, or returns why it has none. */
 static const char *place(struct contents *contents, const struct entry *entry, const char *name)
 {
-	const bool is_profile = ends_with(name, ".profdata");
+	const bool is_profile = ends_with(name, ".profdata") || ends_with(name, UNRESOLVED_SUFFIX);
 	const struct entry **slot = is_profile ? &contents->profile : &contents->text;
 	const char *fault;
 
 	if (strchr(name, '/') || (!is_profile && !equal(name, "metadata.json")))
-		return "a submission holds only metadata.json and one NAME.profdata";
+		return "a submission holds only metadata.json and one NAME.profdata or "
+		       "NAME" UNRESOLVED_SUFFIX;
 	if ((fault = file_name_fault(name)))
 		return fault;
 	if (*slot)

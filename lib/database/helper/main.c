@@ -11,7 +11,9 @@
 #include "database/check.h"
 #include "database/prepare.h"
 #include "database/series.h"
+#include "database/submission.h"
 #include "database/unpack.h"
+#include "profile/write.h"
 
 /* Messages name it as the database does. */
 static bool load_policy(struct policy *policy, const char *path, struct error *error)
@@ -93,6 +95,35 @@ static void prepare(char **arguments, struct error *error)
 		ok = prepare_file(&preparation, *file, error);
 }
 
+/* For a stored submission that has been resolved, and keeps its submitter. */
+static void prepare_again(char **arguments, struct error *error)
+{
+	struct policy policy;
+	struct preparation preparation = {&policy, arguments[1], arguments[2], NULL, stdout, 0};
+
+	if (load_policy(&policy, arguments[0], error) && !prepare_file(&preparation, NULL, error))
+		error_set(error, error->status, "%s, once it has its symbols", error->message);
+}
+
+/* Writes the listing's one submission as a profile, with its metadata in the header. */
+static void extract(char **arguments, struct error *error)
+{
+	struct batch_reader reader = {0};
+	struct item item = {0};
+	struct names names = {0};
+	struct profile profile;
+
+	profile_init(&profile, &names);
+	if (open_reader(&reader, arguments) && listing_next(&reader.listing, &item) &&
+	    submission_read(&profile, &reader, &item))
+		profile_save(&profile, NULL, error);
+	else
+		error_set(error, STATUS_BAD_INPUT, "the submission is faulty");
+	batch_reader_finish(&reader, error);
+	profile_release(&profile);
+	names_release(&names);
+}
+
 /* Puts before each PACKAGE-VERSION[/BINARY] the name that it shares with its synonyms. */
 static void synonyms(char **arguments, struct error *error)
 {
@@ -165,9 +196,11 @@ static const struct {
 	{"check-changes", 2, check_changes},	 /* POLICY LISTING [SUBMITTER] */
 	{"check-consensus", 2, check_consensus}, /* POLICY LISTING */
 	{"copy", 1, copy},			 /* TARGET */
+	{"extract", 2, extract},		 /* POLICY LISTING */
 	{"list", 2, list},			 /* POLICY LISTING */
 	{"lock", 0, lock},			 /* of standard input */
 	{"prepare", 5, prepare},		 /* POLICY DIRECTORY AS SUBMITTER FILE... */
+	{"prepare-again", 3, prepare_again},	 /* POLICY DIRECTORY AS */
 	{"settings", 1, settings},		 /* POLICY */
 	{"synonyms", 0, synonyms},		 /* of standard input */
 	{"unpack", 1, unpack},			 /* PREFIX */

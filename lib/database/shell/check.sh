@@ -77,22 +77,22 @@ is_consensus() {
 		{ [ "$1" = "$consensus" ] || ! git merge-base "$1" "$submitted" >/dev/null; }
 }
 
-# resolve REVISION: sets resolved.
-resolve() {
+# find_commit REVISION: sets found_commit.
+find_commit() {
 	case $1 in
-	'' | submitted) resolved=$submitted ;;
-	consensus) resolved=$consensus ;;
-	*) resolved=$(commit_of "$1") ;;
+	'' | submitted) found_commit=$submitted ;;
+	consensus) found_commit=$consensus ;;
+	*) found_commit=$(commit_of "$1") ;;
 	esac
-	[ -n "$resolved" ] || refuse "$1: no such commit"
+	[ -n "$found_commit" ] || refuse "$1: no such commit"
 }
 
 check_range() {
-	resolve "${1#*..}"
-	new=$resolved
-	resolve "${1%%..*}"
+	find_commit "${1#*..}"
+	new=$found_commit
+	find_commit "${1%%..*}"
 	# As for git log, what only the left side has is no part of the range.
-	old=$(git merge-base "$resolved" "$new") || old=$(empty_tree)
+	old=$(git merge-base "$found_commit" "$new") || old=$(empty_tree)
 	if is_consensus "$new"; then check_consensus "$old" "$new"; else check_changes "$old" "$new"; fi
 }
 
@@ -113,11 +113,11 @@ check_command() {
 	*...*) usage_error "a range is COMMIT..COMMIT, not $1" ;;
 	*..*) check_range "$1" ;;
 	*)
-		resolve "$1"
-		if is_consensus "$resolved"; then
-			check_consensus '' "$resolved"
+		find_commit "$1"
+		if is_consensus "$found_commit"; then
+			check_consensus '' "$found_commit"
 		else
-			check_commit "$resolved"
+			check_commit "$found_commit"
 		fi
 		;;
 	esac

@@ -70,7 +70,8 @@ fail() {
 
 usage_error() {
 	warn "$@"
-	echo 'usage: profiledb [-C DIR] init|submit|list|check|consensus|expire|dist [ARGUMENT...]' >&2
+	echo 'usage: profiledb [-C DIR] init|submit|list|check|resolve|consensus|expire|dist' \
+		'[ARGUMENT...]' >&2
 	exit "$BAD_USAGE"
 }
 

@@ -32,14 +32,16 @@ seconds_of() {
 
 # Prints the time, rank in history, weight and path of each submission, the newest first.
 date_submissions() {
-	# Faults are for check and consensus to name. From here cron would mail them every day.
-	(describe_submissions "$tmp/listing") >"$tmp/list" 2>"$tmp/faults" ||
-		fail "cannot read the submissions: $(tail -n 1 "$tmp/faults")"
+	describe_quietly "$tmp/listing"
 	stage git rev-list --topo-order "$submitted" |
 		git diff-tree --stdin --root -r -t --diff-filter=A --format=%ct >"$tmp/history"
 	check_stages
 	awk "$AWK_PREFIX"'
-		FILENAME == ARGV[1] { split($0, columns, "\t"); weight[columns[1]] = columns[2]; next }
+		FILENAME == ARGV[1] {
+			split($0, columns, "\t")
+			weight[columns[1]] = columns[5] == "unresolved" ? 0 : columns[2]
+			next
+		}
 		/^[0-9]/ { time = $1 }
 		$2 == "040000" && (path = prefix(4)) in weight {
 			print time "\t" FNR "\t" weight[path] "\t" path
@@ -48,7 +50,7 @@ date_submissions() {
 	sort -k 1,1nr -k 2,2n "$tmp/dated"
 }
 
-# Writes $tmp/expired. One that is withdrawn or faulty does not count among the newest few.
+# Writes $tmp/expired. One that is withdrawn, faulty or unresolved is not among the newest few.
 find_expired() {
 	load_policy "$submitted"
 	git ls-tree -r -l "$submitted" >"$tmp/listing"

@@ -5,9 +5,16 @@ list_option() {
 	return 1
 }
 
-# describe_submissions LISTING: path, weight, architecture and submitter.
+# describe_submissions LISTING: path, weight, architecture, submitter and perhaps "unresolved".
 describe_submissions() {
 	in_database helper list "$tmp/policy.json" "$1"
+}
+
+# describe_quietly LISTING: writes $tmp/list. Faults are for check and consensus to name, or cron
+# would mail them every day.
+describe_quietly() {
+	(describe_submissions "$1") >"$tmp/list" 2>"$tmp/faults" ||
+		fail "cannot read the submissions: $(tail -n 1 "$tmp/faults")"
 }
 
 # matching PATTERNS <LISTING
