@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/output.h"
 #include "cli/cli.h"
+#include "record/arch.h"
 #include "record/command.h"
 #include "record/save.h"
 
@@ -16,6 +17,8 @@ enum {
 	KEY_NO_SAMPLES,
 	KEY_NO_LINES,
 	KEY_UNRESOLVED,
+	KEY_BLOCKS,
+	KEY_NO_INLINED,
 };
 
 enum {
@@ -29,6 +32,8 @@ static const struct cli_option option_table[] = {
 	{'p', "pid", "PID", "sample a running process"},
 	{KEY_DURATION, "duration", "SECONDS", "stop recording after this long"},
 	{'F', "frequency", "N", "take N samples in a second of CPU time"},
+	{KEY_BLOCKS, "blocks", NULL, "also find every basic block that runs"},
+	{KEY_NO_INLINED, "no-inlined", NULL, "do not find the inlined functions that run"},
 	{KEY_BREAKPOINTS, "breakpoints", NULL, "set breakpoints even with -p"},
 	{KEY_NO_BREAKPOINTS, "no-breakpoints", NULL, "only sample"},
 	{KEY_NO_SAMPLES, "no-samples", NULL, "only find the functions that run"},
@@ -51,6 +56,7 @@ struct options {
 	struct destination destination;
 	const char **binaries;
 	int breakpoints_key;
+	bool blocks, no_inlined;
 };
 
 static uint64_t parse_duration(void)
@@ -94,6 +100,12 @@ static void take_option(struct options *options, int key)
 	case KEY_NO_LINES:
 		options->destination.lines = false;
 		break;
+	case KEY_BLOCKS:
+		options->blocks = true;
+		break;
+	case KEY_NO_INLINED:
+		options->no_inlined = true;
+		break;
 	case KEY_UNRESOLVED:
 		plan->unresolved = true;
 		break;
@@ -101,6 +113,21 @@ static void take_option(struct options *options, int key)
 		options->destination.file = optarg;
 		break;
 	}
+}
+
+static enum block_mode choose_blocks(const struct options *options)
+{
+	if (options->blocks && cpu.machine != EM_X86_64)
+		cli_usage_error(&cli, "--blocks works on x86-64 alone");
+	if (options->blocks && !options->plan.breakpoints)
+		cli_usage_error(&cli, "--blocks needs breakpoints%s",
+				options->breakpoints_key ? "" : "; with -p, add --breakpoints");
+	if (options->blocks && options->no_inlined)
+		cli_usage_error(&cli, "--blocks and --no-inlined exclude each other");
+	if (options->no_inlined)
+		return BLOCKS_NONE;
+	/* Without debug information, any block may turn out to hold an inlined function. */
+	return options->blocks || options->plan.unresolved ? BLOCKS_ALL : BLOCKS_INLINED;
 }
 
 static void parse_options(struct options *options, int argc, char **argv)
@@ -125,6 +152,7 @@ static void parse_options(struct options *options, int argc, char **argv)
 		cli_usage_error(&cli, "a profile is of one binary; several need -d");
 	if (!plan->samples && !plan->breakpoints)
 		cli_usage_error(&cli, "with neither samples nor breakpoints, nothing is recorded");
+	plan->blocks = choose_blocks(options);
 }
 
 int main(int argc, char **argv)

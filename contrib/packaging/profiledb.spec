@@ -19,6 +19,7 @@ BuildRequires:  xxhash-devel
 BuildRequires:  gmp-devel
 %endif
 BuildRequires:  zlib-devel
+BuildRequires:  zydis-devel
 %if %{with check}
 BuildRequires:  bats
 BuildRequires:  git-core

@@ -16,7 +16,7 @@ struct bytes {
 	const uint8_t *at, *end;
 };
 
-/* 0 for LEB128, which no linker can relocate, and for what is no encoding. */
+/* 0 for LEB128, and for what is no encoding. */
 static size_t encoded_size(const struct binary *binary, unsigned encoding)
 {
 	const size_t sizes[8] = {[DW_EH_PE_absptr] = binary_word_size(binary),
@@ -27,11 +27,32 @@ static size_t encoded_size(const struct binary *binary, unsigned encoding)
 	return sizes[encoding & 7];
 }
 
+static bool read_byte(struct bytes *bytes, uint64_t *value)
+{
+	if (bytes->at == bytes->end)
+		return false;
+	*value = *bytes->at++;
+	return true;
+}
+
+static bool read_uleb128(struct bytes *bytes, uint64_t *value)
+{
+	*value = 0;
+	for (unsigned shift = 0; shift < 64 && bytes->at < bytes->end; shift += 7) {
+		*value |= (uint64_t)(*bytes->at & 0x7f) << shift;
+		if (*bytes->at++ < 0x80)
+			return true;
+	}
+	return false;
+}
+
 static bool read_number(const struct binary *binary, struct bytes *bytes, unsigned encoding,
 			uint64_t *value)
 {
 	const size_t size = encoded_size(binary, encoding);
 
+	if (encoding == DW_EH_PE_uleb128)
+		return read_uleb128(bytes, value);
 	if (!size || size > (size_t)(bytes->end - bytes->at))
 		return false;
 
@@ -42,8 +63,24 @@ static bool read_number(const struct binary *binary, struct bytes *bytes, unsign
 	return true;
 }
 
-/* libdw splits a CIE's augmentation from the rest, but does not say what it holds. */
-static unsigned address_encoding(const struct binary *binary, const Dwarf_CIE *cie)
+/* The bias turns a place in memory into its address. A null pointer stays null. */
+static bool read_pointer(const struct binary *binary, struct bytes *bytes, unsigned encoding,
+			 uint64_t bias, uint64_t *value)
+{
+	const uint64_t place = (uintptr_t)bytes->at + bias;
+	const unsigned base = encoding & 0xf0;
+
+	if ((base && base != DW_EH_PE_pcrel) || !read_number(binary, bytes, encoding, value))
+		return false;
+	*value += base && *value ? place : 0;
+	return true;
+}
+
+/*
+ * libdw splits a CIE's augmentation from the rest, but does not say what it holds. The letter R
+ * stands for the encoding of code addresses, and L for that of the LSDA's.
+ */
+static unsigned encoding_of(const struct binary *binary, const Dwarf_CIE *cie, char wanted)
 {
 	struct bytes bytes = {cie->augmentation_data,
 			      cie->augmentation_data + cie->augmentation_data_size};
@@ -57,12 +94,12 @@ static unsigned address_encoding(const struct binary *binary, const Dwarf_CIE *c
 
 		const unsigned encoding = *bytes.at++;
 
-		if (*letter == 'R')
+		if (*letter == wanted)
 			return encoding;
 		if (*letter == 'P' && !read_number(binary, &bytes, encoding, &personality))
 			return DW_EH_PE_omit;
 	}
-	return DW_EH_PE_absptr;
+	return wanted == 'R' ? DW_EH_PE_absptr : DW_EH_PE_omit;
 }
 
 static int read_entry(const struct section *section, Dwarf_Off offset, Dwarf_Off *next,
@@ -83,15 +120,16 @@ static bool decode(const struct section *section, const Dwarf_FDE *entry, struct
 	    !dwarf_cfi_cie_p(&common) || !common.cie.augmentation_data)
 		return false;
 
-	const unsigned encoding = address_encoding(binary, &common.cie), base = encoding & 0xf0;
+	const unsigned encoding = encoding_of(binary, &common.cie, 'R');
+	const uint64_t bias = section->address - (uintptr_t)section->data->d_buf;
+	uint64_t augmentation_size;
 
-	if ((base && base != DW_EH_PE_pcrel) ||
-	    !read_number(binary, &bytes, encoding, &fde->address) ||
+	if (!read_pointer(binary, &bytes, encoding, bias, &fde->address) ||
 	    !read_number(binary, &bytes, encoding, &fde->size))
 		return false;
-	if (base)
-		fde->address += section->address +
-				(uint64_t)(entry->start - (const uint8_t *)section->data->d_buf);
+	if (!read_uleb128(&bytes, &augmentation_size) ||
+	    !read_pointer(binary, &bytes, encoding_of(binary, &common.cie, 'L'), bias, &fde->lsda))
+		fde->lsda = 0;
 	fde->signal_frame = strchr(common.cie.augmentation, 'S');
 	return true;
 }
@@ -111,4 +149,48 @@ struct fde *eh_frame_read(const struct binary *binary, size_t *count)
 		*count += !dwarf_cfi_cie_p(&entry) && decode(&section, &entry.fde, &fdes[*count]);
 	}
 	return fdes;
+}
+
+/* Leaves the bytes of the call-site table, and gives the address that landing pads count from. */
+static bool read_lsda_header(const struct binary *binary, const struct fde *fde,
+			     struct bytes *bytes, uint64_t *base, uint64_t *site_encoding)
+{
+	const uint64_t bias = fde->lsda - (uintptr_t)bytes->at;
+	uint64_t encoding, types, length;
+
+	*base = fde->address;
+	if (!read_byte(bytes, &encoding) ||
+	    (encoding != DW_EH_PE_omit &&
+	     !read_pointer(binary, bytes, (unsigned)encoding, bias, base)) ||
+	    !read_byte(bytes, &encoding) ||
+	    (encoding != DW_EH_PE_omit && !read_uleb128(bytes, &types)) ||
+	    !read_byte(bytes, site_encoding) || !read_uleb128(bytes, &length) ||
+	    length > (size_t)(bytes->end - bytes->at))
+		return false;
+	bytes->end = bytes->at + length;
+	return true;
+}
+
+uint64_t *eh_frame_landing_pads(const struct binary *binary, const struct fde *fde, size_t *count)
+{
+	size_t length, capacity = 0;
+	const uint8_t *lsda = fde->lsda ? binary_bytes(binary, fde->lsda, &length) : NULL;
+	struct bytes bytes = {lsda, lsda ? lsda + length : NULL};
+	uint64_t *pads = NULL, base, encoding, start, size, pad, action;
+
+	*count = 0;
+	if (!read_lsda_header(binary, fde, &bytes, &base, &encoding))
+		return NULL;
+	/* When clang splits a function, one part's table is said to reach over the next one's. */
+	for (uint64_t end = 0;
+	     read_number(binary, &bytes, (unsigned)encoding, &start) &&
+	     read_number(binary, &bytes, (unsigned)encoding, &size) &&
+	     read_number(binary, &bytes, (unsigned)encoding, &pad) &&
+	     read_uleb128(&bytes, &action) && start >= end && start + size <= fde->size;
+	     end = start + size) {
+		GROW(pads, capacity, *count + 1);
+		if (pad)
+			pads[(*count)++] = base + pad;
+	}
+	return pads;
 }

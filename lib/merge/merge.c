@@ -59,6 +59,7 @@ bool merge_finish(struct merge *merge, struct error *error)
 	} else {
 		consensus_finish(&merge->consensus, &merge->result);
 		meta_set_string(meta, "offsets", "none");
+		meta_remove(meta, "coverage");
 	}
 	meta_remove(meta, "weight");
 	if (merge->runs)

@@ -6,7 +6,9 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "record/arch.h"
 #include "record/asm-labels.h"
+#include "record/block-breakpoints.h"
 #include "record/resources.h"
 
 static const struct {
@@ -277,6 +279,7 @@ void breakpoints_withdraw(struct breakpoints *breakpoints, pid_t thread)
 		if (image->covered) {
 			image_patch(image, memory, coverage->addresses, coverage->address_count,
 				    PATCH_REMOVE);
+			block_breakpoints_remove_all(image, memory);
 			coverage_mark_partial(coverage, breakpoints->obstacle);
 		}
 	}
@@ -310,13 +313,35 @@ bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct 
 		hit->function = (size_t)(function - binary->functions);
 		hit->fresh |= !image->covered->entered[hit->function];
 	}
-	return hit->hook || hit->function != NONE;
+	hit->is_block = function && block_coverage_planted_at(&image->module->coverage->blocks,
+							      address - image->bias) != NONE;
+	return hit->hook || hit->function != NONE || hit->is_block;
+}
+
+bool breakpoints_must_have_trapped(const struct breakpoints *breakpoints, pid_t thread,
+				   const struct hit *hit)
+{
+	if (!hit->is_block)
+		return hit->fresh && cpu.trap_advance;
+
+	const struct image *image = hit->image;
+	const struct block_finder *finder = &image->module->coverage->blocks.finder;
+	const uint64_t address = hit->address - image->bias;
+	const uint32_t next = blocks_at(finder, address + 1);
+	unsigned char now;
+
+	/* After a block of one byte, the thread may have jumped to the next. */
+	return memory_read(memory_of(breakpoints, thread), hit->address, &now, 1) &&
+	       now == cpu.trap.bytes[0] &&
+	       (next == blocks_at(finder, address) ||
+		!run_blocks_ran(&image->covered->blocks, next));
 }
 
 bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struct hit *hit,
 		      uint64_t return_address)
 {
 	const struct image *image = hit->image;
+	const struct memory memory = memory_of(breakpoints, thread);
 
 	for (size_t i = 0; hit->hook && i < breakpoints->hook_count; i++)
 		if (breakpoints->hooks[i].address == hit->address)
@@ -326,5 +351,19 @@ bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struc
 				   image_holds(image, return_address - 1)
 					   ? return_address - 1 - image->bias
 					   : 0);
-	return image_restore(image, memory_of(breakpoints, thread), hit->address);
+	if (hit->function != NONE && !breakpoints->withdrawn)
+		block_breakpoints_enter(image, memory,
+					&image->module->binary.functions[hit->function]);
+	if (hit->is_block && !breakpoints->withdrawn)
+		block_breakpoints_reach(image, memory, hit->address - image->bias);
+	return image_restore(image, memory, hit->address);
+}
+
+void breakpoints_note_fault(const struct breakpoints *breakpoints, pid_t thread, uint64_t address)
+{
+	const struct image *image = breakpoints_image_at(breakpoints, address);
+
+	if (image && image->covered && !breakpoints->withdrawn)
+		block_breakpoints_reach(image, memory_of(breakpoints, thread),
+					address - image->bias);
 }

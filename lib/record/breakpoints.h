@@ -5,6 +5,7 @@
  *
  * A thread that is given to a function must be stopped, because memory is written through it.
  *
+ * Every function has one from the start, and its blocks get theirs when it is entered.
  * Hooks are breakpoints on the few library functions whose system calls the tracer must see.
  */
 #ifndef RECORD_BREAKPOINTS_H
@@ -44,7 +45,8 @@ struct breakpoints {
 struct hit {
 	const struct image *image;
 	uint64_t address;
-	size_t function; /* NONE for a mere hook */
+	size_t function; /* NONE for a block or a mere hook */
+	bool is_block;
 	struct hook_site *hook;
 	bool fresh; /* this run has not been here before */
 };
@@ -68,8 +70,13 @@ void breakpoints_withdraw(struct breakpoints *breakpoints, pid_t thread);
 const struct image *breakpoints_image_at(const struct breakpoints *breakpoints, uint64_t address);
 /* Whether a breakpoint is or was at the address. The hit lasts until the next change. */
 bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct hit *hit);
-/* Restores the instruction, and notes that the function ran. */
+/* Whether a thread that is just past the hit's trap must have run that trap. */
+bool breakpoints_must_have_trapped(const struct breakpoints *breakpoints, pid_t thread,
+				   const struct hit *hit);
+/* Restores the instruction, and notes what ran. The return address is a function's. */
 bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struct hit *hit,
 		      uint64_t return_address);
+/* Notes that the instruction at the address has faulted, so its block ran that far. */
+void breakpoints_note_fault(const struct breakpoints *breakpoints, pid_t thread, uint64_t address);
 
 #endif

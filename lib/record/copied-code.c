@@ -17,59 +17,122 @@ enum {
 	FEWEST_BYTES = 3,
 	/* So much is compared, to choose among functions that begin alike. */
 	WINDOW_BYTES = 512,
+	PAGE_BYTES = 4096,
 	SEARCH_BYTES = 64 << 10,
 };
 
+/* The memory on both sides of an address, which is in the middle of the bytes. */
 struct window {
-	unsigned char bytes[WINDOW_BYTES];
-	size_t length;
+	unsigned char bytes[2 * WINDOW_BYTES];
+	size_t before, after; /* how much of each side could be read */
 };
 
+/* Where a breakpoint may have been: at the start of a function, or of one of its blocks. */
 struct origin {
 	struct module *module;
 	const struct symbol *function;
+	uint64_t address;
 };
+
+static void read_window(struct memory memory, uint64_t address, size_t reach, struct window *window)
+{
+	const size_t in_page = (size_t)(address % PAGE_BYTES);
+	unsigned char *middle = window->bytes + WINDOW_BYTES;
+
+	window->after = memory_read(memory, address, middle, reach);
+	window->before = reach;
+	if (memory_read(memory, address - reach, middle - reach, reach) != reach)
+		window->before = in_page < reach ? memory_read(memory, address - in_page,
+							       middle - in_page, in_page)
+						 : 0;
+}
+
+static bool has_planted_block(const struct module *module, uint64_t address)
+{
+	return module->coverage &&
+	       block_coverage_planted_at(&module->coverage->blocks, address) != NONE;
+}
+
+static struct origin function_origin(struct module *module, const struct symbol *function)
+{
+	return (struct origin){module, function, function->address};
+}
+
+/* Moves to the next origin in the same function, if there is one. */
+static bool next_block(struct origin *origin)
+{
+	const struct coverage *coverage = origin->module->coverage;
+	const struct block_finder *finder = coverage ? &coverage->blocks.finder : NULL;
+	const uint32_t graph = finder ? blocks_graph_of(finder, origin->function) : NONE;
+
+	if (graph == NONE)
+		return false;
+
+	const size_t end = MIN(finder->graphs[graph].first + finder->graphs[graph].count,
+			       coverage->blocks.state_count);
+
+	for (size_t i = blocks_from(finder, graph, origin->address) + 1;
+	     i < end &&
+	     finder->blocks[i].address - origin->function->address < origin->function->size;
+	     i++) {
+		if (coverage->blocks.states[i].planted) {
+			origin->address = finder->blocks[i].address;
+			return true;
+		}
+	}
+	return false;
+}
 
 static bool is_trap(const unsigned char *bytes)
 {
 	return memcmp(bytes, cpu.trap.bytes, cpu.trap.size) == 0;
 }
 
-/* The file's bytes from the start of a function that may have had a breakpoint; or NULL. */
+/* The file's bytes from the origin on; NULL if it cannot have had a breakpoint. */
 static const unsigned char *code_of(const struct origin *origin, size_t *length)
 {
-	const unsigned char *code =
-		binary_bytes(&origin->module->binary, origin->function->address, length);
+	const unsigned char *code = binary_bytes(&origin->module->binary, origin->address, length);
 
 	return code && *length >= cpu.trap.size && symbol_is_surely_code(origin->function) &&
-			       trap_may_replace(origin->function->address, code)
+			       trap_may_replace(origin->address, code)
 		       ? code
 		       : NULL;
 }
 
-/* For how many bytes the window is the function and what follows it, but for breakpoints. */
+/* Whether the copy has the file's instruction at a link-time address, or a breakpoint on it. */
+static bool is_same(const struct module *module, uint64_t address, const unsigned char *code,
+		    const unsigned char *copy)
+{
+	return memcmp(copy, code, cpu.trap.size) == 0 ||
+	       (is_trap(copy) && (binary_function_starting_at(&module->binary, address) ||
+				  has_planted_block(module, address)));
+}
+
+/* For how many bytes around the origin the window is its function and what follows that. */
 static size_t common_length(const struct origin *origin, const struct window *window)
 {
-	size_t length, at = 0;
+	const unsigned char *copy = window->bytes + WINDOW_BYTES;
+	const size_t step = cpu.trap.size;
+	const size_t reach =
+		(size_t)MIN(origin->address - origin->function->address, window->before);
+	size_t length, after = 0, before = 0;
 	const unsigned char *code = code_of(origin, &length);
 
-	for (; code && at + cpu.trap.size <= MIN(length, window->length); at += cpu.trap.size) {
-		if (memcmp(window->bytes + at, code + at, cpu.trap.size) == 0)
-			continue;
+	if (!code)
+		return 0;
+	while (after + step <= MIN(length, window->after) &&
+	       is_same(origin->module, origin->address + after, code + after, copy + after))
+		after += step;
+	while (before + step <= reach && is_same(origin->module, origin->address - before - step,
+						 code - before - step, copy - before - step))
+		before += step;
 
-		const uint64_t address = origin->function->address + at;
+	/* Where the bytes on one side differ, code that merely shares the other is likelier. */
+	const uint64_t rest = origin->function->address + origin->function->size - origin->address;
 
-		if (!is_trap(window->bytes + at))
-			break;
-
-		const struct symbol *next =
-			at ? binary_function_at(&origin->module->binary, address)
-			   : origin->function;
-
-		if (!next || next->address != address)
-			break;
-	}
-	return at;
+	return after < MIN(rest, ENOUGH_BYTES / 2) || before < MIN(reach, ENOUGH_BYTES / 2)
+		       ? 0
+		       : before + after;
 }
 
 static size_t length_needed(const struct symbol *function)
@@ -82,13 +145,34 @@ static bool has_had_breakpoints(const struct module *module)
 	return module->patched && !target_was_overwritten(module);
 }
 
-/* False too if the likeliest functions differ in the very instruction that is hidden. */
-static bool find_origin(const struct targets *targets, const struct window *window,
-			struct origin *best)
+struct match {
+	struct origin origin;
+	const unsigned char *code; /* NULL until one is found */
+	size_t length;
+	bool ambiguous; /* another is as likely, and differs in the very instruction that is hidden
+			 */
+};
+
+static void consider(struct match *best, const struct origin *origin, const struct window *window)
 {
-	const unsigned char *best_code = NULL;
-	size_t best_length = 0, rest;
-	bool ambiguous = false;
+	const size_t length = common_length(origin, window);
+	size_t rest;
+
+	if (length < length_needed(origin->function) || length < best->length)
+		return;
+
+	const unsigned char *code = code_of(origin, &rest);
+
+	if (best->code && length == best->length)
+		best->ambiguous |= memcmp(code, best->code, cpu.trap.size) != 0;
+	else
+		*best = (struct match){*origin, code, length, false};
+}
+
+static bool find_origin(const struct targets *targets, const struct window *window,
+			struct origin *found)
+{
+	struct match best = {0};
 
 	for (size_t i = 0; i < targets->modules->count; i++) {
 		struct module *module = targets->modules->modules[i];
@@ -96,52 +180,56 @@ static bool find_origin(const struct targets *targets, const struct window *wind
 			has_had_breakpoints(module) ? module->binary.function_count : 0;
 
 		for (size_t j = 0; j < count; j++) {
-			const struct origin origin = {module, &module->binary.functions[j]};
-			const size_t length = common_length(&origin, window);
+			struct origin origin =
+				function_origin(module, &module->binary.functions[j]);
 
-			if (length < length_needed(origin.function) || length < best_length)
-				continue;
-
-			const unsigned char *code = code_of(&origin, &rest);
-
-			if (best_code && length == best_length) {
-				ambiguous |= memcmp(code, best_code, cpu.trap.size) != 0;
-				continue;
-			}
-			*best = origin;
-			best_code = code;
-			best_length = length;
-			ambiguous = false;
+			do
+				consider(&best, &origin, window);
+			while (next_block(&origin));
 		}
 	}
-	return best_code && !ambiguous;
+	*found = best.origin;
+	return best.code && !best.ambiguous;
 }
 
-/* Goes through the function's neighbours in one direction for as long as they were copied too. */
-static void clean_neighbours(struct memory memory, const struct code_range *range,
-			     struct origin origin, uint64_t bias, ptrdiff_t step)
+/* False if the copy does not hold the start of the function. */
+static bool clean_function(struct memory memory, const struct code_range *range,
+			   struct origin origin, uint64_t bias)
 {
-	const struct binary *binary = &origin.module->binary;
-	const struct symbol *last = binary->functions + (step > 0 ? binary->function_count - 1 : 0);
 	struct window window;
+	bool copied = true;
 	size_t length;
 
-	while (origin.function != last) {
-		origin.function += step;
-
-		const uint64_t address = origin.function->address + bias;
+	do {
+		const uint64_t address = origin.address + bias;
 		const unsigned char *code = code_of(&origin, &length);
+		bool same = address >= range->start && address < range->end;
 
-		if (address < range->start || address >= range->end)
-			return;
-		if (!code)
-			continue;
-		window.length = memory_read(memory, address, window.bytes, ENOUGH_BYTES);
-		if (common_length(&origin, &window) < length_needed(origin.function))
-			return;
-		if (is_trap(window.bytes))
-			memory_write(memory, address, code, cpu.trap.size);
-	}
+		if (same && code) {
+			read_window(memory, address, ENOUGH_BYTES, &window);
+			same = common_length(&origin, &window) >= length_needed(origin.function);
+			if (same && is_trap(window.bytes + WINDOW_BYTES))
+				memory_write(memory, address, code, cpu.trap.size);
+		}
+		copied &= same || origin.address != origin.function->address;
+	} while (next_block(&origin));
+	return copied;
+}
+
+/* Cleans the function, and its neighbours on each side for as long as they were copied too. */
+static void clean_functions(struct memory memory, const struct code_range *range,
+			    const struct origin *origin, uint64_t bias)
+{
+	struct module *module = origin->module;
+	const struct symbol *first = module->binary.functions;
+	const struct symbol *end = first + module->binary.function_count, *at = origin->function;
+
+	clean_function(memory, range, function_origin(module, at), bias);
+	while (at > first && clean_function(memory, range, function_origin(module, --at), bias))
+		continue;
+	for (at = origin->function + 1;
+	     at < end && clean_function(memory, range, function_origin(module, at), bias);)
+		at++;
 }
 
 static bool protect(const struct task *task, const struct code_range *range, int protection)
@@ -165,8 +253,8 @@ static bool clean(const struct task *task, const struct code_range *range,
 			      protect(task, range, usual | PROT_WRITE);
 	const bool ok = written || (unlocked && memory_write(memory, address, code, cpu.trap.size));
 
-	for (ptrdiff_t step = -1; ok && step <= 1; step += 2)
-		clean_neighbours(memory, range, *origin, address - origin->function->address, step);
+	if (ok)
+		clean_functions(memory, range, origin, address - origin->address);
 	if (unlocked)
 		protect(task, range, usual);
 	origin->module->copied = true;
@@ -198,7 +286,8 @@ static bool clean_trapped(const struct task *task, const struct origin *origin, 
 bool copied_code_clean_known(const struct task *task, struct module *module, uint64_t original,
 			     uint64_t address)
 {
-	const struct origin origin = {module, binary_function_at(&module->binary, original)};
+	const struct origin origin = {module, binary_function_at(&module->binary, original),
+				      original};
 
 	return origin.function && clean_trapped(task, &origin, address);
 }
@@ -218,7 +307,7 @@ static bool identify(const struct task *task, const struct targets *targets, uin
 {
 	struct window window;
 
-	window.length = memory_read(task_memory(task), address, window.bytes, WINDOW_BYTES);
+	read_window(task_memory(task), address, WINDOW_BYTES, &window);
 	return find_origin(targets, &window, origin);
 }
 
@@ -261,18 +350,26 @@ static uint64_t word_after_trap(const unsigned char *trap)
 }
 
 /* Compiled code is padded with traps, far too many to compare each with every function. */
-static void index_functions(struct module *module)
+static void index_origins(struct module *module)
 {
-	if (module->after_traps.count || !has_had_breakpoints(module))
-		return;
-	for (size_t i = 0, length; i < module->binary.function_count; i++) {
-		const struct origin origin = {module, &module->binary.functions[i]};
-		const unsigned char *code = code_of(&origin, &length);
+	const size_t blocks = module->coverage ? module->coverage->blocks.planted_count : 0;
+	size_t length;
 
-		if (code && length >= cpu.trap.size + sizeof(uint64_t) &&
-		    origin.function->size >= FEWEST_BYTES)
-			*map_at(&module->after_traps, word_after_trap(code), 0) = true;
+	if ((module->after_traps.count && module->indexed_blocks == blocks) ||
+	    !has_had_breakpoints(module))
+		return;
+	for (size_t i = 0; i < module->binary.function_count; i++) {
+		struct origin origin = function_origin(module, &module->binary.functions[i]);
+
+		do {
+			const unsigned char *code = code_of(&origin, &length);
+
+			if (code && length >= cpu.trap.size + sizeof(uint64_t) &&
+			    origin.function->size >= FEWEST_BYTES)
+				*map_at(&module->after_traps, word_after_trap(code), 0) = true;
+		} while (next_block(&origin));
 	}
+	module->indexed_blocks = blocks;
 }
 
 static bool may_be_breakpoint(const struct targets *targets, const unsigned char *bytes)
@@ -320,7 +417,7 @@ void copied_code_clean_all(const struct task *task, struct targets *targets)
 		      breakpoints_image_at(task->process->breakpoints, range->start))))
 			continue;
 		for (size_t j = 0; j < targets->modules->count; j++)
-			index_functions(targets->modules->modules[j]);
+			index_origins(targets->modules->modules[j]);
 		search(task, targets, range);
 	}
 	code_ranges_release(&code);

@@ -1,6 +1,6 @@
 /*
  * Breakpoints that a program has copied along with its code, as V8 does with its builtins and
- * servers do for huge pages. A copy is known by the bytes that follow a trap. All its breakpoints
+ * servers do for huge pages. A copy is known by the bytes around a trap. All its breakpoints
  * are removed at once, because nothing tells the tracer when that memory is put to another use.
  *
  * Each function takes a stopped thread, and may have it make system calls.

@@ -3,12 +3,15 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/number.h"
 #include "record/asm-labels.h"
 
-struct coverage *coverage_new(struct binary *binary)
+struct coverage *coverage_new(struct binary *binary, enum block_mode blocks)
 {
 	struct coverage *coverage = xcalloc(1, sizeof *coverage);
 
+	coverage->blocks.mode = binary->header.e_machine == EM_X86_64 ? blocks : BLOCKS_NONE;
+	coverage->blocks.finder.binary = binary;
 	coverage->has_doubtful_labels = !asm_labels_resolve(binary);
 	coverage->functions = xcalloc(binary->function_count, sizeof *coverage->functions);
 	coverage->addresses = xcalloc(binary->function_count, sizeof *coverage->addresses);
@@ -28,10 +31,45 @@ void coverage_mark_partial(struct coverage *coverage, const char *reason)
 		coverage->partial_reason = reason;
 }
 
+/* Whether each block of the graph would have been seen if it had run. */
+static bool was_watched(const struct coverage *coverage, const struct flow_graph *graph)
+{
+	for (uint32_t i = 0; i < graph->count; i++)
+		if (coverage->blocks.states[graph->first + i].unseen)
+			return false;
+	return graph->complete && coverage->blocks.mode == BLOCKS_ALL && !coverage->partial;
+}
+
+struct covered_block *coverage_blocks(const struct coverage *coverage, size_t *count)
+{
+	const struct block_finder *finder = &coverage->blocks.finder;
+	struct covered_block *blocks = xcalloc(finder->block_count, sizeof *blocks);
+
+	*count = 0;
+	for (size_t i = 0; i < finder->graph_count; i++) {
+		const struct flow_graph *graph = &finder->graphs[i];
+		const bool watched = was_watched(coverage, graph);
+
+		for (uint32_t j = graph->first; j < graph->first + graph->count; j++) {
+			const struct block_state *state = &coverage->blocks.states[j];
+
+			if (state->runs || watched)
+				blocks[(*count)++] = (struct covered_block){
+					finder->blocks[j].address, finder->blocks[j].size,
+					(uint32_t)count_scale(state->runs, SHARE_ONE,
+							      coverage->runs),
+					(uint32_t)count_scale(state->rank_sum, 1, state->runs)};
+		}
+	}
+	sort_array(blocks, *count, sizeof *blocks, compare_uint64);
+	return blocks;
+}
+
 void coverage_free(struct coverage *coverage)
 {
 	if (!coverage)
 		return;
+	block_coverage_release(&coverage->blocks);
 	static_callees_release(&coverage->callees);
 	map_release(&coverage->first_calls);
 	free(coverage->functions);
@@ -50,17 +88,31 @@ struct run *run_hold(struct run *run)
 	return run;
 }
 
+/* A place in the order of first calls, in millionths. */
+static uint64_t scale_rank(const struct run_coverage *covered, uint64_t rank)
+{
+	const uint64_t last = covered->count > 1 ? covered->count - 1 : 1;
+
+	return (rank * SHARE_ONE + last / 2) / last;
+}
+
 static void add_coverage(const struct run_coverage *covered)
 {
 	struct coverage *coverage = covered->module->coverage;
-	const uint64_t last = covered->count > 1 ? covered->count - 1 : 1;
 
 	coverage->runs++;
 	for (uint64_t rank = 0; rank < covered->count; rank++) {
 		struct function_coverage *function = &coverage->functions[covered->order[rank]];
 
 		function->runs++;
-		function->rank_sum += (rank * SHARE_ONE + last / 2) / last;
+		function->rank_sum += scale_rank(covered, rank);
+	}
+	for (size_t i = 0; i < covered->blocks.rank_count; i++) {
+		if (!covered->blocks.ranks[i])
+			continue;
+		coverage->blocks.states[i].runs++;
+		coverage->blocks.states[i].rank_sum +=
+			scale_rank(covered, covered->blocks.ranks[i] - 1);
 	}
 }
 
@@ -73,6 +125,8 @@ void run_drop(struct run *run)
 		add_coverage(covered);
 		free(covered->entered);
 		free(covered->order);
+		free(covered->blocks.ranks);
+		free(covered->blocks.entered);
 		free(covered);
 	}
 	free(run);

@@ -5,6 +5,8 @@
 #ifndef RECORD_COVERAGE_H
 #define RECORD_COVERAGE_H
 
+#include "import/common/block-coverage.h"
+#include "record/block-coverage.h"
 #include "record/static-callees.h"
 #include "sampling/module.h"
 
@@ -25,6 +27,7 @@ struct coverage {
 	struct function_coverage *functions; /* for each of binary.functions */
 	struct map first_calls;		     /* the addresses of a call site and its callee */
 	struct static_callees callees;
+	struct block_coverage blocks;
 };
 
 /* The functions of one module that one run has entered. */
@@ -33,6 +36,7 @@ struct run_coverage {
 	bool *entered;	 /* for each of binary.functions */
 	uint32_t *order; /* of the first calls */
 	size_t count, capacity;
+	struct run_blocks blocks;
 	struct run_coverage *next;
 };
 
@@ -42,9 +46,14 @@ struct run {
 };
 
 /* Chooses where the binary gets breakpoints, which may turn some of its labels into functions. */
-struct coverage *coverage_new(struct binary *binary);
+struct coverage *coverage_new(struct binary *binary, enum block_mode blocks);
 /* Notes that code runs without breakpoints. The reason is a constant. Either may be NULL. */
 void coverage_mark_partial(struct coverage *coverage, const char *reason);
+/*
+ * The blocks that ran and those that are known not to have, by address, for the caller to free.
+ * Call it once the runs have ended.
+ */
+struct covered_block *coverage_blocks(const struct coverage *coverage, size_t *count);
 void coverage_free(struct coverage *coverage);
 
 struct run *run_new(void);

@@ -80,6 +80,7 @@ static bool choose_targets(struct recording *recording, const struct recording_p
 	struct targets *targets = &recording->targets;
 
 	targets->unresolved = plan->unresolved;
+	targets->blocks = plan->blocks;
 	targets->names = plan->binaries;
 	targets->name_count = plan->binary_count;
 	for (size_t i = 0; i < plan->binary_count && plan->command; i++)

@@ -1,5 +1,7 @@
 #include "record/target-profile.h"
 
+#include <stdlib.h>
+
 #include "base/number.h"
 #include "binary/calls/return-address.h"
 #include "binary/debuginfo.h"
@@ -140,6 +142,20 @@ static void add_addresses(const struct module *module, struct profile *profile)
 	unresolved_add_counts(profile, &module->binary, &module->counts);
 }
 
+static void add_blocks(const struct module *module, bool lines, struct profile *profile)
+{
+	const struct coverage *coverage = module->coverage;
+	size_t count;
+	struct covered_block *blocks = coverage_blocks(coverage, &count);
+
+	if (coverage->unresolved)
+		unresolved_add_blocks(profile, &module->binary, blocks, count);
+	else if (count)
+		block_coverage_to_profile(blocks, count, &module->binary,
+					  lines && coverage->blocks.mode == BLOCKS_ALL, profile);
+	free(blocks);
+}
+
 static bool is_complete(const struct module *module)
 {
 	const struct coverage *coverage = module->coverage;
@@ -159,8 +175,11 @@ static void describe(const struct module *module, struct profile *profile)
 	meta_set_count(&profile->meta, "runs",
 		       module->coverage->runs ? module->coverage->runs
 					      : module->coverage->sampled_runs);
-	if (is_complete(module))
-		meta_set(&profile->meta, "complete", "true");
+	if (!is_complete(module))
+		return;
+	meta_set(&profile->meta, "complete", "true");
+	meta_set_string(&profile->meta, "coverage",
+			module->coverage->blocks.mode == BLOCKS_ALL ? "blocks" : "functions");
 }
 
 bool target_to_profile(struct module *module, bool lines, struct profile *profile,
@@ -174,6 +193,7 @@ bool target_to_profile(struct module *module, bool lines, struct profile *profil
 		add_addresses(module, profile);
 	else
 		module_to_profile(module, lines, profile);
+	add_blocks(module, lines, profile);
 	describe(module, profile);
 	return true;
 }

@@ -58,10 +58,10 @@ static struct module *find_or_add(struct targets *targets, const char *path,
 	return module;
 }
 
-static void make_target(struct module *module)
+static void make_target(const struct targets *targets, struct module *module)
 {
 	module->tried = module->opened = true;
-	module->coverage = coverage_new(&module->binary);
+	module->coverage = coverage_new(&module->binary, targets->blocks);
 	module->counted = true;
 	/* It may have been opened through /proc. */
 	free(module->binary.path);
@@ -69,7 +69,8 @@ static void make_target(struct module *module)
 }
 
 /* The module is open. */
-static bool make_unresolved_target(struct module *module, struct error *error)
+static bool make_unresolved_target(const struct targets *targets, struct module *module,
+				   struct error *error)
 {
 	struct binary *binary = &module->binary;
 
@@ -88,7 +89,7 @@ static bool make_unresolved_target(struct module *module, struct error *error)
 		diag_warn("%s: %" PRIu64 " bytes of code are not in .eh_frame, so only samples can "
 			  "show that they ran",
 			  module->path, unknown);
-	make_target(module);
+	make_target(targets, module);
 	module->coverage->unresolved = true;
 	module->coverage->has_unknown_code = unknown;
 	return true;
@@ -99,10 +100,10 @@ static bool open_named(const struct targets *targets, struct module *module, str
 	if (targets->unresolved) {
 		module->tried = module->opened =
 			binary_open(&module->binary, module->access_path, error);
-		return module->opened && make_unresolved_target(module, error);
+		return module->opened && make_unresolved_target(targets, module, error);
 	}
 	if (binary_open_with_symbols(&module->binary, module->access_path, error))
-		make_target(module);
+		make_target(targets, module);
 	return module->counted;
 }
 
@@ -173,13 +174,13 @@ static void consider_unnamed(struct targets *targets, struct module *module)
 		return;
 	}
 	if (targets->unresolved) {
-		if (!make_unresolved_target(module, &module->failure))
+		if (!make_unresolved_target(targets, module, &module->failure))
 			diag_warn("%s", module->failure.message);
 		return;
 	}
 	binary_find_symbols(&module->binary, NULL);
 	if (module->binary.symbol_source != SYMBOLS_DYNAMIC && module->binary.function_count)
-		make_target(module);
+		make_target(targets, module);
 	else
 		names_intern(&targets->stripped, name, strlen(name));
 }

@@ -21,7 +21,8 @@ struct targets {
 	size_t name_count;
 	const char *partial_reason; /* why a target may have been loaded unseen; or NULL */
 	struct names stripped;	    /* basenames of those passed over for want of symbols */
-	bool unresolved;	    /* a target needs a build-id instead of symbols */
+	enum block_mode blocks;
+	bool unresolved; /* a target needs a build-id instead of symbols */
 };
 
 void targets_init(struct targets *targets, struct module_cache *modules);

@@ -212,13 +212,14 @@ static bool find_hit(struct tracer *tracer, const struct task *task, uint64_t ad
 static bool take_hit(struct tracer *tracer, struct task *task, const struct hit *hit,
 		     const struct registers *registers)
 {
-	if (!breakpoints_lift(task->process->breakpoints, task->id, hit,
-			      registers_return_address(registers, task_memory(task))) &&
+	if (!breakpoints_lift(
+		    task->process->breakpoints, task->id, hit,
+		    hit->is_block ? 0 : registers_return_address(registers, task_memory(task))) &&
 	    !copied_code_clean_known(task, hit->image->module, hit->address - hit->image->bias,
 				     hit->address))
 		return false;
 	tracer->hits++;
-	if (hit->function != NONE && !tracer->leaving)
+	if ((hit->function != NONE || hit->is_block) && !tracer->leaving)
 		pinning_note_hit(&tracer->pinning, task);
 	if (hit->hook)
 		on_hook(tracer, task, hit->hook->kind);
@@ -240,7 +241,8 @@ static int on_trap(struct tracer *tracer, struct task *task)
 	const bool found = find_hit(tracer, task, address, trapped, &hit);
 
 	/* A SIGTRAP that was already queued absorbs the breakpoint's. */
-	if (found ? !(trapped || blocked || (hit.fresh && cpu.trap_advance))
+	if (found ? !(trapped || blocked ||
+		      breakpoints_must_have_trapped(task->process->breakpoints, task->id, &hit))
 		  : !(trapped && copied_code_clean_at(task, tracer->targets, address))) {
 		task_watch_syscalls(task, BUDGET_THREAD);
 		return sigtrap_deliver(task, &info);
@@ -366,6 +368,20 @@ static void on_event_stop(struct tracer *tracer, struct task *task, int signal)
 	resume_traced(tracer, task, 0);
 }
 
+/* A block without a breakpoint is known only by where it leads, and a fault leads elsewhere. */
+static void note_fault(const struct tracer *tracer, const struct task *task, int signal)
+{
+	struct registers registers;
+	siginfo_t info;
+
+	if (tracer->targets->blocks == BLOCKS_ALL &&
+	    (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE) &&
+	    ptrace(PTRACE_GETSIGINFO, task->id, 0, &info) == 0 && info.si_code > 0 &&
+	    registers_read(&registers, task->id))
+		breakpoints_note_fault(task->process->breakpoints, task->id,
+				       registers_pc(&registers));
+}
+
 static void on_signal(struct tracer *tracer, struct task *task, int signal)
 {
 	if (signal == SYSTEM_CALL_STOP) {
@@ -375,6 +391,7 @@ static void on_signal(struct tracer *tracer, struct task *task, int signal)
 		signal = on_trap(tracer, task);
 	} else {
 		task_watch_syscalls(task, BUDGET_HANDLER);
+		note_fault(tracer, task, signal);
 		restart_call(task);
 	}
 	/* Other threads wait until the kernel has chosen the handler: see sigtrap_deliver. */

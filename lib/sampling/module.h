@@ -60,6 +60,7 @@ struct module {
 	bool patched;		   /* breakpoints were planted in it somewhere */
 	bool copied;		   /* and some were found in a copy of its code */
 	struct map after_traps;	   /* the word that follows each breakpoint, once it is needed */
+	size_t indexed_blocks;	   /* how many blocks had had one when that was filled */
 	struct coverage *coverage; /* NULL unless it is counted */
 };
 

@@ -1,0 +1,14 @@
+/* The breakpoints on the basic blocks of an image that is covered. */
+#ifndef RECORD_BLOCK_BREAKPOINTS_H
+#define RECORD_BLOCK_BREAKPOINTS_H
+
+#include "record/image.h"
+
+/* Call it while the function's own breakpoint is in place, so that no other thread slips by. */
+void block_breakpoints_enter(const struct image *image, struct memory memory,
+			     const struct symbol *function);
+/* Notes that the code at a link-time address runs, and removes what that makes needless. */
+void block_breakpoints_reach(const struct image *image, struct memory memory, uint64_t address);
+void block_breakpoints_remove_all(const struct image *image, struct memory memory);
+
+#endif
