@@ -212,7 +212,7 @@ declared() {
 	refuses 1 'not a profile database' client lookup . app-1 app
 }
 
-@test "from an object's symbols and relocations comes the order that takes prof-ld two links" {
+@test "from an object's symbols and relocations comes the order that prof-ld gives" {
 	need g++ ld.lld
 	for release in 1 2; do
 		g++ -O2 -ffunction-sections -DRELEASE=$release -c "$ROOT/t/programs/releases.cc" -o $release.o

@@ -1,4 +1,4 @@
-# When prof-ld links a second time, and what stays the same.
+# How prof-ld matches a profile, when it links a second time, and what stays the same.
 # shellcheck disable=SC2154,SC2030,SC2031 # bats sets stderr, and runs each test in a subshell.
 load helper
 load link
@@ -25,23 +25,104 @@ load prof-ld
 	in_order news _Z4idlel _Z4lastl _Z5addedl _Z6secondl _Z5firstl
 }
 
-@test "the link is made twice only when names must be matched" {
+# count_links FLAG...: how often the linker runs.
+count_links() {
+	: >links
+	link -Bspy "$@" 2>/dev/null
+	wc -l <links
+}
+
+@test "without LTO the link is made once" {
 	spy
-	count_links() {
-		: >links
-		link -Bspy "$@" 2>/dev/null
-		wc -l <links
-	}
-	[ "$(count_links --profile=shapes-1.0)" -eq 1 ]
-	[ "$(count_links --profile=shapes-1.0 -s)" -eq 1 ]
-	[ "$(count_links --profile=shapes)" -eq 1 ]
-	[ "$(count_links --profile=shapes -s)" -eq 2 ]
-	[ "$(count_links --profile=shapes-1.0 --profile-match=always)" -eq 2 ]
+	for flags in shapes-1.0 shapes 'shapes -s' shapes-2.0 'shapes-2.0 -s' \
+		'shapes-1.0 --profile-match='{always,never}; do
+		# shellcheck disable=SC2086
+		[ "$(count_links --profile=$flags)" -eq 1 ]
+	done
+}
+
+@test "another build of the same version is matched, and the same build is not" {
+	export PROFILEDB_LOG=$PWD/log
+	profile=db/shapes-1.0/app/consensus.profdata
+	gcc -o plain app.o shape.o
+	prof-record -o $profile -- ./plain
+	link --profile=shapes-1.0
+	logged ordered '*functions'
+	cp $profile same
+	for change in 's/size=/&1/' '/^app_third/{n;s/size=[0-9]*/inlined=1/}' 's/app_third/removed/'; do
+		sed "$change" same >$profile
+		link --profile=shapes-1.0
+		logged ordered '*, matched to the inputs'
+	done
+	link --profile=shapes-1.0 --profile-match=never
+	logged ordered '*functions'
+}
+
+@test "under LTO the link is repeated only if that places more functions" {
+	spy
+	export PROFILEDB_LOG=$PWD/log
+	for name in app shape; do
+		gcc -O2 -flto -fno-inline -c "$SOURCES/$name.c"
+	done
+	gcc -o plain app.o shape.o
+	prof-record -o db/shapes-1.0/app/consensus.profdata -- ./plain
+	[ "$(count_links --profile=shapes-2.0)" -eq 1 ]
+	logged ordered '*functions'
+	[ "$(count_links --profile=shapes-2.0 --profile-match=always)" -eq 2 ]
+	provide db shapes-1.0/app main app_first
 	[ "$(count_links --profile=shapes-2.0)" -eq 2 ]
-	[ "$(count_links --profile=shapes-2.0 --profile-match=never)" -eq 1 ]
+	logged ordered '*, matched to a first link'
+}
+
+# like_two_links FLAG...: one link gives lld the functions that prof-order finds in the output.
+like_two_links() {
+	: >links
+	g++ "$GCC" -Bspy -fuse-ld=lld --profile=kept-2/kept -o kept "$@" 2>/dev/null
+	[ "$(wc -l <links)" -eq 1 ]
+	prof-order --binary kept db/kept-1/kept/consensus.profdata | holds order
+}
+
+@test "the inputs show what the linker will keep, and its calls" {
+	need g++ ld.lld
+	mkdir spy
+	cat >spy/ld.lld <<-'EOF'
+		#!/bin/sh
+		for word; do
+			case $word in */order) cp "$word" order && echo >>links ;; esac
+		done
+		exec ld.lld "$@"
+	EOF
+	chmod +x spy/ld.lld
+	for part in MAIN MEMBER UNUSED LIBRARY; do
+		g++ -O2 -fPIC -fno-inline -ffunction-sections -fdata-sections -D$part \
+			-c "$SOURCES/kept.cc" -o $part.o
+	done
+	ar rc libkept.a UNUSED.o MEMBER.o
+	ar rcT libthin.a UNUSED.o MEMBER.o
+	echo 'GROUP ( -lkept )' >libscript.so
+	g++ -shared -o libcaller.so LIBRARY.o
+	provide db kept-1/kept main in_member in_unused unreferenced in_table callback constructor \
+		overridden _Z6sharedi
+	like_two_links MAIN.o -L. -lkept
+	grep -qx unreferenced order
+	grep -qx of_strong order
+	run -1 grep -x 'in_unused\|of_weak' order
+	like_two_links MAIN.o -L. -lscript -Wl,--gc-sections
+	run -1 grep -x 'unreferenced\|callback' order
+	like_two_links MAIN.o libthin.a ./libcaller.so -Wl,--gc-sections,-u,in_unused
+	like_two_links MAIN.o -shared -Wl,--gc-sections,--whole-archive libkept.a -Wl,--no-whole-archive
+}
+
+@test "functions that the inputs did not show are matched by a second link" {
+	spy
+	ar rc libshape.a shape.o
+	echo "SEARCH_DIR($PWD) INPUT(-lshape)" >script
 	# shellcheck disable=SC2086
-	provide db shapes-1.0/app $APP removed
-	[ "$(count_links --profile=shapes-1.0)" -eq 2 ]
+	provide db shapes-1.0/app $APP $SHAPE
+	gcc "$GCC" -Bspy --profile=shapes-2.0 -o app app.o script 2>/dev/null
+	[ "$(wc -l <links)" -eq 2 ]
+	app_is_ordered app
+	shape_is_ordered app
 }
 
 @test "a link that could not be made twice is not ordered" {
@@ -77,6 +158,7 @@ load prof-ld
 
 @test "a second link doubles no message, and leaves what a single one would" {
 	mkdir maps
+	gcc -O2 -flto -fno-inline -c "$SOURCES/shape.c"
 	run --separate-stderr link --profile=shapes --profile-match=always -s \
 		-Wl,-Map=maps,--dependency-file=app.d,-z,unheard-of,--trace-symbol=app_first
 	[ "$status" -eq 0 ]

@@ -105,8 +105,10 @@ static bool visit_image(void *context, const char *name, char *bytes, size_t siz
 	Elf *elf = elf_memory(bytes, size);
 
 	(void)name, (void)error;
-	if (object.lto || object_init(&object, visit->path, elf))
+	if (object.lto || object_init(&object, visit->path, elf)) {
+		object.is_member = true;
 		visit->visitor(visit->context, &object);
+	}
 	elf_end(elf);
 	return true;
 }

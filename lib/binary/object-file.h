@@ -8,7 +8,7 @@
 struct object {
 	const char *path; /* of the file, which may be an archive */
 	bool lto;	  /* its code is yet to be generated */
-	bool has_code;
+	bool has_code, is_member;
 	Elf *elf;
 	size_t section_names, symbol_names; /* indexes of string tables */
 	Elf_Data *symbols, *large_indexes;

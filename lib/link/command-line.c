@@ -13,6 +13,14 @@ enum role {
 	ROLE_DIRECTORY,
 	ROLE_STATIC,
 	ROLE_DYNAMIC,
+	ROLE_WHOLE_ARCHIVE,
+	ROLE_NO_WHOLE_ARCHIVE,
+	ROLE_GC,
+	ROLE_NO_GC,
+	ROLE_ICF,
+	ROLE_EXPORT,
+	ROLE_ROOT,
+	ROLE_WRAP,
 	ROLE_OUTPUT,
 	ROLE_DEPENDENCY_FILE,
 	ROLE_SIDE_OUTPUT,
@@ -37,6 +45,7 @@ struct linker_option {
 /* The options that affect ordering, and those whose value could pass for such or for an input. */
 static const struct linker_option long_options[] = {
 	{"Bdynamic", ROLE_DYNAMIC, false, 0},
+	{"Bshareable", ROLE_EXPORT, false, 0},
 	{"Bstatic", ROLE_STATIC, false, 0},
 	{"Map", ROLE_SIDE_OUTPUT, true, 2},
 	{"Tbss", ROLE_OTHER, true, 0},
@@ -52,44 +61,60 @@ static const struct linker_option long_options[] = {
 	{"dependency-file", ROLE_DEPENDENCY_FILE, true, 3},
 	{"discard-all", ROLE_STRIP, false, 9},
 	{"dynamic-linker", ROLE_OTHER, true, 0},
+	{"dynamic-list", ROLE_EXPORT, true, 0},
+	{"entry", ROLE_ROOT, true, 0},
+	{"export-dynamic", ROLE_EXPORT, false, 0},
+	{"export-dynamic-symbol", ROLE_EXPORT, true, 0},
+	{"export-dynamic-symbol-list", ROLE_EXPORT, true, 0},
+	{"fini", ROLE_ROOT, true, 0},
 	{"fuse-ld", ROLE_USE_LD, true, 0},
+	{"gc-sections", ROLE_GC, false, 0},
 	{"help", ROLE_QUERY, false, 0},
+	{"icf", ROLE_ICF, true, 0},
+	{"init", ROLE_ROOT, true, 0},
 	{"just-symbols", ROLE_OTHER, true, 0},
 	{"library", ROLE_LIBRARY, true, 0},
 	{"library-path", ROLE_DIRECTORY, true, 0},
 	{"mllvm", ROLE_OTHER, true, 0},
 	{"mri-script", ROLE_LAYOUT, true, 2},
 	{"no-dynamic-linker", ROLE_NO_DYNAMIC_LINKER, false, 0},
+	{"no-gc-sections", ROLE_NO_GC, false, 0},
+	{"no-whole-archive", ROLE_NO_WHOLE_ARCHIVE, false, 0},
 	{"out-implib", ROLE_SIDE_OUTPUT, true, 0},
 	{"output", ROLE_OUTPUT, true, 0},
 	{"pie", ROLE_PIE, false, 0},
 	{"plugin", ROLE_OTHER, true, 0},
 	{"plugin-opt", ROLE_OTHER, true, 0},
 	{"relocatable", ROLE_RELOCATABLE, false, 4},
+	{"require-defined", ROLE_ROOT, true, 0},
 	{"retain-symbols-file", ROLE_STRIP, true, 3},
 	{"rpath", ROLE_OTHER, true, 0},
 	{"rpath-link", ROLE_OTHER, true, 0},
 	{"script", ROLE_LAYOUT, true, 2},
 	{"section-ordering-file", ROLE_LAYOUT, true, 9},
 	{"section-start", ROLE_SECTION_ADDRESS, true, 9},
+	{"shared", ROLE_EXPORT, false, 0},
 	{"soname", ROLE_OTHER, true, 0},
 	{"static", ROLE_STATIC, false, 0},
 	{"strip-all", ROLE_STRIP, false, 7},
 	{"symbol-ordering-file", ROLE_LAYOUT, true, 0},
 	{"target-help", ROLE_QUERY, false, 0},
+	{"undefined", ROLE_ROOT, true, 0},
 	{"version", ROLE_QUERY, false, 0},
 	{"version-script", ROLE_OTHER, true, 0},
+	{"whole-archive", ROLE_WHOLE_ARCHIVE, false, 0},
+	{"wrap", ROLE_WRAP, true, 0},
 };
 
 static const struct linker_option letters[] = {
-	{"L", ROLE_DIRECTORY, true, 0},	   {"R", ROLE_OTHER, true, 0},
-	{"T", ROLE_LAYOUT, true, 0},	   {"c", ROLE_LAYOUT, true, 0},
-	{"e", ROLE_OTHER, true, 0},	   {"h", ROLE_OTHER, true, 0},
-	{"i", ROLE_RELOCATABLE, false, 0}, {"l", ROLE_LIBRARY, true, 0},
-	{"m", ROLE_OTHER, true, 0},	   {"o", ROLE_OUTPUT, true, 0},
-	{"r", ROLE_RELOCATABLE, false, 0}, {"s", ROLE_STRIP, false, 0},
-	{"u", ROLE_OTHER, true, 0},	   {"x", ROLE_STRIP, false, 0},
-	{"z", ROLE_OTHER, true, 0},
+	{"L", ROLE_DIRECTORY, true, 0}, {"R", ROLE_OTHER, true, 0},
+	{"T", ROLE_LAYOUT, true, 0},	{"c", ROLE_LAYOUT, true, 0},
+	{"E", ROLE_EXPORT, false, 0},	{"e", ROLE_ROOT, true, 0},
+	{"h", ROLE_OTHER, true, 0},	{"i", ROLE_RELOCATABLE, false, 0},
+	{"l", ROLE_LIBRARY, true, 0},	{"m", ROLE_OTHER, true, 0},
+	{"o", ROLE_OUTPUT, true, 0},	{"r", ROLE_RELOCATABLE, false, 0},
+	{"s", ROLE_STRIP, false, 0},	{"u", ROLE_ROOT, true, 0},
+	{"x", ROLE_STRIP, false, 0},	{"z", ROLE_OTHER, true, 0},
 };
 
 /* One option or input: a word, or two. */
@@ -141,9 +166,16 @@ static struct item read_item(char *const *words)
 		return (struct item){ROLE_OTHER, "", 1};
 	if (value || !option->has_value)
 		return (struct item){option->role, value ? value : "", 1};
-	/* An option that lacks its value would take ours. Let the linker report_problem of it. */
+	/* An option that lacks its value would take ours. Let the linker complain of it. */
 	return words[1] ? (struct item){option->role, words[1], 2}
 			: (struct item){ROLE_QUERY, "", 1};
+}
+
+static void add_input(struct link_line *line, const char *prefix, const char *name)
+{
+	string_list_take(&line->inputs, xasprintf("%s%s", prefix, name));
+	if (line->is_whole)
+		string_list_add(&line->whole_archives, line->inputs.items[line->inputs.count - 1]);
 }
 
 /* Returns whether a trial link keeps the item. */
@@ -153,13 +185,32 @@ static bool note_item(struct link_line *line, const struct item *item, const cha
 	case ROLE_OTHER:
 		break;
 	case ROLE_INPUT:
-		string_list_add(&line->inputs, word);
+		add_input(line, "", word);
 		break;
 	case ROLE_LIBRARY:
-		string_list_take(&line->inputs,
-				 xasprintf("%s%s",
-					   line->is_static ? INPUT_STATIC_LIBRARY : INPUT_LIBRARY,
-					   item->value));
+		add_input(line, line->is_static ? INPUT_STATIC_LIBRARY : INPUT_LIBRARY,
+			  item->value);
+		break;
+	case ROLE_WHOLE_ARCHIVE:
+	case ROLE_NO_WHOLE_ARCHIVE:
+		line->is_whole = item->role == ROLE_WHOLE_ARCHIVE;
+		break;
+	case ROLE_GC:
+	case ROLE_NO_GC:
+		line->collects_garbage = item->role == ROLE_GC;
+		break;
+	case ROLE_ICF:
+		line->folds = !equal(item->value, "none");
+		break;
+	case ROLE_EXPORT:
+		line->exports = true;
+		break;
+	case ROLE_ROOT:
+		string_list_add(&line->roots, item->value);
+		break;
+	case ROLE_WRAP:
+		string_list_take(&line->roots, xasprintf("__wrap_%s", item->value));
+		string_list_add(&line->roots, item->value);
 		break;
 	case ROLE_DIRECTORY:
 		string_list_add(&line->directories, item->value);
@@ -253,6 +304,8 @@ void link_line_release(struct link_line *line)
 	string_list_release(&line->arguments);
 	string_list_release(&line->trial);
 	string_list_release(&line->inputs);
+	string_list_release(&line->whole_archives);
+	string_list_release(&line->roots);
 	string_list_release(&line->directories);
 }
 

@@ -13,16 +13,20 @@
  */
 struct link_line {
 	struct expansion given;
-	struct string_list arguments;	/* all but our own */
-	struct string_list trial;	/* and without what names an output or strips symbols */
-	struct string_list inputs;	/* files and libraries */
-	struct string_list directories; /* of -L */
+	struct string_list arguments;	   /* all but our own */
+	struct string_list trial;	   /* and without what names an output or strips symbols */
+	struct string_list inputs;	   /* files and libraries */
+	struct string_list whole_archives; /* those of them under --whole-archive */
+	struct string_list roots;	   /* symbols that options such as -u and -e ask for */
+	struct string_list directories;	   /* of -L */
 	const char *output;
-	const char *dependency_file; /* or NULL */
-	const char *own_layout;	     /* a linker script or order file; or NULL */
-	const char *use_ld;	     /* collect2's -fuse-ld=NAME; or NULL */
-	bool has_settings;	     /* some of our own options were given */
-	bool is_static;		     /* for the next -l */
+	const char *dependency_file;  /* or NULL */
+	const char *own_layout;	      /* a linker script or order file; or NULL */
+	const char *use_ld;	      /* collect2's -fuse-ld=NAME; or NULL */
+	bool has_settings;	      /* some of our own options were given */
+	bool is_static, is_whole;     /* for the next input */
+	bool exports;		      /* any symbol of default visibility may be exported */
+	bool collects_garbage, folds; /* --gc-sections, --icf */
 	bool relocatable, query, strips, places_text, pie, no_dynamic_linker;
 };
 

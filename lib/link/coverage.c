@@ -22,7 +22,7 @@ static bool is_distinctive(const struct graph *graph, node_id node)
 static void count_node(struct coverage *coverage, const struct graph *graph, node_id node,
 		       bool found)
 {
-	if (is_distinctive(graph, node)) {
+	if (is_distinctive(graph, node) && (found || !graph->nodes[node].facts.inlined)) {
 		coverage->total++;
 		coverage->found += found;
 	}
@@ -31,16 +31,26 @@ static void count_node(struct coverage *coverage, const struct graph *graph, nod
 struct coverage coverage_by_name(const struct binary *result, const struct graph *graph)
 {
 	bool *present = xcalloc(graph->node_count, sizeof *present);
+	uint64_t *sizes = xcalloc(graph->node_count, sizeof *sizes);
 	struct coverage coverage = {0};
 
 	for (size_t i = 0; i < result->symbol_count; i++) {
 		const node_id node = graph_find(graph, result->symbols[i].name);
 
-		if (node != NONE)
-			present[node] = true;
+		if (node == NONE)
+			continue;
+		present[node] = true;
+		sizes[node] += result->symbols[i].size;
 	}
-	for (node_id node = 0; node < graph->node_count; node++)
+	for (node_id node = 0; node < graph->node_count; node++) {
+		const struct facts *facts = &graph->nodes[node].facts;
+
 		count_node(&coverage, graph, node, present[node]);
+		coverage.unchanged += present[node] && is_distinctive(graph, node) &&
+				      !facts->inlined &&
+				      (!facts->size || facts->size == sizes[node]);
+	}
+	free(sizes);
 	free(present);
 	return coverage;
 }
@@ -58,7 +68,12 @@ static struct coverage coverage_by_matching(const struct binary *result, const s
 	return coverage;
 }
 
-bool coverage_reaches(struct coverage coverage, unsigned percent)
+bool coverage_is_unchanged(struct coverage coverage, unsigned percent)
+{
+	return (uint64_t)coverage.unchanged * 100 >= (uint64_t)coverage.total * percent;
+}
+
+static bool coverage_reaches(struct coverage coverage, unsigned percent)
 {
 	return (uint64_t)coverage.found * 100 >= (uint64_t)coverage.total * percent;
 }

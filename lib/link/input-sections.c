@@ -17,12 +17,7 @@ struct scan {
 	struct input_sections *found;
 	const struct graph *graph;
 	bool by_symbol; /* the linker finds sections by the symbols in them, and not by name */
-	unsigned char *section_kinds; /* for each node; NULL unless the linker is GNU ld */
-};
-
-enum section_kind {
-	SECTION_TEXT = 1,
-	SECTION_OTHER = 2, /* in a group, in .ltext, or as a clone */
+	bool *in_text;	/* for each node, whether there is a .text.NAME; NULL but for GNU ld */
 };
 
 static bool is_shared_section(const char *name)
@@ -41,7 +36,8 @@ static bool is_runtime_library(const char *path)
 {
 	const char *name = base_name(path);
 
-	return equal(name, "libc.a") || equal(name, "libm.a") || equal(name, "libgcc.a") ||
+	return equal(name, "libc.a") || equal(name, "libc_nonshared.a") || equal(name, "libm.a") ||
+	       after_prefix(name, "libm-2.") || equal(name, "libgcc.a") ||
 	       equal(name, "libgcc_eh.a");
 }
 
@@ -50,17 +46,10 @@ static bool is_settled(const struct input_sections *found)
 	return found->deferred || found->movable >= ENOUGH_MOVABLE;
 }
 
-static void mark_section_kind(const struct scan *scan, const char *name, enum section_kind kind)
-{
-	const node_id node = graph_find(scan->graph, name);
-
-	if (node != NONE)
-		scan->section_kinds[node] |= (unsigned char)kind;
-}
-
 /* A clone, such as .text.startup.f.isra.0, counts for f too. */
 static void note_section_kind(const struct scan *scan, const char *section)
 {
+	struct names *scattered = &scan->found->scattered;
 	const char *rest = section_after_text(section);
 
 	if (!rest || !*rest)
@@ -69,18 +58,24 @@ static void note_section_kind(const struct scan *scan, const char *section)
 	const char *name = rest + 1, *hot = after_prefix(name, "hot.");
 	const char *member = hot ? hot : after_prefix(name, "startup.");
 
-	mark_section_kind(scan, member ? member : name,
-			  member || !after_prefix(section, ".text") ? SECTION_OTHER : SECTION_TEXT);
 	if (member)
 		name = member;
-	if (!strchr(name, '.'))
-		return;
+	if (member || !after_prefix(section, ".text")) {
+		names_intern(scattered, name, strlen(name));
+	} else {
+		const node_id node = graph_find(scan->graph, name);
 
-	char *stem = xstrndup(name, symbol_stem_length(name));
+		if (node != NONE)
+			scan->in_text[node] = true;
+	}
+	if (strchr(name, '.') && name[symbol_stem_length(name)])
+		names_intern(scattered, name, symbol_stem_length(name));
+}
 
-	if (!equal(stem, name))
-		mark_section_kind(scan, stem, SECTION_OTHER);
-	free(stem);
+static void add_if_solitary(struct input_sections *found, const char *name)
+{
+	if (names_find(&found->scattered, name, strlen(name)) == NONE)
+		names_intern(&found->solitary, name, strlen(name));
 }
 
 static void note_function(const struct scan *scan, const struct object *object,
@@ -103,7 +98,6 @@ static void note_function(const struct scan *scan, const struct object *object,
 	    graph_find(scan->graph, name) == NONE || symbol_is_start_code(name) ||
 	    is_runtime_library(object->path))
 		return;
-	found->distinctive = found->distinctive || !equal(name, "main");
 	/* No compiler flag would let code between labels move. */
 	if (is_inline || names_find(&found->ranges.names, name, strlen(name)) != NONE)
 		return;
@@ -121,8 +115,7 @@ static void scan_object(void *context, const struct object *object)
 
 	found->deferred = found->deferred || object->lto;
 	contiguous_add_object(&found->ranges, object);
-	for (size_t i = 1; scan->section_kinds && !found->deferred && i < object->section_count;
-	     i++)
+	for (size_t i = 1; scan->in_text && !found->deferred && i < object->section_count; i++)
 		note_section_kind(scan, object_section_name(object, i));
 	for (size_t i = 1; i < object->symbol_count; i++)
 		if (object_code_symbol(object, i, &symbol))
@@ -135,22 +128,27 @@ void input_sections_scan(struct input_sections *found, const struct string_list 
 	struct scan scan = {.found = found, .graph = graph, .by_symbol = format == FORMAT_SYMBOLS};
 
 	if (format == FORMAT_LD || format == FORMAT_LD_SCRIPT)
-		scan.section_kinds = xcalloc(graph->node_count, sizeof *scan.section_kinds);
+		scan.in_text = xcalloc(graph->node_count, sizeof *scan.in_text);
 	for (size_t i = 0; i < files->count; i++)
 		object_visit_file(files->items[i], scan_object, &scan);
 	contiguous_finish(&found->ranges, files);
-	for (node_id node = 0; scan.section_kinds && !found->deferred && node < graph->node_count;
-	     node++)
-		if (scan.section_kinds[node] == SECTION_TEXT)
-			names_intern(&found->solitary, graph_name(graph, node),
-				     strlen(graph_name(graph, node)));
-	free(scan.section_kinds);
+	for (node_id node = 0; scan.in_text && !found->deferred && node < graph->node_count; node++)
+		if (scan.in_text[node])
+			add_if_solitary(found, graph_name(graph, node));
+	free(scan.in_text);
+}
+
+void input_sections_add_solitary(struct input_sections *found, const struct order *order)
+{
+	for (size_t i = 0; i < order->count; i++)
+		add_if_solitary(found, order_name(order, i));
 }
 
 void input_sections_release(struct input_sections *found)
 {
 	free(found->example);
 	names_release(&found->solitary);
+	names_release(&found->scattered);
 	names_release(&found->sharing);
 	contiguous_release(&found->ranges);
 }

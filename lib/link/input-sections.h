@@ -9,20 +9,22 @@
 
 /* Starts zeroed. */
 struct input_sections {
-	size_t movable;	       /* the profile's functions that have a section to themselves */
-	size_t immovable;      /* and those that do not */
-	bool distinctive;      /* one of them is not main */
-	bool deferred;	       /* under LTO some of the code is yet to be generated */
-	bool large;	       /* some code is in .ltext.NAME, as in the large code model */
-	char *example;	       /* a file with a immovable function, or NULL */
-	struct names solitary; /* functions whose only section is .text.NAME */
-	struct names sharing;  /* every function that lacks a section to itself */
+	size_t movable;		/* the profile's functions that have a section to themselves */
+	size_t immovable;	/* and those that do not */
+	bool deferred;		/* under LTO some of the code is yet to be generated */
+	bool large;		/* some code is in .ltext.NAME, as in the large code model */
+	char *example;		/* a file with an immovable function, or NULL */
+	struct names solitary;	/* functions whose only section is .text.NAME */
+	struct names scattered; /* functions that have a section of another name */
+	struct names sharing;	/* every function that lacks a section to itself */
 	struct contiguous_code ranges;
 };
 
 /* Looks into objects and archives. The files must outlast the result. */
 void input_sections_scan(struct input_sections *found, const struct string_list *files,
 			 const struct graph *graph, enum order_format format);
+/* Extends the solitary functions to an order's, all of which are known to be in the files. */
+void input_sections_add_solitary(struct input_sections *found, const struct order *order);
 void input_sections_release(struct input_sections *found);
 /* Whether so few functions have their own section that -ffunction-sections was not used. */
 bool input_sections_are_shared(const struct input_sections *found);

@@ -42,17 +42,53 @@ static char *find_input(const struct string_list *directories, const char *input
 	return path;
 }
 
-void inputs_list(const struct link_line *line, struct string_list *files)
+static bool starts_as_text(const char *path)
+{
+	FILE *stream = is_regular_file(path) ? fopen(path, "re") : NULL;
+	char head[16];
+
+	if (!stream)
+		return false;
+
+	const size_t length = fread(head, 1, sizeof head, stream);
+
+	fclose(stream);
+	return length > SARMAG && !memchr(head, '\0', length) && memcmp(head, "!<", 2) != 0;
+}
+
+static bool is_input_name(const char *word)
+{
+	return after_prefix(word, INPUT_LIBRARY) || ends_with(word, ".o") ||
+	       ends_with(word, ".a") || strstr(word, ".so");
+}
+
+static void list_input(const struct link_line *line, const char *input, struct names *seen,
+		       struct string_list *files)
+{
+	char *path = find_input(&line->directories, input);
+	struct string_list words = {0};
+	struct buffer script = {0};
+
+	if (path && names_intern(seen, path, strlen(path)) == files->count) {
+		string_list_add(files, path);
+		if (starts_as_text(path) && file_read(path, &script))
+			string_list_split(&words, script.text, " \t\r\n(),\"");
+	}
+	for (size_t i = 0; i < words.count; i++)
+		if (is_input_name(words.items[i]))
+			list_input(line, words.items[i], seen, files);
+	string_list_release(&words);
+	buffer_release(&script);
+	free(path);
+}
+
+void inputs_list(const struct link_line *line, const struct string_list *inputs,
+		 struct string_list *files)
 {
 	struct names seen = {0};
 
-	for (size_t i = 0; i < line->inputs.count; i++) {
-		char *path = find_input(&line->directories, line->inputs.items[i]);
-
-		if (path && names_intern(&seen, path, strlen(path)) == files->count)
-			string_list_add(files, path);
-		free(path);
-	}
+	for (size_t i = 0; i < inputs->count; i++)
+		list_input(line, inputs->items[i], &seen, files);
 	names_release(&seen);
 }
 
@@ -104,20 +140,6 @@ static bool check_output(const char *path, const struct string_list *files, stru
 		if (stat(files->items[i], &input) == 0 && is_same_file(&input, &output))
 			return fail(error, "the output is an input too");
 	return true;
-}
-
-static bool starts_as_text(const char *path)
-{
-	FILE *stream = is_regular_file(path) ? fopen(path, "re") : NULL;
-	char head[16];
-
-	if (!stream)
-		return false;
-
-	const size_t length = fread(head, 1, sizeof head, stream);
-
-	fclose(stream);
-	return length > SARMAG && !memchr(head, '\0', length) && memcmp(head, "!<", 2) != 0;
 }
 
 /* Linkers take any text among their inputs for a script. Most, as libc.so, only name others. */

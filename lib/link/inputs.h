@@ -4,8 +4,12 @@
 
 #include "link/command-line.h"
 
-/* Lists those that are named outright or that -l finds through -L: in order, and each once. */
-void inputs_list(const struct link_line *line, struct string_list *files);
+/*
+ * Lists the files that some of the line's inputs name outright, that -l finds through -L, or that a
+ * script among them names: in order, and each once.
+ */
+void inputs_list(const struct link_line *line, const struct string_list *inputs,
+		 struct string_list *files);
 
 /*
  * Fails if an order would override a script among these files, or if the link could not be made

@@ -107,7 +107,8 @@ static void log_order(const struct link *link)
 	else
 		buffer_printf(&detail, "%zu functions of %zu", seen->placed, seen->present);
 	if (link->matched)
-		buffer_printf(&detail, ", matched to a first link");
+		buffer_printf(&detail, ", matched to %s",
+			      link->matched == MATCHED_TO_INPUTS ? "the inputs" : "a first link");
 	if (link->excluded)
 		buffer_printf(&detail, ", and %zu left between labels, as in %s", link->excluded,
 			      link->objects.ranges.example);

@@ -21,7 +21,7 @@ enum setting {
 	{SETTING_PROFILE, "profile", "NAME", "order by PACKAGE[-VERSION][/BINARY]"}, \
 	{SETTING_DATABASE, "profiledb", "DIR", "look in this snapshot, checkout or repository"}, \
 	{SETTING_STRICT, "profile-strict", NULL, "turn warnings into errors"}, \
-	{SETTING_MATCH, "profile-match", "WHEN", "link twice to match names: auto, always, never"}, \
+	{SETTING_MATCH, "profile-match", "WHEN", "match names to this build: auto, always, never"}, \
 	{SETTING_LINKER, "profile-linker", "PROGRAM", "run this as the real linker"}
 /* clang-format on */
 

@@ -8,14 +8,18 @@
 #include "link/coverage.h"
 #include "link/inputs.h"
 #include "link/linker.h"
+#include "link/predicted-output.h"
 #include "profile/read.h"
 #include "profile/symbol.h"
 
 #define GCC_OPTIONS "COLLECT_GCC_OPTIONS"
 
-/* A percentage of the profile's functions that the result has. */
+/* Percentages of functions. */
 enum {
-	CURRENT_FROM = 95, /* what matching could add is not worth a second link */
+	SAME_BUILD_FROM = 95, /* of the profile's, that a build has unchanged */
+	RELINK_FROM = 5,      /* of a matched order's, that the first link was not given */
+	MISPREDICTED_FROM =
+		1, /* of the profile's, that the output has and its inputs did not show */
 };
 
 enum {
@@ -28,6 +32,8 @@ struct attempt {
 	struct graph graph;
 	enum order_format format;
 	struct names listed; /* the order that was last written */
+	struct prediction prediction;
+	struct coverage predicted; /* zero unless the order was chosen by the prediction */
 };
 
 static bool run(struct link *link, struct string_list *arguments, struct error *error)
@@ -38,13 +44,17 @@ static bool run(struct link *link, struct string_list *arguments, struct error *
 }
 
 /* Only the start of an order reaches an old GNU ld. */
+static size_t count_reaching_linker(const struct attempt *attempt, const struct order *order)
+{
+	return attempt->format == FORMAT_OLD_LD_SCRIPT && order->count > OLD_LD_VERIFIED
+		       ? OLD_LD_VERIFIED
+		       : order->count;
+}
+
 static void remember_order(struct attempt *attempt, const struct order *order)
 {
-	const size_t limit = attempt->format == FORMAT_OLD_LD_SCRIPT ? OLD_LD_VERIFIED : SIZE_MAX;
-
 	names_release(&attempt->listed);
-	attempt->listed = (struct names){0};
-	for (size_t i = 0; i < order->count && i < limit; i++)
+	for (size_t i = 0; i < count_reaching_linker(attempt, order); i++)
 		if (!symbol_is_start_code(order_name(order, i)))
 			names_intern(&attempt->listed, order_name(order, i),
 				     strlen(order_name(order, i)));
@@ -66,30 +76,29 @@ static bool write_scratch(struct linker_process *process, enum scratch_file file
 	return stream && linker_process_close_file(process, file, stream, error);
 }
 
-/* The build may be NULL. */
-static bool write_order(struct attempt *attempt, const struct binary *build, struct error *error)
+/* The build may be NULL. Returns how many functions had to be left out. */
+static size_t make_order(const struct attempt *attempt, const struct binary *build,
+			 struct order *order)
+{
+	const struct input_sections *objects = &attempt->link->objects;
+
+	order_init(order, &attempt->profile, build);
+	order->solitary = &objects->solitary;
+	return contiguous_exclude(&objects->ranges, order);
+}
+
+static bool write_order(struct attempt *attempt, const struct order *order, struct error *error)
 {
 	struct link *link = attempt->link;
-	struct order order;
 
-	order_init(&order, &attempt->profile, build);
-	order.solitary = &link->objects.solitary;
-	link->excluded = contiguous_exclude(&link->objects.ranges, &order);
-	link->matched = build != NULL;
-	remember_order(attempt, &order);
-
-	const bool empty = !order.count;
-	const bool written =
-		write_scratch(&link->process, SCRATCH_ORDER, &order, attempt->format, error) &&
-		(!must_join_ltext(attempt) ||
-		 write_scratch(&link->process, SCRATCH_LTEXT, &order, FORMAT_LLD_LTEXT, error));
-
-	order_release(&order);
-	if (!written)
-		return false;
-	if (empty && link->excluded)
+	remember_order(attempt, order);
+	if (!order->count && link->excluded)
 		return fail(error, CONTIGUOUS_PROBLEM, link->objects.ranges.example);
-	return !empty || fail(error, "the profile %s has no function to order", link->choice.name);
+	if (!order->count)
+		return fail(error, "the profile %s has no function to order", link->choice.name);
+	return write_scratch(&link->process, SCRATCH_ORDER, order, attempt->format, error) &&
+	       (!must_join_ltext(attempt) ||
+		write_scratch(&link->process, SCRATCH_LTEXT, order, FORMAT_LLD_LTEXT, error));
 }
 
 static void add_order(const struct attempt *attempt, struct string_list *arguments)
@@ -187,43 +196,143 @@ static bool has_unjoined_ltext(const struct binary *build)
 	return false;
 }
 
-/* Compares the profile with a link's result, and links again if it must or matching would help. */
-static bool match_and_link(struct attempt *attempt, const char *result, bool must,
-			   struct error *error)
+static bool wants_matching(const struct link *link, struct coverage coverage)
 {
-	struct binary build;
+	return link->settings.match == MATCH_ALWAYS || link->choice.older ||
+	       !coverage_is_unchanged(coverage, SAME_BUILD_FROM);
+}
 
-	if (!binary_open(&build, result, error))
+/* GNU ld's patterns take a function's clones along, whatever suffixes LTO gives them. */
+static bool relinking_pays(const struct attempt *attempt, const struct order *matched)
+{
+	const bool by_stem = attempt->format == FORMAT_LD || attempt->format == FORMAT_LD_SCRIPT;
+	const size_t count = count_reaching_linker(attempt, matched);
+	const struct names *listed = &attempt->listed;
+	struct names stems = {0};
+	size_t missed = 0;
+
+	for (name_id i = 0; by_stem && i < listed->count; i++)
+		names_intern(&stems, names_text(listed, i),
+			     symbol_stem_length(names_text(listed, i)));
+	for (size_t i = 0; i < count; i++) {
+		const char *name = order_name(matched, i);
+
+		missed += !symbol_is_start_code(name) &&
+			  names_find(listed, name, strlen(name)) == NONE &&
+			  names_find(&stems, name, symbol_stem_length(name)) == NONE;
+	}
+	names_release(&stems);
+	return missed * 100 > count * RELINK_FROM;
+}
+
+/* Writes a new order, matched to a link's result, if *again is set or linking again pays. */
+static bool match_to_result(struct attempt *attempt, const struct binary *result, bool *again,
+			    struct error *error)
+{
+	struct link *link = attempt->link;
+	struct order order;
+	const size_t excluded = make_order(attempt, result, &order);
+
+	*again = *again || relinking_pays(attempt, &order);
+	if (*again) {
+		link->excluded = excluded;
+		link->matched = MATCHED_TO_FIRST_LINK;
+	}
+
+	const bool ok = !*again || write_order(attempt, &order, error);
+
+	order_release(&order);
+	return ok;
+}
+
+/* Compares the profile with a link's result, and links again if told to or if that would help. */
+static bool review_link(struct attempt *attempt, const char *path, bool again, struct error *error)
+{
+	struct link *link = attempt->link;
+	struct binary result;
+
+	if (!binary_open(&result, path, error))
 		return fail(error, "the output is not an ELF program or library");
 
+	const struct coverage coverage = coverage_by_name(&result, &attempt->graph);
+	const bool foreseen =
+		attempt->predicted.total &&
+		coverage.found * 100 <= attempt->predicted.found * (100 + MISPREDICTED_FROM);
+
+	/* Matching has dropped any functions that the prediction lacked. */
+	again = again || (link->matched && !foreseen && coverage.found);
 	/* Under LTO only the result shows that the code is of the large model. */
-	if (attempt->format == FORMAT_SYMBOLS && has_unjoined_ltext(&build))
-		must = attempt->link->objects.large = true;
+	if (attempt->format == FORMAT_SYMBOLS && has_unjoined_ltext(&result))
+		again = link->objects.large = true;
+	link->stale =
+		!coverage_check_fit(coverage, &result, &attempt->graph, link->choice.name, error);
 
-	const struct coverage names = coverage_by_name(&build, &attempt->graph);
-	const bool again = must || !coverage_reaches(names, CURRENT_FROM);
-	struct link *link = attempt->link;
+	bool ok = !link->stale;
 
-	link->stale = !coverage_check_fit(names, &build, &attempt->graph, link->choice.name, error);
-
-	const bool ok = !link->stale && (!again || write_order(attempt, &build, error));
-
+	if (ok && (again || (!foreseen && wants_matching(link, coverage))))
+		ok = match_to_result(attempt, &result, &again, error);
 	if (!again)
-		verify(attempt, &build);
-	binary_release(&build);
+		verify(attempt, &result);
+	binary_release(&result);
 	return ok && (!again || link_finally(attempt, error));
 }
 
-static bool needs_trial(const struct link *link)
+/* The predicted output, if the profile fits it. Only a real link may call a profile stale. */
+static const struct binary *usable_prediction(struct attempt *attempt)
 {
-	const struct input_sections *objects = &link->objects;
+	const struct binary *output = prediction_wait(&attempt->prediction);
+	struct error ignored = {0};
+
+	if (!output)
+		return NULL;
+
+	const struct coverage coverage = coverage_by_name(output, &attempt->graph);
+	const bool fits = coverage_check_fit(coverage, output, &attempt->graph, "", &ignored);
+
+	error_release(&ignored);
+	if (fits)
+		attempt->predicted = coverage;
+	return fits ? output : NULL;
+}
+
+/* The prediction may be NULL. */
+static bool write_first_order(struct attempt *attempt, const struct binary *predicted,
+			      struct error *error)
+{
+	struct link *link = attempt->link;
+	struct order order;
+
+	if (predicted && wants_matching(link, attempt->predicted))
+		link->matched = MATCHED_TO_INPUTS;
+	link->excluded = make_order(attempt, link->matched ? predicted : NULL, &order);
+	if (link->matched)
+		input_sections_add_solitary(&link->objects, &order);
+
+	const bool ok = write_order(attempt, &order, error);
+
+	order_release(&order);
+	return ok;
+}
+
+/* gold orders only the copy that its --icf keeps, and no input tells which that is. */
+static bool may_predict(const struct attempt *attempt)
+{
+	const struct link *link = attempt->link;
+
+	return link->settings.match != MATCH_NEVER &&
+	       !(attempt->format == FORMAT_GOLD && link->line.folds);
+}
+
+/* Whether a link whose output was not predicted must be made once just for its symbols. */
+static bool needs_trial(const struct attempt *attempt)
+{
+	const struct link *link = attempt->link;
+	const bool unpredictable = link->objects.deferred || !may_predict(attempt);
 
 	if (link->settings.match != MATCH_AUTO)
 		return link->settings.match == MATCH_ALWAYS;
-	if (!link->line.strips)
-		return link->choice.older;
 	/* A stripped result could not tell us afterwards how well the profile fits. */
-	return !link->choice.exact || (!objects->deferred && !objects->distinctive);
+	return link->line.strips && !(link->choice.exact && unpredictable);
 }
 
 static bool link_by_profile(struct attempt *attempt, struct error *error)
@@ -233,16 +342,20 @@ static bool link_by_profile(struct attempt *attempt, struct error *error)
 
 	graph_flatten(&attempt->graph, &attempt->profile);
 	input_sections_scan(&link->objects, &link->files, &attempt->graph, attempt->format);
-	if (needs_trial(link))
-		return link_trial(attempt, false, error) &&
-		       match_and_link(attempt, link->process.paths[SCRATCH_TRIAL], true, error);
-	if (!write_order(attempt, NULL, error))
+
+	const struct binary *predicted = usable_prediction(attempt);
+	const bool trial = !predicted && needs_trial(attempt);
+
+	if (!trial && !write_first_order(attempt, predicted, error))
 		return false;
+	prediction_release(&attempt->prediction);
+	if (trial)
+		return link_trial(attempt, false, error) &&
+		       review_link(attempt, link->process.paths[SCRATCH_TRIAL], true, error);
 	if (link->settings.match == MATCH_NEVER || line->strips)
 		return link_finally(attempt, error);
 	return link_with_order(attempt, error) &&
-	       (!is_regular_file(line->output) ||
-		match_and_link(attempt, line->output, false, error));
+	       (!is_regular_file(line->output) || review_link(attempt, line->output, false, error));
 }
 
 /* Under LTO gcc generates code during the link, with the options that this variable holds. */
@@ -279,15 +392,19 @@ bool ordered_link_run(struct link *link, struct error *error)
 	struct attempt attempt = {.link = link};
 	struct names names = {0};
 
-	inputs_list(&link->line, &link->files);
+	inputs_list(&link->line, &link->line.inputs, &link->files);
 	profile_init(&attempt.profile, &names);
 
-	const bool ok = inputs_allow_order(&link->line, &link->files, error) &&
-			linker_format(link->process.linker, &link->line, &attempt.format, error) &&
-			load_profile(&attempt.profile, &link->choice, error) &&
-			linker_process_open(&link->process, error) &&
-			link_with_function_sections(&attempt, error);
+	bool ok = inputs_allow_order(&link->line, &link->files, error) &&
+		  linker_format(link->process.linker, &link->line, &attempt.format, error) &&
+		  linker_process_open(&link->process, error);
 
+	/* The signals are held by now, so that the new thread cannot take one. */
+	if (ok && may_predict(&attempt))
+		prediction_start(&attempt.prediction, &link->line, &link->files);
+	ok = ok && load_profile(&attempt.profile, &link->choice, error) &&
+	     link_with_function_sections(&attempt, error);
+	prediction_release(&attempt.prediction);
 	names_release(&attempt.listed);
 	graph_release(&attempt.graph);
 	profile_release(&attempt.profile);

@@ -1,4 +1,4 @@
-/* Linking in the order of a profile, a second time where its names must be matched. */
+/* Linking in the order of a profile, matched to the inputs or else to a first link. */
 #ifndef LINK_ORDERED_LINK_H
 #define LINK_ORDERED_LINK_H
 
@@ -8,6 +8,12 @@
 #include "link/linker-options.h"
 #include "link/linker-process.h"
 #include "link/order-check.h"
+
+enum matched_to {
+	MATCHED_TO_NOTHING,
+	MATCHED_TO_INPUTS,
+	MATCHED_TO_FIRST_LINK,
+};
 
 /* One link. The members after the settings start zeroed. */
 struct link {
@@ -20,10 +26,10 @@ struct link {
 	struct input_sections objects;
 	struct order_check check;
 	size_t excluded; /* functions that were left out of the order, as parts of code ranges */
-	bool verified;	 /* there was a result with symbols to look at */
-	bool matched;	 /* to a first link */
-	bool stale;	 /* after a failure: the profile is not one of this binary */
-	bool refused;	 /* after a failure: the linker failed, perhaps through no fault of ours */
+	enum matched_to matched;
+	bool verified; /* there was a result with symbols to look at */
+	bool stale;    /* after a failure: the profile is not one of this binary */
+	bool refused;  /* after a failure: the linker failed, perhaps through no fault of ours */
 };
 
 /*

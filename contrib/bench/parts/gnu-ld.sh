@@ -40,10 +40,10 @@ compare
 subject clang-16
 link="$HERE/clang/link $SUBJECT"
 measure -n "${ROUNDS:-3}" 'clang 16, no profile' "$link/plain $ld" \
-	"14's profile, built in (one link)" "$link/native $native,--profile=clang-16/clang" \
-	"14's profile, prof-ld (two links)" "$link/wrapped $wrapped,--profile=clang-16/clang" >results
+	"14's profile, built in" "$link/native $native,--profile=clang-16/clang" \
+	"14's profile, prof-ld" "$link/wrapped $wrapped,--profile=clang-16/clang" >results
 timings results
 compare
 target 'link time with --profile built in, against prof-ld' \
-	"$(value results "14's profile, built in (one link)" wall) / \
-	$(value results "14's profile, prof-ld (two links)" wall)" '<' 1
+	"$(value results "14's profile, built in" wall) / \
+	$(value results "14's profile, prof-ld" wall)" '<' 1

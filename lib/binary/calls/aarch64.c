@@ -50,9 +50,17 @@ static bool stub_slot(struct code code, uint64_t *slot)
 	return (adrp & 0x9f00001f) == 0x90000010 && (ldr & 0xffc003ff) == 0xf9400211;
 }
 
+static bool relocates_branch(struct code code, const GElf_Rela *relocation)
+{
+	(void)code;
+	return GELF_R_TYPE(relocation->r_info) == R_AARCH64_CALL26 ||
+	       GELF_R_TYPE(relocation->r_info) == R_AARCH64_JUMP26;
+}
+
 const struct machine machine_aarch64 = {
 	.find_branches = find_branches,
 	.stub_slot = stub_slot,
+	.relocates_branch = relocates_branch,
 	.jump_slot = R_AARCH64_JUMP_SLOT,
 	.global_data = R_AARCH64_GLOB_DAT,
 };

@@ -28,6 +28,8 @@ struct machine {
 	void (*find_branches)(struct code code, struct branches *branches);
 	/* The GOT entry through which a PLT stub jumps; false if the code is no such stub. */
 	bool (*stub_slot)(struct code code, uint64_t *slot);
+	/* Whether an object's relocation, which lies within the code, is that of a branch. */
+	bool (*relocates_branch)(struct code code, const GElf_Rela *relocation);
 	/* Relocations that store a symbol's address in a GOT entry. */
 	unsigned jump_slot, global_data;
 	/* In an object, those that make a branch go through a symbol's GOT entry. */

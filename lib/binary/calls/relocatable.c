@@ -1,10 +1,9 @@
 #include "binary/calls/relocatable.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "binary/calls/crel.h"
+#include "binary/calls/relocations.h"
 #include "binary/symbol-table.h"
 
 /* An address is a section's number and an offset into it. */
@@ -38,24 +37,11 @@ static void add_relocation(struct relocatable *object, size_t section, const GEl
 
 static bool read_relocations(struct relocatable *object, Elf_Scn *table, const GElf_Shdr *header)
 {
-	Elf_Data *data = elf_getdata(table, NULL);
-	GElf_Rela relocation;
-	struct crel crel;
+	struct relocations relocations;
 
-	if (header->sh_type == SHT_LLVM_CREL) {
-		for (crel_init(&crel, data); crel_next(&crel);)
-			add_relocation(object, header->sh_info, &crel.relocation);
-		return !crel.unreadable;
-	}
-	for (int i = 0; i < INT_MAX && gelf_getrela(data, i, &relocation); i++)
-		add_relocation(object, header->sh_info, &relocation);
-	return header->sh_type == SHT_RELA && data;
-}
-
-static bool holds_relocations(const GElf_Shdr *header)
-{
-	return header->sh_type == SHT_RELA || header->sh_type == SHT_REL ||
-	       header->sh_type == SHT_LLVM_CREL;
+	for (relocations_init(&relocations, table, header); relocations_next(&relocations);)
+		add_relocation(object, header->sh_info, &relocations.entry);
+	return !relocations.unreadable && header->sh_type != SHT_REL;
 }
 
 static bool read_sections(struct relocatable *object, struct error *error)
@@ -74,7 +60,8 @@ static bool read_sections(struct relocatable *object, struct error *error)
 			header.sh_size = 0;
 		unread -= header.sh_size;
 		gelf_update_shdr(section, &header);
-		if (holds_relocations(&header) && is_code(elf_getscn(elf, header.sh_info)) &&
+		if (section_holds_relocations(&header) &&
+		    is_code(elf_getscn(elf, header.sh_info)) &&
 		    !read_relocations(object, section, &header))
 			return fail(
 				error,

@@ -245,9 +245,27 @@ static bool stub_slot(struct code code, uint64_t *slot)
 	return branch.through_slot && !branch.is_call;
 }
 
+/* All but PLT32 also serve to take an address, so the opcode has to tell. */
+static bool relocates_branch(struct code code, const GElf_Rela *relocation)
+{
+	const uint64_t type = GELF_R_TYPE(relocation->r_info);
+	const size_t at = (size_t)relocation->r_offset;
+
+	if (type != R_X86_64_PC32 && type != R_X86_64_GOTPCREL && type != R_X86_64_GOTPCRELX)
+		return type == R_X86_64_PLT32;
+
+	const unsigned last = at > 0 ? code.bytes[at - 1] : 0;
+	const unsigned before = at > 1 ? code.bytes[at - 2] : 0;
+
+	if (type == R_X86_64_PC32)
+		return last == 0xe8 || last == 0xe9 || (before == 0x0f && (last & 0xf0) == 0x80);
+	return before == 0xff && (last == 0x15 || last == 0x25);
+}
+
 const struct machine machine_x86_64 = {
 	.find_branches = find_branches,
 	.stub_slot = stub_slot,
+	.relocates_branch = relocates_branch,
 	.jump_slot = R_X86_64_JUMP_SLOT,
 	.global_data = R_X86_64_GLOB_DAT,
 	.got_relative = {R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_REX_GOTPCRELX},
