@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/output.h"
+#include "base/text.h"
 #include "binary/package.h"
 #include "cli/cli.h"
 #include "profile/read.h"
@@ -81,6 +82,11 @@ static void parse_options(struct options *options, int argc, char **argv)
 	options->input = cli_last_operand(&cli, argc, argv);
 }
 
+static const char *input_label(const struct options *options)
+{
+	return options->input ? options->input : "standard input";
+}
+
 static bool edit(struct meta *meta, const struct options *options, struct error *error)
 {
 	struct binary binary;
@@ -98,6 +104,25 @@ static bool edit(struct meta *meta, const struct options *options, struct error 
 				error))
 			return false;
 	return true;
+}
+
+/* An unresolved profile means nothing without its mark, or with another build's id. */
+static bool edit_safely(struct meta *meta, const struct options *options, struct error *error)
+{
+	const bool unresolved = meta_unresolved(meta);
+	char *before = meta_get_string(meta, "buildid");
+	bool ok = edit(meta, options, error);
+	char *after = meta_get_string(meta, "buildid");
+
+	if (ok && (meta_unresolved(meta) != unresolved ||
+		   (unresolved && before && (!after || !equal(before, after)))))
+		ok = fail(error, "%s: %s", input_label(options),
+			  unresolved ? "the profile is unresolved, so its symbols and buildid must "
+				       "stay; prof-resolve makes an ordinary one"
+				     : "the profile has names, so its symbols cannot be \"none\"");
+	free(before);
+	free(after);
+	return ok;
 }
 
 /* Control characters are escaped for a terminal, but a script gets the value exactly. */
@@ -119,8 +144,8 @@ static bool print(const struct meta *meta, const struct options *options, struct
 	struct output output;
 
 	if (!text)
-		return fail(error, "%s: the profile has no key '%s'",
-			    options->input ? options->input : "standard input", options->key);
+		return fail(error, "%s: the profile has no key '%s'", input_label(options),
+			    options->key);
 
 	const bool ok = output_open(&output, options->output, error);
 
@@ -141,7 +166,7 @@ int main(int argc, char **argv)
 	profile_init(&profile, &names);
 	profile.may_be_unresolved = true;
 	if (profile_load(&profile, options.input, &error) &&
-	    edit(&profile.meta, &options, &error)) {
+	    edit_safely(&profile.meta, &options, &error)) {
 		if (options.json || options.key)
 			print(&profile.meta, &options, &error);
 		else

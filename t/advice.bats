@@ -25,7 +25,7 @@ setup() {
 	cd "$BATS_FILE_TMPDIR" || return
 }
 
-PROFILE_READERS='prof-meta prof-merge prof-order prof-report prof2dot'
+PROFILE_READERS='prof-meta prof-merge prof-order prof-report prof-resolve prof2dot'
 FILTERS="$PROFILE_READERS callgrind2prof dot2prof elf2prof fold2prof gmon2prof pc2prof perf2prof"
 
 # give FILE FILTER

@@ -4,7 +4,7 @@
 load helper
 
 FILTERS='callgrind2prof dot2prof elf2prof fold2prof gmon2prof pc2prof perf2prof
-	prof-merge prof-meta prof-order prof-report prof2dot'
+	prof-merge prof-meta prof-order prof-report prof-resolve prof2dot'
 
 # An input for each filter, under the filter's name.
 setup_file() {
@@ -18,6 +18,8 @@ setup_file() {
 	echo 'digraph { a -> b }' >dot2prof
 	echo 'a;b 1' >fold2prof
 	printf 'app 31 48.877700: 2004 cpu-clock:\n\t    1237 work+0x17 (/none/app)\n\n' >perf2prof
+	stored_program calc
+	cp "$BATS_TEST_DIRNAME/data/resolve/format-1.profdata" prof-resolve
 	for filter in prof-merge prof-meta prof-order prof-report prof2dot; do
 		cp "$BATS_TEST_DIRNAME/data/profile/format-1.profdata" $filter
 	done
@@ -27,6 +29,7 @@ setup_file() {
 call() {
 	case $filter in
 	gmon2prof | pc2prof) "$filter" "$BATS_FILE_TMPDIR/app" "$@" ;;
+	prof-resolve) "$filter" --binary "$BATS_FILE_TMPDIR/calc" "$@" ;;
 	*) "$filter" "$@" ;;
 	esac
 }

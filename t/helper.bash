@@ -119,3 +119,11 @@ served() {
 		done
 		"$@"' served "$@"
 }
+
+# stored_program OUTPUT: the build that t/data/resolve/format-1.profdata is of.
+stored_program() {
+	printf '.type %s, %%function\n%s: .skip %s\n.size %s, %s\n' \
+		parse parse 131072 parse 131072 lex lex 256 lex 256 \
+		syntax_error syntax_error 16 syntax_error 16 | as -o "$1.o"
+	ld -Ttext=0x401000 -e 0x401000 --build-id=0x0123456789abcdef -o "$1" "$1.o"
+}

@@ -107,6 +107,11 @@ need_ld_symbols() {
 	follows man/prof2dot.1
 }
 
+@test "prof-resolve(1)" {
+	follows man/prof-resolve.1
+	grep -q ^lex: app.profdata
+}
+
 @test "profiledb(1)" {
 	follows man/profiledb.1
 }

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/text.h"
+#include "binary/debug-directories.h"
 #include "binary/package.h"
 #include "binary/symbol-table.h"
 
@@ -214,33 +215,37 @@ char *binary_find_dwarf(const struct binary *binary)
 	return path;
 }
 
+static bool take_path(const char *path, void *context)
+{
+	char **taken = context;
+
+	*taken = realpath(path, NULL);
+	return *taken;
+}
+
 /* The link is a path, absolute or from the file's true directory, then a NUL and a build-id. */
-static char *follow_alt_link(const char *path, const Elf_Data *link)
+static char *follow_alt_link(const char *path, const Elf_Data *link, const char *const *directories)
 {
 	const char *name = link->d_buf, *end = name ? memchr(name, '\0', link->d_size) : NULL;
-	char *real = end ? realpath(path, NULL) : NULL;
+	char *real = end && end + 1 < name + link->d_size ? realpath(path, NULL) : NULL;
 
 	if (!real)
 		return NULL;
 
-	char *named =
+	char *alt =
 		xasprintf("%.*s%s", *name == '/' ? 0 : (int)(base_name(real) - real), real, name);
 	struct buffer id = {0};
-	struct error ignored = {0};
-	struct binary alt;
 
 	while (++end < name + link->d_size)
 		buffer_printf(&id, "%02x", (unsigned char)*end);
-	if (!binary_open(&alt, named, &ignored) || !alt.build_id || !id.length ||
-	    !equal(alt.build_id, id.text)) {
-		free(named);
-		named = NULL;
+	if (!file_has_build_id(alt, id.text)) {
+		free(alt);
+		alt = NULL;
+		debug_directories_search(directories, id.text, take_path, &alt);
 	}
-	binary_release(&alt);
-	error_release(&ignored);
 	buffer_release(&id);
 	free(real);
-	return named;
+	return alt;
 }
 
 static char *search_alt(const char *path)
@@ -257,7 +262,7 @@ static char *search_alt(const char *path)
 	return alt;
 }
 
-char *dwarf_file_find_alt(const char *path)
+char *dwarf_file_find_alt(const char *path, const struct binary *binary)
 {
 	struct error ignored = {0};
 	struct binary file;
@@ -266,7 +271,7 @@ char *dwarf_file_find_alt(const char *path)
 		binary_open(&file, path, &ignored)
 			? elf_getdata(binary_section(&file, ALT_LINK_SECTION, &header), NULL)
 			: NULL;
-	char *alt = link ? follow_alt_link(path, link) : NULL;
+	char *alt = link ? follow_alt_link(path, link, binary->debug_directories) : NULL;
 
 	if (link && !alt && !(alt = search_alt(path)))
 		diag_warn("%s: source lines may be missing, since the dwz file that its %s names "
@@ -277,7 +282,8 @@ char *dwarf_file_find_alt(const char *path)
 	return alt;
 }
 
-bool binary_open_with_symbols(struct binary *binary, const char *path, struct error *error)
+static bool open_with_symbols(struct binary *binary, const char *path, bool profiling,
+			      struct error *error)
 {
 	if (!binary_open(binary, path, error))
 		return false;
@@ -288,7 +294,7 @@ bool binary_open_with_symbols(struct binary *binary, const char *path, struct er
 	} else if (binary_has_every_symbol(binary) && binary->function_count) {
 		return true;
 	} else {
-		char *advice = package_debug_advice(binary);
+		char *advice = package_debug_advice(binary, profiling);
 
 		if (binary->function_count)
 			diag_warn("%s is stripped, so only its exported functions have names; %s",
@@ -302,4 +308,14 @@ bool binary_open_with_symbols(struct binary *binary, const char *path, struct er
 	}
 	binary_release(binary);
 	return false;
+}
+
+bool binary_open_with_symbols(struct binary *binary, const char *path, struct error *error)
+{
+	return open_with_symbols(binary, path, false, error);
+}
+
+bool binary_open_profiled(struct binary *binary, const char *path, struct error *error)
+{
+	return open_with_symbols(binary, path, true, error);
 }

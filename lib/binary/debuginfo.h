@@ -33,12 +33,14 @@ char *binary_find_dwarf(const struct binary *binary);
 
 /* The alt file's absolute path, for the caller to free. NULL if there is none, or after a warning.
  */
-char *dwarf_file_find_alt(const char *path);
+char *dwarf_file_find_alt(const char *path, const struct binary *binary);
 
 /*
  * binary_open and binary_find_symbols for a file that the user named. Fails if it has no
  * function, and warns if it has only the exported ones.
  */
 bool binary_open_with_symbols(struct binary *binary, const char *path, struct error *error);
+/* The same for the binary that a profile is being made of, where other advice fits. */
+bool binary_open_profiled(struct binary *binary, const char *path, struct error *error);
 
 #endif

@@ -24,7 +24,7 @@ bool dwarf_file_open(struct dwarf_file *file, const struct binary *binary)
 {
 	file->path = binary_find_dwarf(binary);
 	file->dwarf = open_dwarf(file->path, &file->fd);
-	file->alt_path = file->dwarf ? dwarf_file_find_alt(file->path) : NULL;
+	file->alt_path = file->dwarf ? dwarf_file_find_alt(file->path, binary) : NULL;
 	file->alt = open_dwarf(file->alt_path, &file->alt_fd);
 	if (file->alt)
 		dwarf_setalt(file->dwarf, file->alt);

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/subprocess.h"
 #include "base/text.h"
+#include "binary/debug-package.h"
 
 enum package_field {
 	FIELD_NAME,
@@ -201,21 +202,32 @@ void binary_describe(const struct binary *binary, enum package_search search, st
 	free(path);
 }
 
-char *package_debug_advice(const struct binary *binary)
+static char *how_to_install(const struct binary *binary)
 {
 	char *path = realpath(binary->path, NULL), *advice;
 	struct package package;
 
 	if (!find_package(path, PACKAGE_IF_INSTALLED, &package))
-		advice = xstrdup("use an unstripped build, put its debug file beside it, or set "
-				 "DEBUGINFOD_URLS");
+		advice = xstrdup("use an unstripped build, put its debug file beside it");
 	else if (equal(package.type, "deb"))
-		advice = xasprintf("install %s-dbgsym (or %s-dbg), or set DEBUGINFOD_URLS",
-				   package.fields[FIELD_NAME], package.fields[FIELD_NAME]);
+		advice = apt_debug_advice(package.fields[FIELD_NAME], package.fields[FIELD_SOURCE],
+					  binary->build_id);
 	else
-		advice = xasprintf("install %s-debuginfo, or set DEBUGINFOD_URLS",
-				   package.fields[FIELD_NAME]);
+		advice = xasprintf("install %s-debuginfo", package.fields[FIELD_NAME]);
 	buffer_release(&package.answer);
 	free(path);
+	return advice;
+}
+
+char *package_debug_advice(const struct binary *binary, bool profiling)
+{
+	char *install = how_to_install(binary);
+	char *advice = xasprintf(profiling && binary->build_id
+					 ? "%s, set DEBUGINFOD_URLS, or use prof-record "
+					   "--unresolved, which leaves the symbols to prof-resolve"
+					 : "%s, or set DEBUGINFOD_URLS",
+				 install);
+
+	free(install);
 	return advice;
 }

@@ -17,7 +17,10 @@ void binary_describe(const struct binary *binary, enum package_search search, st
 /* As uname -m spells it; NULL for a machine that is not known. */
 const char *architecture_name(const GElf_Ehdr *header);
 
-/* How to get a stripped binary's symbols, as a phrase for the caller to free. */
-char *package_debug_advice(const struct binary *binary);
+/*
+ * How to get a stripped binary's symbols, as a phrase for the caller to free. Whoever is profiling
+ * the binary is also told how to do without.
+ */
+char *package_debug_advice(const struct binary *binary, bool profiling);
 
 #endif

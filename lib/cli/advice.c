@@ -121,6 +121,8 @@ static const char *recognise(const char *head, unsigned formats)
 {
 	const struct signature *end = signatures + COUNT_OF(signatures);
 
+	if (formats & INPUT_PROFILE && strstr(head, "\n# profiledb.symbols: \"none\""))
+		return "an unresolved profile; use prof-resolve";
 	for (const struct signature *at = signatures; at < end; at++)
 		for (size_t i = 0; i < COUNT_OF(at->magics) && at->magics[i]; i++)
 			if (after_prefix(head, at->magics[i]))

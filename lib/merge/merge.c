@@ -64,8 +64,9 @@ bool merge_finish(struct merge *merge, struct error *error)
 	meta_remove(meta, "weight");
 	if (merge->runs)
 		meta_set_count(meta, "runs", merge->runs);
-	if (merge->runs && !merge->incomplete)
-		meta_set(meta, "complete", "true");
+	/* The claim of a profile from exported symbols is void, but would outlast its mark. */
+	if (merge->runs && (!merge->incomplete || meta_complete(meta)))
+		meta_set_complete(meta, !merge->incomplete);
 	return true;
 }
 

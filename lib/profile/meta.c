@@ -90,10 +90,11 @@ static char *get_member(const struct meta *meta, const char *key)
 
 char *meta_get_plain(const struct meta *meta, const char *key)
 {
-	static const char *const defaults[][2] = {
-		{"complete", "false"}, {"runs", "1"}, {"weight", "1.0"}};
+	static const char *const defaults[][2] = {{"runs", "1"}, {"weight", "1.0"}};
 	const char *json = meta_get(meta, key);
 
+	if (equal(key, "complete"))
+		return xstrdup(meta_complete(meta) ? "true" : "false");
 	if (json)
 		return *json == '"' ? meta_get_string(meta, key) : xstrdup(json);
 	if (equal(key, "format"))
@@ -130,20 +131,40 @@ uint64_t meta_runs(const struct meta *meta)
 	return json && runs_parse(json, &runs) ? runs : 1;
 }
 
+static bool symbols_are(const struct meta *meta, const char *kind)
+{
+	char *symbols = meta_get_string(meta, "symbols");
+	const bool same = symbols && equal(symbols, kind);
+
+	free(symbols);
+	return same;
+}
+
 bool meta_complete(const struct meta *meta)
 {
 	const char *json = meta_get(meta, "complete");
 
-	return json && equal(json, "true");
+	return json && equal(json, "true") && !symbols_are(meta, "exported");
+}
+
+void meta_set_complete(struct meta *meta, bool complete)
+{
+	if (complete && !symbols_are(meta, "exported"))
+		meta_set(meta, "complete", "true");
+	else
+		meta_remove(meta, "complete");
+}
+
+void meta_set_exported(struct meta *meta)
+{
+	meta_set_string(meta, "symbols", "exported");
+	meta_remove(meta, "complete");
+	meta_remove(meta, "coverage");
 }
 
 bool meta_unresolved(const struct meta *meta)
 {
-	char *symbols = meta_get_string(meta, "symbols");
-	const bool unresolved = symbols && equal(symbols, "none");
-
-	free(symbols);
-	return unresolved;
+	return symbols_are(meta, "none");
 }
 
 static bool is_string_key(const char *key)

@@ -40,7 +40,10 @@ char *meta_get_plain(const struct meta *meta, const char *key);
 /* The profile's weight in a merge, in thousandths. */
 uint64_t meta_weight(const struct meta *meta);
 uint64_t meta_runs(const struct meta *meta);
+/* A profile from exported symbols alone is never complete, whatever it or the setter says. */
 bool meta_complete(const struct meta *meta);
+void meta_set_complete(struct meta *meta, bool complete);
+void meta_set_exported(struct meta *meta);
 /* Whether the profile has addresses in the place of names, and awaits prof-resolve. */
 bool meta_unresolved(const struct meta *meta);
 

@@ -259,6 +259,17 @@ bool breakpoints_arm_hooks(struct breakpoints *breakpoints, pid_t thread)
 	return true;
 }
 
+bool breakpoints_lack_hooks(const struct breakpoints *breakpoints)
+{
+	if (!breakpoints->hooks_needed || breakpoints->hook_count || breakpoints->withdrawn)
+		return false;
+	for (size_t i = 0; i < breakpoints->image_count; i++)
+		if (breakpoints->images[i].covered &&
+		    breakpoints->images[i].module->coverage->unresolved)
+			return true;
+	return false;
+}
+
 const struct image *breakpoints_image_at(const struct breakpoints *breakpoints, uint64_t address)
 {
 	for (size_t i = 0; i < breakpoints->image_count; i++)

@@ -63,6 +63,8 @@ void breakpoints_scan(struct breakpoints *breakpoints, pid_t thread, struct targ
 void breakpoints_unmap(struct breakpoints *breakpoints, uint64_t start, uint64_t length);
 /* False if the recorder lacked the descriptors or memory to find the hooks. */
 bool breakpoints_arm_hooks(struct breakpoints *breakpoints, pid_t thread);
+/* Whether every system call must be watched: a stripped static program has nothing to hook. */
+bool breakpoints_lack_hooks(const struct breakpoints *breakpoints);
 /* Restores the code for good. Threads that have already trapped are still recognised. */
 void breakpoints_withdraw(struct breakpoints *breakpoints, pid_t thread);
 

@@ -12,7 +12,8 @@
 
 enum {
 	/* The code of crtbegin.o, which has no call frame information, is shorter than this. */
-	CRTBEGIN_BYTES = 512
+	CRTBEGIN_BYTES = 256,
+	LONGEST_JUMP = 5,
 };
 
 struct range {
@@ -34,6 +35,11 @@ static void add_range(struct ranges *ranges, uint64_t start, uint64_t end)
 static bool holds(struct range range, uint64_t address)
 {
 	return range.start <= address && address < range.end;
+}
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
 }
 
 static void add_function(struct binary *binary, uint64_t address, uint64_t size)
@@ -114,36 +120,56 @@ static uint64_t find_pointer(const struct binary *binary, const char *array, str
 	return 0;
 }
 
-/* crtbegin.o has a destructor and a constructor, and before them the helpers that they call. */
-static bool add_crtbegin(struct binary *binary, struct range gap, struct code code)
+/* The bytes of the range; none if the file lacks any of them. */
+static struct code code_in(const struct binary *binary, struct range range)
+{
+	size_t length;
+	const unsigned char *bytes = binary_bytes(binary, range.start, &length);
+
+	return bytes && length >= range.end - range.start
+		       ? (struct code){bytes, (size_t)(range.end - range.start), range.start}
+		       : (struct code){0};
+}
+
+/*
+ * GCC's crtbegin.o has two helpers, a destructor that calls one, and last a constructor that ends
+ * by jumping to the other. Returns the part of the gap that they take, which may be empty.
+ */
+static struct range add_crtbegin(struct binary *binary, struct range gap)
 {
 	const struct machine *machine = machine_of(&binary->header);
-	const uint64_t destructor = machine && code.length < CRTBEGIN_BYTES
-					    ? find_pointer(binary, ".fini_array", gap)
-					    : 0;
-	const uint64_t constructor = destructor ? find_pointer(binary, ".init_array", gap) : 0;
+	const uint64_t destructor = machine ? find_pointer(binary, ".fini_array", gap) : 0;
+	const struct range near = {destructor, least(gap.end, destructor + CRTBEGIN_BYTES)};
+	const uint64_t constructor = destructor ? find_pointer(binary, ".init_array", near) : 0;
+	struct range taken = {destructor, constructor};
 	struct branches branches = {0};
 
 	if (!constructor)
-		return false;
-	add_function(binary, destructor, 0);
-	add_function(binary, constructor, 0);
-	machine->find_branches((struct code){code.bytes + (destructor - gap.start),
-					     (size_t)(gap.end - destructor), destructor},
-			       &branches);
-	for (size_t i = 0; i < branches.count; i++)
-		if (!branches.list[i].through_slot &&
-		    holds((struct range){gap.start, destructor}, branches.list[i].target))
-			add_function(binary, branches.list[i].target, 0);
+		return (struct range){gap.end, gap.end};
+	machine->find_branches(code_in(binary, near), &branches);
+	for (size_t i = 0; i < branches.count; i++) {
+		const struct branch *branch = &branches.list[i];
+
+		if (branch->through_slot || branch->target < gap.start ||
+		    branch->target >= destructor || destructor - branch->target > CRTBEGIN_BYTES)
+			continue;
+		add_function(binary, branch->target, 0);
+		taken.start = least(taken.start, branch->target);
+		taken.end = branch->site > constructor ? branch->site : constructor;
+	}
 	free(branches.list);
-	return true;
+	taken.end = least(gap.end, taken.end + LONGEST_JUMP);
+	add_function(binary, destructor, 0);
+	add_function(binary, constructor, taken.end - constructor);
+	return taken;
 }
 
 /* Whether every byte is one of those in the no-ops and traps that align x86 and AArch64 code. */
-static bool is_padding(struct code code)
+static bool is_padding(const struct binary *binary, struct range range)
 {
 	static const char fillers[] =
 		"\x00\x0f\x1f\x2e\x40\x44\x66\x80\x84\x90\xcc\x03\x20\xd4\xd5";
+	const struct code code = code_in(binary, range);
 
 	for (size_t i = 0; i < code.length; i++)
 		if (!memchr(fillers, code.bytes[i], sizeof fillers))
@@ -151,16 +177,21 @@ static bool is_padding(struct code code)
 	return true;
 }
 
+static uint64_t code_bytes(const struct binary *binary, struct range range)
+{
+	return is_padding(binary, range) ? 0 : range.end - range.start;
+}
+
 /* Returns how many of its bytes remain unexplained. */
 static uint64_t examine_gap(struct binary *binary, struct range gap)
 {
-	struct code code = {.address = gap.start};
+	if (is_padding(binary, gap))
+		return 0;
 
-	code.bytes = binary_bytes(binary, gap.start, &code.length);
-	if (!code.bytes || code.length < gap.end - gap.start)
-		return gap.end - gap.start;
-	code.length = (size_t)(gap.end - gap.start);
-	return is_padding(code) || add_crtbegin(binary, gap, code) ? 0 : code.length;
+	const struct range taken = add_crtbegin(binary, gap);
+
+	return code_bytes(binary, (struct range){gap.start, taken.start}) +
+	       code_bytes(binary, (struct range){taken.end, gap.end});
 }
 
 static uint64_t examine_gaps(struct binary *binary, struct range section,

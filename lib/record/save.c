@@ -74,6 +74,9 @@ static bool fail_empty(const struct recording *recording, const char *name, stru
 		if (module->mapped && (name ? target_is_named(module, name) : module->counted))
 			found = module;
 	}
+	if (found && !found->counted && targets->unresolved)
+		return fail(error, "no profile of %s, for want of a build-id or .eh_frame",
+			    found->path);
 	if (found && !found->counted)
 		return fail(error, "no profile of %s, for want of its symbols", found->path);
 	if (found && !found->coverage->runs && found->coverage->partial)
@@ -85,6 +88,9 @@ static bool fail_empty(const struct recording *recording, const char *name, stru
 	if (found)
 		return fail(error, "no function of %s ran", found->path);
 
+	if (!name && targets->unresolved)
+		return fail(error, "nothing that ran has a build-id and .eh_frame");
+
 	char *list = list_names(targets, !name);
 
 	if (name)
@@ -92,7 +98,8 @@ static bool fail_empty(const struct recording *recording, const char *name, stru
 			  *list ? list : "no others either");
 	else
 		error_set(error, STATUS_BAD_INPUT,
-			  "nothing that ran has symbols: %s; name one with --binary for advice",
+			  "nothing that ran has symbols: %s; name one with --binary for advice, "
+			  "or use --unresolved",
 			  list);
 	free(list);
 	return false;
@@ -168,7 +175,7 @@ static bool save_all(const struct recording *recording, const struct module_shar
 	if (recording->targets.stripped.count) {
 		char *list = list_names(&recording->targets, true);
 
-		diag_warn("passed over for want of symbols: %s", list);
+		diag_warn("passed over for want of symbols: %s; --unresolved needs none", list);
 		free(list);
 	}
 	return ok;

@@ -4,7 +4,6 @@
 
 #include "base/number.h"
 #include "binary/calls/return-address.h"
-#include "binary/debuginfo.h"
 #include "binary/package.h"
 #include "profile/symbol.h"
 #include "resolve/unresolved.h"
@@ -156,30 +155,22 @@ static void add_blocks(const struct module *module, bool lines, struct profile *
 	free(blocks);
 }
 
-static bool is_complete(const struct module *module)
-{
-	const struct coverage *coverage = module->coverage;
-
-	return coverage->runs && !coverage->partial && !coverage->has_doubtful_labels &&
-	       (coverage->unresolved ? !coverage->has_unknown_code
-				     : binary_has_every_symbol(&module->binary));
-}
-
 static void describe(const struct module *module, struct profile *profile)
 {
-	const bool sampled = module->coverage->sampled_runs;
+	const struct coverage *coverage = module->coverage;
+	const bool sampled = coverage->sampled_runs;
 
 	profile_set_origin(profile, "prof-record", sampled ? "cpu-clock" : NULL,
 			   sampled ? "cpu-clock" : "first-calls");
 	binary_describe(&module->binary, PACKAGE_IF_INSTALLED, &profile->meta);
 	meta_set_count(&profile->meta, "runs",
-		       module->coverage->runs ? module->coverage->runs
-					      : module->coverage->sampled_runs);
-	if (!is_complete(module))
-		return;
-	meta_set(&profile->meta, "complete", "true");
-	meta_set_string(&profile->meta, "coverage",
-			module->coverage->blocks.mode == BLOCKS_ALL ? "blocks" : "functions");
+		       coverage->runs ? coverage->runs : coverage->sampled_runs);
+	meta_set_complete(&profile->meta, coverage->runs && !coverage->partial &&
+						  !coverage->has_doubtful_labels &&
+						  !coverage->has_unknown_code);
+	if (meta_complete(&profile->meta))
+		meta_set_string(&profile->meta, "coverage",
+				coverage->blocks.mode == BLOCKS_ALL ? "blocks" : "functions");
 }
 
 bool target_to_profile(struct module *module, bool lines, struct profile *profile,

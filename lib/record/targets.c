@@ -102,7 +102,7 @@ static bool open_named(const struct targets *targets, struct module *module, str
 			binary_open(&module->binary, module->access_path, error);
 		return module->opened && make_unresolved_target(targets, module, error);
 	}
-	if (binary_open_with_symbols(&module->binary, module->access_path, error))
+	if (binary_open_profiled(&module->binary, module->access_path, error))
 		make_target(targets, module);
 	return module->counted;
 }

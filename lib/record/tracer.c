@@ -143,14 +143,15 @@ static bool resume_traced(struct tracer *tracer, struct task *task, int signal)
 	set_resume_signal(task, signal);
 
 	/* After an unseen change of its mask, a trap would hide whether SIGTRAP was blocked. */
-	const bool seen = task->syscall_budget || task->in_call || tracer->pinning.held ||
-			  task->blocks_trap_selectively;
+	bool seen = task->syscall_budget || task->in_call || tracer->pinning.held ||
+		    task->blocks_trap_selectively;
 
 	if (!seen && !process->breakpoints->hooks_needed && process->breakpoints->image_count &&
 	    !tracer->leaving) {
 		process->breakpoints->hooks_needed = true;
 		arm_hooks(tracer, task);
 	}
+	seen |= !tracer->leaving && breakpoints_lack_hooks(process->breakpoints);
 	task->mask_stale |= !seen;
 	/* A handler runs with a mask of its own, which the next stop will show. */
 	if (signal || !process->scanned || tracer->leaving)

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "binary/debuginfo.h"
-#include "binary/package.h"
+#include "binary/debug-package.h"
 #include "resolve/unresolved.h"
 
 enum {
@@ -49,8 +48,6 @@ bool resolve_with_binary(struct profile *profile, const struct profile *unresolv
 	if (ok) {
 		meta_update(&profile->meta, &unresolved->meta);
 		meta_remove(&profile->meta, "symbols");
-		if (!binary_has_every_symbol(binary))
-			meta_remove(&profile->meta, "complete");
 		add_functions(profile, &found, binary);
 		address_counts_to_profile(&found.counts, binary, true, profile);
 		block_coverage_to_profile(found.blocks, found.block_count, binary, true, profile);
@@ -73,12 +70,22 @@ static bool check_build_id(const char *build_id, struct error *error)
 		    LONGEST_BUILD_ID, build_id);
 }
 
-static bool fail_not_found(const char *build_id, struct error *error)
+static bool fail_not_found(const struct meta *meta, const char *build_id, struct error *error)
 {
-	return fail(error,
-		    "found no symbols for build-id %s; give its debug files with --debug-dir, "
-		    "or set DEBUGINFOD_URLS",
-		    build_id);
+	char *type = meta_get_plain(meta, "packaging.type");
+	char *source = meta_get_plain(meta, "packaging.name");
+	char *package = type && source && equal(type, "deb")
+				? apt_find_debug_package(source, build_id)
+				: NULL;
+
+	error_set(error, STATUS_BAD_INPUT,
+		  "found no symbols for build-id %s; unpack %s under --debug-dir, or set "
+		  "DEBUGINFOD_URLS",
+		  build_id, package ? package : "its debug package");
+	free(package);
+	free(source);
+	free(type);
+	return false;
 }
 
 bool resolve_profile(struct profile *profile, const struct profile *unresolved,
@@ -89,7 +96,7 @@ bool resolve_profile(struct profile *profile, const struct profile *unresolved,
 	const bool ok =
 		check_build_id(build_id, error) && find_symbols(&binary, build_id, places, error) &&
 		(binary.function_count ? resolve_with_binary(profile, unresolved, &binary, error)
-				       : fail_not_found(build_id, error));
+				       : fail_not_found(&unresolved->meta, build_id, error));
 
 	binary_release(&binary);
 	free(build_id);

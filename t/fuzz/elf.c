@@ -4,6 +4,7 @@
 #include "binary/inline-scopes.h"
 #include "binary/package.h"
 #include "fuzz.h"
+#include "record/function-bounds.h"
 
 static void look_up_functions(const struct binary *binary)
 {
@@ -39,6 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		binary_find_symbols(&binary, NULL);
 		binary_describe(&binary, PACKAGE_IF_INSTALLED, &meta);
 		look_up_functions(&binary);
+		function_bounds_add(&binary);
 		binary_release(&binary);
 	}
 	meta_release(&meta);

@@ -109,7 +109,7 @@ static bool convert_with_file(const struct callgrind *run, name_id module, const
 	struct binary binary;
 	bool ok = true;
 
-	if (!binary_open_with_symbols(&binary, path, error))
+	if (!binary_open_profiled(&binary, path, error))
 		return false;
 	if (can_use_addresses(run, module, &binary)) {
 		convert_addresses(run, module, &binary, profile);
@@ -138,8 +138,7 @@ static bool convert(const struct callgrind *run, name_id module, const char *bin
 		ok = profile_finish_names(profile, &naming, error);
 	}
 	profile_set_origin(profile, "callgrind", costs, run->edges_are_costs ? costs : "calls");
-	if (run->complete)
-		meta_set(&profile->meta, "complete", "true");
+	meta_set_complete(&profile->meta, run->complete);
 	return ok;
 }
 

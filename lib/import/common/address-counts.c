@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "binary/debuginfo.h"
 #include "binary/function-sizes.h"
 #include "import/common/source-locations.h"
 
@@ -81,6 +82,8 @@ struct unattributed_counts address_counts_to_profile(const struct address_counts
 	for (size_t i = 0; i < counts->calls.count; i++)
 		add_call(&builder, calls[i].a, calls[i].b, calls[i].value);
 	meta_set_string(&profile->meta, "offsets", builder.locations.count ? "lines" : "none");
+	if (!binary_has_every_symbol(binary))
+		meta_set_exported(&profile->meta);
 	profile_set_sizes(profile, binary);
 	profile_omit_implied_ran(profile);
 	source_locations_release(&builder.locations);

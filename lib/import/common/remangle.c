@@ -136,8 +136,17 @@ static bool is_nameless_code(const struct binary *binary, const char *name)
 	return name_is_address(name, &address) && binary_bytes(binary, address, &length);
 }
 
+/* Not an address, nor a profiler's own word, such as [unknown] or (below main). */
+static bool is_symbol(const char *name)
+{
+	uint64_t address;
+
+	return !name_is_address(name, &address) && !strchr("[(?", *name);
+}
+
 struct outcome {
 	size_t names, found, dropped;
+	size_t unexported; /* true names that a stripped binary lacks */
 	double cost, dropped_cost;
 	const char *example; /* the costliest name that was dropped */
 	uint64_t example_cost;
@@ -180,9 +189,11 @@ static struct outcome rename_to_symbols(struct renaming *renaming, const struct 
 			total->cost = count_add(total->cost, node->cost);
 			total->listed |= node->listed;
 			total->ran |= node->facts.ran != 0;
-		} else if (binary->symbol_source == SYMBOLS_DYNAMIC ||
-			   is_nameless_code(binary, graph_name(printed, i))) {
+		} else if (is_nameless_code(binary, graph_name(printed, i))) {
 			keep_name(renaming, i);
+		} else if (binary->symbol_source == SYMBOLS_DYNAMIC) {
+			keep_name(renaming, i);
+			outcome.unexported += is_symbol(graph_name(printed, i));
 		} else {
 			drop(renaming, i, &outcome);
 		}
@@ -207,6 +218,9 @@ bool profile_remangle(struct profile *profile, const struct binary *binary, cons
 
 	renaming_finish(&renaming);
 	profile_set_sizes(profile, binary);
+	/* A profiler that had the symbols which are missing here has named the other functions. */
+	if (!binary_has_every_symbol(binary) && !outcome.unexported)
+		meta_set_exported(&profile->meta);
 	if (outcome.dropped && !outcome.found)
 		return fail(error,
 			    "%s: %s has none of its %zu functions, such as %.80s; is that the "
@@ -237,12 +251,18 @@ bool naming_has_file(const struct naming *naming)
 	       stat(naming->binary, &status) == 0;
 }
 
+/* Even with every symbol, a profiler may print addresses for the C runtime's and linker's code. */
+enum {
+	MOST_NAMELESS_STUBS = 10
+};
+
 static void finish_without_binary(struct profile *profile, const struct naming *naming)
 {
 	static bool warned;
 	const char *binary = naming->module ? naming->module : naming->binary, *example = NULL;
 	struct renaming renaming;
-	size_t demangled = 0;
+	size_t demangled = 0, nameless = 0;
+	uint64_t address;
 
 	renaming_start(&renaming, profile);
 	for (node_id node = 0; node < renaming.printed.node_count; node++) {
@@ -251,7 +271,10 @@ static void finish_without_binary(struct profile *profile, const struct naming *
 		keep_name(&renaming, node);
 		if ((strstr(name, "::") || strpbrk(name, "(<")) && !demangled++)
 			example = name;
+		nameless += name_is_address(name, &address);
 	}
+	if (nameless > MOST_NAMELESS_STUBS && nameless > renaming.printed.node_count / 10)
+		meta_set_exported(&profile->meta);
 	if (demangled && !warned)
 		diag_warn("%s: no linker will match its demangled names (%zu of %zu, such as "
 			  "%.80s); give --binary the binary's path, or %s",
@@ -271,7 +294,7 @@ bool profile_finish_names(struct profile *profile, const struct naming *naming, 
 		finish_without_binary(profile, naming);
 		return true;
 	}
-	if (!binary_open_with_symbols(&binary, naming->binary, error))
+	if (!binary_open_profiled(&binary, naming->binary, error))
 		return false;
 
 	const bool ok = profile_remangle(profile, &binary, naming->input, error);

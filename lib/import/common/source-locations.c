@@ -75,7 +75,7 @@ void source_locations_find(struct source_locations *locations, const struct addr
 	char *path = binary_find_dwarf(binary);
 	size_t count = 0;
 	uint64_t *addresses = path ? counted_addresses(counts, &count) : NULL;
-	char *alt_path = count ? dwarf_file_find_alt(path) : NULL;
+	char *alt_path = count ? dwarf_file_find_alt(path, binary) : NULL;
 
 	if (count)
 		scopes_find(&locations->scopes, binary, path, alt_path, addresses, count);

@@ -146,6 +146,8 @@ static void describe(struct static_graph *graph, const struct binary *binary, bo
 		if (binary->build_id)
 			meta_set_string(&meta, "buildid", binary->build_id);
 	}
+	if (binary->header.e_type != ET_REL && !binary_has_every_symbol(binary))
+		meta_set_exported(&meta);
 	if (graph->files++)
 		meta_keep_common(&graph->profile->meta, &meta);
 	else

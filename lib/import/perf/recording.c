@@ -189,7 +189,7 @@ static char *why_nameless(const struct perf_recording *recording, const struct m
 		return xasprintf("no function is at those addresses%s",
 				 recording->is_text ? "; try perf script --show-mmap-events" : "");
 
-	char *advice = package_debug_advice(&module->binary);
+	char *advice = package_debug_advice(&module->binary, true);
 	char *reason = xasprintf("it is stripped; %s", advice);
 
 	free(advice);
