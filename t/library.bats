@@ -127,6 +127,7 @@ declared() {
 @test "errors are returned with their place, and without control characters" {
 	printf 'f:1:1\n 0: 1\n\033bad\n' >bad
 	refuses 1 'error: bad:3: expected NAME:TOTAL:HEAD with 64-bit whole numbers: \x1bbad' client walk bad
+	refuses 1 prof-resolve client walk "$ROOT/t/data/resolve/format-1.profdata"
 	refuses 1 'error: named: empty' client copy memory named fd out </dev/null
 	refuses 1 'error: named: byte' client copy memory named fd out < <(gzip <bad | head -c 20)
 	chain f >good

@@ -18,6 +18,8 @@ load prof-ld
 	stands_aside consensus.profdata:1:
 	mv short $profile
 	stands_aside 'cut short'
+	cp "$ROOT/t/data/resolve/format-1.profdata" $profile
+	stands_aside prof-resolve
 	: >$profile
 	stands_aside consensus.profdata
 	rm $profile

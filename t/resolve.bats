@@ -61,6 +61,20 @@ changed() {
 	entered direct _Z4worki.cold _ZN5GuardD4Ev || entered direct _Z4worki.cold _ZN5GuardD2Ev
 }
 
+@test "a cold part that is entered in the middle has run" {
+	cat >cold.c <<-'EOF'
+		volatile int v;
+		__attribute__((cold, noinline)) void rare(int n) { v = n; }
+		int main(int argc, char **argv) { if (argc == 2) rare(1); v++; if (argc == 3) rare(2); v++; }
+	EOF
+	for arguments in 'a' 'a b'; do
+		gcc -O2 -g -Wl,--build-id -o cold cold.c
+		# shellcheck disable=SC2086
+		resolves_as_recorded ./cold $arguments
+		entered direct main.cold
+	done
+}
+
 @test "a function with more blocks than a field holds, and over 64 KiB long, loses none" {
 	{
 		echo 'volatile int v[2]; void leaf(void) { v[1]++; } int main(void) {'

@@ -141,17 +141,24 @@ static void add_addresses(const struct module *module, struct profile *profile)
 	unresolved_add_counts(profile, &module->binary, &module->counts);
 }
 
-static void add_blocks(const struct module *module, bool lines, struct profile *profile)
+static void add_counts_and_blocks(const struct module *module, bool lines, struct profile *profile)
 {
 	const struct coverage *coverage = module->coverage;
+	const struct binary *binary = &module->binary;
 	size_t count;
 	struct covered_block *blocks = coverage_blocks(coverage, &count);
 
-	if (coverage->unresolved)
-		unresolved_add_blocks(profile, &module->binary, blocks, count);
-	else if (count)
-		block_coverage_to_profile(blocks, count, &module->binary,
-					  lines && coverage->blocks.mode == BLOCKS_ALL, profile);
+	if (coverage->unresolved) {
+		add_addresses(module, profile);
+		unresolved_add_blocks(profile, binary, blocks, count);
+	} else {
+		profile_add_block_functions(profile, binary, blocks, count);
+		module_to_profile(module, lines, profile);
+		if (count)
+			block_coverage_to_profile(blocks, count, binary,
+						  lines && coverage->blocks.mode == BLOCKS_ALL,
+						  profile);
+	}
 	free(blocks);
 }
 
@@ -180,11 +187,7 @@ bool target_to_profile(struct module *module, bool lines, struct profile *profil
 		return fail(error, "%s was overwritten during the recording", module->path);
 	add_coverage(module, profile);
 	add_edges(module);
-	if (module->coverage->unresolved)
-		add_addresses(module, profile);
-	else
-		module_to_profile(module, lines, profile);
-	add_blocks(module, lines, profile);
+	add_counts_and_blocks(module, lines, profile);
 	describe(module, profile);
 	return true;
 }

@@ -10,33 +10,18 @@ enum {
 	LONGEST_BUILD_ID = 64 /* bytes; libdw and debuginfod take no more */
 };
 
-static void add_function(struct profile *profile, const struct symbol *function, uint32_t ran,
-			 uint32_t first)
-{
-	if (function && !symbol_is_plt_stub(function))
-		profile_add_coverage(profile, profile_function(profile, function->name), ran,
-				     first);
-}
-
 static void add_functions(struct profile *profile, const struct unresolved *unresolved,
 			  const struct binary *binary)
 {
 	for (size_t i = 0; i < unresolved->function_count; i++) {
 		const struct entered_function *entered = &unresolved->functions[i];
+		const struct symbol *function = binary_function_at(binary, entered->address);
 
-		add_function(profile, binary_function_at(binary, entered->address), entered->ran,
-			     entered->first);
+		if (function && !symbol_is_plt_stub(function))
+			profile_add_coverage(profile, profile_function(profile, function->name),
+					     entered->ran, entered->first);
 	}
-	/* Assembly code can have several functions in what .eh_frame describes as one. */
-	for (size_t i = 0; i < unresolved->block_count; i++) {
-		const struct covered_block *block = &unresolved->blocks[i];
-		const struct symbol *function =
-			block->ran ? binary_function_at(binary, block->address) : NULL;
-
-		if (function &&
-		    by_name_get(&profile->functions, profile_name_of(profile, function)) == NONE)
-			add_function(profile, function, block->ran, block->first);
-	}
+	profile_add_block_functions(profile, binary, unresolved->blocks, unresolved->block_count);
 }
 
 bool resolve_with_binary(struct profile *profile, const struct profile *unresolved,

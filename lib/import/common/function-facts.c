@@ -28,6 +28,25 @@ void profile_add_coverage(struct profile *profile, frame_id function, uint32_t r
 	}
 }
 
+void profile_add_block_functions(struct profile *profile, const struct binary *binary,
+				 const struct covered_block *blocks, size_t count)
+{
+	const struct symbol *last = NULL;
+	frame_id frame = NONE;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct symbol *function =
+			blocks[i].ran ? binary_function_at(binary, blocks[i].address) : NULL;
+
+		if (!function || symbol_is_plt_stub(function))
+			continue;
+		if (function != last)
+			frame = profile_function(profile, function->name);
+		last = function;
+		profile_add_coverage(profile, frame, blocks[i].ran, blocks[i].first);
+	}
+}
+
 /* A share that was measured comes with a place in first-call order, and stays. */
 static void omit_ran(struct frame *frame)
 {

@@ -3,6 +3,7 @@
 #define IMPORT_COMMON_FUNCTION_FACTS_H
 
 #include "binary/binary.h"
+#include "import/common/block-coverage.h"
 #include "profile/profile.h"
 
 /* Interns the symbol's name in the profile. */
@@ -18,6 +19,12 @@ void profile_add_entries(struct profile *profile, frame_id caller, struct locati
 void profile_mark_as_run(struct profile *profile, name_id function);
 /* Of static functions that share a name, this keeps the one that ran most, then the earliest. */
 void profile_add_coverage(struct profile *profile, frame_id function, uint32_t ran, uint32_t first);
+/*
+ * The same for the functions that hold the blocks. That finds those which were entered in the
+ * middle, as a cold part often is. The blocks rise by address.
+ */
+void profile_add_block_functions(struct profile *profile, const struct binary *binary,
+				 const struct covered_block *blocks, size_t count);
 /*
  * Removes the mark of profile_mark_as_run from each function that has a count, since the count
  * already shows that it ran. address_counts_to_profile and profile_finish_names call this.
