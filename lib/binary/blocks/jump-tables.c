@@ -46,20 +46,29 @@ static uint64_t read_entry(struct block_finder *finder, uint64_t table, uint64_t
 	return pointer ? *pointer : 0;
 }
 
-/* False if the table must have ended. */
-static bool follow_entry(struct traversal *traversal, uint64_t target)
+/* False if the table must have ended. It may lead to one other function: a nameless cold part. */
+static bool follow_entry(struct traversal *traversal, uint64_t target, const struct symbol **other)
 {
+	const struct symbol *function = binary_function_at(traversal->finder->binary, target);
+
+	if (traversal_part_at(traversal, target))
+		return traversal_follow_root(traversal, target);
 	/* clang sends the cases that cannot occur to the function's end. */
-	return binary_function_at(traversal->finder->binary, target)
-		       ? traversal_follow_root(traversal, target)
-		       : traversal_part_at(traversal, target - 1) != NULL;
+	if (traversal_part_at(traversal, target - 1) || (function && function == *other))
+		return true;
+	if (!function || *other)
+		return false;
+	*other = function;
+	return traversal_follow_root(traversal, target);
 }
 
 static void follow_table(struct traversal *traversal, uint64_t table, enum table_format format)
 {
+	const struct symbol *other = NULL;
+
 	for (uint64_t at = table;
 	     !traversal->failed && (at == table || !map_find(&traversal->references, at, 0)) &&
-	     follow_entry(traversal, read_entry(traversal->finder, table, at, format));)
+	     follow_entry(traversal, read_entry(traversal->finder, table, at, format), &other);)
 		at += format;
 }
 

@@ -139,9 +139,18 @@ static uint64_t past_lock_prefix(const struct traversal *traversal, struct code 
 		       : target;
 }
 
+/* A function without a size is known to reach only as far as its last branch target. */
+static bool surely_holds(const struct function_part *part, size_t offset)
+{
+	for (; offset < part->code.length; offset++)
+		if (part->function->sized || part->marks[offset] & MARK_LEADER)
+			return true;
+	return false;
+}
+
 /*
- * What follows a call that never returns may be data. That is suspected if the function's end is
- * unknown, if it takes the address, or if it calls into itself, which is a way to take it.
+ * What follows a call that never returns may be data. That is suspected if the function may
+ * have ended, if it takes the address, or if it calls into itself, which is a way to take it.
  */
 static void follow_call(struct traversal *traversal, const struct function_part *part, size_t next,
 			uint64_t target)
@@ -153,8 +162,7 @@ static void follow_call(struct traversal *traversal, const struct function_part 
 		return;
 	}
 	traversal->failed |= target && !binary_has_code_at(traversal->finder->binary, target);
-	if (next < code.length && part->function->sized &&
-	    !(part->marks[next] & (MARK_TAKEN | MARK_ACCESSED)))
+	if (surely_holds(part, next) && !(part->marks[next] & (MARK_TAKEN | MARK_ACCESSED)))
 		add_leader(traversal, code.address + next, 0);
 }
 
