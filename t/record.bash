@@ -84,10 +84,11 @@ has_breakpoints() {
 }
 
 # unnoticed COMMAND...: recorded into p, it prints and ends just as it does alone.
+# RECORD_OPTIONS may give one more option.
 unnoticed() {
 	local alone=0 recorded=0
 	"$@" >alone 2>&1 || alone=$?
-	prof-record --no-samples -o p -- "$@" >recorded 2>&1 || recorded=$?
+	prof-record --no-samples ${RECORD_OPTIONS:+"$RECORD_OPTIONS"} -o p -- "$@" >recorded 2>&1 || recorded=$?
 	diff -u alone recorded && [ "$alone" = "$recorded" ]
 }
 
