@@ -47,7 +47,8 @@ static void add_inlined_code(struct block_coverage *coverage, uint32_t graph,
 			     const struct inlined_instances *found)
 {
 	const struct block_finder *finder = &coverage->finder;
-	const uint32_t end = finder->graphs[graph].first + finder->graphs[graph].count;
+	const uint32_t first = finder->graphs[graph].first,
+		       end = first + finder->graphs[graph].count;
 
 	for (size_t i = 0; i < found->range_count; i++) {
 		const struct inlined_range *range = &found->ranges[i];
@@ -55,10 +56,14 @@ static void add_inlined_code(struct block_coverage *coverage, uint32_t graph,
 
 		for (uint32_t block = blocks_from(finder, graph, range->start);
 		     block < end && finder->blocks[block].address <= last; block++) {
+			const struct basic_block *at = &finder->blocks[block];
+			const bool between = range->start == range->end && block > first &&
+					     at[-1].address + at[-1].size == range->start;
+
 			GROW(coverage->inlined, coverage->inlined_capacity,
 			     coverage->inlined_count + 1);
-			coverage->inlined[coverage->inlined_count++] =
-				(struct inlined_code){block, found->list[range->instance].origin};
+			coverage->inlined[coverage->inlined_count++] = (struct inlined_code){
+				block, found->list[range->instance].origin, between};
 		}
 	}
 }
@@ -107,16 +112,17 @@ static size_t inlined_start(const struct block_coverage *coverage, uint32_t grap
 }
 
 static void enter_inlined(struct run_blocks *run, const struct block_coverage *coverage,
-			  uint32_t graph, uint32_t block)
+			  uint32_t graph)
 {
 	for (size_t i = inlined_start(coverage, graph); i < coverage->inlined_ends[graph]; i++) {
-		const uint32_t origin = coverage->inlined[i].origin;
+		const struct inlined_code *code = &coverage->inlined[i];
 
-		if (coverage->inlined[i].block != block)
+		if (!run_blocks_ran(run, code->block) ||
+		    !run_blocks_ran(run, code->block - code->between))
 			continue;
-		run->entered = extend(run->entered, &run->entered_count, (size_t)origin + 1,
+		run->entered = extend(run->entered, &run->entered_count, (size_t)code->origin + 1,
 				      sizeof *run->entered);
-		run->entered[origin] = true;
+		run->entered[code->origin] = true;
 	}
 }
 
@@ -127,11 +133,11 @@ void run_blocks_note(struct run_blocks *run, const struct block_coverage *covera
 	const bool infer = coverage->mode == BLOCKS_ALL && finder->graphs[graph].complete;
 
 	run->ranks = extend(run->ranks, &run->rank_count, finder->block_count, sizeof *run->ranks);
-	if (coverage->mode == BLOCKS_INLINED)
-		enter_inlined(run, coverage, graph, block);
 	for (; block != NONE && !run->ranks[block];
 	     block = infer ? finder->blocks[block].dominator : NONE)
 		run->ranks[block] = rank;
+	if (coverage->mode == BLOCKS_INLINED)
+		enter_inlined(run, coverage, graph);
 }
 
 void run_blocks_choose(const struct run_blocks *run, struct block_coverage *coverage,
@@ -146,9 +152,14 @@ void run_blocks_choose(const struct run_blocks *run, struct block_coverage *cove
 			!(flow->complete && coverage->finder.blocks[i].implied);
 	if (all)
 		return;
-	for (size_t i = inlined_start(coverage, graph); i < coverage->inlined_ends[graph]; i++)
-		if (!was_entered(run, coverage->inlined[i].origin))
-			coverage->states[coverage->inlined[i].block].wanted = true;
+	for (size_t i = inlined_start(coverage, graph); i < coverage->inlined_ends[graph]; i++) {
+		const struct inlined_code *code = &coverage->inlined[i];
+
+		if (was_entered(run, code->origin))
+			continue;
+		for (uint32_t block = code->block - code->between; block <= code->block; block++)
+			coverage->states[block].wanted = !run_blocks_ran(run, block);
+	}
 }
 
 uint32_t block_coverage_planted_at(const struct block_coverage *coverage, uint64_t address)

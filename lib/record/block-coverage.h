@@ -25,6 +25,7 @@ struct block_state {
 /* A block, and an inlined function that has code in it. */
 struct inlined_code {
 	uint32_t block, origin;
+	bool between; /* it is a mere point, which may belong to the block before: both must run */
 };
 
 /* Starts zeroed but for the mode and the finder's binary. */

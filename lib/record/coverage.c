@@ -53,7 +53,9 @@ struct covered_block *coverage_blocks(const struct coverage *coverage, size_t *c
 		for (uint32_t j = graph->first; j < graph->first + graph->count; j++) {
 			const struct block_state *state = &coverage->blocks.states[j];
 
-			if (state->runs || watched)
+			if (state->runs || watched ||
+			    (coverage->blocks.mode == BLOCKS_INLINED &&
+			     j + 1 < graph->first + graph->count && state[1].runs))
 				blocks[(*count)++] = (struct covered_block){
 					finder->blocks[j].address, finder->blocks[j].size,
 					(uint32_t)count_scale(state->runs, SHARE_ONE,

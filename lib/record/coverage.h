@@ -51,7 +51,8 @@ struct coverage *coverage_new(struct binary *binary, enum block_mode blocks);
 void coverage_mark_partial(struct coverage *coverage, const char *reason);
 /*
  * The blocks that ran and those that are known not to have, by address, for the caller to free.
- * Call it once the runs have ended.
+ * Call it once the runs have ended. BLOCKS_INLINED knows of none that did not run, but lists so
+ * an unseen one before one that ran, lest a point between them be credited: take no lines from it.
  */
 struct covered_block *coverage_blocks(const struct coverage *coverage, size_t *count);
 void coverage_free(struct coverage *coverage);

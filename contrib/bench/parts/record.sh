@@ -4,17 +4,24 @@
 subject clang
 command="$PROGRAM $(arguments long.cc)"
 
-measure -n 21 'plain run' "$command" prof-record "prof-record -o long.profdata -- $command" \
-	'prof-record --no-samples' "prof-record --no-samples -o entries.profdata -- $command" >results
+measure -n 21 'plain run' "$command" prof-record "prof-record -o long.profdata -- $command" >results
+measure -n 3 'plain run' "$command" \
+	'prof-record --blocks' "prof-record --blocks -o all.profdata -- $command" >block-results
 timings results
-target 'recording: time / plain run' "$(value results prof-record ratio)" '<=' 1.6
+timings block-results
+target 'recording: time / plain run' "$(value results prof-record ratio)" '<=' 1.42
+target 'recording blocks: time / plain run' "$(value block-results 'prof-record --blocks' ratio)" '<=' 5
 
-if [ -z "$(find callgrind.out -newer "$PROGRAM" 2>/dev/null)" ]; then
-	# shellcheck disable=SC2086
-	valgrind -q --tool=callgrind --demangle=no --callgrind-out-file=callgrind.new $command
-	mv callgrind.new callgrind.out
-fi
+cc -O2 -fno-builtin -shared -fPIC -o fixed-heap.so "$HERE/fixed-heap.c"
+# shellcheck disable=SC2086
+PRELOAD=$PWD/fixed-heap.so "$HERE/compare-blocks" $command >block-counts
+read -r found missed invented denied <block-counts
+echo "  of callgrind's blocks prof-record found $found and missed $missed, denying $denied of those"
+target "blocks found, in percent of callgrind's" "100 * $found / ($found + $missed)" '>=' 99.5
+target 'blocks that callgrind did not see run' "$invented" '<=' 0
+
 callgrind2prof --no-lines --binary "$PROGRAM" -o callgrind.profdata callgrind.out
+prof-resolve --binary "$PROGRAM" -o same-heap.profdata blocks.profdata
 
 # functions PROFILE
 functions() {
@@ -22,7 +29,7 @@ functions() {
 }
 
 functions callgrind.profdata >theirs
-functions long.profdata >ours
+functions same-heap.profdata >ours
 found=$(comm -12 theirs ours | wc -l) all=$(wc -l <theirs)
 echo "  callgrind found $all functions; prof-record $found of those, and $(comm -13 theirs ours | wc -l) others"
 target "functions found, in percent of callgrind's" "100 * $found / $all" '>=' 99.9
