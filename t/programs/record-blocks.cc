@@ -173,10 +173,18 @@ function overlaps
 1:	.byte 0x31, 0xc0, 0x90, 0x90
 	ret
 end overlaps
+
+function rewritten
+	nop
+	jmp 1f
+1:	xor %eax, %eax
+	nop
+	ret
+end rewritten
 )");
 
 extern "C" int skips_data(int), has_data_after_call(int), names_data_late(int), calls_over_data(),
-	skips_lock(int *, int), overlaps(int);
+	skips_lock(int *, int), overlaps(int), rewritten();
 
 static void *compiled(void *)
 {
@@ -202,7 +210,12 @@ APART void handwritten()
 
 APART void doubtful()
 {
-	printf("%x %x %x\n", names_data_late(1), overlaps(0), overlaps(1));
+	unsigned char *jump = (unsigned char *)rewritten + 1;
+
+	// The jump becomes a mov, whose operand is what was the next block.
+	mprotect(jump - (size_t)jump % getpagesize(), 1, PROT_READ | PROT_WRITE | PROT_EXEC);
+	*jump = 0xb8;
+	printf("%x %x %x %x\n", names_data_late(1), overlaps(0), overlaps(1), rewritten());
 }
 
 APART void races()
