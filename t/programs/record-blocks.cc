@@ -28,22 +28,41 @@ APART __attribute__((cold)) void rare(int value)
 APART int switches(int outer, int inner)
 {
 	switch (outer) {
-	case 0: touch(3); return 11;
-	case 1: touch(5); break;
-	case 2: rare(1); touch(2); break;
-	case 3: return sink * 7;
+	case 0:
+		touch(3);
+		return 11;
+	case 1:
+		touch(5);
+		break;
+	case 2:
+		rare(1);
+		touch(2);
+		break;
+	case 3:
+		return sink * 7;
 	case 4:
 		switch (inner) {
-		case 0: return sink + 1;
-		case 1: touch(9); return 2;
-		case 2: return sink ^ 77;
-		case 3: touch(1); touch(4); break;
-		case 4: return sink / 3;
-		case 5: abort();
+		case 0:
+			return sink + 1;
+		case 1:
+			touch(9);
+			return 2;
+		case 2:
+			return sink ^ 77;
+		case 3:
+			touch(1);
+			touch(4);
+			break;
+		case 4:
+			return sink / 3;
+		case 5:
+			abort();
 		}
 		break;
-	case 5: return sink % 5;
-	case 6: exit(6);
+	case 5:
+		return sink % 5;
+	case 6:
+		exit(6);
 	}
 	return sink - outer;
 }
@@ -54,15 +73,27 @@ APART int interprets(const unsigned char *code)
 	int value = 0;
 
 	goto *labels[*code++];
-add:	value += 5; goto *labels[*code++];
-triple:	value *= 3; goto *labels[*code++];
-call:	touch(value); goto *labels[*code++];
-unused:	value = sink; goto *labels[*code++];
-end:	return value;
+add:
+	value += 5;
+	goto *labels[*code++];
+triple:
+	value *= 3;
+	goto *labels[*code++];
+call:
+	touch(value);
+	goto *labels[*code++];
+unused:
+	value = sink;
+	goto *labels[*code++];
+end:
+	return value;
 }
 
 struct Guard {
-	~Guard() { touch(13); }
+	~Guard()
+	{
+		touch(13);
+	}
 };
 
 APART void throws(int kind)
