@@ -19,8 +19,8 @@ teardown() {
 
 # same_as_unstripped PROGRAM
 same_as_unstripped() {
-	prof-record --no-samples --no-lines -o expected -- subject calls
-	prof-record --no-samples --no-lines -o p -- "$1" calls
+	prof-record --no-samples --no-lines --no-inlined -o expected -- subject calls
+	prof-record --no-samples --no-lines --no-inlined -o p -- "$1" calls
 	[ "$(key p complete)" = true ]
 	diff -u <(body expected) <(body p)
 }
