@@ -20,20 +20,15 @@ int main(int argc, char **argv)
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
-	struct static_graph graph = {.profile = &profile};
 	const char *output = NULL;
 
 	while (cli_next(&cli, argc, argv) != -1)
 		output = optarg;
 	profile_init(&profile, &names);
-
-	bool ok = optind < argc || static_graph_add(&graph, NULL, &error);
-
-	for (int i = optind; ok && i < argc; i++)
-		ok = static_graph_add(&graph, argv[i], &error);
-	if (ok && static_graph_finish(&graph, &error))
+	/* Without operands this reads the NULL that ends argv, which is standard input. */
+	if (static_graph_read(&profile, (const char *const *)argv + optind,
+			      optind < argc ? (size_t)(argc - optind) : 1, &error))
 		profile_save(&profile, output, &error);
-	static_graph_release(&graph);
 	profile_release(&profile);
 	names_release(&names);
 	return cli_finish(&error);

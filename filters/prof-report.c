@@ -47,12 +47,11 @@ static const struct cli cli = {
 struct options {
 	int mode;	     /* the key of the option that chose it, or 0 */
 	const char *subject; /* that option's argument */
-	const char *svg, *input, *output;
-	uint64_t page_size;
-	unsigned threshold;
+	const char *input, *output;
+	struct layout_options layout;
 };
 
-static void parse_layout_option(struct options *options, int key)
+static void parse_layout_option(struct layout_options *options, int key)
 {
 	if (key == OPTION_SVG)
 		options->svg = optarg;
@@ -93,13 +92,14 @@ static void parse_options(struct options *options, struct table *table, int argc
 			options->output = optarg;
 			break;
 		default:
-			parse_layout_option(options, key);
+			parse_layout_option(&options->layout, key);
 			needs_layout = true;
 		}
 	}
 	if (needs_layout && options->mode != 'l')
 		cli_usage_error(&cli, "--svg, --threshold and --page-size go with --layout");
-	if (options->svg && output_is_standard(options->svg) && output_is_standard(options->output))
+	if (options->layout.svg && output_is_standard(options->layout.svg) &&
+	    output_is_standard(options->output))
 		cli_usage_error(&cli, "only one of the map and the report can be standard output");
 	if (!table->row_limit)
 		table->row_limit = SIZE_MAX;
@@ -112,18 +112,15 @@ static void parse_options(struct options *options, struct table *table, int argc
 static void check_layout(struct table *table, const struct profile *profile,
 			 const struct options *options, struct error *error)
 {
-	struct layout_check check;
+	const struct cause *cause;
 	struct binary binary;
 
 	if (!binary_open_with_symbols(&binary, options->subject, error))
 		return;
-	layout_check_init(&check, profile, &binary, options->threshold, options->page_size);
-	layout_check_report(table, &check);
-	if ((!options->svg || layout_check_save_map(&check, options->svg, error)) &&
-	    table_save(table, options->output, error) && check.cause)
+	if (layout_check(table, profile, &binary, options->layout, &cause, error) &&
+	    table_save(table, options->output, error) && cause)
 		error_set(error, STATUS_BAD_INPUT, "%s is not ordered; likely cause: %s",
-			  binary.path, check.cause->explanation);
-	layout_check_release(&check);
+			  binary.path, cause->explanation);
 	binary_release(&binary);
 }
 
@@ -166,7 +163,7 @@ static void show(struct table *table, const struct profile *profile, const struc
 
 int main(int argc, char **argv)
 {
-	struct options options = {.page_size = DEFAULT_PAGE_SIZE, .threshold = DEFAULT_THRESHOLD};
+	struct options options = {.layout = {DEFAULT_THRESHOLD, DEFAULT_PAGE_SIZE, NULL}};
 	struct table table = {.name_width = NAME_WIDTH, .row_limit = DEFAULT_TOP};
 	struct error error = {0};
 	struct names names = {0};

@@ -62,6 +62,14 @@ void buffer_add_printable(struct buffer *buffer, const char *text)
 	}
 }
 
+char *printable_copy(const char *text)
+{
+	struct buffer printable = {0};
+
+	buffer_add_printable(&printable, text);
+	return printable.text;
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
 	va_list arguments;

@@ -17,6 +17,8 @@ void buffer_add_char(struct buffer *buffer, char byte);
 void buffer_add_string(struct buffer *buffer, const char *text);
 /* Adds text with control characters and invalid UTF-8 as \xNN: safe for a terminal and JSON. */
 void buffer_add_printable(struct buffer *buffer, const char *text);
+/* The same as a string, for the caller to free. */
+char *printable_copy(const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 /* Makes it the empty string, keeping the memory. */

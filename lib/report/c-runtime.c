@@ -10,12 +10,9 @@
 /* gfortran and Cython give reserved names to a program's own functions. */
 static bool has_reserved_name(const char *name)
 {
-	static const char *const prefixes[] = {"__", "_IO_", "_dl_", "_nl_"};
-
-	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-		if (after_prefix(name, prefixes[i]))
-			return !strstr(name, "_MOD_") && !after_prefix(name, "__pyx_");
-	return false;
+	return (after_prefix(name, "__") || after_prefix(name, "_IO_") ||
+		after_prefix(name, "_dl_") || after_prefix(name, "_nl_")) &&
+	       !strstr(name, "_MOD_") && !after_prefix(name, "__pyx_");
 }
 
 static bool is_runtime_symbol(const struct symbol *symbol, bool is_libc)
@@ -75,9 +72,10 @@ bool *c_runtime_find(const struct binary *binary)
 
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol *symbol = &binary->symbols[i];
-		const struct symbol *function = binary_function_at(binary, symbol->address);
+		const struct symbol *function =
+			binary_function_starting_at(binary, symbol->address);
 
-		if (function && function->address == symbol->address)
+		if (function)
 			runtime[function - binary->functions] |=
 				is_runtime_symbol(symbol, has_libc && !has_main);
 	}

@@ -22,8 +22,11 @@ struct pairs {
 	struct pair *list;
 	size_t count, capacity;
 	struct map places; /* by the two names; the place plus 1 */
+	size_t in_both;
+	double overlap; /* the share that both give to the same things: 1 for equal proportions */
 };
 
+/* All of THIS comes before any of OTHER. */
 static void pairs_add(struct pairs *pairs, const struct graph *graph, node_id node, node_id callee,
 		      enum side side, double share)
 {
@@ -36,6 +39,9 @@ static void pairs_add(struct pairs *pairs, const struct graph *graph, node_id no
 			(struct pair){.name = graph_name(graph, node),
 				      .callee = callee == NONE ? "" : graph_name(graph, callee)};
 		*place = ++pairs->count;
+	} else {
+		pairs->in_both++;
+		pairs->overlap += fmin(pairs->list[*place - 1].share[THIS], share);
 	}
 	pairs->list[*place - 1].share[side] = share;
 }
@@ -61,26 +67,9 @@ static int compare_pairs(const void *first, const void *second)
 	return order ? order : strcmp(a->callee, b->callee);
 }
 
-/* The share that both give to the same things: 1 for equal proportions, 0 for nothing shared. */
-static struct value overlap(const struct pairs *pairs, bool comparable)
-{
-	double sum = 0;
-
-	for (size_t i = 0; i < pairs->count; i++)
-		sum += fmin(pairs->list[i].share[THIS], pairs->list[i].share[OTHER]);
-	return as_share(sum, comparable);
-}
-
-static size_t count_in_both(const struct pairs *pairs)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < pairs->count; i++)
-		count += pairs->list[i].share[THIS] > 0 && pairs->list[i].share[OTHER] > 0;
-	return count;
-}
-
-static void report_differences(struct table *table, struct pairs *pairs)
+/* first and second head the columns of names; a function has no second. */
+static void report_differences(struct table *table, struct pairs *pairs, const char *first,
+			       const char *second)
 {
 	sort_array(pairs->list, pairs->count, sizeof *pairs->list, compare_pairs);
 	for (size_t i = 0; i < pairs->count && i < table->row_limit; i++) {
@@ -89,77 +78,73 @@ static void report_differences(struct table *table, struct pairs *pairs)
 		/* A smaller difference may come from the rounding in a merge. */
 		if (difference(pair) < 1e-6)
 			break;
-		table_add_row(table, (struct value[]){
-					     as_share(pair->share[THIS], 1),
-					     as_share(pair->share[OTHER], 1),
-					     AS_FUNCTION(pair->name),
-					     AS_FUNCTION(pair->callee),
-				     });
+		table_begin_row(table);
+		table_add_fact(table, "this", "this", AS_SHARE(pair->share[THIS], 1));
+		table_add_fact(table, "other", "other", AS_SHARE(pair->share[OTHER], 1));
+		table_add_fact(table, first, first, AS_FUNCTION(pair->name));
+		if (second)
+			table_add_fact(table, second, second, AS_FUNCTION(pair->callee));
 	}
 }
 
 static void report_metadata(struct table *table, const struct meta *this, const struct meta *other)
 {
-	static const struct heading columns[] = {
-		{"key", "key"}, {"this", "this"}, {"other", "other"}, {0}};
 	struct meta both = {0};
 
 	meta_update(&both, this);
 	meta_update(&both, other);
-	table_begin_rows(table, "metadata", "Metadata that differs", columns);
+	table_begin_rows(table, "metadata", "Metadata that differs");
 	for (size_t i = 0; i < both.count; i++) {
 		const char *key = both.entries[i].key;
 		const char *a = meta_get(this, key), *b = meta_get(other, key);
 
-		if (!a || !b || !equal(a, b))
-			table_add_row(table,
-				      (struct value[]){as_text(key), as_json(a), as_json(b)});
+		if (a && b && equal(a, b))
+			continue;
+		table_begin_row(table);
+		table_add_fact(table, "key", "key", AS_TEXT(key));
+		table_add_fact(table, "this", "this", AS_JSON(a));
+		table_add_fact(table, "other", "other", AS_JSON(b));
 	}
 	meta_release(&both);
 }
 
-static void report_only_in(struct table *table, struct heading title,
-			   const struct hot_functions *hot, const struct hot_functions *other)
+static bool ran_but_not_in(const struct node *node, const struct hot_functions *other)
 {
-	static const struct heading columns[] = {
-		{"cost_share", "cost"}, {"ran", "runs"}, {"function", "function"}, {0}};
+	const node_id there = by_name_get(&other->graph.by_name, node->name);
 
-	table_begin_rows(table, title.key, title.words, columns);
-	for (size_t i = 0, rows = 0; i < hot->graph.node_count && rows < table->row_limit; i++) {
+	return node->facts.ran && (there == NONE || !other->graph.nodes[there].facts.ran);
+}
+
+static void report_only_in(struct table *table, const struct hot_functions *hot,
+			   const struct hot_functions *other)
+{
+	for (size_t i = 0; i < hot->graph.node_count && table->row_count < table->row_limit; i++) {
 		const struct node *node = &hot->graph.nodes[hot->hottest[i]];
-		const node_id there = by_name_get(&other->graph.by_name, node->name);
 
-		if (!node->facts.ran || (there != NONE && other->graph.nodes[there].facts.ran))
+		if (!ran_but_not_in(node, other))
 			continue;
-		table_add_row(table, (struct value[]){
-					     as_share((double)node->cost, hot->cost),
-					     as_share(node->facts.ran, SHARE_ONE),
-					     AS_FUNCTION(graph_name(&hot->graph, hot->hottest[i])),
-				     });
-		rows++;
+		table_begin_row(table);
+		table_add_fact(table, "cost_share", "cost", AS_SHARE(node->cost, hot->cost));
+		table_add_fact(table, "ran", "runs", AS_SHARE(node->facts.ran, SHARE_ONE));
+		table_add_fact(table, "function", "function",
+			       AS_FUNCTION(graph_name(&hot->graph, hot->hottest[i])));
 	}
 }
 
-struct comparison {
-	struct pairs ran, costs, edges;
-};
-
-static void add_side(struct comparison *comparison, const struct hot_functions *hot, enum side side)
+static void add_side(struct pairs *costs, struct pairs *edges, const struct hot_functions *hot,
+		     enum side side)
 {
 	const struct graph *graph = &hot->graph;
 
-	for (node_id i = 0; i < graph->node_count; i++) {
-		if (graph->nodes[i].facts.ran)
-			pairs_add(&comparison->ran, graph, i, NONE, side, 1);
+	for (node_id i = 0; i < graph->node_count; i++)
 		if (graph->nodes[i].cost)
-			pairs_add(&comparison->costs, graph, i, NONE, side,
+			pairs_add(costs, graph, i, NONE, side,
 				  (double)graph->nodes[i].cost / hot->cost);
-	}
 	for (size_t i = 0; i < graph->edge_count; i++) {
 		const struct edge *edge = &graph->edges[i];
 
 		if (edge->count)
-			pairs_add(&comparison->edges, graph, edge->caller, edge->callee, side,
+			pairs_add(edges, graph, edge->caller, edge->callee, side,
 				  (double)edge->count / hot->calls);
 	}
 }
@@ -167,43 +152,37 @@ static void add_side(struct comparison *comparison, const struct hot_functions *
 void compare_profiles(struct table *table, const struct hot_functions *this,
 		      const struct hot_functions *other)
 {
-	static const struct heading function_columns[] = {
-		{"this", "this"}, {"other", "other"}, {"function", "function"}, {0}};
-	static const struct heading edge_columns[] = {{"this", "this"},
-						      {"other", "other"},
-						      {"caller", "caller"},
-						      {"callee", "callee"},
-						      {0}};
 	const bool have_costs = this->cost > 0 && other->cost > 0;
 	const bool have_edges = this->calls > 0 && other->calls > 0;
-	struct comparison all = {0};
+	struct pairs costs = {0}, edges = {0};
+	size_t shared = this->ran;
 
-	add_side(&all, this, THIS);
-	add_side(&all, other, OTHER);
-
-	const size_t shared = count_in_both(&all.ran);
-
+	add_side(&costs, &edges, this, THIS);
+	add_side(&costs, &edges, other, OTHER);
+	for (node_id i = 0; i < this->graph.node_count; i++)
+		shared -= ran_but_not_in(&this->graph.nodes[i], other);
 	table_begin_facts(table, "likeness", "Likeness");
 	table_add_fact(table, "functions", "functions that ran in both",
-		       AS_PART(shared, all.ran.count));
+		       AS_PART(shared, this->ran + other->ran - shared));
 	table_add_fact(table, "only_this", "only in this one", AS_COUNT(this->ran - shared));
 	table_add_fact(table, "only_other", "only in the other", AS_COUNT(other->ran - shared));
-	table_add_fact(table, "cost_overlap", "overlap of cost", overlap(&all.costs, have_costs));
+	table_add_fact(table, "cost_overlap", "overlap of cost",
+		       have_costs ? AS_SHARE(costs.overlap, 1) : UNKNOWN);
 	table_add_fact(table, "edges", "call edges seen in both",
-		       AS_PART(count_in_both(&all.edges), all.edges.count));
+		       AS_PART(edges.in_both, edges.count));
 	table_add_fact(table, "edge_overlap", "overlap of their counts",
-		       overlap(&all.edges, have_edges));
+		       have_edges ? AS_SHARE(edges.overlap, 1) : UNKNOWN);
 	report_metadata(table, &this->profile->meta, &other->profile->meta);
-	table_begin_rows(table, "functions", "Functions whose share of cost differs most",
-			 function_columns);
+	table_begin_rows(table, "functions", "Functions whose share of cost differs most");
 	if (have_costs)
-		report_differences(table, &all.costs);
-	table_begin_rows(table, "edges", "Call edges whose share differs most", edge_columns);
+		report_differences(table, &costs, "function", NULL);
+	table_begin_rows(table, "edges", "Call edges whose share differs most");
 	if (have_edges)
-		report_differences(table, &all.edges);
-	report_only_in(table, (struct heading){"only_this", "Ran only in this one"}, this, other);
-	report_only_in(table, (struct heading){"only_other", "Ran only in the other"}, other, this);
-	pairs_release(&all.ran);
-	pairs_release(&all.costs);
-	pairs_release(&all.edges);
+		report_differences(table, &edges, "caller", "callee");
+	table_begin_rows(table, "only_this", "Ran only in this one");
+	report_only_in(table, this, other);
+	table_begin_rows(table, "only_other", "Ran only in the other");
+	report_only_in(table, other, this);
+	pairs_release(&costs);
+	pairs_release(&edges);
 }

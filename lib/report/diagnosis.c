@@ -44,8 +44,9 @@ struct section_counts {
 };
 
 static void count_range(struct section_counts *seen, const struct placement *placement,
-			const struct binary *binary, uint64_t start, uint64_t end)
+			uint64_t start, uint64_t end)
 {
+	const struct binary *binary = placement->binary;
 	const struct symbol *first = binary_function_at(binary, start);
 	const struct symbol *last = binary_function_at(binary, end - 1);
 
@@ -62,10 +63,9 @@ static void count_range(struct section_counts *seen, const struct placement *pla
 }
 
 /* Debug information gives each of a compilation's sections as one range of addresses. */
-static struct section_counts count_sections(const struct placement *placement,
-					    const struct binary *binary)
+static struct section_counts count_sections(const struct placement *placement)
 {
-	Dwarf *dwarf = dwarf_begin_elf(binary->elf, DWARF_C_READ, NULL);
+	Dwarf *dwarf = dwarf_begin_elf(placement->binary->elf, DWARF_C_READ, NULL);
 	struct section_counts seen = {0};
 	Dwarf_Addr base, start, end;
 	Dwarf_Die die;
@@ -73,15 +73,15 @@ static struct section_counts count_sections(const struct placement *placement,
 	for (Dwarf_CU *unit = NULL;
 	     dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
-			count_range(&seen, placement, binary, start, end);
+			count_range(&seen, placement, start, end);
 	dwarf_end(dwarf);
 	return seen;
 }
 
-const struct cause *diagnosis_of_layout(const struct placement *placement,
-					const struct binary *binary, size_t expected,
+const struct cause *diagnosis_of_layout(const struct placement *placement, size_t expected,
 					unsigned threshold)
 {
+	const struct binary *binary = placement->binary;
 	const uint64_t judged = placement_judged(placement);
 	const uint64_t in_order = placement->counts[PLACEMENT_IN_ORDER];
 
@@ -94,7 +94,7 @@ const struct cause *diagnosis_of_layout(const struct placement *placement,
 	if (in_order >= FEW_FUNCTIONS && (in_order + placement->folded) * 100 >= judged * threshold)
 		return &folded;
 
-	const struct section_counts seen = count_sections(placement, binary);
+	const struct section_counts seen = count_sections(placement);
 	/* If most of a program is listed, those functions lie together even without an order. */
 	const bool significant = judged >= MANY_FUNCTIONS && judged * 2 <= binary->function_count;
 

@@ -13,8 +13,7 @@ struct cause {
  * NULL if threshold percent of the functions are in order. expected is how many there would be to
  * judge in the very build that was profiled; far fewer mean another program.
  */
-const struct cause *diagnosis_of_layout(const struct placement *placement,
-					const struct binary *binary, size_t expected,
+const struct cause *diagnosis_of_layout(const struct placement *placement, size_t expected,
 					unsigned threshold);
 
 #endif

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 #include "report/label.h"
 #include "report/subgraph.h"
@@ -29,7 +30,7 @@ static void write_escaped(const char *text, size_t length, FILE *stream)
 
 static void write_string(const char *text, FILE *stream)
 {
-	char *printable = label_text(text);
+	char *printable = printable_copy(text);
 
 	write_escaped(printable, strlen(printable), stream);
 	free(printable);

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/text.h"
 #include "binary/demangle.h"
@@ -32,14 +31,6 @@ static const char *skip_characters(const char *text, size_t count)
 			text++;
 		while (continues_character(*text));
 	return text;
-}
-
-char *label_text(const char *text)
-{
-	struct buffer printable = {0};
-
-	buffer_add_printable(&printable, text);
-	return buffer_detach(&printable);
 }
 
 static void set_demangled(struct buffer *label, const char *symbol, enum demangle_style style)

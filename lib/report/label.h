@@ -10,8 +10,6 @@
  * template arguments, then its outer scopes, then its middle. Width 0 keeps all.
  */
 char *label_function(const char *symbol, size_t width);
-/* A copy as buffer_add_printable makes it, for the caller to free. */
-char *label_text(const char *text);
 
 /* Returned by value, so that label_count(n).text can be an argument of printf. */
 struct label {

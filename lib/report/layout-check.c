@@ -6,6 +6,16 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "report/c-runtime.h"
+#include "report/pages.h"
+
+struct layout_check {
+	const struct profile *profile;
+	struct placement own, matched;
+	struct placement loose;		  /* by REFERENCE_ANY_RELEASE, if those two fail */
+	const struct placement *followed; /* whichever of the three fits the binary best */
+	const struct cause *cause;	  /* NULL if it is ordered */
+	struct pages pages;
+};
 
 static bool is_closer(const struct placement *a, const struct placement *b)
 {
@@ -20,30 +30,18 @@ static bool is_closer(const struct placement *a, const struct placement *b)
 static bool passes_loosely(struct layout_check *check, enum reference reference, size_t expected,
 			   unsigned threshold)
 {
-	struct placement *loose = &check->loose;
-
-	placement_release(loose);
-	placement_init(loose, check->profile, check->binary, check->runtime,
+	placement_release(&check->loose);
+	placement_init(&check->loose, check->profile, check->own.binary, check->own.runtime,
 		       reference | REFERENCE_ANY_RELEASE);
-	return !diagnosis_of_layout(loose, check->binary, expected, threshold);
+	return !diagnosis_of_layout(&check->loose, expected, threshold);
 }
 
-void layout_check_init(struct layout_check *check, const struct profile *profile,
-		       const struct binary *binary, unsigned threshold, uint64_t page_size)
+/* Sets followed and cause. */
+static void judge(struct layout_check *check, unsigned threshold)
 {
-	*check = (struct layout_check){
-		.profile = profile,
-		.binary = binary,
-		.runtime = c_runtime_find(binary),
-		.pages = {binary, &check->matched, page_size},
-	};
-	placement_init(&check->own, profile, binary, check->runtime, REFERENCE_OWN);
-	placement_init(&check->matched, profile, binary, check->runtime, REFERENCE_MATCHED);
-
 	const size_t expected = placement_judged(&check->own) + check->own.counts[PLACEMENT_ABSENT];
-	const struct cause *own = diagnosis_of_layout(&check->own, binary, expected, threshold);
-	const struct cause *matched =
-		diagnosis_of_layout(&check->matched, binary, expected, threshold);
+	const struct cause *own = diagnosis_of_layout(&check->own, expected, threshold);
+	const struct cause *matched = diagnosis_of_layout(&check->matched, expected, threshold);
 	const bool is_matched =
 		!own != !matched ? !matched : !is_closer(&check->own, &check->matched);
 
@@ -57,27 +55,11 @@ void layout_check_init(struct layout_check *check, const struct profile *profile
 	}
 }
 
-void layout_check_release(struct layout_check *check)
-{
-	placement_release(&check->own);
-	placement_release(&check->matched);
-	placement_release(&check->loose);
-	free(check->runtime);
-}
-
-static struct value same_build(const struct layout_check *check)
-{
-	char *profiled = meta_get_string(&check->profile->meta, "buildid");
-	const char *linked = check->binary->build_id;
-	const struct value same = profiled && linked ? AS_FLAG(equal(profiled, linked)) : UNKNOWN;
-
-	free(profiled);
-	return same;
-}
-
 static void report_match(struct table *table, const struct layout_check *check)
 {
 	const struct placement *own = &check->own, *matched = &check->matched;
+	const char *linked = own->binary->build_id;
+	char *profiled = meta_get_string(&check->profile->meta, "buildid");
 	double cost = 0, found = 0;
 
 	for (size_t place = 0; place < own->order.count; place++) {
@@ -88,61 +70,59 @@ static void report_match(struct table *table, const struct layout_check *check)
 		found += own->statuses[place] == PLACEMENT_ABSENT ? 0 : more;
 	}
 	table_begin_facts(table, "match", "Match");
-	table_add_fact(table, "binary", "binary", as_text(base_name(check->binary->path)));
+	table_add_fact(table, "binary", "binary", AS_TEXT(base_name(check->own.binary->path)));
 	table_add_fact(table, "profiled", "profile of",
-		       as_json(meta_get(&check->profile->meta, "binary")));
-	table_add_fact(table, "same_build", "same build-id", same_build(check));
+		       AS_JSON(meta_get(&check->profile->meta, "binary")));
+	table_add_fact(table, "same_build", "same build-id",
+		       profiled && linked ? AS_FLAG(equal(profiled, linked)) : UNKNOWN);
 	table_add_fact(table, "functions", "functions found by name",
 		       AS_PART(own->order.count - own->counts[PLACEMENT_ABSENT], own->order.count));
-	table_add_fact(table, "cost_share", "their share of cost", as_share(found, cost));
+	table_add_fact(table, "cost_share", "their share of cost", AS_SHARE(found, cost));
 	table_add_fact(table, "matched", "with renamed and new ones",
 		       AS_COUNT(matched->order.count - matched->counts[PLACEMENT_ABSENT]));
+	free(profiled);
 }
 
 static void report_pages(struct table *table, const struct pages *pages)
 {
-	static const struct heading columns[] = {
-		{"runs", "needed by"}, {"bytes", "code"},  {"touched", "touched"},
-		{"fewest", "fewest"},  {"ratio", "ratio"}, {0},
-	};
 	static const char *const words[NEED_NO_RUN] = {"every run", "half or more", "any run"};
 
-	table_begin_rows(table, "pages", "Pages touched, against the fewest possible", columns);
+	table_begin_rows(table, "pages", "Pages touched, against the fewest possible");
 	if (!pages_footprint(pages, NEED_ANY_RUN).bytes)
 		return;
 	for (enum need need = 0; need < NEED_NO_RUN; need++) {
 		const struct footprint used = pages_footprint(pages, need);
 
-		table_add_row(table, (struct value[]){
-					     as_text(words[need]),
-					     AS_BYTES(used.bytes),
-					     AS_COUNT(used.touched),
-					     AS_COUNT(used.fewest),
-					     as_ratio((double)used.touched, (double)used.fewest),
-				     });
+		table_begin_row(table);
+		table_add_fact(table, "runs", "needed by", AS_TEXT(words[need]));
+		table_add_fact(table, "bytes", "code", AS_BYTES(used.bytes));
+		table_add_fact(table, "touched", "touched", AS_COUNT(used.touched));
+		table_add_fact(table, "fewest", "fewest", AS_COUNT(used.fewest));
+		table_add_fact(table, "ratio", "ratio",
+			       AS_RATIO(used.touched, (double)used.fewest));
 	}
 }
 
 static void report_misplaced(struct table *table, const struct placement *placement)
 {
-	static const struct heading columns[] = {{"place", "place"}, {"function", "function"}, {0}};
 	/* If hardly any function is in order, a list of the misplaced ones does not help. */
 	const bool significant =
 		placement->counts[PLACEMENT_IN_ORDER] * 3 >= placement_judged(placement);
 
-	table_begin_rows(table, "astray", "First functions out of place", columns);
-	for (size_t place = 0, rows = 0;
-	     significant && place < placement->order.count && rows < table->row_limit; place++) {
+	table_begin_rows(table, "astray", "First functions out of place");
+	for (size_t place = 0;
+	     significant && place < placement->order.count && table->row_count < table->row_limit;
+	     place++) {
 		if (placement->statuses[place] != PLACEMENT_MISPLACED)
 			continue;
-		table_add_row(table,
-			      (struct value[]){AS_COUNT(place + 1),
-					       AS_FUNCTION(order_name(&placement->order, place))});
-		rows++;
+		table_begin_row(table);
+		table_add_fact(table, "place", "place", AS_COUNT(place + 1));
+		table_add_fact(table, "function", "function",
+			       AS_FUNCTION(order_name(&placement->order, place)));
 	}
 }
 
-void layout_check_report(struct table *table, const struct layout_check *check)
+static void report_layout(struct table *table, const struct layout_check *check)
 {
 	const struct placement *placement = check->followed;
 	const struct cause *cause = check->cause;
@@ -159,29 +139,50 @@ void layout_check_report(struct table *table, const struct layout_check *check)
 		table_add_fact(table, "guessed", "new ones, placed by guess",
 			       AS_COUNT(placement->counts[PLACEMENT_GUESSED]));
 	if (table->as_json)
-		table_add_fact(table, "cause", NULL, as_text(cause ? cause->key : NULL));
+		table_add_fact(table, "cause", NULL, AS_TEXT(cause ? cause->key : NULL));
 	table_add_fact(table, "explanation", "likely cause",
-		       as_text(cause ? cause->explanation : NULL));
-	table_add_fact(table, "remedy", "remedy", as_text(cause ? cause->remedy : NULL));
+		       AS_TEXT(cause ? cause->explanation : NULL));
+	table_add_fact(table, "remedy", "remedy", AS_TEXT(cause ? cause->remedy : NULL));
 	table_add_fact(table, "pages", "pages of code",
 		       AS_COUNT(pages_footprint(&check->pages, NEED_NO_RUN).touched));
 	table_add_fact(table, "page_size", "page size", AS_BYTES(check->pages.size));
-	report_match(table, check);
-	report_pages(table, &check->pages);
-	report_misplaced(table, placement);
 }
 
-bool layout_check_save_map(const struct layout_check *check, const char *path, struct error *error)
+static bool save_map(const struct layout_check *check, const char *path, struct error *error)
 {
 	struct output output;
 
 	if (!output_open(&output, path, error))
 		return false;
 
-	char *title = xasprintf("%s: %s", base_name(check->binary->path),
+	char *title = xasprintf("%s: %s", base_name(check->own.binary->path),
 				check->cause ? "not ordered" : "ordered");
 
 	pages_draw(&check->pages, title, output.stream);
 	free(title);
 	return output_commit(&output, error);
+}
+
+bool layout_check(struct table *table, const struct profile *profile, const struct binary *binary,
+		  struct layout_options options, const struct cause **cause, struct error *error)
+{
+	struct layout_check check = {profile, .pages = {&check.matched, options.page_size}};
+	bool *runtime = c_runtime_find(binary);
+
+	placement_init(&check.own, profile, binary, runtime, REFERENCE_OWN);
+	placement_init(&check.matched, profile, binary, runtime, REFERENCE_MATCHED);
+	judge(&check, options.threshold);
+	*cause = check.cause;
+	report_layout(table, &check);
+	report_match(table, &check);
+	report_pages(table, &check.pages);
+	report_misplaced(table, check.followed);
+
+	const bool ok = !options.svg || save_map(&check, options.svg, error);
+
+	placement_release(&check.own);
+	placement_release(&check.matched);
+	placement_release(&check.loose);
+	free(runtime);
+	return ok;
 }

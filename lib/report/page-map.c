@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/buffer.h"
 #include "report/label.h"
 #include "report/pages.h"
 
@@ -69,7 +70,7 @@ static void add_extent(struct grid *grid, struct extent extent, const char *name
 
 static void grid_init(struct grid *grid, const struct pages *pages)
 {
-	const struct binary *binary = pages->binary;
+	const struct binary *binary = pages->placement->binary;
 	const uint64_t first = pages_extent(pages, 0).first;
 	const uint64_t last = pages_extent(pages, binary->function_count - 1).last;
 
@@ -96,12 +97,6 @@ static void write_escaped(const char *text, FILE *stream)
 			fprintf(stream, "&#%d;", *text);
 		else
 			fputc(*text, stream);
-}
-
-/* The caller writes the text and the end tag. */
-static void open_text(double x, double y, const char *attributes, FILE *stream)
-{
-	fprintf(stream, "<text x=\"%g\" y=\"%g\"%s>", x, y, attributes);
 }
 
 /* Fills this share of a square, from the bottom up. */
@@ -145,12 +140,12 @@ static void write_grid(const struct grid *grid, FILE *stream)
 
 	while ((double)step * grid->pitch < (double)LABEL_STEP)
 		step *= 2;
-	for (size_t row = 0; row < grid->rows; row += step) {
-		open_text(GRID_LEFT - 8, (double)GRID_TOP + (double)row * grid->pitch + 9,
-			  " text-anchor=\"end\" font-size=\"11\" fill=\"#666\"", stream);
-		fprintf(stream, "%s</text>\n",
+	for (size_t row = 0; row < grid->rows; row += step)
+		fprintf(stream,
+			"<text x=\"%d\" y=\"%g\" text-anchor=\"end\" font-size=\"11\" "
+			"fill=\"#666\">%s</text>\n",
+			GRID_LEFT - 8, (double)GRID_TOP + (double)row * grid->pitch + 9,
 			label_bytes(row * grid->columns * grid->cell_size).text);
-	}
 	for (size_t at = 0; at < grid->count; at++)
 		if (grid->cells[at].has_code)
 			write_cell(grid, at, stream);
@@ -160,21 +155,21 @@ static void write_heading(const struct pages *pages, const struct grid *grid, co
 			  FILE *stream)
 {
 	const struct footprint used = pages_footprint(pages, NEED_ANY_RUN);
-	char *printable = label_text(title);
+	char *printable = printable_copy(title);
 
-	open_text(GRID_LEFT, 36, " font-size=\"20\" font-weight=\"bold\"", stream);
+	fprintf(stream, "<text x=\"%d\" y=\"36\" font-size=\"20\" font-weight=\"bold\">",
+		GRID_LEFT);
 	write_escaped(printable, stream);
-	fputs("</text>\n", stream);
-	open_text(GRID_LEFT, 60, " font-size=\"15\"", stream);
-	fprintf(stream, "The code that ran touches %s of %s pages, and would fit in %s.</text>\n",
-		label_count(used.touched).text,
+	fprintf(stream,
+		"</text>\n<text x=\"%d\" y=\"60\" font-size=\"15\">"
+		"The code that ran touches %s of %s pages, and would fit in %s.</text>\n",
+		GRID_LEFT, label_count(used.touched).text,
 		label_count(pages_footprint(pages, NEED_NO_RUN).touched).text,
 		label_count(used.fewest).text);
-	open_text(GRID_LEFT, 80, " fill=\"#666\"", stream);
 	fprintf(stream,
-		"Each square is %s. Its colour says which runs touch it, and its darker part is "
-		"the code in it that ran.</text>\n",
-		label_bytes(grid->cell_size).text);
+		"<text x=\"%d\" y=\"80\" fill=\"#666\">Each square is %s. Its colour says which "
+		"runs touch it, and its darker part is the code in it that ran.</text>\n",
+		GRID_LEFT, label_bytes(grid->cell_size).text);
 	free(printable);
 }
 
@@ -190,9 +185,9 @@ static void write_legend(const struct pages *pages, FILE *stream)
 			continue;
 		write_square(x, LEGEND_BASELINE - 3, 14, 1, shades[need].tint, stream);
 		write_square(x, LEGEND_BASELINE - 3, 14, 0.5, shades[need].ink, stream);
-		open_text(x + 20, LEGEND_BASELINE + 9, "", stream);
-		fprintf(stream, "%s: %s page%s</text>\n", shades[need].words,
-			label_count(touched - before).text, touched - before == 1 ? "" : "s");
+		fprintf(stream, "<text x=\"%g\" y=\"%d\">%s: %s page%s</text>\n", x + 20,
+			LEGEND_BASELINE + 9, shades[need].words, label_count(touched - before).text,
+			touched - before == 1 ? "" : "s");
 		before = touched;
 		x += (double)LEGEND_STEP;
 	}

@@ -11,10 +11,11 @@ static enum need need_of(uint32_t ran)
 
 struct extent pages_extent(const struct pages *pages, size_t function)
 {
-	const struct symbol *symbol = &pages->binary->functions[function];
+	const struct symbol *symbol = &pages->placement->binary->functions[function];
 	const node_id node = pages->placement->nodes[function];
-	const uint64_t next =
-		function + 1 < pages->binary->function_count ? symbol[1].address : UINT64_MAX;
+	const uint64_t next = function + 1 < pages->placement->binary->function_count
+				      ? symbol[1].address
+				      : UINT64_MAX;
 	const uint64_t room = next - symbol->address;
 
 	return (struct extent){
@@ -30,7 +31,7 @@ struct footprint pages_footprint(const struct pages *pages, enum need need)
 	struct footprint footprint = {0};
 	uint64_t untouched = 0; /* the first page past those counted */
 
-	for (size_t i = 0; i < pages->binary->function_count; i++) {
+	for (size_t i = 0; i < pages->placement->binary->function_count; i++) {
 		const struct extent extent = pages_extent(pages, i);
 		const uint64_t first = extent.first / pages->size;
 		const uint64_t end = extent.last / pages->size + 1;

@@ -15,7 +15,6 @@ enum need {
 };
 
 struct pages {
-	const struct binary *binary;
 	const struct placement *placement;
 	uint64_t size; /* a power of two */
 };

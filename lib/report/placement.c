@@ -20,101 +20,94 @@ struct function_state {
 	bool folded;	   /* it has names that may belong to another's section */
 };
 
-/* One of the binary's functions, and a node that has one of its names. */
-struct named_function {
-	node_id node;
-	uint32_t function;
-};
-
 /* A listed function that an order can move. */
 struct candidate {
+	uint64_t rank; /* comes first, so that compare_uint64 sorts by it */
 	uint32_t function;
-	bool seldom_needed;
 };
 
 struct scan {
 	struct placement *placement;
 	const struct binary *binary;
 	struct function_state *states;
-	struct named_function *named;
-	size_t named_count;
-	struct candidate *candidates; /* by place, then by falling address */
+	struct candidate *candidates;
 	size_t candidate_count;
 	size_t start, end; /* the functions that can be in order */
 };
 
-static void add_named_function(struct scan *scan, const char *name, uint32_t function)
+static void set_status(struct placement *placement, size_t place, enum placement_status status)
 {
-	const struct graph *graph = &scan->placement->order.graph;
-	const node_id node = graph_find(graph, name);
-	node_id *most_needed = &scan->placement->nodes[function];
+	placement->counts[placement->statuses[place]]--;
+	placement->counts[status]++;
+	placement->statuses[place] = status;
+}
 
-	if (node == NONE)
-		return;
-	scan->named[scan->named_count++] = (struct named_function){node, function};
-	if (*most_needed == NONE ||
-	    graph->nodes[node].facts.ran > graph->nodes[*most_needed].facts.ran)
+/* One of the function's names is that of the node, whose place in the order may be NONE. */
+static void add_name(struct scan *scan, size_t function, node_id node, uint32_t place,
+		     bool has_runs)
+{
+	struct placement *placement = scan->placement;
+	const struct node *nodes = placement->order.graph.nodes;
+	node_id *most_needed = &placement->nodes[function];
+	/* Guesses come partly in the build's own order, so they prove nothing. */
+	const bool guessed = has_runs && !nodes[node].facts.ran;
+
+	if (*most_needed == NONE || nodes[node].facts.ran > nodes[*most_needed].facts.ran)
 		*most_needed = node;
+	if (place != NONE)
+		set_status(placement, place, guessed ? PLACEMENT_GUESSED : PLACEMENT_EXEMPT);
+	if (!guessed && !placement->runtime[function] && place < scan->states[function].place)
+		scan->states[function].place = place;
 }
 
 static void read_symbols(struct scan *scan)
 {
 	const struct binary *binary = scan->binary;
+	const struct order *order = &scan->placement->order;
+	const bool has_runs = graph_has_runs(&order->graph);
+	struct by_name places = {0}; /* by node */
 
+	for (size_t place = 0; place < order->count; place++)
+		by_name_set(&places, order->functions[place], place);
 	for (size_t i = 0; i < binary->function_count; i++)
 		scan->states[i].place = scan->placement->nodes[i] = NONE;
 	for (size_t i = 0; i < binary->symbol_count; i++) {
 		const struct symbol *symbol = &binary->symbols[i];
-		const struct symbol *function = binary_function_at(binary, symbol->address);
+		const struct symbol *function =
+			binary_function_starting_at(binary, symbol->address);
 
-		if (!function || function->address != symbol->address)
+		if (!function)
 			continue;
 
-		struct function_state *state = &scan->states[function - binary->functions];
+		const size_t at = (size_t)(function - binary->functions);
+		const node_id node = graph_find(&order->graph, symbol->name);
 
-		state->folded |= symbol->name != function->name &&
-				 !symbol_is_variant(symbol->name, function->name);
-		add_named_function(scan, symbol->name, (uint32_t)(function - binary->functions));
+		scan->states[at].folded |= symbol->name != function->name &&
+					   !symbol_is_variant(symbol->name, function->name);
+		if (node != NONE)
+			add_name(scan, at, node, by_name_get(&places, node), has_runs);
 	}
+	by_name_release(&places);
 }
 
-static size_t node_of_named(const void *named, size_t position)
+static void sort_candidates(struct scan *scan)
 {
-	return ((const struct named_function *)named)[position].node;
+	sort_array(scan->candidates, scan->candidate_count, sizeof *scan->candidates,
+		   compare_uint64);
 }
 
-/* Gives each function its place in the order. Statics of one name all compete for one place. */
-static void assign_places(struct scan *scan)
+/* By place, and then by falling address, so that statics of one name compete for their place. */
+static void list_candidates(struct scan *scan)
 {
-	const struct order *order = &scan->placement->order;
-	const bool has_runs = graph_has_runs(&order->graph);
-	struct groups by_node;
+	for (uint32_t i = 0; i < scan->binary->function_count; i++) {
+		const uint64_t place = scan->states[i].place;
 
-	groups_init(&by_node, order->graph.node_count, scan->named_count, node_of_named,
-		    scan->named);
-	for (uint32_t place = 0; place < order->count; place++) {
-		const struct group group = groups_get(&by_node, order->functions[place]);
-		enum placement_status *status = &scan->placement->statuses[place];
-
-		/* Guesses come partly in the build's own order, so they prove nothing. */
-		if (group.count && has_runs &&
-		    !order->graph.nodes[order->functions[place]].facts.ran) {
-			*status = PLACEMENT_GUESSED;
+		if (place == NONE)
 			continue;
-		}
-		*status = group.count ? PLACEMENT_EXEMPT : PLACEMENT_ABSENT;
-		for (size_t i = group.count; i-- > 0;) {
-			const uint32_t function = scan->named[group.members[i]].function;
-			struct function_state *state = &scan->states[function];
-
-			if (state->place != NONE || scan->placement->runtime[function])
-				continue;
-			state->place = place;
-			scan->candidates[scan->candidate_count++].function = function;
-			*status = PLACEMENT_MISPLACED;
-		}
+		set_status(scan->placement, place, PLACEMENT_MISPLACED);
+		scan->candidates[scan->candidate_count++] = (struct candidate){place << 32 | ~i, i};
 	}
-	groups_release(&by_node);
+	sort_candidates(scan);
 }
 
 /* A listed name brings its clones along, whether or not they are listed. */
@@ -152,32 +145,26 @@ static bool runs_backwards(const struct scan *scan)
 	return falls * 10 >= (scan->candidate_count - 1) * 9;
 }
 
-static int compare_candidates(const void *first, const void *second)
-{
-	const struct candidate *a = first, *b = second;
-
-	return a->seldom_needed != b->seldom_needed ? COMPARE(a->seldom_needed, b->seldom_needed)
-						    : COMPARE(a->function, b->function);
-}
-
 /* Of all the orders that put widely needed functions first, takes the closest to the binary's. */
 static void sort_by_need(struct scan *scan)
 {
 	const struct order *order = &scan->placement->order;
 	bool seldom_needed = false;
 
-	sort_array(scan->candidates, scan->candidate_count, sizeof *scan->candidates,
-		   compare_candidates);
-	for (size_t i = 0; i < scan->candidate_count; i++) {
-		const uint32_t place = scan->states[scan->candidates[i].function].place;
-		const uint32_t ran = order->graph.nodes[order->functions[place]].facts.ran;
+	scan->candidate_count = 0;
+	for (uint32_t i = 0; i < scan->binary->function_count; i++) {
+		if (scan->states[i].place == NONE)
+			continue;
+
+		const uint32_t ran =
+			order->graph.nodes[order->functions[scan->states[i].place]].facts.ran;
 
 		if (ran >= NEARLY_EVERY_RUN || ran <= SOME_RUNS)
 			seldom_needed = ran <= SOME_RUNS;
-		scan->candidates[i].seldom_needed = seldom_needed;
+		scan->candidates[scan->candidate_count++] =
+			(struct candidate){(uint64_t)seldom_needed << 32 | i, i};
 	}
-	sort_array(scan->candidates, scan->candidate_count, sizeof *scan->candidates,
-		   compare_candidates);
+	sort_candidates(scan);
 }
 
 /* Ordered code is contiguous: take the range where listed functions most outnumber others. */
@@ -215,7 +202,7 @@ static uint32_t mark_in_order(struct scan *scan)
 
 		if (function >= scan->start && function < scan->end &&
 		    (!i || state->unlisted == unlisted)) {
-			scan->placement->statuses[state->place] = PLACEMENT_IN_ORDER;
+			set_status(scan->placement, state->place, PLACEMENT_IN_ORDER);
 			last = function;
 		}
 		unlisted = state->unlisted;
@@ -294,13 +281,6 @@ static void note_gathering(struct scan *scan)
 	scan->placement->gathered = gathered * 2 > scan->candidate_count;
 }
 
-static void count_statuses(struct placement *placement)
-{
-	memset(placement->counts, 0, sizeof placement->counts);
-	for (size_t place = 0; place < placement->order.count; place++)
-		placement->counts[placement->statuses[place]]++;
-}
-
 /*
  * GNU ld and gold keep .text.unlikely and its like between the ordered code and the start files,
  * and find a section only by the name of the function that it was made for. Code in some other
@@ -323,13 +303,11 @@ static void exempt_immovables(struct scan *scan, uint32_t last_in_order)
 		placement->folded +=
 			state->folded && placement->statuses[state->place] == PLACEMENT_MISPLACED;
 	}
-	count_statuses(placement);
 	if (count * 3 <= placement->counts[PLACEMENT_IN_ORDER]) {
 		while (count)
-			placement->statuses[places[--count]] = PLACEMENT_EXEMPT;
+			set_status(placement, places[--count], PLACEMENT_EXEMPT);
 		placement->folded = 0;
 	}
-	count_statuses(placement);
 	free(places);
 }
 
@@ -340,17 +318,17 @@ void placement_init(struct placement *placement, const struct profile *profile,
 		.placement = placement,
 		.binary = binary,
 		.states = xcalloc(binary->function_count, sizeof *scan.states),
-		.named = xcalloc(binary->symbol_count, sizeof *scan.named),
 		.candidates = xcalloc(binary->function_count, sizeof *scan.candidates),
 		.end = binary->function_count,
 	};
 
-	*placement = (struct placement){.runtime = runtime};
+	*placement = (struct placement){.binary = binary, .runtime = runtime};
 	order_init(&placement->order, profile, reference & REFERENCE_MATCHED ? binary : NULL);
 	placement->statuses = xcalloc(placement->order.count, sizeof *placement->statuses);
 	placement->nodes = xcalloc(binary->function_count, sizeof *placement->nodes);
+	placement->counts[PLACEMENT_ABSENT] = placement->order.count;
 	read_symbols(&scan);
-	assign_places(&scan);
+	list_candidates(&scan);
 	count_unlisted(&scan);
 	note_gathering(&scan);
 	if (reference & REFERENCE_ANY_RELEASE && placement->gathered && !runs_backwards(&scan)) {
@@ -359,7 +337,6 @@ void placement_init(struct placement *placement, const struct profile *profile,
 	}
 	exempt_immovables(&scan, mark_in_order(&scan));
 	free(scan.states);
-	free(scan.named);
 	free(scan.candidates);
 }
 

@@ -27,6 +27,7 @@ enum reference {
  * no unlisted function between them.
  */
 struct placement {
+	const struct binary *binary; /* borrowed */
 	struct order order;
 	enum placement_status *statuses; /* for each place in the order */
 	size_t counts[PLACEMENT_STATUSES];

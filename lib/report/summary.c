@@ -12,15 +12,7 @@ static struct value size_of(uint64_t bytes)
 
 static struct value fixed_share(uint32_t millionths)
 {
-	return millionths == NONE ? UNKNOWN : as_share(millionths, SHARE_ONE);
-}
-
-static void report_metadata(struct table *table, const struct meta *meta)
-{
-	table_begin_facts(table, "metadata", "Metadata");
-	for (size_t i = 0; i < meta->count; i++)
-		table_add_fact(table, meta->entries[i].key, meta->entries[i].key,
-			       as_json(meta->entries[i].json));
+	return millionths == NONE ? UNKNOWN : AS_SHARE(millionths, SHARE_ONE);
 }
 
 static void report_totals(struct table *table, const struct hot_functions *hot)
@@ -52,13 +44,6 @@ static void report_totals(struct table *table, const struct hot_functions *hot)
 
 static void report_breadth(struct table *table, const struct hot_functions *hot)
 {
-	static const struct heading columns[] = {
-		{"runs", "needed by"},
-		{"functions", "functions"},
-		{"bytes", "code"},
-		{"cost_share", "cost"},
-		{0},
-	};
 	static const struct {
 		const char *words;
 		uint32_t least;
@@ -71,7 +56,7 @@ static void report_breadth(struct table *table, const struct hot_functions *hot)
 	};
 	const struct graph *graph = &hot->graph;
 
-	table_begin_rows(table, "breadth", "Code, by the runs that need it", columns);
+	table_begin_rows(table, "breadth", "Code, by the runs that need it");
 	for (size_t band = 0; band < COUNT_OF(bands); band++) {
 		uint64_t functions = 0, bytes = 0;
 		double cost = 0;
@@ -86,41 +71,45 @@ static void report_breadth(struct table *table, const struct hot_functions *hot)
 			bytes = count_add(bytes, node->facts.size);
 			cost += (double)node->cost;
 		}
-		if (functions)
-			table_add_row(table, (struct value[]){as_text(bands[band].words),
-							      AS_COUNT(functions), size_of(bytes),
-							      as_share(cost, hot->cost)});
+		if (!functions)
+			continue;
+		table_begin_row(table);
+		table_add_fact(table, "runs", "needed by", AS_TEXT(bands[band].words));
+		table_add_fact(table, "functions", "functions", AS_COUNT(functions));
+		table_add_fact(table, "bytes", "code", size_of(bytes));
+		table_add_fact(table, "cost_share", "cost", AS_SHARE(cost, hot->cost));
 	}
 }
 
 static void report_hottest(struct table *table, const struct hot_functions *hot)
 {
-	static const struct heading columns[] = {
-		{"cost_share", "cost"}, {"cumulative_share", "sum"}, {"ran", "runs"},
-		{"bytes", "size"},	{"function", "function"},    {0},
-	};
 	double so_far = 0;
 
-	table_begin_rows(table, "hottest", "Hottest functions", columns);
+	table_begin_rows(table, "hottest", "Hottest functions");
 	for (size_t i = 0; i < hot->graph.node_count && i < table->row_limit; i++) {
 		const struct node *node = &hot->graph.nodes[hot->hottest[i]];
 
 		if (!node->facts.ran && !node->cost)
 			break;
 		so_far += (double)node->cost;
-		table_add_row(table, (struct value[]){
-					     as_share((double)node->cost, hot->cost),
-					     as_share(so_far, hot->cost),
-					     fixed_share(node->facts.ran),
-					     size_of(node->facts.size),
-					     AS_FUNCTION(graph_name(&hot->graph, hot->hottest[i])),
-				     });
+		table_begin_row(table);
+		table_add_fact(table, "cost_share", "cost", AS_SHARE(node->cost, hot->cost));
+		table_add_fact(table, "cumulative_share", "sum", AS_SHARE(so_far, hot->cost));
+		table_add_fact(table, "ran", "runs", fixed_share(node->facts.ran));
+		table_add_fact(table, "bytes", "size", size_of(node->facts.size));
+		table_add_fact(table, "function", "function",
+			       AS_FUNCTION(graph_name(&hot->graph, hot->hottest[i])));
 	}
 }
 
 void summary_add_profile(struct table *table, const struct hot_functions *hot)
 {
-	report_metadata(table, &hot->profile->meta);
+	const struct meta *meta = &hot->profile->meta;
+
+	table_begin_facts(table, "metadata", "Metadata");
+	for (size_t i = 0; i < meta->count; i++)
+		table_add_fact(table, meta->entries[i].key, meta->entries[i].key,
+			       AS_JSON(meta->entries[i].json));
 	report_totals(table, hot);
 	report_breadth(table, hot);
 	report_hottest(table, hot);
@@ -128,33 +117,25 @@ void summary_add_profile(struct table *table, const struct hot_functions *hot)
 
 /* A row for the other end of each edge. */
 static void report_neighbours(struct table *table, const struct hot_functions *hot,
-			      node_id function, struct heading title, struct group edges)
+			      node_id function, struct group edges)
 {
-	static const struct heading columns[] = {
-		{"count", "count"},
-		{"share", "share"},
-		{"ran", "runs"},
-		{"function", "function"},
-		{0},
-	};
 	const struct graph *graph = &hot->graph;
 	uint32_t *ranked = hot_functions_rank_edges(hot, edges);
 	double total = 0;
 
 	for (size_t i = 0; i < edges.count; i++)
 		total += (double)graph->edges[ranked[i]].count;
-	table_begin_rows(table, title.key, title.words, columns);
 	for (size_t i = 0; i < edges.count && i < table->row_limit; i++) {
 		const struct edge *edge = &graph->edges[ranked[i]];
 		const node_id other = edge->caller == function ? edge->callee : edge->caller;
 
-		table_add_row(table,
-			      (struct value[]){
-				      AS_COUNT(edge->count),
-				      edge->count ? as_share((double)edge->count, total) : UNKNOWN,
-				      fixed_share(graph->nodes[other].facts.ran),
-				      AS_FUNCTION(graph_name(graph, other)),
-			      });
+		table_begin_row(table);
+		table_add_fact(table, "count", "count", AS_COUNT(edge->count));
+		table_add_fact(table, "share", "share",
+			       edge->count ? AS_SHARE(edge->count, total) : UNKNOWN);
+		table_add_fact(table, "ran", "runs", fixed_share(graph->nodes[other].facts.ran));
+		table_add_fact(table, "function", "function",
+			       AS_FUNCTION(graph_name(graph, other)));
 	}
 	free(ranked);
 }
@@ -168,16 +149,17 @@ void summary_add_function(struct table *table, const struct hot_functions *hot, 
 
 	table_begin_facts(table, "function", "Function");
 	table_add_fact(table, "function", "name", AS_FUNCTION(graph_name(graph, function)));
-	table_add_fact(table, "symbol", "symbol", as_text(graph_name(graph, function)));
+	table_add_fact(table, "symbol", "symbol", AS_TEXT(graph_name(graph, function)));
 	table_add_fact(table, "bytes", "size", size_of(node->facts.size));
 	table_add_fact(table, "cost", "cost", AS_COUNT(node->cost));
-	table_add_fact(table, "cost_share", "share of all cost",
-		       as_share((double)node->cost, hot->cost));
+	table_add_fact(table, "cost_share", "share of all cost", AS_SHARE(node->cost, hot->cost));
 	table_add_fact(table, "entries", "entries", AS_COUNT(node->head));
 	table_add_fact(table, "ran", "runs that need it", fixed_share(node->facts.ran));
 	table_add_fact(table, "first", "place in first-call order", fixed_share(node->facts.first));
 	table_add_fact(table, "callers", "callers", AS_COUNT(callers.count));
 	table_add_fact(table, "callees", "callees", AS_COUNT(callees.count));
-	report_neighbours(table, hot, function, (struct heading){"callers", "Callers"}, callers);
-	report_neighbours(table, hot, function, (struct heading){"callees", "Callees"}, callees);
+	table_begin_rows(table, "callers", "Callers");
+	report_neighbours(table, hot, function, callers);
+	table_begin_rows(table, "callees", "Callees");
+	report_neighbours(table, hot, function, callees);
 }

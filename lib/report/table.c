@@ -1,3 +1,4 @@
+/* The commands give jansson an allocator that never fails; see cli/process.c. */
 #include "report/table.h"
 
 #include <math.h>
@@ -14,45 +15,18 @@ enum {
 	WIDEST_COLUMN = 120,
 };
 
-struct value as_share(double part, double whole)
+static enum value_kind kind_of(struct value value)
 {
-	return whole > 0 ? (struct value){.kind = VALUE_SHARE, .number = part / whole} : UNKNOWN;
+	const bool known = value.kind >= VALUE_TEXT ? value.text != NULL : isfinite(value.number);
+
+	return known ? value.kind : VALUE_UNKNOWN;
 }
 
-struct value as_ratio(double part, double whole)
+static json_t *take_string(char *text)
 {
-	return whole > 0 ? (struct value){.kind = VALUE_RATIO, .number = part / whole} : UNKNOWN;
-}
+	json_t *string = json_string(text);
 
-struct value as_text(const char *text)
-{
-	return text ? (struct value){.kind = VALUE_TEXT, .text = text} : UNKNOWN;
-}
-
-struct value as_json(const char *json)
-{
-	return json ? (struct value){.kind = VALUE_JSON, .text = json} : UNKNOWN;
-}
-
-static json_t *checked(json_t *json)
-{
-	if (!json)
-		out_of_memory();
-	return json;
-}
-
-static void set_member(json_t *object, const char *key, json_t *value)
-{
-	if (json_object_set_new(object, key, value) != 0)
-		out_of_memory();
-}
-
-static json_t *printable_string(const char *text)
-{
-	char *printable = label_text(text);
-	json_t *string = json_string(printable);
-
-	free(printable);
+	free(text);
 	return string;
 }
 
@@ -60,15 +34,12 @@ static json_t *parse_json(const char *text)
 {
 	json_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
 
-	return json ? json : printable_string(text);
+	return json ? json : take_string(printable_copy(text));
 }
 
 static json_t *value_to_json(struct value value)
 {
-	json_t *object;
-	char *name;
-
-	switch (value.kind) {
+	switch (kind_of(value)) {
 	case VALUE_COUNT:
 	case VALUE_BYTES:
 		return value.count > INT64_MAX ? json_real((double)value.count)
@@ -77,25 +48,18 @@ static json_t *value_to_json(struct value value)
 	case VALUE_RATIO:
 		return json_real(round(value.number * 1e6) / 1e6);
 	case VALUE_PART:
-		object = checked(json_object());
-		set_member(object, "count", value_to_json(AS_COUNT(value.count)));
-		set_member(object, "of", value_to_json(AS_COUNT(value.whole)));
-		set_member(object, "share",
-			   value_to_json(as_share((double)value.count, (double)value.whole)));
-		return object;
+		return json_pack("{sososo}", "count", value_to_json(AS_COUNT(value.count)), "of",
+				 value_to_json(AS_COUNT(value.whole)), "share",
+				 value_to_json(AS_SHARE(value.count, (double)value.whole)));
 	case VALUE_FLAG:
 		return json_boolean(value.count);
 	case VALUE_TEXT:
-		return printable_string(value.text);
+		return take_string(printable_copy(value.text));
 	case VALUE_JSON:
 		return parse_json(value.text);
 	case VALUE_FUNCTION:
-		object = checked(json_object());
-		name = label_function(value.text, 0);
-		set_member(object, "symbol", printable_string(value.text));
-		set_member(object, "name", json_string(name));
-		free(name);
-		return object;
+		return json_pack("{soso}", "symbol", value_to_json(AS_TEXT(value.text)), "name",
+				 take_string(label_function(value.text, 0)));
 	default:
 		return json_null();
 	}
@@ -112,8 +76,8 @@ static char *part_to_text(uint64_t count, uint64_t whole)
 /* A string goes without its quotes. */
 static char *json_to_text(const char *source)
 {
-	json_t *json = checked(parse_json(source));
-	char *text = label_text(json_is_string(json) ? json_string_value(json) : source);
+	json_t *json = parse_json(source);
+	char *text = printable_copy(json_is_string(json) ? json_string_value(json) : source);
 
 	json_decref(json);
 	return text;
@@ -121,7 +85,7 @@ static char *json_to_text(const char *source)
 
 static char *value_to_text(const struct table *table, struct value value)
 {
-	switch (value.kind) {
+	switch (kind_of(value)) {
 	case VALUE_COUNT:
 		return xstrdup(label_count(value.count).text);
 	case VALUE_BYTES:
@@ -135,7 +99,7 @@ static char *value_to_text(const struct table *table, struct value value)
 	case VALUE_FLAG:
 		return xstrdup(value.count ? "yes" : "no");
 	case VALUE_TEXT:
-		return label_text(value.text);
+		return printable_copy(value.text);
 	case VALUE_JSON:
 		return json_to_text(value.text);
 	case VALUE_FUNCTION:
@@ -145,115 +109,95 @@ static char *value_to_text(const struct table *table, struct value value)
 	}
 }
 
-static void add_cell(struct table *table, struct value value)
+/* A list of facts is laid out as a table of two columns without headings. */
+static size_t column_count(const struct table *table)
 {
-	GROW(table->cells, table->cell_capacity, table->cell_count + 1);
-	table->cells[table->cell_count++] =
-		(struct cell){value_to_text(table, value), value.kind < VALUE_PART};
+	return table->row_count ? table->headings.count : 2;
 }
 
-struct column {
-	size_t width;
-	bool has_words;
-};
-
-/* The first row of a table is its headings, which follow the alignment of the rest. */
-static struct column *measure_columns(const struct table *table)
+static void measure(const struct table *table, const struct string_list *cells, size_t *widths)
 {
-	struct column *columns = xcalloc(table->column_count, sizeof *columns);
+	for (size_t i = 0; i < cells->count; i++) {
+		const size_t column = i % column_count(table), width = label_width(cells->items[i]);
 
-	for (size_t i = 0; i < table->cell_count; i++) {
-		struct column *column = &columns[i % table->column_count];
-		const size_t width = label_width(table->cells[i].text);
-
-		if (width > column->width && width <= WIDEST_COLUMN)
-			column->width = width;
-		column->has_words |=
-			!table->columns || (i >= table->column_count && !table->cells[i].is_number);
+		if (width > widths[column] && width <= WIDEST_COLUMN)
+			widths[column] = width;
 	}
-	return columns;
 }
 
-static void lay_out(struct table *table)
+static void lay_out(struct table *table, const struct string_list *cells, const size_t *widths)
 {
-	struct column *columns = measure_columns(table);
+	for (size_t i = 0; i < cells->count; i++) {
+		const size_t column = i % column_count(table), width = label_width(cells->items[i]);
+		const bool left = !table->row_count || table->word_columns >> column & 1;
+		const bool last = column + 1 == column_count(table);
+		const int spare = width < widths[column] ? (int)(widths[column] - width) : 0;
 
-	buffer_printf(&table->text, "%s%s\n", table->text.length ? "\n" : "", table->title.words);
-	for (size_t i = 0; i < table->cell_count; i++) {
-		const struct column *column = &columns[i % table->column_count];
-		const bool last = (i + 1) % table->column_count == 0;
-		const size_t width = label_width(table->cells[i].text);
-		const int spare = width < column->width ? (int)(column->width - width) : 0;
-
-		buffer_printf(&table->text, "%*s%s%*s%s", GAP + (column->has_words ? 0 : spare), "",
-			      table->cells[i].text, column->has_words && !last ? spare : 0, "",
-			      last ? "\n" : "");
+		buffer_printf(&table->text, "%*s%s%*s%s", GAP + (left ? 0 : spare), "",
+			      cells->items[i], left && !last ? spare : 0, "", last ? "\n" : "");
 	}
-	free(columns);
-}
-
-static void drop_cells(struct table *table)
-{
-	while (table->cell_count)
-		free(table->cells[--table->cell_count].text);
 }
 
 static void end_section(struct table *table)
 {
-	if (table->cell_count > (table->columns ? table->column_count : 0))
-		lay_out(table);
-	drop_cells(table);
+	size_t *widths = xcalloc(column_count(table), sizeof *widths);
+
+	if (table->cells.count)
+		buffer_printf(&table->text, "%s%s\n", table->text.length ? "\n" : "", table->title);
+	measure(table, &table->headings, widths);
+	measure(table, &table->cells, widths);
+	lay_out(table, &table->headings, widths);
+	lay_out(table, &table->cells, widths);
+	string_list_release(&table->headings);
+	string_list_release(&table->cells);
+	table->row_count = table->word_columns = 0;
+	free(widths);
 }
 
-static void start_section(struct table *table, struct heading title, const struct heading *columns)
+static void begin_section(struct table *table, const char *key, const char *title, json_t *section)
 {
 	end_section(table);
 	table->title = title;
-	table->columns = columns;
-	if (!table->as_json)
-		return;
 	if (!table->document)
-		table->document = checked(json_object());
-	table->section = columns ? json_array() : json_object();
-	set_member(table->document, title.key, table->section);
+		table->document = json_object();
+	json_object_set_new(table->document, key, section);
 }
 
 void table_begin_facts(struct table *table, const char *key, const char *title)
 {
-	start_section(table, (struct heading){key, title}, NULL);
-	table->column_count = 2;
+	table->facts = json_object();
+	begin_section(table, key, title, table->facts);
 }
 
-void table_begin_rows(struct table *table, const char *key, const char *title,
-		      const struct heading *columns)
+void table_begin_rows(struct table *table, const char *key, const char *title)
 {
-	start_section(table, (struct heading){key, title}, columns);
-	for (table->column_count = 0; columns->key; columns++, table->column_count++)
-		if (!table->as_json)
-			add_cell(table, as_text(columns->words));
+	table->rows = json_array();
+	begin_section(table, key, title, table->rows);
+}
+
+void table_begin_row(struct table *table)
+{
+	table->row_count++;
+	if (table->as_json) {
+		table->facts = json_object();
+		json_array_append_new(table->rows, table->facts);
+	}
 }
 
 void table_add_fact(struct table *table, const char *key, const char *words, struct value value)
 {
 	if (table->as_json) {
-		set_member(table->section, key, value_to_json(value));
-	} else if (value.kind != VALUE_UNKNOWN) {
-		add_cell(table, as_text(words));
-		add_cell(table, value);
+		json_object_set_new(table->facts, key, value_to_json(value));
+	} else if (table->row_count) {
+		if (table->row_count == 1)
+			string_list_add(&table->headings, words);
+		if (kind_of(value) >= VALUE_PART)
+			table->word_columns |= 1U << table->cells.count % column_count(table);
+		string_list_take(&table->cells, value_to_text(table, value));
+	} else if (kind_of(value) != VALUE_UNKNOWN) {
+		string_list_add(&table->cells, words);
+		string_list_take(&table->cells, value_to_text(table, value));
 	}
-}
-
-void table_add_row(struct table *table, const struct value *values)
-{
-	json_t *row = table->as_json ? checked(json_object()) : NULL;
-
-	for (size_t i = 0; i < table->column_count; i++)
-		if (row)
-			set_member(row, table->columns[i].key, value_to_json(values[i]));
-		else
-			add_cell(table, values[i]);
-	if (row && json_array_append_new(table->section, row) != 0)
-		out_of_memory();
 }
 
 bool table_save(struct table *table, const char *path, struct error *error)
@@ -275,8 +219,7 @@ bool table_save(struct table *table, const char *path, struct error *error)
 
 void table_release(struct table *table)
 {
-	drop_cells(table);
-	free(table->cells);
+	end_section(table);
 	buffer_release(&table->text);
 	json_decref(table->document);
 }

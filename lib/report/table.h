@@ -1,6 +1,6 @@
 /*
  * A report, built once and shown either as aligned text or as JSON. It is a series of sections,
- * each a list of facts (a JSON object) or a table (an array of objects).
+ * each a list of facts (a JSON object) or a table whose rows are such lists (an array of objects).
  */
 #ifndef REPORT_TABLE_H
 #define REPORT_TABLE_H
@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "base/string-list.h"
 
 enum value_kind {
 	VALUE_UNKNOWN, /* "-", or null */
@@ -23,6 +24,7 @@ enum value_kind {
 	VALUE_FUNCTION, /* its name, or {"symbol": ..., "name": ...} */
 };
 
+/* A value is also unknown if its text is NULL, or its number came of dividing by 0. */
 struct value {
 	enum value_kind kind;
 	uint64_t count, whole;
@@ -36,22 +38,10 @@ struct value {
 #define AS_PART(n, all) ((struct value){.kind = VALUE_PART, .count = (n), .whole = (all)})
 #define AS_FLAG(truth) ((struct value){.kind = VALUE_FLAG, .count = (truth)})
 #define AS_FUNCTION(symbol) ((struct value){.kind = VALUE_FUNCTION, .text = (symbol)})
-
-/* Each is unknown when the whole is 0, or the text NULL. */
-struct value as_share(double part, double whole);
-struct value as_ratio(double part, double whole);
-struct value as_text(const char *text);
-struct value as_json(const char *json);
-
-/* The key is for JSON, and the words for text. */
-struct heading {
-	const char *key, *words;
-};
-
-struct cell {
-	char *text;
-	bool is_number;
-};
+#define AS_SHARE(part, all) ((struct value){.kind = VALUE_SHARE, .number = (double)(part) / (all)})
+#define AS_RATIO(part, all) ((struct value){.kind = VALUE_RATIO, .number = (double)(part) / (all)})
+#define AS_TEXT(string) ((struct value){.kind = VALUE_TEXT, .text = (string)})
+#define AS_JSON(source) ((struct value){.kind = VALUE_JSON, .text = (source)})
 
 /* Starts zeroed but for the first three members. */
 struct table {
@@ -59,24 +49,23 @@ struct table {
 	size_t name_width; /* as label_function takes it */
 	size_t row_limit;  /* for the tables that could be long */
 
-	json_t *document, *section;
+	size_t row_count; /* in this section */
+	json_t *document, *rows, *facts;
 	struct buffer text;
-	struct heading title;
-	const struct heading *columns; /* NULL in a list of facts */
-	size_t column_count;
-	struct cell *cells;
-	size_t cell_count, cell_capacity;
+	const char *title;
+	struct string_list headings, cells;
+	unsigned word_columns; /* a bit for each column that is not all numbers, so aligns left */
 };
 
-/* Each of these two ends the section before. The strings last until the next one ends. */
+/*
+ * Each of these two ends the section before, and the title lasts until its own ends. Keys are for
+ * JSON; titles and words are for text, where an empty section is left out.
+ */
 void table_begin_facts(struct table *table, const char *key, const char *title);
-/* The columns end with a zeroed one. As text, a table without rows is left out. */
-void table_begin_rows(struct table *table, const char *key, const char *title,
-		      const struct heading *columns);
-
+void table_begin_rows(struct table *table, const char *key, const char *title);
+/* Starts a row. Every row must get the same facts, whose words head the columns. */
+void table_begin_row(struct table *table);
 void table_add_fact(struct table *table, const char *key, const char *words, struct value value);
-/* One value for each column. */
-void table_add_row(struct table *table, const struct value *values);
 
 /* To a path as output_open takes it. */
 bool table_save(struct table *table, const char *path, struct error *error);

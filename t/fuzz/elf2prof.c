@@ -9,14 +9,14 @@
 static void judge(const struct profile *profile, const char *path)
 {
 	struct error error = {0};
-	struct layout_check verdict;
+	struct table table = {.row_limit = 20};
+	const struct cause *cause;
 	struct binary binary;
 
-	if (binary_open(&binary, path, &error) && binary.function_count) {
-		layout_check_init(&verdict, profile, &binary, 90, 4096);
-		pages_draw(&verdict.pages, "", fuzz_sink());
-		layout_check_release(&verdict);
-	}
+	if (binary_open(&binary, path, &error) && binary.function_count)
+		layout_check(&table, profile, &binary,
+			     (struct layout_options){90, 4096, "/dev/null"}, &cause, &error);
+	table_release(&table);
 	binary_release(&binary);
 	error_release(&error);
 }
@@ -26,7 +26,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error = {0};
 	struct names names = {0};
 	struct profile profile;
-	struct static_graph graph = {.profile = &profile};
 
 	/* A thin archive would have other files read, and a compressed input could be one. */
 	if (size < 8 || (memcmp(data, ELFMAG, SELFMAG) != 0 && memcmp(data, "!<arch>\n", 8) != 0))
@@ -35,12 +34,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const char *path = fuzz_file(data, size);
 
 	profile_init(&profile, &names);
-	if (static_graph_add(&graph, path, &error) && static_graph_finish(&graph, &error)) {
+	if (static_graph_read(&profile, &path, 1, &error)) {
 		profile_write(&profile, fuzz_sink());
 		profile.frames[0].facts.ran = SHARE_ONE;
 		judge(&profile, path);
 	}
-	static_graph_release(&graph);
 	profile_release(&profile);
 	names_release(&names);
 	error_release(&error);

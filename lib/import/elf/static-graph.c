@@ -5,12 +5,22 @@
 #include "base/alloc.h"
 #include "base/group-by.h"
 #include "base/number.h"
+#include "base/pair-map.h"
 #include "base/text.h"
 #include "binary/archive.h"
 #include "binary/calls/calls.h"
 #include "binary/calls/relocatable.h"
 #include "binary/debuginfo.h"
 #include "binary/package.h"
+
+struct static_graph {
+	struct profile *profile;
+	size_t files;		 /* ELF files and members read */
+	size_t foreign, slim;	 /* members that are not ELF; objects with LTO bytecode alone */
+	struct map global_sizes; /* the size of each global function, of which a link keeps one */
+	struct map outgoing;	 /* calls that leave their object: frame, name */
+	struct by_name aliases;	 /* from a global symbol to the alias that names its function */
+};
 
 static name_id intern(struct static_graph *graph, const char *name)
 {
@@ -232,15 +242,6 @@ static bool add_input(struct static_graph *graph, struct input *input, const cha
 	return ok;
 }
 
-bool static_graph_add(struct static_graph *graph, const char *path, struct error *error)
-{
-	struct input *input = input_open(path, error);
-	const bool ok = input && add_input(graph, input, path, error);
-
-	input_close(input);
-	return ok;
-}
-
 static bool report_omissions(const struct static_graph *graph, struct error *error)
 {
 	struct buffer text = {0};
@@ -259,7 +260,8 @@ static bool report_omissions(const struct static_graph *graph, struct error *err
 	return graph->profile->frame_count;
 }
 
-bool static_graph_finish(struct static_graph *graph, struct error *error)
+/* Joins the objects' calls to their targets. */
+static void link_objects(struct static_graph *graph)
 {
 	struct profile *profile = graph->profile;
 
@@ -273,13 +275,25 @@ bool static_graph_finish(struct static_graph *graph, struct error *error)
 		profile_add_call(profile, (frame_id)call->a, NO_LOCATION,
 				 preferred == NONE ? (name_id)call->b : preferred, 0);
 	}
-	profile_set_origin(profile, "elf2prof", NULL, "static");
-	return report_omissions(graph, error);
 }
 
-void static_graph_release(struct static_graph *graph)
+bool static_graph_read(struct profile *profile, const char *const *paths, size_t count,
+		       struct error *error)
 {
-	map_release(&graph->global_sizes);
-	map_release(&graph->outgoing);
-	by_name_release(&graph->aliases);
+	struct static_graph graph = {.profile = profile};
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < count; i++) {
+		struct input *input = input_open(paths[i], error);
+
+		ok = input && add_input(&graph, input, paths[i], error);
+		input_close(input);
+	}
+	if (ok)
+		link_objects(&graph);
+	profile_set_origin(profile, "elf2prof", NULL, "static");
+	map_release(&graph.global_sizes);
+	map_release(&graph.outgoing);
+	by_name_release(&graph.aliases);
+	return ok && report_omissions(&graph, error);
 }

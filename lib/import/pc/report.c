@@ -21,13 +21,12 @@ static int compare_shares(const void *first, const void *second, void *names)
 
 static void print_row(const struct range *range, const char *name, double total, FILE *stream)
 {
-	struct buffer printable = {0};
+	char *printable = printable_copy(name);
 
-	buffer_add_printable(&printable, name);
 	fprintf(stream, "%7.2f%% %7.2f%% %7.2f%% %14.1f  %s\n", 100 * (double)range->least / total,
 		100 * shared_hits(range) / total, 100 * (double)range->greatest / total,
-		shared_hits(range), printable.text);
-	buffer_release(&printable);
+		shared_hits(range), printable);
+	free(printable);
 }
 
 void trace_report(const struct trace *trace, FILE *stream)
