@@ -12,11 +12,10 @@ struct label {
 	size_t count, capacity;
 };
 
-void label_release(struct label *label);
-
 /* The state of adding one graph to counts. */
 struct dot_reader {
 	const struct dot_graph *graph;
+	const struct dialect *dialect; /* of the graphs so far, or NULL */
 	struct name_counts *counts;
 	uint32_t *functions; /* by node: its position in counts, or NONE if it is no function */
 	struct label label;

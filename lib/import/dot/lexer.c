@@ -1,5 +1,6 @@
 #include "import/dot/lexer.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/limits.h"
@@ -13,11 +14,12 @@ static bool next_line(struct lexer *lexer)
 	return lexer->at != NULL;
 }
 
-static int fail_unclosed(struct lexer *lexer, const char *what, uint64_t line)
+/* Goes on to the next line of a string or comment that started on the given one. */
+static bool continue_line(struct lexer *lexer, const char *what, uint64_t line)
 {
-	input_error(lexer->input, lexer->error, "the %s from line %" PRIu64 " is never closed",
-		    what, line);
-	return TOKEN_BAD;
+	return next_line(lexer) ||
+	       input_fail(lexer->input, lexer->error,
+			  "the %s from line %" PRIu64 " is never closed", what, line);
 }
 
 static bool skip_comment(struct lexer *lexer)
@@ -25,23 +27,17 @@ static bool skip_comment(struct lexer *lexer)
 	const uint64_t line = input_line_number(lexer->input);
 	const char *end;
 
-	for (lexer->at += 2; !(end = strstr(lexer->at, "*/"));) {
-		if (!next_line(lexer)) {
-			fail_unclosed(lexer, "comment", line);
+	for (lexer->at += 2; !(end = strstr(lexer->at, "*/"));)
+		if (!continue_line(lexer, "comment", line))
 			return false;
-		}
-	}
 	lexer->at = end + 2;
 	return true;
 }
 
-/* Returns 0 at the start of a token. */
-static int skip_space(struct lexer *lexer)
+/* Stops at the start of a token, or with lexer->at NULL at the end of the input. */
+static bool skip_space(struct lexer *lexer)
 {
-	for (;;) {
-		if (!lexer->at && !next_line(lexer))
-			return input_ok(lexer->input, lexer->error) ? TOKEN_END : TOKEN_BAD;
-
+	while (lexer->at || next_line(lexer)) {
 		const char *at = lexer->at;
 
 		while (is_blank(*at) || *at == '\r' || *at == '\f')
@@ -50,10 +46,11 @@ static int skip_space(struct lexer *lexer)
 		if (!*at || *at == '#' || (at[0] == '/' && at[1] == '/'))
 			lexer->at = NULL;
 		else if (at[0] != '/' || at[1] != '*')
-			return 0;
+			return true;
 		else if (!skip_comment(lexer))
-			return TOKEN_BAD;
+			return false;
 	}
+	return input_ok(lexer->input, lexer->error);
 }
 
 static bool fits(struct lexer *lexer)
@@ -64,7 +61,7 @@ static bool fits(struct lexer *lexer)
 }
 
 /* Appends one quoted string. A backslash at the end of a line joins the next one on. */
-static int read_quoted(struct lexer *lexer)
+static bool read_quoted(struct lexer *lexer)
 {
 	const uint64_t line = input_line_number(lexer->input);
 
@@ -75,7 +72,7 @@ static int read_quoted(struct lexer *lexer)
 		at += plain;
 		if (*at == '"') {
 			lexer->at = at + 1;
-			return TOKEN_STRING;
+			return true;
 		}
 		if (*at && at[1]) {
 			buffer_add(&lexer->text, at + (at[1] == '"'), at[1] == '"' ? 1 : 2);
@@ -84,57 +81,45 @@ static int read_quoted(struct lexer *lexer)
 		}
 		if (!*at)
 			buffer_add_char(&lexer->text, '\n');
-		if (!next_line(lexer))
-			return fail_unclosed(lexer, "string", line);
+		if (!continue_line(lexer, "string", line))
+			break;
 		at = lexer->at;
 	}
-	return TOKEN_BAD;
+	return false;
 }
 
 /* "one" + "string" */
-static int read_string(struct lexer *lexer)
+static bool read_string(struct lexer *lexer)
 {
-	for (;;) {
-		if (read_quoted(lexer) == TOKEN_BAD || skip_space(lexer) == TOKEN_BAD)
-			return TOKEN_BAD;
+	while (read_quoted(lexer) && skip_space(lexer)) {
 		if (!lexer->at || *lexer->at != '+')
-			return TOKEN_STRING;
+			return true;
 		lexer->at++;
-		if (skip_space(lexer) == TOKEN_BAD)
-			return TOKEN_BAD;
-		if (!lexer->at || *lexer->at != '"') {
-			input_error(lexer->input, lexer->error, "a quoted string must follow +");
-			return TOKEN_BAD;
-		}
+		if (!skip_space(lexer))
+			break;
+		if (!lexer->at || *lexer->at != '"')
+			return input_fail(lexer->input, lexer->error,
+					  "a quoted string must follow +");
 	}
+	return false;
 }
 
-static int read_html(struct lexer *lexer)
+static bool read_html(struct lexer *lexer)
 {
 	const uint64_t line = input_line_number(lexer->input);
 	size_t depth = 1;
 
 	for (lexer->at++; fits(lexer);) {
-		if (!*lexer->at) {
-			buffer_add_char(&lexer->text, '\n');
-			if (!next_line(lexer))
-				return fail_unclosed(lexer, "HTML string", line);
-			continue;
-		}
-
 		const char byte = *lexer->at++;
 
 		depth += byte == '<';
 		if (byte == '>' && !--depth)
-			return TOKEN_HTML;
-		buffer_add_char(&lexer->text, byte);
+			return true;
+		buffer_add(&lexer->text, byte ? &byte : "\n", 1);
+		if (!byte && !continue_line(lexer, "HTML string", line))
+			break;
 	}
-	return TOKEN_BAD;
-}
-
-static int lower(char byte)
-{
-	return byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte;
+	return false;
 }
 
 /*
@@ -143,8 +128,8 @@ static int lower(char byte)
  */
 static bool is_in_word(char byte)
 {
-	return is_digit(byte) || (lower(byte) >= 'a' && lower(byte) <= 'z') || byte == '_' ||
-	       byte == '.' || byte == '$' || (unsigned char)byte >= 0x80;
+	return isalnum((unsigned char)byte) || byte == '_' || byte == '.' || byte == '$' ||
+	       (unsigned char)byte >= 0x80;
 }
 
 /* The sign in 1e-05. */
@@ -168,10 +153,12 @@ static int read_token(struct lexer *lexer)
 {
 	const char *at = lexer->at;
 
+	if (!at)
+		return TOKEN_END;
 	if (*at == '"')
-		return read_string(lexer);
+		return read_string(lexer) ? TOKEN_STRING : TOKEN_BAD;
 	if (*at == '<')
-		return read_html(lexer);
+		return read_html(lexer) ? TOKEN_STRING : TOKEN_BAD;
 	if (is_in_word(*at) || (*at == '-' && (is_digit(at[1]) || at[1] == '.')))
 		return read_word(lexer);
 
@@ -179,7 +166,7 @@ static int read_token(struct lexer *lexer)
 
 	buffer_add(&lexer->text, at, is_edge ? 2 : 1);
 	lexer->at += lexer->text.length;
-	return !is_edge ? *at : at[1] == '>' ? TOKEN_ARROW : TOKEN_LINK;
+	return is_edge ? TOKEN_EDGE : *at;
 }
 
 void lexer_next(struct lexer *lexer)
@@ -187,22 +174,12 @@ void lexer_next(struct lexer *lexer)
 	if (lexer->token == TOKEN_BAD)
 		return;
 	buffer_reset(&lexer->text);
-	lexer->token = skip_space(lexer);
-	if (!lexer->token)
-		lexer->token = read_token(lexer);
+	lexer->token = skip_space(lexer) ? read_token(lexer) : TOKEN_BAD;
 }
 
 bool lexer_is(const struct lexer *lexer, const char *keyword)
 {
-	const char *at = lexer->text.text;
-
-	if (lexer->token != TOKEN_WORD)
-		return false;
-	while (*keyword && lower(*at) == *keyword) {
-		at++;
-		keyword++;
-	}
-	return !*at && !*keyword;
+	return lexer->token == TOKEN_WORD && strcasecmp(lexer->text.text, keyword) == 0;
 }
 
 bool lexer_expected(struct lexer *lexer, const char *what)

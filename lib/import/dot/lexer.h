@@ -8,12 +8,10 @@
 /* Any other token is its one character. */
 enum token {
 	TOKEN_END = 256,
-	TOKEN_BAD,  /* the error is set */
-	TOKEN_WORD, /* bare, so perhaps a keyword */
-	TOKEN_STRING,
-	TOKEN_HTML,
-	TOKEN_ARROW,
-	TOKEN_LINK, /* -- */
+	TOKEN_BAD,    /* the error is set */
+	TOKEN_WORD,   /* bare, so perhaps a keyword */
+	TOKEN_STRING, /* quoted, or HTML */
+	TOKEN_EDGE,   /* -> or -- */
 };
 
 /* Starts zeroed but for input and error. */

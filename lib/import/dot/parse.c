@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 #include "base/limits.h"
-#include "base/pair-map.h"
 #include "base/text.h"
 
 /* {a b} -> {c d} makes many edges from little text, and a default label many labels. */
@@ -21,31 +20,21 @@ static const char *const attribute_names[DOT_ATTRIBUTES] = {"label", "tooltip", 
 /* What a graph or subgraph passes on to all that it holds. */
 struct scope {
 	struct dot_attributes node_defaults, edge_defaults;
-	uint32_t cluster;
+	name_id cluster;
 	bool is_cluster;
 	size_t depth;
-};
-
-/* A stretch of the parser's mentions: the nodes at one end of an edge. */
-struct end {
-	size_t first, last;
 };
 
 struct parser {
 	struct lexer *lexer;
 	struct dot_graph *graph;
 	bool strict;
-	struct by_name nodes, clusters;
-	struct map pairs; /* from, to: the edge's position plus 1, in a strict graph */
-	uint32_t *mentions;
+	struct by_name nodes;
+	struct map pairs;    /* from, to: the edge's position plus 1, in a strict graph */
+	struct map from, to; /* the distinct nodes at the ends of an edge */
+	uint32_t *mentions;  /* the nodes of the outermost statement, as often as it names them */
 	size_t mention_count, mention_capacity;
 	size_t implied_edges;
-};
-
-/* An edge statement while its ends are read. */
-struct chain {
-	struct end *ends;
-	size_t count, capacity;
 };
 
 static bool accept(struct parser *parser, int token)
@@ -64,9 +53,7 @@ static bool accept_keyword(struct parser *parser, const char *keyword)
 
 static bool at_id(const struct parser *parser)
 {
-	const int token = parser->lexer->token;
-
-	return token == TOKEN_WORD || token == TOKEN_STRING || token == TOKEN_HTML;
+	return parser->lexer->token == TOKEN_WORD || parser->lexer->token == TOKEN_STRING;
 }
 
 /* With id NULL, skips it. */
@@ -148,18 +135,6 @@ static bool read_nodes(struct parser *parser, const struct scope *scope, name_id
 	}
 }
 
-static uint32_t find_cluster(struct parser *parser, name_id id)
-{
-	struct dot_graph *graph = parser->graph;
-
-	if (by_name_get(&parser->clusters, id) == NONE) {
-		GROW(graph->clusters, graph->cluster_capacity, graph->cluster_count + 1);
-		graph->clusters[graph->cluster_count] = (struct dot_cluster){id, NONE};
-		by_name_set(&parser->clusters, id, graph->cluster_count++);
-	}
-	return by_name_get(&parser->clusters, id);
-}
-
 static bool read_body(struct parser *parser, struct scope *scope);
 
 static bool at_subgraph(const struct parser *parser)
@@ -179,23 +154,19 @@ static bool read_subgraph(struct parser *parser, const struct scope *outer)
 		read_id(parser, "a name", &id);
 	scope.is_cluster = after_prefix(dot_text(parser->graph, id), "cluster");
 	if (scope.is_cluster)
-		scope.cluster = find_cluster(parser, id);
+		scope.cluster = id;
+	if (scope.is_cluster && !map_find(&parser->graph->clusters, id, 0))
+		*map_at(&parser->graph->clusters, id, 0) = NONE;
 	return read_body(parser, &scope);
 }
 
 /* first is an id that was read already, or NONE. */
-static bool read_end(struct parser *parser, const struct scope *scope, name_id first,
-		     struct chain *chain)
+static bool read_end(struct parser *parser, const struct scope *scope, name_id first)
 {
-	const size_t start = parser->mention_count;
-	const bool ok = first == NONE && at_subgraph(parser)
-				? read_subgraph(parser, scope)
-				: (first != NONE || read_id(parser, "a node", &first)) &&
-					  read_nodes(parser, scope, first);
-
-	GROW(chain->ends, chain->capacity, chain->count + 1);
-	chain->ends[chain->count++] = (struct end){start, parser->mention_count};
-	return ok;
+	if (first == NONE && at_subgraph(parser))
+		return read_subgraph(parser, scope);
+	return (first != NONE || read_id(parser, "a node", &first)) &&
+	       read_nodes(parser, scope, first);
 }
 
 static void add_edge(struct parser *parser, struct dot_edge edge,
@@ -214,54 +185,58 @@ static void add_edge(struct parser *parser, struct dot_edge edge,
 }
 
 /* A subgraph has each node once, however often it mentions it. */
-static void distinct_nodes(const struct parser *parser, struct end end, struct map *nodes)
+static void distinct_nodes(const struct parser *parser, const size_t bounds[2], struct map *nodes)
 {
-	for (size_t i = end.first; i < end.last; i++)
+	map_reset(nodes);
+	for (size_t i = bounds[0]; i < bounds[1]; i++)
 		map_at(nodes, parser->mentions[i], 0);
 }
 
-static bool join(struct parser *parser, const struct end ends[2], const struct scope *scope,
+/* Adds edges from the mentions between the first two bounds to those between the last two. */
+static bool join(struct parser *parser, const size_t bounds[3], const struct scope *scope,
 		 const struct dot_attributes *given)
 {
-	const uint64_t from_count = ends[0].last - ends[0].first;
-	const uint64_t to_count = ends[1].last - ends[1].first;
-	struct map from = {0}, to = {0};
+	const uint64_t count = (uint64_t)(bounds[1] - bounds[0]) * (bounds[2] - bounds[1]);
+	struct map *from = &parser->from, *to = &parser->to;
 
-	if (!from_count || !to_count)
+	if (!count)
 		return true;
-	if (from_count * to_count - 1 > LIMIT_IMPLIED_EDGES - parser->implied_edges)
+	if (count - 1 > LIMIT_IMPLIED_EDGES - parser->implied_edges)
 		return input_fail(parser->lexer->input, parser->lexer->error,
 				  "edges between sets of nodes pass the limit of %d",
 				  LIMIT_IMPLIED_EDGES);
-	parser->implied_edges += (size_t)(from_count * to_count - 1);
-	distinct_nodes(parser, ends[0], &from);
-	distinct_nodes(parser, ends[1], &to);
-	for (size_t i = 0; i < from.count; i++)
-		for (size_t j = 0; j < to.count; j++)
+	parser->implied_edges += (size_t)(count - 1);
+	distinct_nodes(parser, bounds, from);
+	distinct_nodes(parser, bounds + 1, to);
+	for (size_t i = 0; i < from->count; i++)
+		for (size_t j = 0; j < to->count; j++)
 			add_edge(parser,
-				 (struct dot_edge){(uint32_t)from.entries[i].a,
-						   (uint32_t)to.entries[j].a, scope->edge_defaults},
+				 (struct dot_edge){(uint32_t)from->entries[i].a,
+						   (uint32_t)to->entries[j].a,
+						   scope->edge_defaults},
 				 given);
-	map_release(&from);
-	map_release(&to);
 	return true;
 }
 
 static bool read_nodes_or_edges(struct parser *parser, const struct scope *scope, name_id first)
 {
 	struct dot_attributes given = NO_ATTRIBUTES;
-	struct chain chain = {0};
-	bool ok = read_end(parser, scope, first, &chain);
+	size_t *bounds = NULL, ends = 0, capacity = 0; /* where each end's mentions start */
+	bool ok;
 
-	while (ok && (accept(parser, TOKEN_ARROW) || accept(parser, TOKEN_LINK)))
-		ok = read_end(parser, scope, NONE, &chain);
+	do {
+		GROW(bounds, capacity, ends + 2);
+		bounds[ends] = parser->mention_count;
+		ok = read_end(parser, scope, ends++ ? NONE : first);
+	} while (ok && accept(parser, TOKEN_EDGE));
+	bounds[ends] = parser->mention_count;
 	ok = ok && read_attributes(parser, &given);
-	for (size_t i = 1; ok && i < chain.count; i++)
-		ok = join(parser, &chain.ends[i - 1], scope, &given);
-	if (chain.count == 1 && first != NONE)
-		for (size_t i = chain.ends->first; i < chain.ends->last; i++)
+	for (size_t i = 1; ok && i < ends; i++)
+		ok = join(parser, &bounds[i - 1], scope, &given);
+	if (ends == 1 && first != NONE)
+		for (size_t i = bounds[0]; i < bounds[1]; i++)
 			override(&parser->graph->nodes[parser->mentions[i]].attributes, &given);
-	free(chain.ends);
+	free(bounds);
 	return ok;
 }
 
@@ -293,7 +268,7 @@ static bool read_statement(struct parser *parser, struct scope *scope)
 	else
 		return read_nodes_or_edges(parser, scope, first);
 	if (scope->is_cluster && own.values[DOT_LABEL] != NONE)
-		parser->graph->clusters[scope->cluster].label = own.values[DOT_LABEL];
+		*map_at(&parser->graph->clusters, scope->cluster, 0) = own.values[DOT_LABEL];
 	return ok;
 }
 
@@ -347,7 +322,8 @@ bool dot_parse(struct dot_graph *graph, struct lexer *lexer)
 	const bool ok = read_body(&parser, &scope);
 
 	by_name_release(&parser.nodes);
-	by_name_release(&parser.clusters);
+	map_release(&parser.from);
+	map_release(&parser.to);
 	map_release(&parser.pairs);
 	free(parser.mentions);
 	return ok && lexer->token != TOKEN_BAD && check_repetition(graph, lexer);
@@ -358,5 +334,5 @@ void dot_graph_release(struct dot_graph *graph)
 	names_release(&graph->texts);
 	free(graph->nodes);
 	free(graph->edges);
-	free(graph->clusters);
+	map_release(&graph->clusters);
 }

@@ -3,6 +3,7 @@
 #define IMPORT_DOT_PARSE_H
 
 #include "base/names.h"
+#include "base/pair-map.h"
 #include "import/dot/lexer.h"
 
 enum dot_attribute {
@@ -21,7 +22,7 @@ struct dot_attributes {
 
 struct dot_node {
 	name_id id;
-	uint32_t cluster; /* the first that mentions it; or NONE */
+	name_id cluster; /* the id of the first that mentions it; or NONE */
 	struct dot_attributes attributes;
 };
 
@@ -30,18 +31,13 @@ struct dot_edge {
 	struct dot_attributes attributes;
 };
 
-struct dot_cluster {
-	name_id id, label;
-};
-
 /* Starts zeroed. */
 struct dot_graph {
 	struct names texts;
 	struct dot_node *nodes;
 	struct dot_edge *edges;
-	struct dot_cluster *clusters;
 	size_t node_count, node_capacity, edge_count, edge_capacity;
-	size_t cluster_count, cluster_capacity;
+	struct map clusters; /* id, 0: its label, or NONE */
 };
 
 /* Reads the graph that starts at the current token into an empty one. */

@@ -14,16 +14,11 @@ enum {
 /* The text of the edge's number, from its label or else its weight; or NULL. */
 static const char *edge_number(const struct dot_graph *graph, const struct dot_edge *edge)
 {
-	static const enum dot_attribute sources[] = {DOT_LABEL, DOT_WEIGHT};
+	const char *text = skip_blanks(dot_text(graph, edge->attributes.values[DOT_LABEL]));
 
-	for (size_t i = 0; i < COUNT_OF(sources); i++) {
-		const char *text =
-			skip_blanks(dot_text(graph, edge->attributes.values[sources[i]]));
-
-		if (is_digit(text[*text == '.']))
-			return text;
-	}
-	return NULL;
+	if (!is_digit(text[*text == '.']))
+		text = skip_blanks(dot_text(graph, edge->attributes.values[DOT_WEIGHT]));
+	return is_digit(text[*text == '.']) ? text : NULL;
 }
 
 static bool is_fraction(const char *number)
@@ -112,49 +107,43 @@ static void add_function(struct dot_reader *reader, size_t position, const char 
 	dot_reader_add_function(reader, position, module, name, length);
 }
 
-static bool read_plain(struct dot_reader *reader)
-{
-	for (size_t i = 0; i < reader->graph->node_count; i++)
-		add_function(reader, i, NULL);
-	return add_calls(reader);
-}
-
-static bool is_sediment(struct dot_reader *reader)
+static bool read_graph(struct dot_reader *reader)
 {
 	const struct dot_graph *graph = reader->graph;
-
-	for (size_t i = 0; i < graph->cluster_count; i++)
-		if (!id_is_numbered(dot_text(graph, graph->clusters[i].id), "cluster") ||
-		    graph->clusters[i].label == NONE)
-			return false;
-	return graph->cluster_count && has_fractions(graph);
-}
-
-static bool read_sediment(struct dot_reader *reader)
-{
-	const struct dot_graph *graph = reader->graph;
+	const bool is_sediment = reader->dialect == &sediment_dialect;
 
 	for (size_t i = 0; i < graph->node_count; i++) {
-		const uint32_t cluster = graph->nodes[i].cluster;
+		const uint64_t *label = map_find(&graph->clusters, graph->nodes[i].cluster, 0);
 
 		add_function(reader, i,
-			     cluster == NONE ? NULL
-					     : dot_text(graph, graph->clusters[cluster].label));
+			     is_sediment && label ? dot_text(graph, (name_id)*label) : NULL);
 	}
-	reader->edges = "millionths";
+	reader->edges = is_sediment ? "millionths" : NULL;
 	return add_calls(reader);
+}
+
+static bool recognise_sediment(struct dot_reader *reader)
+{
+	const struct dot_graph *graph = reader->graph;
+
+	for (size_t i = 0; i < graph->clusters.count; i++)
+		if (!id_is_numbered(dot_text(graph, (name_id)graph->clusters.entries[i].a),
+				    "cluster") ||
+		    graph->clusters.entries[i].value == NONE)
+			return false;
+	return graph->clusters.count && has_fractions(graph);
 }
 
 const struct dialect sediment_dialect = {
 	"sediment",
 	"make the graph from perf report --no-demangle",
-	is_sediment,
-	read_sediment,
+	recognise_sediment,
+	read_graph,
 };
 
 const struct dialect plain_dialect = {
 	"dot",
 	"have the graph's writer leave names mangled",
 	NULL,
-	read_plain,
+	read_graph,
 };

@@ -76,12 +76,6 @@ static bool recognise(struct dot_reader *reader)
 	return false;
 }
 
-/* The legend is a node named after its first line. */
-static const char *binary_in_legend(const struct dot_graph *graph)
-{
-	return after_prefix(dot_text(graph, graph->nodes[0].id), "File: ");
-}
-
 /* The line of the current label that starts with the function's own cost. */
 static size_t flat_line(const struct label *label)
 {
@@ -118,48 +112,45 @@ static uint32_t find_owner(struct entry *entries, uint32_t node)
 	return node;
 }
 
-static bool read_edge(struct dot_reader *reader, const struct dot_edge *edge, uint64_t *value,
-		      bool *is_inline)
-{
-	const struct label *label = dot_reader_label(reader, &edge->attributes, DOT_LABEL);
-
-	*value = 1;
-	*is_inline = label->count > 1 && equal(label->lines[1], "(inline)");
-	return !label->count || read_value(reader, label->lines[0], value);
-}
-
-/* Code that was only ever inlined has no symbol, so it goes to the function around it. */
-static bool find_owners(struct dot_reader *reader, struct entry *entries)
+/* Sets the count of each edge that is a call, and notes which functions are inlined. */
+static bool read_edges(struct dot_reader *reader, struct entry *entries, uint64_t *calls)
 {
 	const struct dot_graph *graph = reader->graph;
-	uint64_t value;
-	bool is_inline;
 
 	for (size_t i = 0; i < graph->edge_count; i++) {
 		const struct dot_edge *edge = &graph->edges[i];
+		const struct label *label = dot_reader_label(reader, &edge->attributes, DOT_LABEL);
 		struct entry *callee = &entries[edge->to];
+		uint64_t value = 1;
 
 		if (!entries[edge->from].is_function || !callee->is_function)
 			continue;
-		if (!read_edge(reader, edge, &value, &is_inline))
+		if (label->count && !read_value(reader, label->lines[0], &value))
 			return false;
-		callee->called |= !is_inline;
-		if (is_inline && (callee->inliner == NONE || value > callee->inlined)) {
+		if (label->count < 2 || !equal(label->lines[1], "(inline)")) {
+			callee->called = true;
+			/* A dotted edge bridges functions that were left out. */
+			if (!strstr(dot_text(graph, edge->attributes.values[DOT_STYLE]), "dotted"))
+				calls[i] = value ? value : 1;
+		} else if (callee->inliner == NONE || value > callee->inlined) {
 			callee->inliner = edge->from;
 			callee->inlined = value;
 		}
 	}
-	for (size_t i = 0; i < graph->node_count; i++)
-		if (!entries[i].called && entries[i].inliner != NONE)
-			entries[i].owner = find_owner(entries, entries[i].inliner);
 	return true;
 }
 
 static void add_functions(struct dot_reader *reader, struct entry *entries)
 {
 	const struct dot_graph *graph = reader->graph;
+	/* The legend is a node named after its first line. */
+	const char *binary = after_prefix(dot_text(graph, graph->nodes[0].id), "File: ");
 	struct buffer name = {0};
 
+	/* Code that was only ever inlined has no symbol, so it goes to the function around it. */
+	for (size_t i = 0; i < graph->node_count; i++)
+		if (!entries[i].called && entries[i].inliner != NONE)
+			entries[i].owner = find_owner(entries, entries[i].inliner);
 	for (uint32_t i = 0; i < graph->node_count; i++) {
 		if (!entries[i].is_function || entries[i].owner != i)
 			continue;
@@ -168,7 +159,7 @@ static void add_functions(struct dot_reader *reader, struct entry *entries)
 		dot_reader_add_function(reader, i,
 					*name.text == '[' || equal(name.text, "<unknown>")
 						? FOREIGN_MODULE
-						: binary_in_legend(graph),
+						: binary,
 					name.text, name.length);
 	}
 	for (uint32_t i = 0; i < graph->node_count; i++) {
@@ -183,30 +174,11 @@ static void add_functions(struct dot_reader *reader, struct entry *entries)
 	buffer_release(&name);
 }
 
-static bool add_calls(struct dot_reader *reader, const struct entry *entries)
-{
-	uint64_t value;
-	bool is_inline;
-
-	for (size_t i = 0; i < reader->graph->edge_count; i++) {
-		const struct dot_edge *edge = &reader->graph->edges[i];
-
-		/* A dotted edge bridges functions that were left out. */
-		if (!entries[edge->from].is_function || !entries[edge->to].is_function ||
-		    strstr(dot_text(reader->graph, edge->attributes.values[DOT_STYLE]), "dotted"))
-			continue;
-		if (!read_edge(reader, edge, &value, &is_inline))
-			return false;
-		if (!is_inline)
-			dot_reader_add_call(reader, edge, value);
-	}
-	return true;
-}
-
 static bool read_graph(struct dot_reader *reader)
 {
 	const struct dot_graph *graph = reader->graph;
 	struct entry *entries = xcalloc(graph->node_count, sizeof *entries);
+	uint64_t *calls = xcalloc(graph->edge_count, sizeof *calls);
 	bool ok = true;
 
 	for (uint32_t i = 0; ok && i < graph->node_count; i++) {
@@ -216,10 +188,13 @@ static bool read_graph(struct dot_reader *reader)
 		     read_value(reader, reader->label.lines[flat_line(&reader->label)],
 				&entries[i].cost);
 	}
-	ok = ok && find_owners(reader, entries);
+	ok = ok && read_edges(reader, entries, calls);
 	if (ok)
 		add_functions(reader, entries);
-	ok = ok && add_calls(reader, entries);
+	for (size_t i = 0; ok && i < graph->edge_count; i++)
+		if (calls[i])
+			dot_reader_add_call(reader, &graph->edges[i], calls[i]);
+	free(calls);
 	free(entries);
 	return ok;
 }
