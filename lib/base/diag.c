@@ -10,14 +10,6 @@
 static struct diag_handler no_handler, *default_handler = &no_handler;
 static _Thread_local struct diag_handler *thread_handler;
 
-static void replace(struct error *error, enum status status, struct buffer *message)
-{
-	char *text = buffer_detach(message);
-
-	free(error->message);
-	*error = (struct error){status, text};
-}
-
 void error_set(struct error *error, enum status status, const char *format, ...)
 {
 	struct buffer message = {0};
@@ -26,7 +18,8 @@ void error_set(struct error *error, enum status status, const char *format, ...)
 	va_start(arguments, format);
 	buffer_vprintf(&message, format, arguments);
 	va_end(arguments);
-	replace(error, status, &message);
+	free(error->message);
+	*error = (struct error){status, message.text};
 }
 
 static enum status status_of_errno(int number)
@@ -53,8 +46,8 @@ void error_set_errno(struct error *error, const char *format, ...)
 	va_start(arguments, format);
 	buffer_vprintf(&message, format, arguments);
 	va_end(arguments);
-	buffer_printf(&message, ": %s", strerror(number));
-	replace(error, status_of_errno(number), &message);
+	error_set(error, status_of_errno(number), "%s: %s", message.text, strerror(number));
+	buffer_release(&message);
 }
 
 void error_release(struct error *error)

@@ -81,9 +81,8 @@ static size_t read_decompressed(struct input *input, struct span room)
 
 		input->packed_total += before - from->length;
 		if (fault) {
-			error_set(&input->error, STATUS_BAD_INPUT,
-				  "%s: byte %" PRIu64 ": damaged compressed data: %s", input->name,
-				  input->packed_total, fault);
+			input_error_at(input, input->packed_total, &input->error,
+				       "damaged compressed data: %s", fault);
 			return 0;
 		}
 		if (to.length < room.length)
@@ -94,10 +93,9 @@ static size_t read_decompressed(struct input *input, struct span room)
 		if (!from->length)
 			break;
 	}
-	if (!input->error.status && !decompressor_at_boundary(input->decompressor))
-		error_set(&input->error, STATUS_BAD_INPUT,
-			  "%s: byte %" PRIu64 ": the compressed data is cut short", input->name,
-			  input->packed_total);
+	if (!decompressor_at_boundary(input->decompressor))
+		input_error_at(input, input->packed_total, &input->error,
+			       "the compressed data is cut short");
 	return 0;
 }
 

@@ -6,7 +6,6 @@
 #include <stdint.h>
 
 #include "base/diag.h"
-#include "cli/process.h"
 
 /* The first key for options that have no letter. */
 enum {
@@ -33,6 +32,8 @@ struct cli {
 	bool operands_end_options;
 };
 
+/* The name that starts each line on standard error. */
+void cli_set_program(const char *name);
 /*
  * The next option's key, with its argument in optarg; -1 once optind is at the operands.
  * Exits after --help, --version and bad usage.

@@ -1,5 +1,8 @@
-#include "cli/process.h"
-
+/*
+ * What a command does to its own process, and a library may not. Linking this is enough: warnings
+ * then go to standard error, a lack of memory exits, signals spare temporary output files, and
+ * input that was meant for another command is refused with that command's name.
+ */
 #include <errno.h>
 #include <jansson.h>
 #include <pthread.h>
@@ -10,6 +13,7 @@
 #include "base/buffer.h"
 #include "base/output.h"
 #include "cli/advice.h"
+#include "cli/cli.h"
 
 static const char *program = "profiledb";
 
