@@ -98,8 +98,7 @@ static void report_pages(struct table *table, const struct pages *pages)
 		table_add_fact(table, "bytes", "code", AS_BYTES(used.bytes));
 		table_add_fact(table, "touched", "touched", AS_COUNT(used.touched));
 		table_add_fact(table, "fewest", "fewest", AS_COUNT(used.fewest));
-		table_add_fact(table, "ratio", "ratio",
-			       AS_RATIO(used.touched, (double)used.fewest));
+		table_add_fact(table, "ratio", "ratio", AS_RATIO(used.touched, used.fewest));
 	}
 }
 

@@ -16,21 +16,16 @@ enum {
 /* What is known of one of the binary's functions. */
 struct function_state {
 	uint32_t place;	   /* the first in the order that names it, or NONE */
+	uint32_t namesake; /* the function before it that has the same place, or NONE */
 	uint32_t unlisted; /* unlisted functions up to here, without clones and run-time code */
 	bool folded;	   /* it has names that may belong to another's section */
-};
-
-/* A listed function that an order can move. */
-struct candidate {
-	uint64_t rank; /* comes first, so that compare_uint64 sorts by it */
-	uint32_t function;
 };
 
 struct scan {
 	struct placement *placement;
 	const struct binary *binary;
 	struct function_state *states;
-	struct candidate *candidates;
+	uint32_t *candidates; /* the listed functions that an order can move */
 	size_t candidate_count;
 	size_t start, end; /* the functions that can be in order */
 };
@@ -90,24 +85,23 @@ static void read_symbols(struct scan *scan)
 	by_name_release(&places);
 }
 
-static void sort_candidates(struct scan *scan)
-{
-	sort_array(scan->candidates, scan->candidate_count, sizeof *scan->candidates,
-		   compare_uint64);
-}
-
 /* By place, and then by falling address, so that statics of one name compete for their place. */
 static void list_candidates(struct scan *scan)
 {
-	for (uint32_t i = 0; i < scan->binary->function_count; i++) {
-		const uint64_t place = scan->states[i].place;
+	struct by_name last = {0}; /* by place: the last function that has it */
 
-		if (place == NONE)
+	for (uint32_t i = 0; i < scan->binary->function_count; i++) {
+		if (scan->states[i].place == NONE)
 			continue;
-		set_status(scan->placement, place, PLACEMENT_MISPLACED);
-		scan->candidates[scan->candidate_count++] = (struct candidate){place << 32 | ~i, i};
+		scan->states[i].namesake = by_name_get(&last, scan->states[i].place);
+		by_name_set(&last, scan->states[i].place, i);
+		set_status(scan->placement, scan->states[i].place, PLACEMENT_MISPLACED);
 	}
-	sort_candidates(scan);
+	for (uint32_t place = 0; place < scan->placement->order.count; place++)
+		for (uint32_t i = by_name_get(&last, place); i != NONE;
+		     i = scan->states[i].namesake)
+			scan->candidates[scan->candidate_count++] = i;
+	by_name_release(&last);
 }
 
 /* A listed name brings its clones along, whether or not they are listed. */
@@ -141,7 +135,7 @@ static bool runs_backwards(const struct scan *scan)
 	size_t falls = 0;
 
 	for (size_t i = 1; i < scan->candidate_count; i++)
-		falls += scan->candidates[i].function < scan->candidates[i - 1].function;
+		falls += scan->candidates[i] < scan->candidates[i - 1];
 	return falls * 10 >= (scan->candidate_count - 1) * 9;
 }
 
@@ -149,22 +143,27 @@ static bool runs_backwards(const struct scan *scan)
 static void sort_by_need(struct scan *scan)
 {
 	const struct order *order = &scan->placement->order;
+	uint32_t *seldom = xcalloc(scan->candidate_count, sizeof *seldom);
+	size_t wide_count = 0, seldom_count = 0;
 	bool seldom_needed = false;
 
-	scan->candidate_count = 0;
 	for (uint32_t i = 0; i < scan->binary->function_count; i++) {
-		if (scan->states[i].place == NONE)
+		const uint32_t place = scan->states[i].place;
+
+		if (place == NONE)
 			continue;
 
-		const uint32_t ran =
-			order->graph.nodes[order->functions[scan->states[i].place]].facts.ran;
+		const uint32_t ran = order->graph.nodes[order->functions[place]].facts.ran;
 
 		if (ran >= NEARLY_EVERY_RUN || ran <= SOME_RUNS)
 			seldom_needed = ran <= SOME_RUNS;
-		scan->candidates[scan->candidate_count++] =
-			(struct candidate){(uint64_t)seldom_needed << 32 | i, i};
+		if (seldom_needed)
+			seldom[seldom_count++] = i;
+		else
+			scan->candidates[wide_count++] = i;
 	}
-	sort_candidates(scan);
+	memcpy(scan->candidates + wide_count, seldom, seldom_count * sizeof *seldom);
+	free(seldom);
 }
 
 /* Ordered code is contiguous: take the range where listed functions most outnumber others. */
@@ -191,13 +190,12 @@ static void narrow_to_range(struct scan *scan)
 static uint32_t mark_in_order(struct scan *scan)
 {
 	size_t length;
-	uint32_t *rising =
-		subsequence_longest(&scan->candidates->function, sizeof *scan->candidates,
-				    scan->candidate_count, &length);
+	uint32_t *rising = subsequence_longest(scan->candidates, sizeof *scan->candidates,
+					       scan->candidate_count, &length);
 	uint32_t last = NONE, unlisted = 0;
 
 	for (size_t i = 0; i < length; i++) {
-		const uint32_t function = scan->candidates[rising[i]].function;
+		const uint32_t function = scan->candidates[rising[i]];
 		const struct function_state *state = &scan->states[function];
 
 		if (function >= scan->start && function < scan->end &&
@@ -294,7 +292,7 @@ static void exempt_immovables(struct scan *scan, uint32_t last_in_order)
 	size_t count = 0;
 
 	for (size_t i = 0; i < scan->candidate_count; i++) {
-		const uint32_t function = scan->candidates[i].function;
+		const uint32_t function = scan->candidates[i];
 		const struct function_state *state = &scan->states[function];
 
 		if (placement->statuses[state->place] == PLACEMENT_MISPLACED &&

@@ -37,6 +37,15 @@ static json_t *parse_json(const char *text)
 	return json ? json : take_string(printable_copy(text));
 }
 
+static json_t *function_to_json(const char *symbol)
+{
+	json_t *object = json_object();
+
+	json_object_set_new(object, "symbol", take_string(printable_copy(symbol)));
+	json_object_set_new(object, "name", take_string(label_function(symbol, 0)));
+	return object;
+}
+
 static json_t *value_to_json(struct value value)
 {
 	switch (kind_of(value)) {
@@ -50,7 +59,7 @@ static json_t *value_to_json(struct value value)
 	case VALUE_PART:
 		return json_pack("{sososo}", "count", value_to_json(AS_COUNT(value.count)), "of",
 				 value_to_json(AS_COUNT(value.whole)), "share",
-				 value_to_json(AS_SHARE(value.count, (double)value.whole)));
+				 value_to_json(AS_SHARE(value.count, value.whole)));
 	case VALUE_FLAG:
 		return json_boolean(value.count);
 	case VALUE_TEXT:
@@ -58,8 +67,7 @@ static json_t *value_to_json(struct value value)
 	case VALUE_JSON:
 		return parse_json(value.text);
 	case VALUE_FUNCTION:
-		return json_pack("{soso}", "symbol", value_to_json(AS_TEXT(value.text)), "name",
-				 take_string(label_function(value.text, 0)));
+		return function_to_json(value.text);
 	default:
 		return json_null();
 	}

@@ -38,8 +38,8 @@ struct value {
 #define AS_PART(n, all) ((struct value){.kind = VALUE_PART, .count = (n), .whole = (all)})
 #define AS_FLAG(truth) ((struct value){.kind = VALUE_FLAG, .count = (truth)})
 #define AS_FUNCTION(symbol) ((struct value){.kind = VALUE_FUNCTION, .text = (symbol)})
-#define AS_SHARE(part, all) ((struct value){.kind = VALUE_SHARE, .number = (double)(part) / (all)})
-#define AS_RATIO(part, all) ((struct value){.kind = VALUE_RATIO, .number = (double)(part) / (all)})
+#define AS_SHARE(a, b) ((struct value){.kind = VALUE_SHARE, .number = (double)(a) / (double)(b)})
+#define AS_RATIO(a, b) ((struct value){.kind = VALUE_RATIO, .number = (double)(a) / (double)(b)})
 #define AS_TEXT(string) ((struct value){.kind = VALUE_TEXT, .text = (string)})
 #define AS_JSON(source) ((struct value){.kind = VALUE_JSON, .text = (source)})
 
