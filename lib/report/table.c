@@ -120,7 +120,7 @@ static char *value_to_text(const struct table *table, struct value value)
 /* A list of facts is laid out as a table of two columns without headings. */
 static size_t column_count(const struct table *table)
 {
-	return table->row_count ? table->headings.count : 2;
+	return table->headings.count ? table->headings.count : 2;
 }
 
 static void measure(const struct table *table, const struct string_list *cells, size_t *widths)
