@@ -16,13 +16,14 @@ struct callgrind_addresses {
 /* Starts zeroed but for the first three members. */
 struct callgrind {
 	const char *wanted_event; /* NULL for the first */
-	bool wants_addresses, no_lines;
+	bool wants_addresses;	  /* reading clears it unless every cost has one */
+	bool no_lines;
 
 	char *input, *event;
 	bool complete;
 	bool edges_are_costs; /* the writer counted no calls */
 	struct name_counts counts;
-	struct callgrind_addresses *addresses; /* by module; NULL unless every cost has one */
+	struct callgrind_addresses *addresses; /* by module */
 	size_t address_count, address_capacity;
 };
 

@@ -47,40 +47,23 @@ static bool is_build_that_ran(const struct name_counts *counts, const struct map
 	return mismatches <= targets->count / 100 && inside > targets->count / 2;
 }
 
-static void add_entries(const struct map *entries, const struct binary *binary,
-			struct profile *profile)
-{
-	for (size_t i = 0; i < entries->count; i++) {
-		const struct symbol *function = binary_function_at(binary, entries->entries[i].a);
-
-		if (function)
-			profile_add_entries(profile, NONE, NO_LOCATION,
-					    profile_name_of(profile, function),
-					    entries->entries[i].value);
-	}
-}
-
-/* A function can run and have none of the chosen event. */
-static void add_costless(const struct map *costs, const struct binary *binary,
-			 struct profile *profile)
-{
-	for (size_t i = 0; i < costs->count; i++) {
-		const struct symbol *function =
-			costs->entries[i].value ? NULL
-						: binary_function_at(binary, costs->entries[i].a);
-
-		if (function)
-			profile_mark_as_run(profile, profile_name_of(profile, function));
-	}
-}
-
 static void convert_addresses(const struct callgrind *run, name_id module,
 			      const struct binary *binary, struct profile *profile)
 {
 	const struct callgrind_addresses *addresses = &run->addresses[module];
+	const struct map *entries = &addresses->entries, *costs = &addresses->counts.costs;
+	const struct symbol *function;
 
-	add_entries(&addresses->entries, binary, profile);
-	add_costless(&addresses->counts.costs, binary, profile);
+	for (size_t i = 0; i < entries->count; i++)
+		if ((function = binary_function_at(binary, entries->entries[i].a)))
+			profile_add_entries(profile, NONE, NO_LOCATION,
+					    profile_name_of(profile, function),
+					    entries->entries[i].value);
+	/* A function can run and have none of the chosen event. */
+	for (size_t i = 0; i < costs->count; i++)
+		if (!costs->entries[i].value &&
+		    (function = binary_function_at(binary, costs->entries[i].a)))
+			profile_mark_as_run(profile, profile_name_of(profile, function));
 
 	const struct unattributed_counts misses =
 		address_counts_to_profile(&addresses->counts, binary, !run->no_lines, profile);
@@ -93,8 +76,8 @@ static void convert_addresses(const struct callgrind *run, name_id module,
 static bool can_use_addresses(const struct callgrind *run, name_id module,
 			      const struct binary *binary)
 {
-	if (module >= run->address_count || binary->symbol_source == SYMBOLS_DYNAMIC ||
-	    !run->addresses[module].targets.count)
+	if (!run->wants_addresses || module >= run->address_count ||
+	    binary->symbol_source == SYMBOLS_DYNAMIC || !run->addresses[module].targets.count)
 		return false;
 	if (is_build_that_ran(&run->counts, &run->addresses[module].targets, binary))
 		return true;

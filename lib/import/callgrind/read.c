@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "import/callgrind/header.h"
 #include "import/callgrind/names.h"
-#include "import/callgrind/uncounted-calls.h"
 #include "import/common/name-lookup.h"
 
 /* Each kind of name has its own numbers for compression. */
@@ -19,19 +18,15 @@ enum name_kind {
 
 struct reader {
 	struct callgrind *run;
-	struct input *input;
-	struct error *error;
 	struct header header;
 	struct map numbered; /* kind, number: name */
-	struct map uncounted;
+	/* Calls with a cost but no count: pprof only samples, and writes calls=0 for them all. */
+	struct map uncounted; /* caller, the callee's module (or NONE) << 32 | its name: cost */
 
 	name_id module, name, called_module, called_name;
 	uint32_t function; /* its position in counts; NONE until a line needs it */
 	uint64_t address;  /* of the last cost line */
-	bool lacks_addresses;
 };
-
-#define reader_fail(reader, ...) input_fail((reader)->input, (reader)->error, __VA_ARGS__)
 
 static name_id intern(struct name_counts *counts, enum name_kind kind, const char *text)
 {
@@ -59,8 +54,8 @@ static bool read_name(struct reader *reader, enum name_kind kind, const char *te
 		const uint64_t *known = map_find(&reader->numbered, kind, number);
 
 		if (!known && kind == NAME_OF_FUNCTION)
-			return reader_fail(reader, "no function has the number (%" PRIu64 ")",
-					   number);
+			return header_fail(&reader->header,
+					   "no function has the number (%" PRIu64 ")", number);
 		/* Early versions never introduce a module whose path they lack. */
 		*name = known ? (name_id)*known
 			      : intern(&reader->run->counts, kind, UNKNOWN_MODULE);
@@ -79,7 +74,7 @@ static bool read_positions(struct reader *reader, const char **cursor, uint64_t 
 
 		at += sign == '+' || sign == '-' || sign == '*';
 		if ((sign != '*' && !callgrind_scan_number(&at, &value)) || (*at && !is_blank(*at)))
-			return reader_fail(reader,
+			return header_fail(&reader->header,
 					   "expected %zu position%s, such as 12, 0x4f, +3 or *",
 					   reader->header.position_count,
 					   reader->header.position_count > 1 ? "s" : "");
@@ -95,7 +90,7 @@ static bool read_positions(struct reader *reader, const char **cursor, uint64_t 
 static bool find_function(struct reader *reader)
 {
 	if (reader->name == NONE)
-		return reader_fail(reader, "no 'fn=' line comes before the costs");
+		return header_fail(&reader->header, "no 'fn=' line comes before the costs");
 	if (reader->function == NONE)
 		reader->function =
 			name_counts_function(&reader->run->counts, reader->module, reader->name);
@@ -107,8 +102,8 @@ static struct callgrind_addresses *addresses_of(struct reader *reader, name_id m
 {
 	struct callgrind *run = reader->run;
 
-	reader->lacks_addresses |= !reader->header.has_addresses;
-	if (!run->wants_addresses || reader->lacks_addresses)
+	run->wants_addresses &= reader->header.has_addresses;
+	if (!run->wants_addresses)
 		return NULL;
 	GROW(run->addresses, run->address_capacity, (size_t)module + 1);
 	while (run->address_count <= module)
@@ -119,8 +114,8 @@ static struct callgrind_addresses *addresses_of(struct reader *reader, name_id m
 static bool read_event(struct reader *reader, const char *costs, uint64_t *cost)
 {
 	return header_ready(&reader->header) &&
-	       (events_count(&reader->header.events, costs, cost) ||
-		reader_fail(reader, "a cost must be a whole number below 2^64"));
+	       (header_count(&reader->header, costs, cost) ||
+		header_fail(&reader->header, "a cost must be a whole number below 2^64"));
 }
 
 static bool read_cost(struct reader *reader, const char *text)
@@ -165,8 +160,9 @@ static bool read_source(struct reader *reader, uint64_t *source, const char **co
 {
 	struct line line;
 
-	if (!next_line(reader->input, &line) || !is_position(*line.text))
-		return reader_fail(reader, "the cost line after a call or jump is missing");
+	if (!next_line(reader->header.input, &line) || !is_position(*line.text))
+		return header_fail(&reader->header,
+				   "the cost line after a call or jump is missing");
 
 	*costs = line.text;
 	if (!read_positions(reader, costs, source))
@@ -194,35 +190,29 @@ static void add_call(struct reader *reader, uint64_t source, uint64_t target, ui
 		map_add(&addresses->entries, target, 0, count);
 }
 
-static bool read_uncounted_call(struct reader *reader, const char *costs)
-{
-	uint64_t cost;
-
-	if (!read_event(reader, costs, &cost))
-		return false;
-	uncounted_add(&reader->uncounted, reader->function, reader->called_module,
-		      reader->called_name, cost);
-	return true;
-}
-
 static bool read_call(struct reader *reader, const char *text)
 {
-	uint64_t count, source = 0, target = 0;
+	uint64_t count, cost, source = 0, target = 0;
 
 	if (!find_function(reader))
 		return false;
 	if (reader->called_name == NONE)
-		return reader_fail(reader, "no 'cfn=' line comes before the call");
+		return header_fail(&reader->header, "no 'cfn=' line comes before the call");
 	if (!callgrind_scan_number(&text, &count) || (*text && !is_blank(*text)))
-		return reader_fail(reader, "a count of calls must be a whole number below 2^64");
+		return header_fail(&reader->header,
+				   "a count of calls must be a whole number below 2^64");
 	if ((reader->header.has_addresses && !read_positions(reader, &text, &target)) ||
 	    !read_source(reader, &source, &text))
 		return false;
 	/* Valgrind's count of 0 is a call from an earlier part that had not returned. */
-	if (count)
+	if (count) {
 		add_call(reader, source, target, count);
-	else if (!reader->header.from_valgrind && !read_uncounted_call(reader, text))
-		return false;
+	} else if (!reader->header.from_valgrind) {
+		if (!read_event(reader, text, &cost))
+			return false;
+		map_add(&reader->uncounted, reader->function,
+			(uint64_t)reader->called_module << 32 | reader->called_name, cost);
+	}
 	reader->called_module = NONE;
 	return true;
 }
@@ -266,13 +256,51 @@ static bool read_line(struct reader *reader, char *text)
 	const char separator = text[key];
 
 	if (!key || (separator != ':' && separator != '='))
-		return reader_fail(reader, "not a line of callgrind output: %.60s", text);
+		return header_fail(&reader->header, "not a line of callgrind output: %.60s", text);
 	text[key] = '\0';
 
 	const char *value = skip_blanks(text + key + 1);
 
 	return separator == ':' ? header_read(&reader->header, text, value)
 				: read_assignment(reader, text, value);
+}
+
+/* pprof writes no cob= line, so a name that the caller's module lacks is sought in the others. */
+static name_id module_of(const struct name_counts *counts, const struct map *modules,
+			 uint32_t caller, name_id callee)
+{
+	const name_id own = counts->functions[caller].module;
+	const uint64_t *other = map_find(modules, callee, 0);
+
+	return other && !map_find(&counts->positions, own, callee) ? (name_id)*other : own;
+}
+
+/*
+ * Adds the edges once counts has all its functions. If it has no counted call, each weighs
+ * its cost and the result is true; otherwise each is one call.
+ */
+static bool add_uncounted_calls(const struct map *uncounted, struct name_counts *counts)
+{
+	const bool by_cost = uncounted->count && !counts->calls.count;
+	struct map modules = {0}; /* name, 0: a module that has it */
+
+	for (size_t i = 0; uncounted->count && i < counts->function_count; i++)
+		*map_at(&modules, counts->functions[i].name, 0) = counts->functions[i].module;
+	for (size_t i = 0; i < uncounted->count; i++) {
+		const struct map_entry *call = &uncounted->entries[i];
+		const uint32_t caller = (uint32_t)call->a;
+		const name_id given = (name_id)(call->b >> 32), name = (name_id)call->b;
+		const uint32_t callee = name_counts_function(
+			counts, given == NONE ? module_of(counts, &modules, caller, name) : given,
+			name);
+
+		if (by_cost)
+			map_add(&counts->calls, caller, callee, call->value ? call->value : 1);
+		else if (!map_find(&counts->calls, caller, callee))
+			map_add(&counts->calls, caller, callee, 1);
+	}
+	map_release(&modules);
+	return by_cost;
 }
 
 /* With --toggle-collect or --instr-atstart=no, the program's first steps are not counted. */
@@ -288,39 +316,26 @@ static bool saw_start(const struct name_counts *counts)
 	return false;
 }
 
-static void release_addresses(struct callgrind *run)
-{
-	for (size_t i = 0; i < run->address_count; i++) {
-		address_counts_release(&run->addresses[i].counts);
-		map_release(&run->addresses[i].entries);
-		map_release(&run->addresses[i].targets);
-	}
-	free(run->addresses);
-	run->addresses = NULL;
-	run->address_count = run->address_capacity = 0;
-}
-
 static bool finish(struct reader *reader)
 {
 	struct callgrind *run = reader->run;
-	const struct events *events = &reader->header.events;
+	const struct header *header = &reader->header;
 
-	if (!input_ok(reader->input, reader->error) || !header_check_closed(&reader->header))
+	if (!input_ok(reader->header.input, reader->header.error) ||
+	    !header_check_closed(&reader->header))
 		return false;
 	if (!run->counts.function_count)
-		return fail(reader->error,
+		return fail(reader->header.error,
 			    "%s: no costs in its %" PRIu64 " lines; callgrind writes them when "
 			    "the program ends, for the time that collection was on",
-			    run->input, input_line_number(reader->input));
+			    run->input, input_line_number(reader->header.input));
 	if (!header_ready(&reader->header))
 		return false;
-	if (!run->wanted_event && strpbrk(events->columns, " \t"))
+	if (!run->wanted_event && strpbrk(header->columns, " \t"))
 		diag_warn("%s: taking %s of the events %s; --event chooses", run->input,
-			  events->chosen, events->columns);
-	if (reader->lacks_addresses)
-		release_addresses(run);
-	run->event = xstrdup(events->chosen);
-	run->edges_are_costs = uncounted_resolve(&reader->uncounted, &run->counts);
+			  header->event, header->columns);
+	run->event = xstrdup(header->event);
+	run->edges_are_costs = add_uncounted_calls(&reader->uncounted, &run->counts);
 	run->complete = header_covers_run(&reader->header) && saw_start(&run->counts);
 	callgrind_name_below_main(&run->counts);
 	name_counts_close(&run->counts);
@@ -331,8 +346,8 @@ bool callgrind_read(struct callgrind *run, struct input *input, struct error *er
 {
 	struct reader reader = {
 		.run = run,
-		.input = input,
-		.error = error,
+		.header = {input, error, run->wanted_event ? xstrdup(run->wanted_event) : NULL,
+			   .position_count = 1},
 		.module = intern(&run->counts, NAME_OF_MODULE, UNKNOWN_MODULE),
 		.name = NONE,
 		.called_module = NONE,
@@ -342,7 +357,6 @@ bool callgrind_read(struct callgrind *run, struct input *input, struct error *er
 	bool ok = true;
 
 	run->input = xstrdup(input_name(input));
-	header_init(&reader.header, run->wanted_event, input, error);
 	for (struct line line; ok && next_line(input, &line);)
 		ok = read_line(&reader, line.text);
 	ok = ok && finish(&reader);
@@ -356,7 +370,12 @@ bool callgrind_read(struct callgrind *run, struct input *input, struct error *er
 
 void callgrind_release(struct callgrind *run)
 {
-	release_addresses(run);
+	for (size_t i = 0; i < run->address_count; i++) {
+		address_counts_release(&run->addresses[i].counts);
+		map_release(&run->addresses[i].entries);
+		map_release(&run->addresses[i].targets);
+	}
+	free(run->addresses);
 	name_counts_release(&run->counts);
 	free(run->input);
 	free(run->event);
