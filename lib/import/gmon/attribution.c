@@ -135,46 +135,34 @@ static uint64_t bucket_size(const struct gmon_file *file, const struct binary *b
 	return bits & -bits;
 }
 
-static void add_counted_arcs(const struct gmon_file *file, const struct binary *binary,
-			     struct address_counts *counts)
+void gmon_attribute(const struct gmon_file *file, const struct binary *binary,
+		    struct address_counts *counts)
 {
-	const struct symbol **callees = xcalloc(file->arcs.count, sizeof *callees);
 	const struct arcs arcs = {binary, xcalloc(binary->function_count, sizeof(uint64_t)),
 				  bucket_size(file, binary)};
 
+	for (size_t i = 0; i < file->bins.count; i++)
+		share_bin(&file->bins.entries[i], binary, counts);
 	for (size_t i = 0; i < file->arcs.count; i++) {
 		const uint64_t self = binary_code_address(binary, file->arcs.entries[i].b);
+		const struct symbol *callee = binary_function_at(binary, self);
 
-		callees[i] = binary_function_at(binary, self);
-		if (callees[i])
-			arcs.counted_at[callees[i] - binary->functions] = self;
+		if (callee)
+			arcs.counted_at[callee - binary->functions] = self;
 	}
 	for (size_t i = 0; i < file->arcs.count; i++) {
 		const struct map_entry *arc = &file->arcs.entries[i];
+		const struct symbol *callee =
+			binary_function_at(binary, binary_code_address(binary, arc->b));
 
-		if (callees[i])
-			address_counts_add_call(counts, find_site(&arcs, arc, callees[i]),
-						callees[i]->address, arc->value);
+		if (file->dialect == GMON_STACKPROF)
+			address_counts_add_call(counts, binary_code_address(binary, arc->a) - 1,
+						arc->b, arc->value);
+		else if (callee)
+			address_counts_add_call(counts, find_site(&arcs, arc, callee),
+						callee->address, arc->value);
 		else
 			address_counts_add_call(counts, arc->a, arc->b, arc->value);
 	}
 	free(arcs.counted_at);
-	free(callees);
-}
-
-void gmon_attribute(const struct gmon_file *file, const struct binary *binary,
-		    struct address_counts *counts)
-{
-	for (size_t i = 0; i < file->bins.count; i++)
-		share_bin(&file->bins.entries[i], binary, counts);
-	if (file->dialect != GMON_STACKPROF) {
-		add_counted_arcs(file, binary, counts);
-		return;
-	}
-	for (size_t i = 0; i < file->arcs.count; i++) {
-		const struct map_entry *arc = &file->arcs.entries[i];
-
-		address_counts_add_call(counts, binary_code_address(binary, arc->a) - 1, arc->b,
-					arc->value);
-	}
 }

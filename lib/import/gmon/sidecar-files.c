@@ -43,18 +43,6 @@ static bool parse_json(struct sidecars *sidecars, struct input *input, struct er
 	return true;
 }
 
-static bool read_json(struct sidecars *sidecars, const char *path, struct error *error)
-{
-	if (access(path, F_OK) != 0)
-		return true;
-
-	struct input *input = input_open(path, error);
-	const bool ok = input && parse_json(sidecars, input, error);
-
-	input_close(input);
-	return ok;
-}
-
 static char *build_id_in_name(const char *path)
 {
 	const char *id = after_prefix(base_name(path), "gmon.");
@@ -71,8 +59,11 @@ bool sidecars_read(struct sidecars *sidecars, const char *path, struct error *er
 
 	const int stem = (int)(strlen(path) - strlen(".out"));
 	char *json = xasprintf("%.*s.json", stem, path), *link = xasprintf("%.*s.exe", stem, path);
-	const bool ok = read_json(sidecars, json, error);
+	struct input *input = NULL;
+	const bool ok = access(json, F_OK) != 0 ||
+			((input = input_open(json, error)) && parse_json(sidecars, input, error));
 
+	input_close(input);
 	if (!sidecars->build_id)
 		sidecars->build_id = build_id_in_name(path);
 	if (access(link, F_OK) == 0) {
@@ -92,5 +83,4 @@ void sidecars_release(struct sidecars *sidecars)
 	free(sidecars->build_id);
 	free(sidecars->event);
 	free(sidecars->binary);
-	*sidecars = (struct sidecars){0};
 }
