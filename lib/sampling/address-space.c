@@ -52,18 +52,6 @@ static size_t first_above(const struct space *space, uint64_t address)
 	return SEARCH_UP_TO(space->mappings, space->count, end, address);
 }
 
-/* Puts count new mappings in the place of those from first up to last. */
-static void splice(struct space *space, size_t first, size_t last, const struct mapping *added,
-		   size_t count)
-{
-	const size_t tail = space->count - last;
-
-	space->count = first + count + tail;
-	GROW(space->mappings, space->capacity, space->count);
-	memmove(space->mappings + first + count, space->mappings + last, tail * sizeof *added);
-	memcpy(space->mappings + first, added, count * sizeof *added);
-}
-
 static bool insert(struct space *space, struct mapping mapping)
 {
 	const struct mapping *old = space->mappings;
@@ -83,9 +71,15 @@ static bool insert(struct space *space, struct mapping mapping)
 		pieces[count].offset += mapping.end - pieces[count].start;
 		pieces[count++].start = mapping.end;
 	}
-	if (space->count - (last - first) + count > LIMIT_MAPPINGS)
+
+	const size_t tail = space->count - last;
+
+	if (first + count + tail > LIMIT_MAPPINGS)
 		return false;
-	splice(space, first, last, pieces, count);
+	space->count = first + count + tail;
+	GROW(space->mappings, space->capacity, space->count);
+	memmove(space->mappings + first + count, space->mappings + last, tail * sizeof *pieces);
+	memcpy(space->mappings + first, pieces, count * sizeof *pieces);
 	return true;
 }
 

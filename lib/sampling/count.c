@@ -48,13 +48,8 @@ bool code_address_ends_call(struct code_address code)
 
 static uint32_t find_call(struct module *module, uint64_t site, uint32_t callee)
 {
-	return stamps_find(&module->stamps, &module->counts.calls, site,
-			   module->binary.functions[callee].address);
-}
-
-static void add_once(struct module *module, uint32_t call, uint64_t weight, uint64_t stamp)
-{
-	stamps_add(&module->stamps, &module->counts.calls, call, weight, stamp);
+	return edge_dedup_find(&module->dedup, &module->counts.calls, site,
+			       module->binary.functions[callee].address);
 }
 
 /*
@@ -62,7 +57,7 @@ static void add_once(struct module *module, uint32_t call, uint64_t weight, uint
  * followed out of a leaf that keeps none. The call instruction still names it.
  */
 void count_call(struct code_address site, struct code_address callee, uint64_t weight,
-		uint64_t stamp)
+		uint64_t stack)
 {
 	struct module *module = site.module;
 	struct place *from = place_of(site);
@@ -81,14 +76,14 @@ void count_call(struct code_address site, struct code_address callee, uint64_t w
 		from->last_callee = called;
 		from->last_call = find_call(module, from->address, called);
 	}
-	add_once(module, from->last_call, weight, stamp);
+	edge_dedup_add(&module->dedup, &module->counts.calls, from->last_call, weight, stack);
 	if (to && running == called) {
 		to->caller = site.place;
 		to->caller_call = from->last_call;
 	} else if (running != NONE) {
-		add_once(module,
-			 find_call(module, module->binary.functions[called].address, running),
-			 weight, stamp);
+		edge_dedup_add(&module->dedup, &module->counts.calls,
+			       find_call(module, module->binary.functions[called].address, running),
+			       weight, stack);
 	}
 }
 

@@ -18,16 +18,16 @@ void count_cost(struct code_address code, uint64_t weight);
 void count_presence(struct code_address code);
 /*
  * One step of a stack; the site is in the call, at its last byte if that is known. For the
- * stamp, see sampling/edge-dedup.h.
+ * number of the stack, see sampling/edge-dedup.h.
  */
 void count_call(struct code_address site, struct code_address callee, uint64_t weight,
-		uint64_t stamp);
+		uint64_t stack);
 /*
  * A shortcut for the same, and for count_presence, if the site at this offset of the callee's
  * module is the one that called it last time. It then sets callee to the site.
  */
 static inline bool count_usual_call(struct code_address *callee, uint64_t offset, uint64_t weight,
-				    uint64_t stamp)
+				    uint64_t stack)
 {
 	struct module *module = callee->module;
 	const struct place *place = callee->place == NONE ? NULL : &module->places[callee->place];
@@ -35,7 +35,7 @@ static inline bool count_usual_call(struct code_address *callee, uint64_t offset
 	if (!place || place->caller == NONE || module->places[place->caller].offset != offset)
 		return false;
 	module->sightings++;
-	stamps_add(&module->stamps, &module->counts.calls, place->caller_call, weight, stamp);
+	edge_dedup_add(&module->dedup, &module->counts.calls, place->caller_call, weight, stack);
 	callee->place = place->caller;
 	return true;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/number.h"
 
 static bool is_pending(const struct waiting *waiting)
 {
@@ -40,11 +41,17 @@ static void compact(struct deferred *deferred)
 	*deferred = kept;
 }
 
-struct waiting *deferred_at(struct deferred *deferred, uint64_t cookie, uint32_t thread)
+void deferred_add(struct deferred *deferred, uint64_t cookie, uint32_t thread, uint64_t weight,
+		  bool unplaced)
 {
 	if (deferred->cookies.count == LIMIT_COOKIES)
 		compact(deferred);
-	return find_or_add(deferred, cookie, thread);
+
+	struct waiting *waiting = find_or_add(deferred, cookie, thread);
+
+	waiting->weight = count_add(waiting->weight, weight);
+	waiting->unplaced_weight = count_add(waiting->unplaced_weight, unplaced ? weight : 0);
+	waiting->unplaced_samples += unplaced;
 }
 
 struct waiting deferred_take(struct deferred *deferred, uint64_t cookie, uint32_t thread)

@@ -26,8 +26,8 @@ struct deferred {
 	size_t capacity;
 };
 
-/* The sums, for the caller to add to. They last until the next call. */
-struct waiting *deferred_at(struct deferred *deferred, uint64_t cookie, uint32_t thread);
+void deferred_add(struct deferred *deferred, uint64_t cookie, uint32_t thread, uint64_t weight,
+		  bool unplaced);
 /* The sums, which are then forgotten; zeros if nothing waits. */
 struct waiting deferred_take(struct deferred *deferred, uint64_t cookie, uint32_t thread);
 /* Leaves it empty and ready for use. */

@@ -19,12 +19,6 @@ struct spelled_event {
 	uint64_t samples;
 };
 
-static bool is_on_other_core(const struct event_choice *choice, const struct event_name *name)
-{
-	return choice->wanted_name.core && name->core &&
-	       !equal(choice->wanted_name.core, name->core);
-}
-
 /* A processor with several kinds of core has each event once for each of them. */
 static name_id on_other_cores(const struct event_choice *choice, name_id added)
 {
@@ -86,11 +80,11 @@ static const char *label(const struct event_choice *choice, name_id event)
 static int rank(const struct event_choice *choice, name_id event)
 {
 	static const char *const clocks[] = {"cycles", "cpu-clock", "task-clock"};
-	const char *spelling = names_text(&choice->events, event);
+	const char *spelling = names_text(&choice->events, event), *core = choice->wanted_name.core;
 	const struct event_name *name = &choice->spelled[event].name;
 
 	if (choice->wanted) {
-		if (is_on_other_core(choice, name))
+		if (core && name->core && !equal(core, name->core))
 			return UNWANTED;
 		if (equal(spelling, choice->wanted))
 			return 0;

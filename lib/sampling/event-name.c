@@ -36,6 +36,13 @@ struct terms {
 
 static void add_term(struct terms *terms, char *term)
 {
+	char *colon = after_prefix(term, "name=") ? NULL : strchr(term, ':');
+
+	if (colon) {
+		buffer_add_string(&terms->modifiers, colon + 1);
+		*colon = '\0';
+	}
+
 	const char *key = strsep(&term, "="), *value = term;
 
 	if (value && equal(key, "name")) {
@@ -51,19 +58,6 @@ static void add_term(struct terms *terms, char *term)
 		else
 			buffer_printf(&terms->counted, "%s%s%s", key, value ? "=" : "",
 				      value ? value : "");
-	}
-}
-
-static void read_terms(struct terms *terms, char *list)
-{
-	for (char *term; (term = strsep(&list, ","));) {
-		char *colon = after_prefix(term, "name=") ? NULL : strchr(term, ':');
-
-		if (colon) {
-			buffer_printf(&terms->modifiers, "%s", colon + 1);
-			*colon = '\0';
-		}
-		add_term(terms, term);
 	}
 }
 
@@ -106,7 +100,8 @@ struct event_name event_name_parse(const char *spelling)
 
 	if (!rest)
 		return (struct event_name){copy, NULL};
-	read_terms(&terms, strsep(&rest, "/"));
+	for (char *list = strsep(&rest, "/"); list;)
+		add_term(&terms, strsep(&list, ","));
 	if (rest)
 		buffer_printf(&terms.modifiers, "%s", rest + (*rest == ':'));
 

@@ -1,4 +1,5 @@
-#include "sampling/find-binary.h"
+/* Finding the very file that a recording was made of. */
+#include "sampling/module.h"
 
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -10,12 +11,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-
-struct search {
-	const struct module *module;
-	struct binary *binary;
-	struct error *error; /* why the first file that was there would not do */
-};
 
 bool is_same_build(const char *recorded, const char *actual)
 {
@@ -72,74 +67,73 @@ static bool check_build(const struct module *module, const struct binary *binary
 	return true;
 }
 
-/* Frees the path. */
-static bool try_file(struct search *search, char *path)
+/* Frees the path. The failure that is kept is that of the first file that was there. */
+static bool try_file(struct module *module, char *path)
 {
 	struct error error = {0};
 	struct stat status;
-	bool found = stat(path, &status) == 0 && binary_open(search->binary, path, &error);
+	bool found = stat(path, &status) == 0 && binary_open(&module->binary, path, &error);
 
-	if (found && !(found = check_build(search->module, search->binary, &error)))
-		binary_release(search->binary);
-	if (error.message && !search->error->message)
-		*search->error = error;
+	if (found && !(found = check_build(module, &module->binary, &error)))
+		binary_release(&module->binary);
+	if (error.message && !module->failure.message)
+		module->failure = error;
 	else
 		error_release(&error);
 	free(path);
 	return found;
 }
 
-static bool try_build_id(struct search *search, const char *root, const char *directory,
+static bool try_build_id(struct module *module, const char *root, const char *directory,
 			 const char *suffix)
 {
-	const char *id = search->module->build_id;
+	const char *id = module->build_id;
 
-	return root && try_file(search, xasprintf("%s%s/.build-id/%.2s/%s%s", root, directory, id,
+	return root && try_file(module, xasprintf("%s%s/.build-id/%.2s/%s%s", root, directory, id,
 						  id + 2, suffix));
 }
 
-static bool try_build_id_directories(struct search *search)
+static bool try_build_id_directories(struct module *module)
 {
-	const char *symfs = search->module->cache->symfs, *root = symfs ? symfs : "";
+	const char *symfs = module->cache->symfs, *root = symfs ? symfs : "";
 
-	return search->module->build_id &&
-	       (try_build_id(search, symfs, "", "/elf") ||
-		try_build_id(search, getenv("PERF_BUILDID_DIR"), "", "/elf") ||
-		try_build_id(search, getenv("HOME"), "/.debug", "/elf") ||
-		try_build_id(search, root, "/usr/lib", "") ||
-		try_build_id(search, root, "/usr/lib/debug", ""));
+	return module->build_id && (try_build_id(module, symfs, "", "/elf") ||
+				    try_build_id(module, getenv("PERF_BUILDID_DIR"), "", "/elf") ||
+				    try_build_id(module, getenv("HOME"), "/.debug", "/elf") ||
+				    try_build_id(module, root, "/usr/lib", "") ||
+				    try_build_id(module, root, "/usr/lib/debug", ""));
 }
 
 /* The argument of --binary, if it is a path; or if it is not, a file of that name here. */
-static bool try_wanted(struct search *search, bool as_path)
+static bool try_wanted(struct module *module, bool as_path)
 {
-	const char *wanted = search->module->cache->wanted;
-	char *path = wanted && search->module->counted && as_path == (strchr(wanted, '/') != NULL)
+	const char *wanted = module->cache->wanted;
+	char *path = wanted && module->counted && as_path == (strchr(wanted, '/') != NULL)
 			     ? realpath(wanted, NULL)
 			     : NULL;
 
-	return path && try_file(search, path);
+	return path && try_file(module, path);
 }
 
-static bool try_recorded_path(struct search *search)
+static bool try_recorded_path(struct module *module)
 {
-	const char *symfs = search->module->cache->symfs, *path = search->module->path;
+	const char *symfs = module->cache->symfs, *path = module->path;
 
 	if (!symfs)
-		return try_file(search, xstrdup(path));
-	return try_file(search, xasprintf("%s/%s", symfs, path + (*path == '/'))) ||
-	       try_file(search, xasprintf("%s/%s", symfs, base_name(path)));
+		return try_file(module, xstrdup(path));
+	return try_file(module, xasprintf("%s/%s", symfs, path + (*path == '/'))) ||
+	       try_file(module, xasprintf("%s/%s", symfs, base_name(path)));
 }
 
-bool find_binary(const struct module *module, struct binary *binary, struct error *error)
+bool module_find_binary(struct module *module)
 {
-	struct search search = {module, binary, error};
+	struct error *error = &module->failure;
 
 	if (!module_is_orderable(module->path))
 		return fail(error, "%s is not a program or library that a link could order",
 			    module->path);
-	if (try_wanted(&search, true) || try_recorded_path(&search) ||
-	    try_build_id_directories(&search) || (!error->message && try_wanted(&search, false))) {
+	if (try_wanted(module, true) || try_recorded_path(module) ||
+	    try_build_id_directories(module) || (!error->message && try_wanted(module, false))) {
 		error_release(error);
 		return true;
 	}

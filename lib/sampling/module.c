@@ -6,7 +6,6 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "binary/debuginfo.h"
-#include "sampling/find-binary.h"
 #include "sampling/remapped-code.h"
 
 static name_id intern(struct module_cache *cache, const char *text)
@@ -23,16 +22,14 @@ static bool is_wanted(const struct module_cache *cache, const struct module *mod
 /* In a pipe, the build-id can follow the mapping. */
 void module_cache_expect(struct module_cache *cache, const char *path, const char *build_id)
 {
-	const name_id key = intern(cache, path);
+	const name_id key = intern(cache, path), id = intern(cache, build_id);
 	const uint64_t *position = map_find(&cache->by_key, key, NONE);
 	struct module *earlier = position ? cache->modules[*position - 1] : NULL;
 
-	by_name_set(&cache->build_ids, key, intern(cache, build_id));
+	by_name_set(&cache->build_ids, key, id);
 	if (earlier && !earlier->tried && !earlier->build_id) {
-		const uint64_t same = *position;
-
-		earlier->build_id = xstrdup(build_id);
-		*map_at(&cache->by_key, key, intern(cache, build_id)) = same;
+		earlier->build_id = names_text(&cache->names, id);
+		*map_at(&cache->by_key, key, id) = earlier->number + UINT64_C(1);
 	}
 }
 
@@ -43,7 +40,7 @@ static struct module *add_module(struct module_cache *cache, name_id path, name_
 	module->cache = cache;
 	module->number = (uint32_t)cache->count;
 	module->path = names_text(&cache->names, path);
-	module->build_id = build_id == NONE ? NULL : xstrdup(names_text(&cache->names, build_id));
+	module->build_id = build_id == NONE ? NULL : names_text(&cache->names, build_id);
 	module->anonymous = is_anonymous_memory(module->path);
 	module->counted =
 		!module->anonymous && module_is_orderable(module->path) && is_wanted(cache, module);
@@ -104,34 +101,30 @@ struct module_share *module_cache_shares(const struct module_cache *cache, size_
 	return shares;
 }
 
-static void reset_counts(struct module *module)
-{
-	module->cost = module->samples = 0;
-	module->sightings = 0;
-	address_counts_release(&module->counts);
-	module->place_count = 0;
-	index_release(&module->place_index);
-	index_release(&module->site_index);
-}
-
 void module_cache_reset(struct module_cache *cache)
-{
-	for (size_t i = 0; i < cache->count; i++)
-		reset_counts(cache->modules[i]);
-}
-
-void module_cache_release(struct module_cache *cache)
 {
 	for (size_t i = 0; i < cache->count; i++) {
 		struct module *module = cache->modules[i];
 
-		reset_counts(module);
+		module->cost = module->samples = module->sightings = 0;
+		address_counts_release(&module->counts);
+		module->place_count = 0;
+		index_release(&module->place_index);
+		index_release(&module->site_index);
+	}
+}
+
+void module_cache_release(struct module_cache *cache)
+{
+	module_cache_reset(cache);
+	for (size_t i = 0; i < cache->count; i++) {
+		struct module *module = cache->modules[i];
+
 		cfi_release(&module->rules);
 		binary_release(&module->binary);
 		error_release(&module->failure);
 		free(module->places);
-		free(module->stamps.last);
-		free(module->build_id);
+		free(module->dedup.last);
 		free(module);
 	}
 	free(cache->modules);
@@ -148,7 +141,7 @@ const struct binary *module_binary(struct module *module)
 		module->cache->open(module);
 	} else if (!module->tried) {
 		module->tried = true;
-		module->opened = find_binary(module, &module->binary, &module->failure);
+		module->opened = module_find_binary(module);
 		if (module->opened && module->counted)
 			binary_find_symbols(&module->binary, module->cache->symfs);
 	}
@@ -203,18 +196,6 @@ uint32_t module_site(struct module *module, uint64_t offset)
 	return place;
 }
 
-const struct cfi_rule *module_cfi_rule(struct module *module, uint32_t position,
-				       const struct processor *processor)
-{
-	struct place *place = &module->places[position];
-
-	if (!place->has_rule)
-		place->rule =
-			cfi_rule_at(&module->rules, &module->binary, processor, place->address);
-	place->has_rule = true;
-	return &place->rule;
-}
-
 char *build_id_text(const unsigned char *bytes, size_t length)
 {
 	struct buffer text = {0};
@@ -226,5 +207,5 @@ char *build_id_text(const unsigned char *bytes, size_t length)
 	}
 	if (zero)
 		buffer_release(&text);
-	return zero ? NULL : buffer_detach(&text);
+	return text.text;
 }

@@ -31,9 +31,9 @@ struct place {
 
 struct module {
 	const struct module_cache *cache;
-	uint32_t number;  /* its position in the cache */
-	const char *path; /* as recorded */
-	char *build_id;	  /* as recorded, in hex; or NULL */
+	uint32_t number;      /* its position in the cache */
+	const char *path;     /* as recorded */
+	const char *build_id; /* as recorded, in hex; or NULL */
 	struct file_identity identity;
 	const struct module *covered; /* see sampling/remapped-code.h */
 	bool anonymous;
@@ -51,7 +51,7 @@ struct module {
 	struct place *places;
 	size_t place_count, place_capacity;
 	struct index place_index, site_index;
-	struct stamps stamps; /* of counts.calls */
+	struct edge_dedup dedup; /* of counts.calls */
 
 	/* Only a live recording has these, and lib/record releases them. */
 	struct stat file;	   /* as it was when it was first met */
@@ -69,7 +69,7 @@ struct module_cache {
 	const char *wanted;	     /* the argument of --binary; NULL counts all, "" none */
 	const char *wanted_build_id; /* a module with this one is wanted under any name; or NULL */
 	time_t recorded_by;	     /* when the recording was last written; 0 if unknown */
-	/* Opens a module and sets its tried and opened; NULL means sampling/find-binary.h. */
+	/* Opens a module and sets its tried and opened; NULL means module_find_binary. */
 	void (*open)(struct module *module);
 	struct module **modules;
 	size_t count, capacity;
@@ -95,16 +95,21 @@ struct module_share *module_cache_shares(const struct module_cache *cache, size_
 void module_cache_reset(struct module_cache *cache);
 void module_cache_release(struct module_cache *cache);
 
+/*
+ * Opens a path given with --binary, the recorded path, or a file in the directories that are
+ * indexed by build-id. A file of another build is refused.
+ */
+bool module_find_binary(struct module *module);
 /* Opens it on first use, with its symbols. NULL if it cannot be; failure then says why. */
 const struct binary *module_binary(struct module *module);
 /* The position in places of a file offset; NONE unless that is code in a file that we have. */
 uint32_t module_place(struct module *module, uint64_t offset);
 /* The same for a caller's address. These are few and recur, so their own index stays in cache. */
 uint32_t module_site(struct module *module, uint64_t offset);
-const struct cfi_rule *module_cfi_rule(struct module *module, uint32_t position,
-				       const struct processor *processor);
 
 /* Bytes as hex digits, for the caller to free; NULL if they are all zero. */
 char *build_id_text(const unsigned char *bytes, size_t length);
+/* perf pads a short build-id with zeros, and cuts a long one. The actual id may be NULL. */
+bool is_same_build(const char *recorded, const char *actual);
 
 #endif

@@ -69,13 +69,6 @@ static void add_caller(struct walk *walk, uint64_t site)
 		add_frame(walk, resolve(walk, site, false));
 }
 
-static void defer(struct walk *walk, uint64_t cookie)
-{
-	struct waiting *waiting = deferred_at(&walk->sampler->deferred, cookie, walk->event->tid);
-
-	waiting->weight = count_add(waiting->weight, walk->weight);
-}
-
 /* Markers divide a chain into contexts. Each starts at an interrupted instruction. */
 static void follow_chain(struct walk *walk, struct extent chain, bool in_user)
 {
@@ -83,7 +76,9 @@ static void follow_chain(struct walk *walk, struct extent chain, bool in_user)
 		const uint64_t entry = event_word(walk->event, chain, i);
 
 		if (entry == CONTEXT_USER_DEFERRED && i + 1 < chain.count) {
-			defer(walk, event_word(walk->event, chain, i + 1));
+			deferred_add(&walk->sampler->deferred,
+				     event_word(walk->event, chain, i + 1), walk->event->tid,
+				     walk->weight, false);
 			return;
 		}
 		if (entry >= (uint64_t)PERF_CONTEXT_MAX)
@@ -115,7 +110,7 @@ static void unwind(struct walk *walk)
 	}
 
 	const struct cfi_rule fallback = cfi_rule_of_frame_pointer(processor);
-	const struct cfi_rule *rule;
+	struct place *place;
 
 	do {
 		const struct code_address code = resolve(walk, unwinder.address, true);
@@ -123,9 +118,13 @@ static void unwind(struct walk *walk)
 		if (!walk->mapping)
 			return;
 		add_frame(walk, code);
-		rule = code.place == NONE ? &fallback
-					  : module_cfi_rule(code.module, code.place, processor);
-	} while (unwinder_step(&unwinder, rule));
+		place = code.place == NONE ? NULL : &code.module->places[code.place];
+		if (place && !place->has_rule) {
+			place->rule = cfi_rule_at(&code.module->rules, &code.module->binary,
+						  processor, place->address);
+			place->has_rule = true;
+		}
+	} while (unwinder_step(&unwinder, place ? &place->rule : &fallback));
 }
 
 /* In call-stack mode the hardware keeps just the calls that have not yet returned. */
@@ -214,7 +213,7 @@ static void add_mapping(struct sampler *sampler, const struct event *event)
 	free(build_id);
 }
 
-static bool is_relevant(const struct event *event)
+bool sampler_wants(const struct event *event)
 {
 	switch (event->type) {
 	case PERF_RECORD_MMAP:
@@ -233,7 +232,7 @@ static bool is_relevant(const struct event *event)
 
 void sampler_add(struct sampler *sampler, const struct event *event)
 {
-	if (!is_relevant(event))
+	if (!sampler_wants(event))
 		return;
 	if (event->type == PERF_RECORD_SAMPLE)
 		add_sample(sampler, event);
@@ -250,35 +249,8 @@ void sampler_add(struct sampler *sampler, const struct event *event)
 		add_mapping(sampler, event);
 }
 
-static void apply_due(struct sampler *sampler)
-{
-	for (const struct event *event; (event = queue_take(&sampler->queue));)
-		sampler_add(sampler, event);
-}
-
-void sampler_push(struct sampler *sampler, const struct event *event)
-{
-	if (is_relevant(event))
-		queue_push(&sampler->queue, event);
-	if (!event->time || sampler->queue.bytes > LIMIT_QUEUE_BYTES)
-		apply_due(sampler);
-}
-
-void sampler_end_round(struct sampler *sampler)
-{
-	queue_end_round(&sampler->queue);
-	apply_due(sampler);
-}
-
-void sampler_end(struct sampler *sampler)
-{
-	queue_end(&sampler->queue);
-	apply_due(sampler);
-}
-
 void sampler_reset(struct sampler *sampler)
 {
-	queue_drop_samples(&sampler->queue);
 	deferred_release(&sampler->deferred);
 	module_cache_reset(&sampler->modules);
 	sampler->samples = sampler->with_stack = sampler->with_branches = sampler->not_unwound = 0;
@@ -286,7 +258,6 @@ void sampler_reset(struct sampler *sampler)
 
 void sampler_release(struct sampler *sampler)
 {
-	queue_release(&sampler->queue);
 	deferred_release(&sampler->deferred);
 	spaces_release(&sampler->spaces);
 	module_cache_release(&sampler->modules);

@@ -152,14 +152,6 @@ static bool read_rule(Dwarf_CFI *table, const struct processor *processor, uint6
 	return true;
 }
 
-static Dwarf_CFI *eh_frame(struct cfi *cfi, const struct binary *binary)
-{
-	if (!cfi->tried_eh_frame)
-		cfi->eh_frame = dwarf_getcfi_elf(binary->elf);
-	cfi->tried_eh_frame = true;
-	return cfi->eh_frame;
-}
-
 /* libdw decompresses every debug section in place, so it gets a handle of its own. */
 static void open_debug_frame(struct cfi *cfi, const char *path)
 {
@@ -173,14 +165,6 @@ static void open_debug_frame(struct cfi *cfi, const char *path)
 	    binary_section(&(struct binary){.elf = cfi->debug_file}, ".debug_frame", &header))
 		cfi->debug = dwarf_begin_elf(cfi->debug_file, DWARF_C_READ, NULL);
 	close(fd);
-}
-
-static Dwarf_CFI *debug_frame(struct cfi *cfi, const struct binary *binary)
-{
-	if (!cfi->tried_debug_frame)
-		open_debug_frame(cfi, binary->debug_path ? binary->debug_path : binary->path);
-	cfi->tried_debug_frame = true;
-	return cfi->debug ? dwarf_getcfi(cfi->debug) : NULL;
 }
 
 struct cfi_rule cfi_rule_of_frame_pointer(const struct processor *processor)
@@ -224,8 +208,15 @@ struct cfi_rule cfi_rule_at(struct cfi *cfi, const struct binary *binary,
 {
 	struct cfi_rule rule = {0};
 
-	if (read_rule(eh_frame(cfi, binary), processor, address, &rule) ||
-	    read_rule(debug_frame(cfi, binary), processor, address, &rule))
+	if (!cfi->tried_eh_frame)
+		cfi->eh_frame = dwarf_getcfi_elf(binary->elf);
+	cfi->tried_eh_frame = true;
+	if (read_rule(cfi->eh_frame, processor, address, &rule))
+		return rule;
+	if (!cfi->tried_debug_frame)
+		open_debug_frame(cfi, binary->debug_path ? binary->debug_path : binary->path);
+	cfi->tried_debug_frame = true;
+	if (cfi->debug && read_rule(dwarf_getcfi(cfi->debug), processor, address, &rule))
 		return rule;
 
 	const struct symbol *function = binary_function_at(binary, address);

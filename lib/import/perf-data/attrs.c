@@ -59,13 +59,11 @@ bool attrs_add(struct attrs *attrs, struct cursor *cursor)
 	attr.sample_id_all = flags && has_flag(flags, FLAG_SAMPLE_ID_ALL, fields.swapped);
 	attr.branch_sample_type = cursor_u64(&fields);
 	attr.sample_regs_user = cursor_u64(&fields);
-
-	struct attr *added = xmalloc(sizeof *added);
-
-	*added = (struct attr){event_layout_of(&attr), default_name(&attr), NONE};
-	added->layout.swapped = cursor->swapped;
-	GROW(attrs->list, attrs->capacity, attrs->count + 1);
-	attrs->list[attrs->count++] = added;
+	if (!attrs->list)
+		attrs->list = xcalloc(LIMIT_EVENTS, sizeof *attrs->list);
+	attrs->list[attrs->count] =
+		(struct attr){event_layout_of(&attr), default_name(&attr), NONE};
+	attrs->list[attrs->count++].layout.swapped = cursor->swapped;
 	return true;
 }
 
@@ -87,8 +85,8 @@ struct attr *attrs_find(const struct attrs *attrs, uint64_t id)
 
 	/* The records that perf makes up have id 0. */
 	if (!position)
-		return attrs->count && (!id || attrs->count == 1) ? attrs->list[0] : NULL;
-	return attrs->list[*position];
+		return !id || attrs->count == 1 ? attrs->list : NULL;
+	return &attrs->list[*position];
 }
 
 /* perf makes sure that the id is in the same place for all events. 0 if there is none. */
@@ -110,22 +108,20 @@ static size_t id_offset(const struct event_layout *layout, bool sample, size_t s
 struct attr *attrs_of_record(const struct attrs *attrs, const unsigned char *record)
 {
 	if (attrs->count < 2)
-		return attrs->count ? attrs->list[0] : NULL;
+		return attrs->list;
 
-	const struct event_layout *layout = &attrs->list[0]->layout;
+	const struct event_layout *layout = &attrs->list->layout;
 	const bool sample = load_u32(record, layout->swapped) == PERF_RECORD_SAMPLE;
 	const size_t at = id_offset(layout, sample, load_u16(record + 6, layout->swapped));
 	struct attr *attr = attrs_find(attrs, at ? load_u64(record + at, layout->swapped) : 0);
 
-	return attr || sample ? attr : attrs->list[0];
+	return attr || sample ? attr : attrs->list;
 }
 
 void attrs_release(struct attrs *attrs)
 {
-	for (size_t i = 0; i < attrs->count; i++) {
-		free(attrs->list[i]->name);
-		free(attrs->list[i]);
-	}
+	for (size_t i = 0; i < attrs->count; i++)
+		free(attrs->list[i].name);
 	free(attrs->list);
 	map_release(&attrs->by_id);
 }

@@ -13,8 +13,8 @@ struct attr {
 
 /* Starts zeroed. An attr never moves. */
 struct attrs {
-	struct attr **list;
-	size_t count, capacity;
+	struct attr *list; /* with room for LIMIT_EVENTS */
+	size_t count;
 	struct map by_id;
 };
 

@@ -20,12 +20,26 @@ enum {
 
 struct reader {
 	struct data_header header;
-	struct sampler *sampler;
 	struct event_choice *choice;
+	struct queue queue;
 	struct map totals; /* each counter's last value, by id */
 	uint64_t samples, unknown_samples;
 	uint64_t time; /* of the last record */
 };
+
+static void apply_due(struct reader *reader)
+{
+	for (const struct event *event; (event = queue_take(&reader->queue));)
+		sampler_add(reader->header.sampler, event);
+}
+
+static void push(struct reader *reader, const struct event *event)
+{
+	if (sampler_wants(event))
+		queue_push(&reader->queue, event);
+	if (!event->time || reader->queue.bytes > LIMIT_QUEUE_BYTES)
+		apply_due(reader);
+}
 
 static void add_sample(struct reader *reader, struct attr *attr, const struct event *event)
 {
@@ -35,10 +49,12 @@ static void add_sample(struct reader *reader, struct attr *attr, const struct ev
 	const enum sample_action action = event_choice_action(reader->choice, attr->event);
 
 	reader->samples++;
-	if (action == SAMPLE_RESTART)
-		sampler_reset(reader->sampler);
+	if (action == SAMPLE_RESTART) {
+		queue_drop_samples(&reader->queue);
+		sampler_reset(reader->header.sampler);
+	}
 	if (action != SAMPLE_SKIP)
-		sampler_push(reader->sampler, event);
+		push(reader, event);
 }
 
 /* Under :S, a sample reads a group of counters, and each weighs what it gained since the last. */
@@ -67,8 +83,10 @@ static bool add_record(struct reader *reader, const unsigned char *record, bool 
 	const uint32_t type = load_u32(record, swapped);
 	struct event event;
 
-	if (type == RECORD_FINISHED_ROUND && !reader->header.has_siblings)
-		sampler_end_round(reader->sampler);
+	if (type == RECORD_FINISHED_ROUND && !reader->header.has_siblings) {
+		queue_end_round(&reader->queue);
+		apply_due(reader);
+	}
 	if (type >= RECORD_ATTR)
 		return data_header_add_record(&reader->header, record, swapped);
 
@@ -83,7 +101,7 @@ static bool add_record(struct reader *reader, const unsigned char *record, bool 
 	if (event.time)
 		reader->time = event.time;
 	if (type != PERF_RECORD_SAMPLE)
-		sampler_push(reader->sampler, &event);
+		push(reader, &event);
 	else if (event.sample.counters.count)
 		add_counters(reader, &event);
 	else
@@ -101,55 +119,37 @@ static bool read_records(struct reader *reader, struct stream *stream, uint64_t 
 	return !count;
 }
 
-struct sibling {
-	struct stream stream;
-	uint64_t time;
-};
-
-static void close_sibling(struct sibling *sibling)
+/*
+ * The files data.0, data.1 and so on of perf record --threads have no rounds. The one that is
+ * furthest behind in time is read next, and the queue sorts the records.
+ */
+static void read_siblings(struct reader *reader, const struct stream *first, struct error *error)
 {
-	input_close(sibling->stream.input);
-	stream_release(&sibling->stream);
-}
+	struct stream *siblings = xcalloc(LIMIT_SIBLINGS, sizeof *siblings);
+	size_t count = 0;
 
-static struct sibling *open_siblings(const struct stream *first, size_t *count, struct error *error)
-{
-	struct sibling *siblings = xcalloc(LIMIT_SIBLINGS, sizeof *siblings);
-
-	for (*count = 0; *count < LIMIT_SIBLINGS; ++*count) {
-		char *path = xasprintf("%s.%zu", input_name(first->input), *count);
+	while (count < LIMIT_SIBLINGS) {
+		char *path = xasprintf("%s.%zu", input_name(first->input), count);
 		struct input *input =
-			!*count || access(path, F_OK) == 0 ? input_open(path, error) : NULL;
+			!count || access(path, F_OK) == 0 ? input_open(path, error) : NULL;
 
 		free(path);
 		if (!input)
 			break;
-		siblings[*count].stream = (struct stream){
+		siblings[count++] = (struct stream){
 			.input = input, .end = UINT64_MAX, .swapped = first->swapped};
 	}
-	return siblings;
-}
-
-/*
- * The files data.0, data.1 and so on of perf record --threads have no rounds. The one that is
- * furthest behind in time is read next, and the sampler's queue sorts the records.
- */
-static void read_siblings(struct reader *reader, const struct stream *first, struct error *error)
-{
-	size_t count;
-	struct sibling *siblings = open_siblings(first, &count, error);
-
 	while (count) {
-		struct sibling *behind = siblings;
+		struct stream *behind = siblings;
 
 		for (size_t i = 1; i < count; i++)
 			if (siblings[i].time < behind->time)
 				behind = &siblings[i];
-		if (!error->status &&
-		    read_records(reader, &behind->stream, RECORDS_IN_A_TURN, error)) {
+		if (!error->status && read_records(reader, behind, RECORDS_IN_A_TURN, error)) {
 			behind->time = reader->time;
 		} else {
-			close_sibling(behind);
+			input_close(behind->input);
+			stream_release(behind);
 			*behind = siblings[--count];
 		}
 	}
@@ -233,7 +233,7 @@ static bool check_samples(const struct reader *reader, const char *name, struct 
 bool data_read(struct input *input, struct sampler *sampler, struct event_choice *choice,
 	       struct error *error)
 {
-	struct reader reader = {.header.sampler = sampler, .sampler = sampler, .choice = choice};
+	struct reader reader = {.header.sampler = sampler, .choice = choice};
 	struct stream stream = {.input = input, .end = UINT64_MAX};
 	struct stat status;
 
@@ -244,8 +244,11 @@ bool data_read(struct input *input, struct sampler *sampler, struct event_choice
 		read_records(&reader, &stream, UINT64_MAX, error);
 	if (!error->status && reader.header.has_siblings)
 		read_siblings(&reader, &stream, error);
-	if (!error->status && check_samples(&reader, input_name(input), error))
-		sampler_end(sampler);
+	if (!error->status && check_samples(&reader, input_name(input), error)) {
+		queue_end(&reader.queue);
+		apply_due(&reader);
+	}
+	queue_release(&reader.queue);
 	if (stream.input != input)
 		input_close(stream.input);
 	stream_release(&stream);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/string-list.h"
 
 enum {
 	FILE_HEADER_BYTES = 104,
@@ -80,16 +81,10 @@ static bool read_event_names(struct attrs *attrs, struct cursor *cursor)
 
 		if (!name)
 			return false;
-		attr_rename(attrs->list[i], name);
+		attr_rename(&attrs->list[i], name);
 		cursor_take(cursor, ids, 8);
 	}
 	return !cursor->overrun;
-}
-
-static bool needs_content(uint64_t feature)
-{
-	return feature == FEATURE_BUILD_IDS || feature == FEATURE_ARCHITECTURE ||
-	       feature == FEATURE_EVENT_NAMES;
 }
 
 static bool read_feature(struct data_header *header, uint64_t feature, struct cursor *cursor)
@@ -157,9 +152,8 @@ struct file {
 	struct stream *stream;
 	uint64_t size;
 	struct error *error;
-	unsigned char **blocks; /* the sections that were loaded */
-	size_t block_count, block_capacity;
-	uint64_t loaded; /* their bytes in all, since sections can overlap */
+	struct string_list blocks; /* owns the sections that were loaded */
+	uint64_t loaded;	   /* their bytes in all, since sections can overlap */
 };
 
 static struct section take_section(struct cursor *cursor)
@@ -188,10 +182,10 @@ static bool load(struct file *file, struct section section, struct cursor *curso
 	if ((file->loaded += section.size) > LIMIT_SECTION_BYTES)
 		return fail_at(file, section.offset, "the header is over the limit of 64 MiB");
 
-	unsigned char *bytes = xmalloc((size_t)section.size + 1);
+	void *bytes = xmalloc((size_t)section.size + 1);
 
-	GROW(file->blocks, file->block_capacity, file->block_count + 1);
-	cursor->bytes = file->blocks[file->block_count++] = bytes;
+	string_list_take(&file->blocks, bytes);
+	cursor->bytes = bytes;
 	cursor->size = (size_t)section.size;
 	return pread(input_seekable_fd(file->stream->input), bytes, cursor->size,
 		     (off_t)section.offset) == (ssize_t)cursor->size ||
@@ -199,27 +193,25 @@ static bool load(struct file *file, struct section section, struct cursor *curso
 }
 
 /* An entry is an attr, and then where its ids are. */
-static bool read_attr(struct file *file, struct cursor *table, uint64_t entry_size, uint64_t offset)
-{
-	struct cursor attr = take_part(table, entry_size - SECTION_BYTES), ids;
-	const struct section section = take_section(table);
-
-	if (table->overrun || !attrs_add(&file->header->attrs, &attr))
-		return fail_at(file, offset, "an event is malformed, or past the limit of 4096");
-	if (!load(file, section, &ids))
-		return false;
-	attrs_add_ids(&file->header->attrs, &ids);
-	return true;
-}
-
 static bool read_attrs(struct file *file, struct section section, uint64_t entry_size)
 {
-	struct cursor table;
-	bool ok = load(file, section, &table);
+	struct cursor table, ids;
 
-	while (ok && table.at < table.size)
-		ok = read_attr(file, &table, entry_size, section.offset + table.at);
-	return ok;
+	if (!load(file, section, &table))
+		return false;
+	while (table.at < table.size) {
+		const uint64_t offset = section.offset + table.at;
+		struct cursor attr = take_part(&table, entry_size - SECTION_BYTES);
+		const struct section id_section = take_section(&table);
+
+		if (table.overrun || !attrs_add(&file->header->attrs, &attr))
+			return fail_at(file, offset,
+				       "an event is malformed, or past the limit of 4096");
+		if (!load(file, id_section, &ids))
+			return false;
+		attrs_add_ids(&file->header->attrs, &ids);
+	}
+	return true;
 }
 
 static bool read_feature_section(struct file *file, unsigned feature, struct section section)
@@ -229,7 +221,8 @@ static bool read_feature_section(struct file *file, unsigned feature, struct sec
 	file->header->has_siblings |= feature == FEATURE_DIRECTORY;
 	if (!check_section(file, section))
 		return false;
-	if (!needs_content(feature))
+	if (feature != FEATURE_BUILD_IDS && feature != FEATURE_ARCHITECTURE &&
+	    feature != FEATURE_EVENT_NAMES)
 		section.size = 0;
 	return load(file, section, &content) &&
 	       (read_feature(file->header, feature, &content) ||
@@ -237,36 +230,27 @@ static bool read_feature_section(struct file *file, unsigned feature, struct sec
 }
 
 /*
- * The feature bits are stored in longs, so a 32-bit big-endian writer swaps the halves of each
- * 64-bit word. perf always sets FEATURE_HOST, and its position shows whether that happened.
+ * A table after the records has a section for each bit that is set.
+ *
+ * The bits are stored in longs, so a 32-bit big-endian writer swaps the halves of each 64-bit
+ * word. perf always sets FEATURE_HOST, and its position shows whether that happened.
  */
-static size_t take_feature_bits(struct cursor *cursor, uint64_t *bits)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < FEATURE_WORDS; i++)
-		bits[i] = cursor_u64(cursor);
-
-	const bool halves = !(*bits >> FEATURE_HOST & 1) && *bits >> (32 + FEATURE_HOST) & 1;
-
-	for (size_t i = 0; i < FEATURE_WORDS; i++) {
-		if (halves)
-			bits[i] = bits[i] << 32 | bits[i] >> 32;
-		count += (size_t)__builtin_popcountll(bits[i]);
-	}
-	return count;
-}
-
-/* A table after the records has a section for each bit that is set. */
 static bool read_features(struct file *file, struct cursor *start, uint64_t offset)
 {
-	uint64_t bits[FEATURE_WORDS];
-	const size_t count = take_feature_bits(start, bits);
+	uint64_t bits[FEATURE_WORDS], count = 0;
 	struct cursor table;
+
+	for (size_t i = 0; i < FEATURE_WORDS; i++) {
+		bits[i] = cursor_u64(start);
+		count += (uint64_t)__builtin_popcountll(bits[i]);
+	}
+
+	const unsigned swap =
+		!(*bits >> FEATURE_HOST & 1) && *bits >> (32 + FEATURE_HOST) & 1 ? 32 : 0;
 	bool ok = load(file, (struct section){offset, count * SECTION_BYTES}, &table);
 
 	for (unsigned feature = 0; ok && feature < 64 * FEATURE_WORDS; feature++)
-		if (bits[feature / 64] >> feature % 64 & 1)
+		if (bits[feature / 64] >> (feature % 64 ^ swap) & 1)
 			ok = read_feature_section(file, feature, take_section(&table));
 	return ok;
 }
@@ -303,8 +287,6 @@ bool data_header_read_file(struct data_header *header, struct stream *stream, st
 	const bool ok = load(&file, (struct section){0, FILE_HEADER_BYTES}, &start) &&
 			read_sections(&file, &start);
 
-	for (size_t i = 0; i < file.block_count; i++)
-		free(file.blocks[i]);
-	free(file.blocks);
+	string_list_release(&file.blocks);
 	return ok;
 }

@@ -29,6 +29,7 @@ struct stream {
 	bool swapped;
 
 	uint64_t offset; /* of the last record, or of the one that it was packed in */
+	uint64_t time;	 /* the reader's note of how far the records have got */
 	struct decompressor *decompressor;
 	struct span packed;
 	unsigned char *unpacked;

@@ -26,7 +26,7 @@ struct translation {
 	struct map *addresses;
 	struct name_lookup lookup;
 	struct map keys;    /* from a printed symbol to its key there */
-	struct map in_page; /* from a key and a place in a page to a function, plus 1 */
+	struct map in_page; /* from a key and an offset in a page to a function, plus 1 */
 	uint64_t *biases;   /* where processes loaded the binary, in rising order */
 	size_t bias_count, bias_capacity;
 	size_t fits, misfits;
@@ -112,8 +112,8 @@ static const struct symbol *find_by_offset(const struct translation *state,
 }
 
 /* perf can spell a template otherwise than we do. The offset within a function still shows it. */
-static bool place_respelled(const struct translation *state, const struct point *point,
-			    uint64_t *address)
+static bool translate_respelled(const struct translation *state, const struct point *point,
+				uint64_t *address)
 {
 	for (enum address_kind kind = 0; point->offset && kind < ADDRESS_KINDS; kind++) {
 		const struct symbol *function = read_as(state, point, kind, address);
@@ -125,8 +125,8 @@ static bool place_respelled(const struct translation *state, const struct point 
 	return false;
 }
 
-static bool place_named(struct translation *state, const struct point *point, name_id key,
-			uint64_t *address)
+static bool translate_named(struct translation *state, const struct point *point, name_id key,
+			    uint64_t *address)
 {
 	const struct symbol *function;
 
@@ -139,14 +139,14 @@ static bool place_named(struct translation *state, const struct point *point, na
 	}
 	function = find_by_offset(state, point, key);
 	if (!function || point->offset > function->size)
-		return place_respelled(state, point, address);
+		return translate_respelled(state, point, address);
 	*address = function->address + point->offset;
 	state->votes[point->origin][AS_LOADED]++;
 	return true;
 }
 
 /* A name that the binary lacks is no misfit: text without modules has libraries' names too. */
-static void place_all_named(struct translation *state, struct group points)
+static void translate_all_named(struct translation *state, struct group points)
 {
 	size_t count = 0;
 
@@ -160,7 +160,7 @@ static void place_all_named(struct translation *state, struct group points)
 		const name_id key = (name_id)*map_find(&state->keys, point->symbol, 0);
 		const bool known = name_lookup_get(&state->lookup, key).count;
 
-		if (!place_named(state, point, key, &address)) {
+		if (!translate_named(state, point, key, &address)) {
 			state->misfits += known && !point->inlined;
 			continue;
 		}
@@ -193,7 +193,7 @@ static void vote_on_nameless(struct translation *state, struct group points)
 	}
 }
 
-static void place_all_nameless(struct translation *state, struct group points)
+static void translate_all_nameless(struct translation *state, struct group points)
 {
 	vote_on_nameless(state, points);
 	for (size_t i = 0; i < points.count; i++) {
@@ -217,13 +217,13 @@ bool translate_addresses(const struct frame_counts *counts, struct group points,
 				    .lookup.every_function = true};
 
 	look_up_names(&state, points);
-	place_all_named(&state, points);
+	translate_all_named(&state, points);
 
 	const bool fits =
 		(state.fits || !state.keys.count) && state.misfits * TOLERANCE <= state.fits;
 
 	if (fits)
-		place_all_nameless(&state, points);
+		translate_all_nameless(&state, points);
 	name_lookup_release(&state.lookup);
 	map_release(&state.keys);
 	map_release(&state.in_page);

@@ -2,7 +2,6 @@
 #ifndef IMPORT_PERF_SCRIPT_ADDRESS_TRANSLATION_H
 #define IMPORT_PERF_SCRIPT_ADDRESS_TRANSLATION_H
 
-#include "base/group-by.h"
 #include "import/perf-script/frame-counts.h"
 
 /*

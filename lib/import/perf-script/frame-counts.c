@@ -63,7 +63,7 @@ void frame_counts_guess(struct frame_counts *counts, uint32_t point, struct modu
 }
 
 void frame_counts_call(struct frame_counts *counts, uint32_t site, uint32_t callee, uint64_t weight,
-		       uint64_t stamp)
+		       uint64_t stack)
 {
 	struct point *from = &counts->points[site];
 	const struct point *to = &counts->points[callee];
@@ -73,13 +73,48 @@ void frame_counts_call(struct frame_counts *counts, uint32_t site, uint32_t call
 					       : NULL;
 
 	if (!last || last->a != site || last->b != function)
-		from->last_call = stamps_find(&counts->stamps, &counts->calls, site, function);
-	stamps_add(&counts->stamps, &counts->calls, from->last_call, weight, stamp);
+		from->last_call = edge_dedup_find(&counts->dedup, &counts->calls, site, function);
+	edge_dedup_add(&counts->dedup, &counts->calls, from->last_call, weight, stack);
+}
+
+/* A point of a skipped sample may have no module. Its key is 0, and a module's its number + 1. */
+static size_t key_of_point(const void *context, size_t position)
+{
+	const struct frame_counts *counts = context;
+	const struct module *module = counts->points[position].module;
+
+	return module ? module->number + (size_t)1 : 0;
+}
+
+static size_t key_of_call(const void *context, size_t position)
+{
+	const struct frame_counts *counts = context;
+
+	return key_of_point(counts, (size_t)counts->calls.entries[position].a);
+}
+
+static size_t key_of_branch(const void *context, size_t position)
+{
+	const struct frame_counts *counts = context;
+
+	return key_of_point(counts, (size_t)counts->branches.entries[position].a);
+}
+
+void frame_counts_group(struct frame_counts *counts, size_t module_count)
+{
+	const size_t keys = module_count + 1;
+
+	groups_init(&counts->module_points, keys, counts->count, key_of_point, counts);
+	groups_init(&counts->module_calls, keys, counts->calls.count, key_of_call, counts);
+	groups_init(&counts->module_branches, keys, counts->branches.count, key_of_branch, counts);
 }
 
 void frame_counts_reset(struct frame_counts *counts)
 {
-	map_reset(&counts->costs);
+	for (size_t i = 0; i < counts->count; i++) {
+		counts->points[i].cost = 0;
+		counts->points[i].seen = false;
+	}
 	map_reset(&counts->calls);
 	map_reset(&counts->branches);
 }
@@ -90,8 +125,10 @@ void frame_counts_release(struct frame_counts *counts)
 	free(counts->points);
 	index_release(&counts->index);
 	map_release(&counts->functions);
-	map_release(&counts->costs);
 	map_release(&counts->calls);
 	map_release(&counts->branches);
-	free(counts->stamps.last);
+	free(counts->dedup.last);
+	groups_release(&counts->module_points);
+	groups_release(&counts->module_calls);
+	groups_release(&counts->module_branches);
 }

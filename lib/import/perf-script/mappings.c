@@ -1,13 +1,16 @@
 #include "import/perf-script/mappings.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
+#include <stdio.h>
 
-#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "sampling/remapped-code.h"
 
-/* Has every process's mappings, for the threads and children that the text does not explain. */
+/*
+ * Has every process's mappings, for the threads and children that the text does not explain.
+ * perf prints this pid, as -1, where it means no process.
+ */
 #define ANY_PID UINT32_MAX
 
 /* Notes a part of what the process now has where it mapped the printed memory. */
@@ -33,56 +36,54 @@ static void add_part(struct text_mappings *mappings, const struct mapping *print
 	spaces_map(&mappings->copies, printed->module->number, part);
 }
 
-static void add_mapping(struct text_mappings *mappings, const struct printed_mapping *printed)
+/* MMAP or MMAP2, then PID/TID: [0xSTART(0xLENGTH) @ OFFSET <BUILD-ID>]: r-xp PATH */
+static void add_mapping(struct text_mappings *mappings, const char *text)
 {
 	struct module_cache *modules = &mappings->sampler->modules;
 	struct spaces *spaces = &mappings->sampler->spaces;
-
-	if (slice_length(printed->build_id) > 2) {
-		char *build_id = xstrndup(printed->build_id.start, slice_length(printed->build_id));
-
-		module_cache_expect(modules, printed->path, build_id);
-		free(build_id);
-	}
-
-	const struct mapping mapping = {printed->start, printed->start + printed->length,
-					printed->offset,
-					module_cache_get(modules, printed->path, NULL, NULL)};
+	const char *tail = strstr(text, "]: ");
+	char build_id[129] = "", permissions[8];
+	struct mapping mapping;
 	const struct mapping *part;
+	uint64_t length;
+	uint32_t pid;
+	int path;
 
-	spaces_map_keeping_moved(spaces, modules, printed->pid, mapping);
+	if (sscanf(text,
+		   "%*s %10" SCNu32 "%*[^[][%18" SCNx64 "(%18" SCNx64 ") @ %18" SCNx64
+		   " <%128[0-9a-f]",
+		   &pid, &mapping.start, &length, &mapping.offset, build_id) < 4 ||
+	    pid == ANY_PID)
+		return;
+	if (!tail || sscanf(tail, "]: %7s %n", permissions, &path) != 1 || !tail[path] ||
+	    !strchr(permissions, 'x'))
+		return;
+	if (strlen(build_id) > 2)
+		module_cache_expect(modules, tail + path, build_id);
+	mapping.end = mapping.start + length;
+	mapping.module = module_cache_get(modules, tail + path, NULL, NULL);
+	spaces_map_keeping_moved(spaces, modules, pid, mapping);
 	for (uint64_t at = mapping.start;
-	     (part = space_find_from(spaces_find(spaces, printed->pid), at)) &&
-	     part->start < mapping.end;) {
+	     (part = space_find_from(spaces_find(spaces, pid), at)) && part->start < mapping.end;) {
 		at = part->end;
 		add_part(mappings, &mapping, *part);
 	}
-}
-
-/* The number that follows the first such mark. */
-static bool pid_after(const char *text, const char *mark, uint32_t *pid)
-{
-	const char *at = strstr(text, mark);
-	uint64_t value = 0;
-	const bool found = at && (at += strlen(mark), scan_decimal(&at, &value));
-
-	*pid = (uint32_t)value;
-	return found;
 }
 
 /* The other records are COMM exec: NAME:PID/TID and FORK(PID:TID):(PARENT:TID). */
 void text_mappings_add(struct text_mappings *mappings, const char *text)
 {
 	struct spaces *spaces = &mappings->sampler->spaces;
-	struct printed_mapping printed;
 	uint32_t pid, parent;
 
-	if (parse_mapping(text, &printed))
-		add_mapping(mappings, &printed);
-	else if (after_prefix(text, "COMM exec:") && pid_after(strrchr(text, ':'), ":", &pid))
+	if (after_prefix(text, "MMAP ") || after_prefix(text, "MMAP2 "))
+		add_mapping(mappings, text);
+	else if (after_prefix(text, "COMM exec:") &&
+		 sscanf(strrchr(text, ':'), ":%10" SCNu32, &pid) == 1 && pid != ANY_PID)
 		spaces_exec(spaces, pid);
-	else if (after_prefix(text, "FORK(") && pid_after(text, "(", &pid) &&
-		 pid_after(text, "):(", &parent) && pid != parent)
+	else if (after_prefix(text, "FORK(") &&
+		 sscanf(text, "FORK(%10" SCNu32 "%*[^)]):(%10" SCNu32, &pid, &parent) == 2 &&
+		 pid != parent && pid != ANY_PID && parent != ANY_PID)
 		spaces_fork(spaces, parent, pid);
 }
 
@@ -106,13 +107,14 @@ static const struct mapping *find_loaded(const struct spaces *spaces, uint32_t p
 static const struct mapping *find_moved(const struct text_mappings *mappings, uint32_t pid,
 					uint64_t address, const struct module *module)
 {
-	uint32_t owner;
-	const bool owned = pid_after(module->path, "/tmp/perf-", &owner);
+	const char *digits = after_prefix(module->path, "/tmp/perf-");
+	uint64_t owner = pid;
+	const bool owned = digits && scan_decimal(&digits, &owner);
 	const struct mapping *mapping =
 		owned ? NULL : space_find(spaces_find(&mappings->copies, module->number), address);
 
 	if (!mapping)
-		mapping = find_loaded(&mappings->sampler->spaces, owned ? owner : pid, address);
+		mapping = find_loaded(&mappings->sampler->spaces, (uint32_t)owner, address);
 	return mapping && (!mapping->module->anonymous || mapping->module->covered) ? mapping
 										    : NULL;
 }

@@ -1,170 +1,76 @@
 #include "import/perf-script/resolve.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "import/common/remangle.h"
 #include "import/perf-script/address-translation.h"
 #include "sampling/count.h"
-
-struct grouping {
-	const struct frame_counts *counts;
-	const struct map *map;
-	bool by_second;
-};
-
-/* A point of a skipped sample may have no module. Its key is 0, and a module's its number + 1. */
-static size_t key_of_point(const void *context, size_t position)
-{
-	const struct module *module =
-		((const struct frame_counts *)context)->points[position].module;
-
-	return module ? module->number + (size_t)1 : 0;
-}
-
-static size_t key_of_entry(const void *context, size_t position)
-{
-	const struct grouping *grouping = context;
-	const struct map_entry *entry = &grouping->map->entries[position];
-
-	return key_of_point(grouping->counts, (size_t)(grouping->by_second ? entry->b : entry->a));
-}
 
 static struct group of_module(const struct groups *groups, const struct module *module)
 {
 	return groups_get(groups, module->number + (size_t)1);
 }
 
-void by_module_init(struct by_module *text, const struct frame_counts *counts, size_t module_count)
-{
-	const size_t keys = module_count + 1;
-
-	text->counts = counts;
-	groups_init(&text->points, keys, counts->count, key_of_point, counts);
-	groups_init(&text->costs, keys, counts->costs.count, key_of_entry,
-		    &(struct grouping){counts, &counts->costs, false});
-	groups_init(&text->calls, keys, counts->calls.count, key_of_entry,
-		    &(struct grouping){counts, &counts->calls, false});
-	groups_init(&text->branches_from, keys, counts->branches.count, key_of_entry,
-		    &(struct grouping){counts, &counts->branches, false});
-	groups_init(&text->branches_to, keys, counts->branches.count, key_of_entry,
-		    &(struct grouping){counts, &counts->branches, true});
-}
-
-void by_module_release(struct by_module *text)
-{
-	groups_release(&text->points);
-	groups_release(&text->costs);
-	groups_release(&text->calls);
-	groups_release(&text->branches_from);
-	groups_release(&text->branches_to);
-}
-
-/* Calls handle with each of the module's entries in a map. */
-static void each(const struct groups *groups, const struct map *map, const struct module *module,
-		 void (*handle)(void *context, const struct map_entry *entry), void *context)
-{
-	const struct group group = of_module(groups, module);
-
-	for (size_t i = 0; i < group.count; i++)
-		handle(context, &map->entries[group.members[i]]);
-}
-
-struct handlers {
-	void (*cost)(void *context, const struct map_entry *entry);
-	void (*call)(void *context, const struct map_entry *entry);
-	void (*branch)(void *context, const struct map_entry *entry);
-	void (*target)(void *context, const struct map_entry *entry);
-};
-
-static void handle_counts(const struct by_module *text, const struct module *module,
-			  const struct handlers *handlers, void *context)
-{
-	each(&text->costs, &text->counts->costs, module, handlers->cost, context);
-	each(&text->calls, &text->counts->calls, module, handlers->call, context);
-	each(&text->branches_from, &text->counts->branches, module, handlers->branch, context);
-	each(&text->branches_to, &text->counts->branches, module, handlers->target, context);
-}
-
-struct by_names {
-	const struct frame_counts *counts;
-	const struct module *module;
-	struct profile *profile;
-	uint64_t nameless;
-};
-
 /* Notes that the point's function ran. NONE if it has no name, or is in another module. */
-static name_id function_at(struct by_names *state, uint64_t position)
+static name_id function_at(const struct frame_counts *counts, uint64_t position,
+			   const struct module *module, struct profile *profile)
 {
-	const struct point *point = position == NONE ? NULL : &state->counts->points[position];
+	const struct point *point = position == NONE ? NULL : &counts->points[position];
 
-	if (!point || point->module != state->module || point->symbol == NONE)
+	if (!point || point->module != module || point->symbol == NONE)
 		return NONE;
 
-	const struct name symbol = state->counts->symbols.entries[point->symbol];
-	const name_id name = profile_name(state->profile, symbol.text, symbol.length);
+	const struct name symbol = counts->symbols.entries[point->symbol];
+	const name_id name = profile_name(profile, symbol.text, symbol.length);
 
-	profile_mark_as_run(state->profile, name);
+	profile_mark_as_run(profile, name);
 	return name;
 }
 
-static void name_cost(void *context, const struct map_entry *cost)
+static void add_named_call(const struct frame_counts *counts, const struct map_entry *call,
+			   const struct module *module, struct profile *profile)
 {
-	struct by_names *state = context;
-	const name_id name = function_at(state, cost->a);
-
-	if (name == NONE)
-		state->nameless = count_add(state->nameless, cost->value);
-	else if (cost->value)
-		profile_add_cost(state->profile, profile_frame(state->profile, name), NO_LOCATION,
-				 cost->value);
-}
-
-static void name_call(void *context, const struct map_entry *call)
-{
-	struct by_names *state = context;
-	const name_id caller = function_at(state, call->a), callee = function_at(state, call->b);
+	const name_id caller = function_at(counts, call->a, module, profile);
+	const name_id callee = function_at(counts, call->b, module, profile);
 
 	if (caller != NONE && callee != NONE)
-		profile_add_named_call(state->profile, caller, callee, call->value);
+		profile_add_named_call(profile, caller, callee, call->value);
 }
 
-static void name_branch(void *context, const struct map_entry *branch)
-{
-	struct by_names *state = context;
-
-	if (state->counts->points[branch->b].offset == 0)
-		name_call(state, branch);
-	else
-		function_at(state, branch->a);
-}
-
-static void name_target(void *context, const struct map_entry *branch)
-{
-	function_at(context, branch->b);
-}
-
-uint64_t resolve_by_name(const struct by_module *text, const struct module *module,
+uint64_t resolve_by_name(const struct frame_counts *counts, const struct module *module,
 			 struct profile *profile)
 {
-	static const struct handlers handlers = {name_cost, name_call, name_branch, name_target};
-	struct by_names state = {text->counts, module, profile, 0};
+	const struct group points = of_module(&counts->module_points, module);
+	const struct group calls = of_module(&counts->module_calls, module);
+	const struct group branches = of_module(&counts->module_branches, module);
+	uint64_t nameless = 0;
 
-	handle_counts(text, module, &handlers, &state);
-	return state.nameless;
+	for (size_t i = 0; i < points.count; i++) {
+		const struct point *point = &counts->points[points.members[i]];
+		const name_id name =
+			point->seen ? function_at(counts, points.members[i], module, profile)
+				    : NONE;
+
+		if (name == NONE)
+			nameless = count_add(nameless, point->cost);
+		else if (point->cost)
+			profile_add_cost(profile, profile_frame(profile, name), NO_LOCATION,
+					 point->cost);
+	}
+	for (size_t i = 0; i < calls.count; i++)
+		add_named_call(counts, &counts->calls.entries[calls.members[i]], module, profile);
+	for (size_t i = 0; i < branches.count; i++) {
+		const struct map_entry *branch = &counts->branches.entries[branches.members[i]];
+
+		if (counts->points[branch->b].offset == 0)
+			add_named_call(counts, branch, module, profile);
+	}
+	return nameless;
 }
 
-struct by_addresses {
-	struct module *module;
-	struct map addresses; /* by point */
-	uint64_t unplaced, stamp;
-	size_t before_call, after_call; /* the callers that were printed there */
-};
-
-static struct code_address code_address_at(struct by_addresses *state, uint64_t point, int shift)
+/* addresses has the link-time addresses of the module's points. */
+static struct code_address code_at(struct module *module, const struct map *addresses,
+				   uint64_t point, int shift)
 {
-	const uint64_t *address = map_find(&state->addresses, point, 0);
-	struct module *module = state->module;
+	const uint64_t *address = map_find(addresses, point, 0);
 	size_t length;
 	const unsigned char *code =
 		address ? binary_bytes(&module->binary, *address + (uint64_t)shift, &length) : NULL;
@@ -174,75 +80,79 @@ static struct code_address code_address_at(struct by_addresses *state, uint64_t 
 		code ? module_place(module, (uint64_t)(code - module->binary.image)) : NONE};
 }
 
-static void place_cost(void *context, const struct map_entry *cost)
+/* Returns the cost that has no address in the module. */
+static uint64_t add_costs(const struct frame_counts *counts, struct module *module,
+			  const struct map *addresses)
 {
-	struct by_addresses *state = context;
-	const struct code_address at = code_address_at(state, cost->a, 0);
+	const struct group points = of_module(&counts->module_points, module);
+	uint64_t unplaced = 0;
 
-	count_presence(at);
-	if (at.place == NONE)
-		state->unplaced = count_add(state->unplaced, cost->value);
-	else if (cost->value)
-		address_counts_add_cost(&at.module->counts, at.module->places[at.place].address,
-					cost->value);
-}
+	for (size_t i = 0; i < points.count; i++) {
+		const struct point *point = &counts->points[points.members[i]];
 
-/* From the first byte of an x86 call to its last. */
-enum {
-	ACROSS_CALL = 4
-};
+		if (!point->seen)
+			continue;
 
-static void note_call_position(void *context, const struct map_entry *call)
-{
-	struct by_addresses *state = context;
+		const struct code_address at = code_at(module, addresses, points.members[i], 0);
 
-	state->before_call += code_address_ends_call(code_address_at(state, call->a, ACROSS_CALL));
-	state->after_call += code_address_ends_call(code_address_at(state, call->a, -1)) ||
-			     code_address_ends_call(code_address_at(state, call->a, 0));
+		count_presence(at);
+		if (at.place == NONE)
+			unplaced = count_add(unplaced, point->cost);
+		else if (point->cost)
+			address_counts_add_cost(&module->counts, module->places[at.place].address,
+						point->cost);
+	}
+	return unplaced;
 }
 
 /*
  * perf prints a return address; or the byte before it, if it did the unwinding; or the start of
- * the call, if the stack came from branch records.
+ * the call, if the stack came from branch records. The code at the callers shows which.
  */
-static void place_call(void *context, const struct map_entry *call)
+static void add_calls(const struct frame_counts *counts, struct module *module,
+		      const struct map *addresses)
 {
-	struct by_addresses *state = context;
-	const bool at_start = state->before_call > state->after_call;
-	const struct code_address direct =
-		code_address_at(state, call->a, at_start ? ACROSS_CALL : 0);
-	const struct code_address site =
-		code_address_ends_call(direct) ? direct
-					       : code_address_at(state, call->a, at_start ? 0 : -1);
+	const int across_call = 4; /* from the first byte of an x86 call to its last */
+	const struct group calls = of_module(&counts->module_calls, module);
+	size_t before = 0, after = 0;
 
-	count_presence(site);
-	count_call(site, code_address_at(state, call->b, 0), call->value, ++state->stamp);
+	for (size_t i = 0; i < calls.count; i++) {
+		const uint64_t caller = counts->calls.entries[calls.members[i]].a;
+
+		before += code_address_ends_call(code_at(module, addresses, caller, across_call));
+		after += code_address_ends_call(code_at(module, addresses, caller, -1)) ||
+			 code_address_ends_call(code_at(module, addresses, caller, 0));
+	}
+	for (size_t i = 0; i < calls.count; i++) {
+		const struct map_entry *call = &counts->calls.entries[calls.members[i]];
+		struct code_address site =
+			code_at(module, addresses, call->a, before > after ? across_call : 0);
+
+		if (!code_address_ends_call(site))
+			site = code_at(module, addresses, call->a, before > after ? 0 : -1);
+		count_presence(site);
+		count_call(site, code_at(module, addresses, call->b, 0), call->value, i + 1);
+	}
 }
 
-static void place_branch(void *context, const struct map_entry *branch)
+bool resolve_by_address(const struct frame_counts *counts, struct module *module,
+			uint64_t *unplaced)
 {
-	count_branch(code_address_at(context, branch->a, 0), code_address_at(context, branch->b, 0),
-		     branch->value);
-}
-
-static void place_target(void *context, const struct map_entry *branch)
-{
-	count_presence(code_address_at(context, branch->b, 0));
-}
-
-bool resolve_by_address(const struct by_module *text, struct module *module, uint64_t *unplaced)
-{
-	static const struct handlers handlers = {place_cost, place_call, place_branch,
-						 place_target};
-	struct by_addresses state = {.module = module};
-	const bool fits = translate_addresses(text->counts, of_module(&text->points, module),
-					      &module->binary, &state.addresses);
+	const struct group branches = of_module(&counts->module_branches, module);
+	struct map addresses = {0};
+	const bool fits = translate_addresses(counts, of_module(&counts->module_points, module),
+					      &module->binary, &addresses);
 
 	if (fits) {
-		each(&text->calls, &text->counts->calls, module, note_call_position, &state);
-		handle_counts(text, module, &handlers, &state);
+		*unplaced = add_costs(counts, module, &addresses);
+		add_calls(counts, module, &addresses);
 	}
-	map_release(&state.addresses);
-	*unplaced = state.unplaced;
+	for (size_t i = 0; fits && i < branches.count; i++) {
+		const struct map_entry *branch = &counts->branches.entries[branches.members[i]];
+
+		count_branch(code_at(module, &addresses, branch->a, 0),
+			     code_at(module, &addresses, branch->b, 0), branch->value);
+	}
+	map_release(&addresses);
 	return fits;
 }

@@ -2,26 +2,17 @@
 #ifndef IMPORT_PERF_SCRIPT_RESOLVE_H
 #define IMPORT_PERF_SCRIPT_RESOLVE_H
 
-#include "base/group-by.h"
 #include "import/perf-script/frame-counts.h"
 
-/* The points and counts, grouped by the numbers of their modules. */
-struct by_module {
-	const struct frame_counts *counts;
-	struct groups points, costs, calls, branches_from, branches_to;
-};
-
-void by_module_init(struct by_module *text, const struct frame_counts *counts, size_t module_count);
-void by_module_release(struct by_module *text);
-
 /* Adds the module's counts under the names as printed. Returns the cost that had no name. */
-uint64_t resolve_by_name(const struct by_module *text, const struct module *module,
+uint64_t resolve_by_name(const struct frame_counts *counts, const struct module *module,
 			 struct profile *profile);
 
 /*
  * Fills the opened module's address counts as perf.data would have, and sets *unplaced to the cost
  * that has no address in it. False, changing nothing, unless the addresses fit its symbols.
  */
-bool resolve_by_address(const struct by_module *text, struct module *module, uint64_t *unplaced);
+bool resolve_by_address(const struct frame_counts *counts, struct module *module,
+			uint64_t *unplaced);
 
 #endif

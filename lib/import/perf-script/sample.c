@@ -11,6 +11,11 @@ enum {
 	NEIGHBOURS = 64
 };
 
+static bool is_kernel_address(uint64_t address)
+{
+	return address >> 63;
+}
+
 static struct module *module_named(struct text_sample *sample, const char *path)
 {
 	return module_cache_get(&sample->sampler->modules, path, NULL, NULL);
@@ -36,7 +41,7 @@ uint32_t text_sample_point(struct text_sample *sample, const struct printed_fram
 
 	if (!frame->has_address)
 		return frame_counts_point(sample->counts, frame, module, ORIGIN_SYMBOL);
-	if (!module && frame->address >> 63)
+	if (!module && is_kernel_address(frame->address))
 		module = module_named(sample, MODULE_KERNEL);
 
 	const struct mapping *mapping =
@@ -145,32 +150,22 @@ static void guess_modules(struct text_sample *sample)
 			frame_counts_guess(counts, sample->branches[i], unnamed_module(sample));
 }
 
-static struct module *module_of(const struct text_sample *sample, uint32_t point)
-{
-	return sample->counts->points[point].module;
-}
-
-static bool is_in_kernel(const struct point *point)
-{
-	return point->address >> 63;
-}
-
 static void count_chain(struct text_sample *sample)
 {
-	const struct point *points = sample->counts->points;
+	struct point *points = sample->counts->points;
 	bool has_caller = false;
 
 	sample->sampler->stacks++;
 	for (size_t i = 1; i < sample->frame_count; i++) {
 		const uint32_t site = sample->frames[i], callee = sample->frames[i - 1];
-		struct module *module = module_of(sample, site);
+		struct module *module = points[site].module;
 
 		module->sightings++;
 		if (!module->counted)
 			continue;
 		/* What the kernel interrupted is no return address. */
-		if (is_in_kernel(&points[callee])) {
-			map_at(&sample->counts->costs, site, 0);
+		if (is_kernel_address(points[callee].address)) {
+			points[site].seen = true;
 			continue;
 		}
 		frame_counts_call(sample->counts, site, callee, sample->period,
@@ -183,33 +178,27 @@ static void count_chain(struct text_sample *sample)
 static void count_branches(struct text_sample *sample)
 {
 	for (size_t i = 0; i < sample->branch_count; i += 2) {
-		const uint32_t from = sample->branches[i], to = sample->branches[i + 1];
+		const uint32_t *ends = &sample->branches[i];
+		struct point *from = &sample->counts->points[ends[0]],
+			     *to = &sample->counts->points[ends[1]];
 
-		module_of(sample, from)->sightings++;
-		module_of(sample, to)->sightings++;
-		if (module_of(sample, from)->counted || module_of(sample, to)->counted)
-			map_add(&sample->counts->branches, from, to, sample->period);
+		from->module->sightings++;
+		to->module->sightings++;
+		if (from->module->counted || to->module->counted) {
+			from->seen = to->seen = true;
+			map_add(&sample->counts->branches, ends[0], ends[1], sample->period);
+		}
 	}
 	sample->sampler->with_branches++;
 }
 
-static void count_leaf(struct text_sample *sample, uint32_t leaf, uint64_t weight)
+static void count_leaf(struct point *leaf, uint64_t weight, uint64_t samples)
 {
-	count_cost((struct code_address){module_of(sample, leaf), NONE}, weight);
-	if (module_of(sample, leaf)->counted)
-		map_add(&sample->counts->costs, leaf, 0, weight);
-}
-
-/* Text may not name the thread, so the cookie alone is the key. */
-static void defer(struct text_sample *sample)
-{
-	struct waiting *waiting = deferred_at(&sample->sampler->deferred, sample->cookie, 0);
-
-	waiting->weight = count_add(waiting->weight, sample->period);
-	if (!sample->frame_count) {
-		waiting->unplaced_weight = count_add(waiting->unplaced_weight, sample->period);
-		waiting->unplaced_samples++;
-		sample->unplaced++;
+	leaf->module->samples += samples;
+	leaf->module->cost = count_add(leaf->module->cost, weight);
+	if (leaf->module->counted) {
+		leaf->cost = count_add(leaf->cost, weight);
+		leaf->seen = true;
 	}
 }
 
@@ -219,15 +208,20 @@ void text_sample_count(struct text_sample *sample)
 	guess_modules(sample);
 	sample->sampler->samples++;
 	if (sample->frame_count || sample->branch_count)
-		count_leaf(sample, sample->frame_count ? sample->frames[0] : sample->branches[1],
-			   sample->period);
+		count_leaf(&sample->counts->points[sample->frame_count ? sample->frames[0]
+								       : sample->branches[1]],
+			   sample->period, 1);
 	if (sample->branch_count) {
 		count_branches(sample);
 		return;
 	}
 	count_chain(sample);
-	if (sample->cookie)
-		defer(sample);
+	if (sample->cookie) {
+		/* Text may not name the thread, so the cookie alone is the key. */
+		deferred_add(&sample->sampler->deferred, sample->cookie, 0, sample->period,
+			     !sample->frame_count);
+		sample->unplaced += !sample->frame_count;
+	}
 }
 
 void text_sample_count_deferred(struct text_sample *sample)
@@ -236,18 +230,14 @@ void text_sample_count_deferred(struct text_sample *sample)
 		return;
 
 	const struct waiting waiting = deferred_take(&sample->sampler->deferred, sample->cookie, 0);
+	struct point *leaf = &sample->counts->points[sample->frames[0]];
 
 	if (!waiting.weight)
 		return;
 	guess_modules(sample);
-	if (waiting.unplaced_samples) {
-		count_leaf(sample, sample->frames[0], waiting.unplaced_weight);
-		module_of(sample, sample->frames[0])->samples += waiting.unplaced_samples - 1;
-		sample->unplaced -= waiting.unplaced_samples;
-	} else {
-		module_of(sample, sample->frames[0])->sightings++;
-		map_at(&sample->counts->costs, sample->frames[0], 0);
-	}
+	count_leaf(leaf, waiting.unplaced_weight, waiting.unplaced_samples);
+	leaf->module->sightings += !waiting.unplaced_samples;
+	sample->unplaced -= waiting.unplaced_samples;
 	sample->period = waiting.weight;
 	count_chain(sample);
 }

@@ -2,7 +2,6 @@
 #ifndef IMPORT_PERF_SCRIPT_SAMPLE_H
 #define IMPORT_PERF_SCRIPT_SAMPLE_H
 
-#include "import/perf-script/brstack.h"
 #include "import/perf-script/mappings.h"
 
 /*

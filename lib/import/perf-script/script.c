@@ -5,9 +5,22 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "import/perf-script/brstack.h"
-#include "import/perf-script/line-cache.h"
 #include "import/perf-script/sample.h"
+
+/* A frame mostly has the caller that it had before, and comparing is cheaper than hashing. */
+struct cached_line {
+	const char *text;
+	uint32_t length, point;
+	name_id next;
+};
+
+/* The lines of call chains, which repeat so much that each is parsed only once. */
+struct line_cache {
+	struct names texts;
+	struct cached_line *lines;
+	size_t capacity;
+	name_id last;
+};
 
 struct reader {
 	struct input *input;
@@ -100,8 +113,13 @@ static void add_new_frame(struct reader *reader, struct line line,
 	}
 
 	const uint32_t point = text_sample_point(&reader->sample, frame, ORIGIN_CHAIN);
+	struct line_cache *cache = known_lines(reader);
+	const name_id added = names_intern(&cache->texts, line.text, line.length);
 
-	line_cache_add(known_lines(reader), line, point);
+	GROW(cache->lines, cache->capacity, cache->texts.count);
+	cache->lines[added] = (struct cached_line){names_text(&cache->texts, added),
+						   (uint32_t)line.length, point, added};
+	cache->last = added;
 	add_frame(reader, point);
 }
 
@@ -182,14 +200,17 @@ static bool is_comment(const char *text)
 
 static void read_line(struct reader *reader, struct line line)
 {
-	const uint32_t known = reader->in_chain || *line.text == '\t'
-				       ? line_cache_find(known_lines(reader), line)
-				       : NONE;
+	struct line_cache *cache = known_lines(reader);
+	const name_id known = cache->lines && (reader->in_chain || *line.text == '\t')
+				      ? names_find(&cache->texts, line.text, line.length)
+				      : NONE;
 	struct printed_frame frame;
 	const char *record;
 
 	if (known != NONE) {
-		add_frame(reader, known);
+		cache->lines[cache->last].next = known;
+		cache->last = known;
+		add_frame(reader, cache->lines[known].point);
 	} else if (!line.length) {
 		end_sample(reader);
 	} else if (*line.text == '\t' &&
@@ -204,13 +225,20 @@ static void read_line(struct reader *reader, struct line line)
 	}
 }
 
+/* Consumes lines for as long as each is the one that last followed its predecessor. */
 static void read_usual_callers(struct reader *reader)
 {
-	struct text_sample *sample = &reader->sample;
+	struct line_cache *cache = &reader->callers;
 
-	for (uint32_t point; sample->frame_count <= LIMIT_FRAMES &&
-			     (point = line_cache_guess(&reader->callers, reader->input)) != NONE;)
-		text_sample_add_frame(sample, point);
+	while (cache->lines && reader->sample.frame_count <= LIMIT_FRAMES) {
+		const name_id next = cache->lines[cache->last].next;
+		const struct cached_line *guess = &cache->lines[next];
+
+		if (!input_guess_line(reader->input, guess->text, guess->length))
+			return;
+		cache->last = next;
+		text_sample_add_frame(&reader->sample, guess->point);
+	}
 }
 
 static bool check_limits(const struct reader *reader, struct error *error)
@@ -262,10 +290,11 @@ bool script_read(struct input *input, struct sampler *sampler, struct event_choi
 
 	for (struct line line; check_limits(&reader, error) && input_line(input, &line);) {
 		read_line(&reader, line);
-		if (has_chain(&reader) && reader.sample.frame_count)
+		if (reader.in_chain && reader.sample.frame_count)
 			read_usual_callers(&reader);
 	}
 	end_sample(&reader);
+	frame_counts_group(counts, sampler->modules.count);
 
 	bool ok = !error->status && input_ok(input, error) && check_limits(&reader, error) &&
 		  check_samples(&reader, error);
@@ -275,7 +304,9 @@ bool script_read(struct input *input, struct sampler *sampler, struct event_choi
 		ok = false;
 	text_sample_release(&reader.sample);
 	buffer_release(&reader.event_name);
-	line_cache_release(&reader.innermost);
-	line_cache_release(&reader.callers);
+	names_release(&reader.innermost.texts);
+	free(reader.innermost.lines);
+	names_release(&reader.callers.texts);
+	free(reader.callers.lines);
 	return ok;
 }

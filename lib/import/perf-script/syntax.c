@@ -1,5 +1,8 @@
 #include "import/perf-script/syntax.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/number.h"
 #include "base/text.h"
 
@@ -61,7 +64,8 @@ static bool is_decimal(struct slice word, uint64_t *value)
 	return scan_decimal(&word.start, value) && word.start == word.end;
 }
 
-void split_offset(struct printed_frame *frame)
+/* Cuts +0xOFFSET from the frame's symbol, and empties a symbol that names no function. */
+static void split_offset(struct printed_frame *frame)
 {
 	struct slice *symbol = &frame->symbol;
 	const char *digits = symbol->end;
@@ -79,18 +83,6 @@ void split_offset(struct printed_frame *frame)
 	if (is(*symbol, "[unknown]") || ends_in(*symbol, "@plt") || ends_in(*symbol, "$plt") ||
 	    ends_in(*symbol, "$pltgot"))
 		symbol->end = symbol->start;
-}
-
-const char *closing_parenthesis(struct slice text)
-{
-	size_t depth = 0;
-
-	for (const char *at = text.start; at < text.end; at++) {
-		depth += *at == '(';
-		if (*at == ')' && !--depth)
-			return at;
-	}
-	return NULL;
 }
 
 /* A path starts so, and a list of parameters or a return type never does. */
@@ -244,22 +236,6 @@ void parse_head(struct slice text, struct printed_head *head)
 		(address || find_module((struct slice){rest, text.end}));
 }
 
-static bool take_text(const char **at, const char *text)
-{
-	const char *rest = after_prefix(*at, text);
-
-	if (rest)
-		*at = rest;
-	return rest;
-}
-
-/* As %#x prints it. */
-static bool take_hex(const char **at, uint64_t *value)
-{
-	take_text(at, "0x");
-	return scan_hex(at, value);
-}
-
 /* Without the field dso, "(cookie)" looks like a module. */
 bool is_cookie(const struct printed_frame *frame)
 {
@@ -272,28 +248,155 @@ bool parse_deferred_head(struct slice text, uint64_t *cookie)
 	static const char mark[] = "DEFERRED CALLCHAIN [cookie: ";
 	const char *at = ends_in(trimmed(text), "]") ? strstr(text.start, mark) : NULL;
 
-	return at && take_text(&at, mark) && take_hex(&at, cookie);
+	return at && sscanf(at + strlen(mark), "%18" SCNx64, cookie) == 1;
 }
 
-bool parse_mapping(const char *at, struct printed_mapping *mapping)
+static bool is_one_of(char byte, const char *bytes)
 {
-	uint64_t pid;
+	return byte && strchr(bytes, byte);
+}
 
-	if ((!take_text(&at, "MMAP ") && !take_text(&at, "MMAP2 ")) || !scan_decimal(&at, &pid) ||
-	    !(at = strchr(at, '[')) || !take_text(&at, "[") || !take_hex(&at, &mapping->start) ||
-	    !take_text(&at, "(") || !take_hex(&at, &mapping->length) || !take_text(&at, ") @ ") ||
-	    !take_hex(&at, &mapping->offset))
+/* The slash before an entry's flags: predicted or not, in a transaction, and aborted. */
+static const char *find_flags(struct slice text)
+{
+	for (const char *at = text.start; (at = memchr(at, '/', (size_t)(text.end - at))); at++) {
+		if (!is_one_of(at[1], "MP-"))
+			continue;
+
+		const char *rest = at + 2 + (at[2] == 'N');
+
+		if (rest[0] == '/' && is_one_of(rest[1], "X-") && rest[2] == '/' &&
+		    is_one_of(rest[3], "A-"))
+			return at;
+	}
+	return NULL;
+}
+
+/* Where an address, an offset or [unknown] that starts here ends; or NULL. */
+static const char *after_mark(const char *at, const char *start)
+{
+	const char *digits =
+		at == start || at[-1] == '+' || is_blank(at[-1]) ? after_prefix(at, "0x") : NULL;
+	uint64_t value;
+
+	return digits && scan_hex(&digits, &value) ? digits : after_prefix(at, "[unknown]");
+}
+
+/* One end of a branch. Its mark is followed by the module, if that is printed, and a slash. */
+struct end {
+	const char *mark, *after_mark, *module, *slash;
+};
+
+/* The parenthesis that closes the one at the start, or NULL. */
+static const char *closing_parenthesis(struct slice text)
+{
+	size_t depth = 0;
+
+	for (const char *at = text.start; at < text.end; at++) {
+		depth += *at == '(';
+		if (*at == ')' && !--depth)
+			return at;
+	}
+	return NULL;
+}
+
+/* The slash after the module that the text starts with, whose path may hold parentheses. */
+static const char *slash_after_module(struct slice text)
+{
+	const char *close = closing_parenthesis(text), *from = close ? close : text.start;
+
+	close = memmem(from, (size_t)(text.end - from), ")/", 2);
+	return close ? close + 1 : NULL;
+}
+
+/*
+ * The text includes the slash. Newer releases of perf put a blank before a branch's module, as
+ * before that of the sample's own frame, so the last such mark before the slash is the branch's.
+ */
+static bool find_end(struct slice text, struct end *end)
+{
+	end->slash = NULL;
+	for (const char *mark = text.start; mark < (end->slash ? end->slash : text.end); mark++) {
+		const char *at = *mark == '0' || *mark == '[' ? after_mark(mark, text.start) : NULL;
+
+		if (!at || at >= text.end)
+			continue;
+
+		const char *open = at + (*at == ' ');
+
+		if (*open == '(')
+			*end = (struct end){mark, at, open + 1,
+					    slash_after_module((struct slice){open, text.end})};
+		else if (*at == '/' && !end->slash)
+			*end = (struct end){mark, at, NULL, at};
+		else
+			continue;
+		if (open == at || !end->slash)
+			break;
+	}
+	return end->slash;
+}
+
+static void take_end(struct slice *text, struct printed_frame *frame)
+{
+	const struct slice none = {text->end, text->end};
+	struct end end;
+
+	*frame = (struct printed_frame){.offset = NO_OFFSET, .symbol = none, .module = none};
+	if (!find_end(*text, &end))
+		return;
+	if (end.module)
+		frame->module = (struct slice){end.module, end.slash - 1};
+	if (end.mark == text->start && *end.mark == '0') {
+		end.mark += strlen("0x");
+		frame->has_address = scan_hex(&end.mark, &frame->address);
+	} else if (*end.mark == '0') {
+		frame->symbol = (struct slice){text->start, end.after_mark};
+		split_offset(frame);
+	}
+	text->start = end.slash + 1;
+}
+
+/*
+ * perf puts nothing between a sample's own frame and a first branch that is a symbol. If no
+ * module parts them, the branches start at the mark, and that symbol is lost.
+ */
+const char *find_branches(struct slice line, bool after_chain)
+{
+	const char *flags = find_flags(line);
+	struct end end;
+
+	if (!flags || !find_end((struct slice){line.start, flags + 1}, &end))
+		return line.end;
+	if (end.mark == line.start || end.mark[-1] != '+')
+		return end.mark;
+	if (after_chain)
+		return line.start;
+
+	const size_t length = (size_t)(end.mark - line.start);
+	const char *open = memmem(line.start, length, " (/", 3);
+
+	if (!open)
+		open = memmem(line.start, length, " ([", 3);
+
+	const char *close = open ? closing_parenthesis((struct slice){open + 1, end.mark}) : NULL;
+
+	if (close)
+		return close + 1;
+	return is_blank(*line.start) || memchr(line.start, ' ', length) ? end.mark - 1 : line.start;
+}
+
+bool take_branch(struct slice *text, struct printed_branch *branch)
+{
+	const char *flags = find_flags(*text);
+
+	if (!flags)
 		return false;
-	mapping->pid = (uint32_t)pid;
-	mapping->build_id = (struct slice){at, at};
-	if (take_text(&at, " <"))
-		mapping->build_id = (struct slice){at, at + strspn(at, "0123456789abcdef")};
-	if (!(at = strstr(at, "]: ")))
-		return false;
-	at += strlen("]: ");
 
-	const size_t permissions = strcspn(at, " ");
+	struct slice entry = {skip_blanks(text->start), flags + 1};
 
-	mapping->path = skip_blanks(at + permissions);
-	return *mapping->path && memchr(at, 'x', permissions);
+	take_end(&entry, &branch->from);
+	take_end(&entry, &branch->to);
+	text->start = flags + strcspn(flags, " \t");
+	return true;
 }

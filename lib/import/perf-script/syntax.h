@@ -38,28 +38,25 @@ struct printed_head {
 	struct printed_frame frame;
 };
 
-/* PERF_RECORD_MMAP2 PID/TID: [0xSTART(0xLENGTH) @ OFFSET <BUILD-ID>]: r-xp PATH */
-struct printed_mapping {
-	uint32_t pid;
-	uint64_t start, length, offset;
-	struct slice build_id;
-	const char *path;
+struct printed_branch {
+	struct printed_frame from, to;
 };
 
 /* The slice lies in a NUL-terminated line. */
 bool parse_frame(struct slice text, struct printed_frame *frame);
 void parse_head(struct slice text, struct printed_head *head);
-/* The text follows PERF_RECORD_. False unless it is an executable mapping of a process. */
-bool parse_mapping(const char *text, struct printed_mapping *mapping);
 
 /* Whether the frame is no address, but the cookie of a deferred call chain. */
 bool is_cookie(const struct printed_frame *frame);
 /* ... DEFERRED CALLCHAIN [cookie: HEX], which the frames follow. */
 bool parse_deferred_head(struct slice text, uint64_t *cookie);
 
-/* Cuts +0xOFFSET from the frame's symbol, and empties a symbol that names no function. */
-void split_offset(struct printed_frame *frame);
-/* The parenthesis that closes the one at the start, or NULL. */
-const char *closing_parenthesis(struct slice text);
+/* Where a line's branches start; its end if it has none. After a chain they have their own. */
+const char *find_branches(struct slice line, bool after_chain);
+/*
+ * Takes the next branch, newest first, of the field brstack, brstackoff or brstacksym:
+ * FROM/TO/P/-/-/CYCLES. An end that makes no sense is left empty.
+ */
+bool take_branch(struct slice *text, struct printed_branch *branch);
 
 #endif

@@ -11,7 +11,6 @@
 #include "import/common/remangle.h"
 #include "import/perf-data/data.h"
 #include "import/perf-script/script.h"
-#include "sampling/find-binary.h"
 
 enum {
 	/* Stubs in the PLT always lose a little, which is not worth a warning. */
@@ -53,15 +52,11 @@ static bool read_samples(struct perf_recording *recording, struct input *input, 
 
 	recording->is_text =
 		!input_starts_with(input, "PERFILE2") && !input_starts_with(input, "2ELIFREP");
-	if (!recording->is_text) {
-		recording->wanted_build_id = build_id_of(recording->options.binary);
-		sampler->modules.wanted_build_id = recording->wanted_build_id;
-		return data_read(input, sampler, &recording->choice, error);
-	}
-	if (!script_read(input, sampler, &recording->choice, &recording->printed, error))
-		return false;
-	by_module_init(&recording->text, &recording->printed, sampler->modules.count);
-	return true;
+	if (recording->is_text)
+		return script_read(input, sampler, &recording->choice, &recording->printed, error);
+	recording->wanted_build_id = build_id_of(recording->options.binary);
+	sampler->modules.wanted_build_id = recording->wanted_build_id;
+	return data_read(input, sampler, &recording->choice, error);
 }
 
 static bool is_notable(uint64_t part, uint64_t whole)
@@ -218,15 +213,6 @@ static bool check_dropped(const struct perf_recording *recording, const struct m
 	return profile->frame_count;
 }
 
-static bool from_addresses(const struct perf_recording *recording, const struct module *module,
-			   uint64_t unplaced, struct profile *profile, struct error *error)
-{
-	const struct unattributed_counts misses =
-		module_to_profile(module, !recording->options.no_lines, profile);
-
-	return check_dropped(recording, module, profile, count_add(unplaced, misses.cost), error);
-}
-
 static bool from_names(const struct perf_recording *recording, const struct module *module,
 		       struct profile *profile, struct error *error)
 {
@@ -235,7 +221,7 @@ static bool from_names(const struct perf_recording *recording, const struct modu
 		.module = module->path,
 		.advice = "run perf script with --no-demangle",
 	};
-	const uint64_t nameless = resolve_by_name(&recording->text, module, profile);
+	const uint64_t nameless = resolve_by_name(&recording->printed, module, profile);
 
 	if (!check_dropped(recording, module, profile, nameless, error))
 		return false;
@@ -249,41 +235,35 @@ static bool from_names(const struct perf_recording *recording, const struct modu
 	return true;
 }
 
-/* A cache has the file under another name, and that is not the one to publish or ask about. */
-static void describe(const struct perf_recording *recording, const struct module *module,
-		     struct meta *meta)
-{
-	if (module->opened) {
-		binary_describe(&module->binary, PACKAGE_IF_INSTALLED, meta);
-		meta_set_string(meta, "binary", base_name(module->path));
-	} else if (recording->is_text && equal(module->path, MODULE_UNNAMED)) {
-		meta_remove(meta, "binary");
-	}
-}
-
-static const char *kind_of_edges(const struct sampler *sampler)
-{
-	return sampler->with_branches ? "branches" : sampler->with_stack ? "samples" : NULL;
-}
-
 bool perf_to_profile(struct perf_recording *recording, struct module *module,
 		     struct profile *profile, struct error *error)
 {
+	const struct sampler *sampler = &recording->sampler;
+	const char *edges = sampler->with_branches ? "branches"
+			    : sampler->with_stack  ? "samples"
+						   : NULL;
 	uint64_t unplaced = 0;
 
 	if ((needs_file(recording, module) || !module->counted) && !module_binary(module))
 		return fail(error, "%s: %s", recording->name, module->failure.message);
-	profile_set_origin(profile, "perf", event_choice_name(&recording->choice),
-			   kind_of_edges(&recording->sampler));
+	profile_set_origin(profile, "perf", event_choice_name(&recording->choice), edges);
+	if (!recording->is_text ||
+	    (module->opened && resolve_by_address(&recording->printed, module, &unplaced))) {
+		const uint64_t missed =
+			module_to_profile(module, !recording->options.no_lines, profile).cost;
 
-	const bool by_address =
-		!recording->is_text ||
-		(module->opened && resolve_by_address(&recording->text, module, &unplaced));
-
-	if (by_address ? !from_addresses(recording, module, unplaced, profile, error)
-		       : !from_names(recording, module, profile, error))
+		if (!check_dropped(recording, module, profile, count_add(unplaced, missed), error))
+			return false;
+	} else if (!from_names(recording, module, profile, error)) {
 		return false;
-	describe(recording, module, &profile->meta);
+	}
+	if (module->opened) {
+		binary_describe(&module->binary, PACKAGE_IF_INSTALLED, &profile->meta);
+		/* A cache has the file under another name, which is not the one to publish. */
+		meta_set_string(&profile->meta, "binary", base_name(module->path));
+	} else if (recording->is_text && equal(module->path, MODULE_UNNAMED)) {
+		meta_remove(&profile->meta, "binary");
+	}
 	return true;
 }
 
@@ -314,7 +294,6 @@ bool perf_save_all(struct perf_recording *recording, const char *directory, stru
 
 void perf_release(struct perf_recording *recording)
 {
-	by_module_release(&recording->text);
 	frame_counts_release(&recording->printed);
 	event_choice_release(&recording->choice);
 	sampler_release(&recording->sampler);

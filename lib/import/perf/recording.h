@@ -24,7 +24,6 @@ struct perf_recording {
 	struct event_choice choice;
 	bool is_text;
 	struct frame_counts printed;
-	struct by_module text;
 };
 
 /* The path is a file, the directory of perf record --threads, or standard input. */
