@@ -27,10 +27,12 @@ enum feature {
 /* A cursor over the next bytes of another, which passes over them. */
 static struct cursor take_part(struct cursor *whole, uint64_t size)
 {
-	const unsigned char *bytes = cursor_take(whole, size, 1);
+	struct cursor part = *whole;
 
-	return (struct cursor){bytes ? bytes : whole->bytes, 0, bytes ? (size_t)size : 0,
-			       whole->swapped, !bytes};
+	cursor_take(whole, size, 1);
+	part.size = whole->at;
+	part.overrun = whole->overrun;
+	return part;
 }
 
 /* The string's length, with its NUL and padding, comes first. */
