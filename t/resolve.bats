@@ -114,12 +114,18 @@ changed() {
 		#include <unistd.h>
 		static void leave(int signal) { _exit(signal != SIGTRAP); }
 		__attribute__((noinline)) static void fresh(void) { getppid(); }
+		__attribute__((noipa)) static void arrange(int signo, sigset_t *blocked) {
+			for (int i = 0; i < 5000; i++) getppid();
+			signal(signo, leave);
+			sigprocmask(SIG_BLOCK, blocked, 0);
+		}
 		int main(void) {
-			sigset_t all;
-			for (int i = 0; i < 5000; i++) getpid();
-			signal(SIGTRAP, leave);
+			sigset_t none, all;
+			sigemptyset(&none);
 			sigfillset(&all);
-			sigprocmask(SIG_BLOCK, &all, 0);
+			/* The first call uses up the breakpoints on the way. */
+			arrange(SIGUSR1, &none);
+			arrange(SIGTRAP, &all);
 			fresh();
 			sigprocmask(SIG_UNBLOCK, &all, 0);
 			raise(SIGTRAP);
