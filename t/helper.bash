@@ -47,6 +47,12 @@ json() {
 	jq -cr "($1) | walk(if type == \"number\" then . + 0 else . end)" "${@:2}"
 }
 
+need_ld_symbols() {
+	local id
+	id=$(readelf -n "$(command -v ld)" | sed -n 's|.*Build ID: \(..\)|\1/|p')
+	[ -f "/usr/lib/debug/.build-id/$id.debug" ] || lack "ld's debug symbols are not installed"
+}
+
 need_perf() {
 	need perf
 	perf record -q -e cpu-clock:u -o "$BATS_TEST_TMPDIR/.probe.data" true >/dev/null 2>&1 ||

@@ -34,12 +34,6 @@ follows() {
 	bash -e -o pipefail ../script
 }
 
-need_ld_symbols() {
-	local id
-	id=$(readelf -n "$(command -v ld)" | sed -n 's|.*Build ID: \(..\)|\1/|p')
-	[ -f "/usr/lib/debug/.build-id/$id.debug" ] || lack "ld's debug symbols are not installed"
-}
-
 @test "the README" {
 	follows README
 	in_order app lex usage

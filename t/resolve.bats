@@ -216,6 +216,13 @@ changed() {
 	holds direct <fetched
 }
 
+@test "the system's debug directory is searched" {
+	need_ld_symbols
+	prof-record --unresolved --no-samples -o raw -- ld --version >/dev/null
+	prof-resolve -o p raw
+	entered p main
+}
+
 @test "every other command refuses an unresolved profile, and names prof-resolve" {
 	for command in prof-merge 'prof-merge --sum' prof-order prof-report prof2dot; do
 		# shellcheck disable=SC2086
@@ -244,7 +251,9 @@ changed() {
 	nm -D bare | awk '$3 == "main" { print $1 }' | pc2prof -o hits bare
 	echo 'main;[unknown] 1' | fold2prof --binary ./bare -o folded
 	{ echo 'events: Ir' && seq -f $'fn=0x%.0f\n1 5' 1000 1020; } | callgrind2prof -o nameless
-	for file in recorded static hits folded nameless; do
+	printf 'app 31 48.877700: 2004 cpu-clock:\n\t    1237 %s (/none/app)\n\n' \
+		main+0x17 '[unknown]' '[unknown]' | perf2prof -o printed
+	for file in recorded static hits folded nameless printed; do
 		[ "$(key $file symbols)" = exported ]
 	done
 	echo 'main;a_static 1' | fold2prof --binary ./bare -o named

@@ -225,6 +225,8 @@ static bool from_names(const struct perf_recording *recording, const struct modu
 
 	if (!check_dropped(recording, module, profile, nameless, error))
 		return false;
+	if (!module->opened && nameless > module->cost / 2)
+		meta_set_exported(&profile->meta);
 	if (!module->opened)
 		return profile_finish_names(profile, &naming, error);
 	if (!profile_remangle(profile, &module->binary, recording->name, error))
