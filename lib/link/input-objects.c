@@ -54,7 +54,7 @@ static void read_sections(struct reader *reader)
 		if (!gelf_getshdr(elf_getscn(file->elf, i), &header) ||
 		    !(header.sh_flags & SHF_ALLOC))
 			continue;
-		section->size = header.sh_size;
+		section->size = header.sh_size < UINT32_MAX ? (uint32_t)header.sh_size : UINT32_MAX;
 		section->is_code = header.sh_flags & SHF_EXECINSTR;
 		section->in_group = header.sh_flags & SHF_GROUP;
 		section->retained = is_retained(&header, object_section_name(file, i));
@@ -81,8 +81,8 @@ static struct input_symbol read_symbol(struct reader *reader, size_t index, stru
 
 	if (!object_symbol(reader->file, index, &entry, &section))
 		return symbol;
-	symbol.value = entry.st_value;
-	symbol.size = entry.st_size;
+	symbol.value = (uint32_t)entry.st_value;
+	symbol.size = (uint32_t)entry.st_size;
 	symbol.info = entry.st_info;
 	symbol.hidden = GELF_ST_VISIBILITY(entry.st_other) == STV_HIDDEN;
 	if (section != SHN_UNDEF && section < reader->file->section_count)

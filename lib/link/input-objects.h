@@ -1,6 +1,8 @@
 /*
  * The sections, symbols and references of all the objects that a link is offered, archives' members
  * among them. Each array runs through one object after another, and indexes are into the whole.
+ * A large link has millions of entries, so sizes and offsets, which matter only in code, are
+ * narrow.
  */
 #ifndef LINK_INPUT_OBJECTS_H
 #define LINK_INPUT_OBJECTS_H
@@ -14,7 +16,7 @@ struct input_reference {
 };
 
 struct input_section {
-	uint64_t size;
+	uint32_t size; /* 0 unless it is loaded */
 	uint32_t first_reference, reference_count;
 	bool is_code;
 	bool in_group; /* so the linker may drop it for another object's copy */
@@ -22,7 +24,7 @@ struct input_section {
 };
 
 struct input_symbol {
-	uint64_t value, size;
+	uint32_t value, size;
 	name_id name;	  /* NONE for a local one that does not name code */
 	uint32_t section; /* NONE if the object does not define it in one */
 	unsigned char info;

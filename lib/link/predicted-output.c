@@ -19,7 +19,7 @@ static uint64_t *assign_addresses(const struct resolution *resolution, uint64_t 
 			continue;
 		addresses[i] = *end;
 		/* The gap keeps an empty function from passing for an alias of the next. */
-		*end += (uint64_t)(uint32_t)objects->sections[i].size + 1;
+		*end += (uint64_t)objects->sections[i].size + 1;
 	}
 	return addresses;
 }
@@ -132,6 +132,7 @@ static void *predict(void *argument)
 				       string_list_has(&whole, files->items[i]));
 	if (!objects.incomplete)
 		make_output(prediction, &objects);
+	sem_post(&prediction->ready);
 	input_objects_release(&objects);
 	string_list_release(&whole);
 	return NULL;
@@ -142,23 +143,28 @@ void prediction_start(struct prediction *prediction, const struct link_line *lin
 {
 	prediction->line = line;
 	prediction->files = files;
-	prediction->running = pthread_create(&prediction->thread, NULL, predict, prediction) == 0;
+	sem_init(&prediction->ready, 0, 0);
+	prediction->pending = true;
+	prediction->has_thread =
+		pthread_create(&prediction->thread, NULL, predict, prediction) == 0;
 	/* The order must not depend on whether a thread was to be had. */
-	if (!prediction->running)
+	if (!prediction->has_thread)
 		predict(prediction);
 }
 
 const struct binary *prediction_wait(struct prediction *prediction)
 {
-	if (prediction->running)
-		pthread_join(prediction->thread, NULL);
-	prediction->running = false;
+	while (prediction->pending)
+		prediction->pending = sem_wait(&prediction->ready) != 0;
 	return prediction->output.function_count ? &prediction->output : NULL;
 }
 
 void prediction_release(struct prediction *prediction)
 {
-	prediction_wait(prediction);
+	if (prediction->has_thread)
+		pthread_join(prediction->thread, NULL);
+	if (prediction->line)
+		sem_destroy(&prediction->ready);
 	symbols_release(&prediction->output);
 	names_release(&prediction->names);
 	free(prediction->targets);

@@ -3,6 +3,7 @@
 #define LINK_PREDICTED_OUTPUT_H
 
 #include <pthread.h>
+#include <semaphore.h>
 
 #include "binary/binary.h"
 #include "link/command-line.h"
@@ -17,7 +18,8 @@ struct prediction {
 	const struct link_line *line;
 	const struct string_list *files;
 	pthread_t thread;
-	bool running;
+	sem_t ready; /* posted before the thread frees its tables, which takes a while */
+	bool has_thread, pending;
 };
 
 /* Works in another thread. The line and the files must stay as they are until the wait. */
