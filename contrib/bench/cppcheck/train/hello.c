@@ -1,0 +1,8 @@
+// flags:
+#include <stdio.h>
+
+int main(void)
+{
+	puts("hello");
+	return 0;
+}
