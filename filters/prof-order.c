@@ -7,7 +7,7 @@
 
 static const struct cli_option option_table[] = {
 	{'f', "format", "F", "symbols, ld, ld-script, old-ld-script, gold, lld-graph or lld-ltext"},
-	{'b', "binary", "ELF", "order this build, which may be of a later release"},
+	{'b', "binary", "ELF", "order this build, which may differ from the profiled one"},
 	CLI_OUTPUT_OPTION,
 	{0},
 };

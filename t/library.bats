@@ -222,10 +222,11 @@ declared() {
 	profile=db/app-1/app/consensus.profdata
 	chain main _Z8resignedi _Z6callerv _Z4lastv | sed 's/_Z4lastv:100$/& _Z6unusedv:0/' >$profile
 	linker 2.o $profile >order
-	[ "$(xargs <order)" = 'main _Z8resignedl _Z6callerv _Z5addedv _Z12second_levelv _Z4lastv' ]
+	[ "$(xargs <order)" = \
+		'main _Z8resignedl _Z6callerv _Z5addedv _Z12second_levelv _Z11third_levelv _Z4lastv' ]
 	for ld in bfd lld; do
 		g++ -fuse-ld=$ld 2.o -o app "$(prof-ld --flags g++)" -Wl,--profiledb=db,--profile=app-2
-		text_symbols app | grep -m 1 -A 5 -x main | holds order
+		text_symbols app | grep -m 1 -A 6 -x main | holds order
 	done
 	[ "$(linker 2.o $profile no-calls | xargs)" = 'main _Z8resignedl _Z6callerv _Z4lastv' ]
 	linker 1.o $profile | cmp - <(prof-order $profile)

@@ -22,10 +22,16 @@ setup_file() {
 	END
 }
 
-# program NAME...: ./program, with functions of exactly these names.
+# program NAME[:SIZE[:CALLEE...]]...: ./program, with functions of exactly these names.
 program() {
-	for name; do
-		printf '.type "%s", %%function\n"%s": .zero 16\n.size "%s", 16\n' "$name" "$name" "$name"
+	local words call=call
+	[ "$(uname -m)" != aarch64 ] || call=bl
+	for function; do
+		IFS=: read -ra words <<<"$function"
+		printf '.type "%s", %%function\n"%s":\n' "${words[0]}" "${words[0]}"
+		for callee in "${words[@]:2}"; do echo "$call $callee"; done
+		printf '.org "%s" + %d\n' "${words[0]}" "${words[1]:-16}"
+		printf '.size "%s", %d\n' "${words[0]}" "${words[1]:-16}"
 	done >program.s
 	gcc -shared -nostdlib program.s -o program
 }
@@ -36,11 +42,11 @@ ordered() {
 	for name; do echo "$name:$((cost--)):0"; done | prof-order --binary program | xargs -d '\n'
 }
 
-@test "a changed signature is followed, and new callees join their caller, two levels deep" {
+@test "a changed signature is followed, and new callees join their caller" {
 	need g++
 	cd "$BATS_FILE_TMPDIR"
 	[ "$(prof-order --binary 2 profile | xargs)" = \
-		'main _Z8resignedl _Z6callerv _Z5addedv _Z12second_levelv _Z4lastv' ]
+		'main _Z8resignedl _Z6callerv _Z5addedv _Z12second_levelv _Z11third_levelv _Z4lastv' ]
 }
 
 @test "the profiled build itself gets the same order as without --binary" {
@@ -106,4 +112,96 @@ ordered() {
 		cc -fuse-ld=gold -Wl,--icf=all,--section-ordering-file,order -o ordered scattered.o
 		in_order ordered used20 $twin nickname used11 _start
 	done
+}
+
+# inlining_profile: ./in, where outer ran with middle inlined, and inner and a template in that.
+inlining_profile() {
+	cat >in <<-END
+		main:0:1
+		#= size=16 first=0
+		 0: 0 outer:1 early:1 last:1
+		outer:0:1
+		#= size=64 first=0.1
+		 0: 0 middle:1 rare:1
+		middle:0:1
+		#= first=0.2 inlined=1
+		 0: 0 inner:1 _ZNSt6vectorIiE5clearEv:1 late:1
+		inner:0:1
+		#= first=0.3 inlined=1
+		_ZNSt6vectorIiE5clearEv:0:1
+		#= first=0.35 inlined=1
+		early:0:1
+		#= size=16 first=0.4
+		late:0:1
+		#= size=16 first=0.5
+		last:0:1
+		#= size=16 first=0.6
+		rare:0:1
+		#= ran=0.2 first=0.15 inlined=1
+		operator new:0:1
+		#= first=0.7 inlined=1
+	END
+}
+
+@test "an inlined function that the build has is placed by its runs and its caller" {
+	inlining_profile
+	program rare last late early inner middle outer main _ZNSt6vectorIiE5clearEv
+	[ "$(prof-order --binary program in | xargs)" = \
+		'main outer middle inner _ZNSt6vectorIiE5clearEv late early last rare' ]
+}
+
+@test "the calls of a function that the build lacks belong to the function around it" {
+	inlining_profile
+	program last late early outer main
+	[ "$(prof-order --binary program in | xargs)" = 'main outer late early last' ]
+	prof-order --binary program --format lld-graph in | grep -x 'outer late 1'
+	program last late early main
+	prof-order --binary program --format lld-graph in | grep -x 'main late 1'
+}
+
+@test "copies of what is still inlined in an unchanged function are left out" {
+	inlining_profile
+	program rare last late early inner middle outer:64 main
+	[ "$(prof-order --binary program in | xargs)" = 'main outer late early last' ]
+}
+
+@test "without a build, inlined functions come last, but for those that no build would have" {
+	inlining_profile
+	[ "$(prof-order in 2>&1 | xargs)" = 'main outer late early last middle inner rare' ]
+	[ "$(prof-order --format lld-graph in | grep -c 'middle\|inner\|rare')" = 0 ]
+}
+
+@test "callees that the profile never saw are listed while they are small for their chance" {
+	program huge:100000 large:20000:behind behind:20000 tiny:16:tinier tinier:8 \
+		caller:32:huge:large:tiny next:64
+	[ "$(ordered caller next)" = 'caller tiny tinier next large' ]
+}
+
+@test "a rarely needed function moves up to a caller that is new to it" {
+	program new old caller:32:new:old next
+	printf '%s\n' caller:0:1 '#= first=0' ' 0: 0 old:1' next:0:1 '#= first=0.1' \
+		old:0:1 '#= ran=0.2 first=0.2' new:0:1 '#= ran=0.1 first=0.3' >in
+	[ "$(prof-order --binary program in | xargs)" = 'caller new next old' ]
+	# The calls of an inlined function are listed elsewhere, so none of them is new.
+	sed -i 's/first=0$/& inlined=1/' in
+	[ "$(prof-order --binary program in | xargs)" = 'caller next old new' ]
+}
+
+@test "a function that the profiled build had folded into its twin is found" {
+	program twin:24 other:40 kept:24 caller:32:twin:other
+	printf '%s\n' caller:0:1 '#= size=32 first=0' ' 0: 0 kept:1' kept:0:1 '#= size=24 first=0.1' >in
+	[ "$(prof-order --binary program in | xargs)" = 'caller twin kept' ]
+}
+
+@test "a cold part is followed across suffixes, or else its calls are its function's" {
+	program f f.cold g g.cold callee
+	[ "$(ordered f.lto_priv.0 f.lto_priv.0.cold g)" = 'f f.cold g' ]
+	program f callee
+	printf '%s\n' f:0:1 f.cold:0:1 ' 0: 0 callee:3' |
+		prof-order --binary program --format lld-graph | grep -x 'f callee 3'
+}
+
+@test "all the clones of a function are followed, and so are a constructor's variants" {
+	program f.isra.{0..5} _ZN1aC2Ev _ZL5localv
+	[ "$(ordered f _ZN1aC4Ev local)" = "$(echo f.isra.{0..5}) _ZN1aC2Ev _ZL5localv" ]
 }

@@ -295,14 +295,23 @@ static const struct binary *usable_prediction(struct attempt *attempt)
 	return fits ? output : NULL;
 }
 
-/* The prediction may be NULL. */
+static bool has_inlined_functions(const struct graph *graph)
+{
+	for (size_t i = 0; i < graph->node_count; i++)
+		if (graph->nodes[i].facts.inlined)
+			return true;
+	return false;
+}
+
+/* The prediction may be NULL. Matching to it keeps needless inlined functions out of the order. */
 static bool write_first_order(struct attempt *attempt, const struct binary *predicted,
 			      struct error *error)
 {
 	struct link *link = attempt->link;
 	struct order order;
 
-	if (predicted && wants_matching(link, attempt->predicted))
+	if (predicted &&
+	    (wants_matching(link, attempt->predicted) || has_inlined_functions(&attempt->graph)))
 		link->matched = MATCHED_TO_INPUTS;
 	link->excluded = make_order(attempt, link->matched ? predicted : NULL, &order);
 	if (link->matched)

@@ -24,17 +24,12 @@ void depth_first_visit(struct depth_first *walk, node_id root)
 		const node_id node = walk->stack[--depth];
 		const struct group calls = groups_get(&graph->calls, node);
 
-		if (walk->seen[node] ||
-		    (!graph->nodes[node].facts.ran && symbol_is_cold_part(graph_name(graph, node))))
+		if (walk->seen[node] || symbol_is_cold_part(graph_name(graph, node)))
 			continue;
 		walk->seen[node] = true;
 		walk->listed[walk->count++] = node;
-		for (size_t i = calls.count; i-- > 0;) {
-			const node_id callee = graph->edges[calls.members[i]].callee;
-
-			if (!graph->nodes[callee].facts.ran)
-				walk->stack[depth++] = callee;
-		}
+		for (size_t i = calls.count; i-- > 0;)
+			walk->stack[depth++] = graph->edges[calls.members[i]].callee;
 	}
 }
 

@@ -13,10 +13,7 @@ struct depth_first {
 };
 
 void depth_first_init(struct depth_first *walk, const struct graph *graph);
-/*
- * Lists a node, then all that it reaches through functions that did not run. Skips nodes that are
- * already listed, and cold parts that did not run.
- */
+/* Lists a node, then all that it reaches. Skips cold parts, and nodes that are already listed. */
 void depth_first_visit(struct depth_first *walk, node_id root);
 /* Hands the list to the caller, and releases the rest. */
 node_id *depth_first_detach(struct depth_first *walk, size_t *count);

@@ -27,6 +27,7 @@ enum {
 
 /* The sort key of a function, most significant member first. */
 struct sort_key {
+	bool inlined; /* the build being linked may not need it, or even have it */
 	uint32_t band;
 	bool unclustered;
 	uint32_t among; /* equal for functions that the same runs need; short runs first */
@@ -162,6 +163,7 @@ static struct sort_key *make_sort_keys(struct tree *tree, const struct graph *gr
 		tree->parents[id] = first_caller(graph, ranks, id);
 		ranks[id] = (uint32_t)i + 1;
 		keys[i] = (struct sort_key){
+			.inlined = node->facts.inlined,
 			.band = BANDS - (node->facts.ran * BANDS + SHARE_ONE / 2) / SHARE_ONE,
 			/* Without first calls there is only the call graph to go by. */
 			.unclustered = !hot && node->facts.first != NONE,
@@ -179,6 +181,8 @@ static int compare_sort_keys(const void *first, const void *second)
 {
 	const struct sort_key *a = first, *b = second;
 
+	if (a->inlined != b->inlined)
+		return COMPARE(a->inlined, b->inlined);
 	if (a->band != b->band)
 		return COMPARE(a->band, b->band);
 	if (a->unclustered != b->unclustered)
@@ -198,7 +202,9 @@ static void cluster_bands(const struct graph *graph, const struct sort_key *keys
 	for (size_t start = 0, end = 0; start < count; start = end) {
 		size_t clustered = 0;
 
-		for (; end < count && keys[end].band == keys[start].band; end++)
+		for (; end < count && keys[end].band == keys[start].band &&
+		       keys[end].inlined == keys[start].inlined;
+		     end++)
 			clustered += !keys[end].unclustered;
 		cluster_functions(graph, heat, placed + start, clustered);
 	}

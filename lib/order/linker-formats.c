@@ -155,7 +155,7 @@ static void write_graph(const struct order *order, FILE *stream)
 	bool *on_edge = xcalloc(graph->node_count, sizeof *on_edge);
 
 	for (size_t i = 0; i < order->count; i++)
-		listed[order->functions[i]] = true;
+		listed[order->functions[i]] = !graph->nodes[order->functions[i]].facts.inlined;
 	for (size_t i = 0; i < graph->edge_count; i++) {
 		const struct edge *edge = &graph->edges[i];
 
@@ -166,7 +166,7 @@ static void write_graph(const struct order *order, FILE *stream)
 		on_edge[edge->caller] = on_edge[edge->callee] = true;
 	}
 	for (size_t i = 0; i < order->count; i++)
-		if (!on_edge[order->functions[i]] &&
+		if (listed[order->functions[i]] && !on_edge[order->functions[i]] &&
 		    (graph->nodes[order->functions[i]].facts.ran || !dynamic))
 			fprintf(stream, "%s %s 1\n", order_name(order, i), order_name(order, i));
 	free(listed);

@@ -3,219 +3,189 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/number.h"
 #include "base/text.h"
-#include "binary/calls/calls.h"
 #include "binary/function-sizes.h"
-#include "order/renames.h"
+#include "order/guesses.h"
+#include "order/hosts.h"
+#include "order/layout.h"
+#include "order/sort-by-key.h"
 #include "profile/symbol.h"
 
-enum {
-	/* New callees are followed this deep; further ones cost more memory than they save. */
-	NEW_CALLEE_LEVELS = 2,
-	/* A build that lacks this share of the names is of another release. */
-	DRIFT_PERCENT = 1,
-	/*
-	 * Linux maps 64 KiB around a fault, so gathering uncalled functions pays only in megabytes
-	 * of code.
-	 */
-	UNCALLED_FUNCTION_BYTES = 256,
-	UNCALLED_PROGRAM_BYTES = 4 << 20,
-};
-
 struct matcher {
-	struct profile *profile;
 	const struct graph *old;
 	const struct binary *build;
 	struct renames renames;
-	struct calls calls;
 	bool dynamic;
-	uint32_t *taken; /* the build's functions that are in the new profile */
-	size_t taken_count;
-	bool *is_taken;
+	struct profile profile; /* the old one, with the build's names and sizes */
+	frame_id *frames;	/* for each of the build's functions; NONE unless it is listed */
+	uint32_t *listed;	/* the build's functions that are in the profile */
+	size_t count;
 };
 
-static name_id name_of(struct matcher *matcher, size_t function)
+static struct frame *frame_of(struct matcher *matcher, size_t function)
 {
-	const char *name = matcher->build->functions[function].name;
-
-	return profile_name(matcher->profile, name, strlen(name));
+	if (matcher->frames[function] == NONE)
+		matcher->frames[function] = profile_function(
+			&matcher->profile, matcher->build->functions[function].name);
+	return &matcher->profile.frames[matcher->frames[function]];
 }
 
-static frame_id take(struct matcher *matcher, size_t function)
+static void list_function(struct matcher *matcher, uint32_t function, uint64_t cost,
+			  struct facts facts)
 {
-	if (!matcher->is_taken[function])
-		matcher->taken[matcher->taken_count++] = (uint32_t)function;
-	matcher->is_taken[function] = true;
-	return profile_frame(matcher->profile, name_of(matcher, function));
+	struct frame *frame = frame_of(matcher, function);
+
+	frame->total = cost;
+	frame->facts = facts;
+	matcher->listed[matcher->count++] = function;
 }
 
 static void carry_functions(struct matcher *matcher)
 {
-	for (size_t i = 0; i < matcher->build->function_count; i++) {
+	const uint32_t run_size = graph_run_size(matcher->old);
+
+	for (uint32_t i = 0; i < matcher->build->function_count; i++) {
 		if (matcher->renames.old_nodes[i] == NONE)
 			continue;
 
 		const struct node *node = &matcher->old->nodes[matcher->renames.old_nodes[i]];
+		struct facts facts = node->facts;
 
-		if (matcher->dynamic && !node->facts.ran)
-			continue;
-
-		const frame_id frame = take(matcher, i);
-
-		matcher->profile->frames[frame].total = node->cost;
-		matcher->profile->frames[frame].facts = node->facts;
+		facts.inlined = false;
+		/* The default would change with the number of functions. */
+		facts.among = facts.among ? facts.among : run_size;
+		if (facts.ran || !matcher->dynamic)
+			list_function(matcher, i, node->cost, facts);
 	}
 }
 
-static void carry_edges(struct matcher *matcher)
+/* NULL unless the node is of a function that is listed. */
+static struct frame *listed_frame(struct matcher *matcher, node_id node)
 {
-	for (size_t i = 0; i < matcher->old->edge_count; i++) {
-		const struct edge *edge = &matcher->old->edges[i];
-		const uint32_t caller = matcher->renames.new_functions[edge->caller];
-		const uint32_t callee = matcher->renames.new_functions[edge->callee];
+	const uint32_t function = node == NONE ? NONE : matcher->renames.new_functions[node];
 
-		if (caller != NONE && callee != NONE && matcher->is_taken[caller] &&
-		    matcher->is_taken[callee] && (edge->count || !matcher->dynamic))
-			profile_add_call(matcher->profile, take(matcher, caller), NO_LOCATION,
-					 name_of(matcher, callee), edge->count);
+	return function == NONE || matcher->frames[function] == NONE ? NULL
+								     : frame_of(matcher, function);
+}
+
+/* A function that the build lacks is taken to be inlined, so its host gets its cost and calls. */
+static void carry_calls(struct matcher *matcher)
+{
+	const struct graph *old = matcher->old;
+	node_id *hosts = hosts_find(old, matcher->renames.new_functions);
+
+	for (node_id node = 0; node < old->node_count; node++) {
+		struct frame *host =
+			hosts[node] == node ? NULL : listed_frame(matcher, hosts[node]);
+
+		if (host)
+			host->total = count_add(host->total, old->nodes[node].cost);
 	}
+	for (size_t i = 0; i < old->edge_count; i++) {
+		const struct edge *edge = &old->edges[i];
+		const struct frame *caller = listed_frame(matcher, hosts[edge->caller]);
+		const struct frame *callee = listed_frame(matcher, edge->callee);
+
+		if (caller && callee && (edge->count || !matcher->dynamic))
+			profile_add_call(&matcher->profile,
+					 (frame_id)(caller - matcher->profile.frames), NO_LOCATION,
+					 callee->name, edge->count);
+	}
+	free(hosts);
 }
 
 /* Nothing calls an initialiser, and every run needs it. */
 static void add_initialisers(struct matcher *matcher)
 {
-	for (size_t i = 0; i < matcher->build->function_count; i++) {
+	const struct facts facts = {
+		.ran = SHARE_ONE, .among = graph_run_size(matcher->old), .other = NONE};
+
+	for (uint32_t i = 0; i < matcher->build->function_count; i++) {
 		const char *name = matcher->build->functions[i].name;
 
-		if (matcher->is_taken[i] || !after_prefix(name, "_GLOBAL__sub_I_") ||
-		    symbol_is_cold_part(name))
-			continue;
-
-		const frame_id frame = take(matcher, i);
-
-		matcher->profile->frames[frame].facts =
-			(struct facts){.ran = SHARE_ONE, .other = NONE};
+		if (matcher->frames[i] == NONE && after_prefix(name, "_GLOBAL__sub_I_") &&
+		    !symbol_is_cold_part(name))
+			list_function(matcher, i, 0, facts);
 	}
 }
 
-static bool has_static_edges(const struct graph *graph)
+static double place_of(const void *places, uint32_t function)
 {
-	for (size_t i = 0; i < graph->edge_count; i++)
-		if (!graph->edges[i].count)
-			return true;
-	return false;
+	return ((const uint32_t *)places)[function];
 }
 
-/*
- * A function of unchanged size is taken to have its old callees, so that any which the profile
- * lacks went unused.
- */
-static bool looks_unchanged(struct matcher *matcher, size_t function)
+static void sort_as_ordered(struct matcher *matcher, const struct order *order)
 {
-	const node_id old_node = matcher->renames.old_nodes[function];
-	const frame_id frame = take(matcher, function);
+	uint32_t *places = xcalloc(matcher->build->function_count, sizeof *places);
+	struct by_name by_name = {0};
 
-	return old_node != NONE && matcher->old->nodes[old_node].facts.size ==
-					   matcher->profile->frames[frame].facts.size;
+	for (size_t i = 0; i < order->count; i++)
+		by_name_set(&by_name, order->graph.nodes[order->functions[i]].name, i);
+	for (size_t i = 0; i < matcher->count; i++)
+		places[matcher->listed[i]] =
+			by_name_get(&by_name, frame_of(matcher, matcher->listed[i])->name);
+	sort_by_key(matcher->listed, matcher->count, place_of, places);
+	by_name_release(&by_name);
+	free(places);
 }
 
-static void add_callees_of(struct matcher *matcher, size_t function)
+static void make_graph(struct matcher *matcher, struct graph *graph)
 {
-	const struct symbol *functions = matcher->build->functions;
+	profile_set_sizes(&matcher->profile, matcher->build);
+	graph_flatten(graph, &matcher->profile);
+	graph_sort(graph);
+}
 
-	for (size_t i = 0, count = calls_find(&matcher->calls, &functions[function]); i < count;
-	     i++) {
-		const size_t callee = (size_t)(matcher->calls.found[i].callee - functions);
+static void add_guesses(struct matcher *matcher, struct order *order)
+{
+	sort_as_ordered(matcher, order);
+	matcher->count = guesses_insert(matcher->listed, matcher->count, &matcher->renames);
+	for (size_t i = 0; i < matcher->count; i++)
+		frame_of(matcher, matcher->listed[i]);
+	make_graph(matcher, &order->graph);
 
-		if (matcher->renames.old_nodes[callee] != NONE)
-			continue;
-		take(matcher, callee);
-		profile_add_call(matcher->profile, take(matcher, function), NO_LOCATION,
-				 name_of(matcher, callee), 0);
+	/* Static functions may share a name, and so a node. */
+	bool *placed = xcalloc(order->graph.node_count, sizeof *placed);
+
+	free(order->functions);
+	order->functions = xcalloc(matcher->count, sizeof *order->functions);
+	order->count = 0;
+	for (size_t i = 0; i < matcher->count; i++) {
+		const node_id node = by_name_get(&order->graph.by_name,
+						 frame_of(matcher, matcher->listed[i])->name);
+
+		if (!placed[node])
+			order->functions[order->count++] = node;
+		placed[node] = true;
 	}
+	free(placed);
 }
 
-static void add_new_callees(struct matcher *matcher, bool drifted)
+void match_order(struct order *order, const struct graph *old)
 {
-	const bool knows_the_unused = drifted && has_static_edges(matcher->old);
-	size_t next = 0;
-
-	for (int level = 0; level < NEW_CALLEE_LEVELS; level++)
-		for (const size_t end = matcher->taken_count; next < end; next++)
-			if (knows_the_unused || !looks_unchanged(matcher, matcher->taken[next]))
-				add_callees_of(matcher, matcher->taken[next]);
-}
-
-/*
- * No call leads to a new virtual function or callback, so nothing tells whether runs need it. But
- * most are tiny: together they take a few pages, where each that runs would fault in many.
- */
-static void gather_uncalled(struct matcher *matcher, struct match *match)
-{
-	const struct binary *build = matcher->build;
-	bool *called = xcalloc(build->function_count, sizeof *called);
-	uint64_t bytes = 0;
-
-	for (size_t i = 0; i < build->function_count; i++) {
-		bytes += build->functions[i].size;
-		for (size_t j = calls_find(&matcher->calls, &build->functions[i]); j-- > 0;)
-			called[matcher->calls.found[j].callee - build->functions] = true;
-	}
-	match->uncalled = xcalloc(build->function_count, sizeof *match->uncalled);
-	for (size_t i = 0; i < build->function_count && bytes >= UNCALLED_PROGRAM_BYTES; i++) {
-		const struct symbol *function = &build->functions[i];
-
-		if (called[i] || matcher->is_taken[i] || function->size > UNCALLED_FUNCTION_BYTES ||
-		    function->type != STT_FUNC || symbol_is_cold_part(function->name))
-			continue;
-		take(matcher, i);
-		match->uncalled[match->uncalled_count++] = name_of(matcher, i);
-	}
-	free(called);
-}
-
-static void guess_new_functions(struct matcher *matcher, struct match *match)
-{
-	const struct renames *renames = &matcher->renames;
-	const bool drifted = renames->vanished * 100 >= renames->ran * DRIFT_PERCENT;
-
-	if (drifted)
-		add_initialisers(matcher);
-	if (calls_init(&matcher->calls, matcher->build)) {
-		add_new_callees(matcher, drifted);
-		if (drifted)
-			gather_uncalled(matcher, match);
-	}
-	calls_release(&matcher->calls);
-}
-
-void match_init(struct match *match, const struct graph *old, const struct binary *build)
-{
+	const size_t count = order->build->function_count;
 	struct matcher matcher = {
-		.profile = &match->profile,
 		.old = old,
-		.build = build,
+		.build = order->build,
 		.dynamic = graph_has_runs(old),
-		.taken = xcalloc(build->function_count, sizeof *matcher.taken),
-		.is_taken = xcalloc(build->function_count, sizeof *matcher.is_taken),
+		.frames = xcalloc(count, sizeof *matcher.frames),
+		.listed = xcalloc(count, sizeof *matcher.listed),
 	};
 
-	*match = (struct match){0};
-	profile_init(&match->profile, old->names);
-	renames_init(&matcher.renames, old, build);
+	memset(matcher.frames, 0xff, count * sizeof *matcher.frames);
+	profile_init(&matcher.profile, old->names);
+	renames_init(&matcher.renames, old, order->build);
 	carry_functions(&matcher);
-	carry_edges(&matcher);
-	profile_set_sizes(&match->profile, build);
-	if (matcher.dynamic && matcher.taken_count)
-		guess_new_functions(&matcher, match);
-	profile_set_sizes(&match->profile, build);
+	carry_calls(&matcher);
+	if (matcher.count && matcher.renames.drifted)
+		add_initialisers(&matcher);
+	make_graph(&matcher, &order->graph);
+	order->functions = layout_functions(&order->graph, &order->count);
+	if (matcher.count && matcher.dynamic)
+		add_guesses(&matcher, order);
 	renames_release(&matcher.renames);
-	free(matcher.is_taken);
-	free(matcher.taken);
-}
-
-void match_release(struct match *match)
-{
-	profile_release(&match->profile);
-	free(match->uncalled);
+	profile_release(&matcher.profile);
+	free(matcher.listed);
+	free(matcher.frames);
 }

@@ -3,56 +3,56 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "order/depth-first.h"
+#include "base/text.h"
 #include "order/layout.h"
 #include "order/match.h"
 #include "profile/symbol.h"
 
-static void drop_unsafe(struct order *order)
+/* Most of what a C++ program inlines is the standard library's, and any build inlines that too. */
+static bool is_standard_cxx(const char *name)
+{
+	static const char *const prefixes[] = {"_ZS", "_ZNS", "_ZNKS", "_ZN9__gnu_cxx",
+					       "_ZNK9__gnu_cxx"};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (after_prefix(name, prefixes[i]))
+			return true;
+	return false;
+}
+
+static void drop_unlinkable(struct order *order)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < order->count; i++) {
+		const bool inlined = order->graph.nodes[order->functions[i]].facts.inlined;
+		const char *name = order_name(order, i);
+
 		if (i + PREFETCH_DISTANCE < order->count)
 			__builtin_prefetch(order_name(order, i + PREFETCH_DISTANCE));
-		if (symbol_is_linkable(order_name(order, i)))
+		/* An inlined function may well be named as in the source, and that is no fault. */
+		if (!symbol_is_linkable(name))
+			order->unsafe += !inlined;
+		else if (!inlined || !is_standard_cxx(name))
 			order->functions[kept++] = order->functions[i];
 	}
-	order->unsafe = order->count - kept;
 	order->count = kept;
-}
-
-/* Each new function follows the first of its callers. */
-static void add_guesses(struct order *order, const struct match *match)
-{
-	struct depth_first walk;
-
-	depth_first_init(&walk, &order->graph);
-	for (size_t i = 0; i < order->count; i++)
-		depth_first_visit(&walk, order->functions[i]);
-	for (size_t i = 0; i < match->uncalled_count; i++)
-		depth_first_visit(&walk, by_name_get(&order->graph.by_name, match->uncalled[i]));
-	free(order->functions);
-	order->functions = depth_first_detach(&walk, &order->count);
 }
 
 void order_init(struct order *order, const struct profile *profile, const struct binary *build)
 {
-	struct match match;
-
 	*order = (struct order){.build = build};
-	graph_init(&order->graph, profile);
 	if (build) {
-		match_init(&match, &order->graph, build);
-		graph_flatten(&order->graph, &match.profile);
-		graph_sort(&order->graph);
+		struct graph old;
+
+		graph_init(&old, profile);
+		match_order(order, &old);
+		graph_release(&old);
+	} else {
+		graph_init(&order->graph, profile);
+		order->functions = layout_functions(&order->graph, &order->count);
 	}
-	order->functions = layout_functions(&order->graph, &order->count);
-	if (build) {
-		add_guesses(order, &match);
-		match_release(&match);
-	}
-	drop_unsafe(order);
+	drop_unlinkable(order);
 }
 
 void order_release(struct order *order)

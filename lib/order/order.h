@@ -17,8 +17,8 @@ struct order {
 
 /*
  * Given a build, which may be of another release, the order is of that build's functions: the
- * profile's are followed across changes of name, and new ones join their callers. It may be NULL,
- * and otherwise outlives the order.
+ * profile's are followed across changes of name, and new ones join their callers. It outlives the
+ * order. It may be NULL, and then the functions that ran only inlined come after all the others.
  */
 void order_init(struct order *order, const struct profile *profile, const struct binary *build);
 void order_release(struct order *order);

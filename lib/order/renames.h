@@ -1,4 +1,4 @@
-/* Pairing a profile's functions with those of a later build, whose names may have changed. */
+/* Pairing a profile's functions with those of another build, whose names may have changed. */
 #ifndef ORDER_RENAMES_H
 #define ORDER_RENAMES_H
 
@@ -6,12 +6,18 @@
 #include "profile/graph.h"
 
 struct renames {
+	const struct graph *old;
+	const struct binary *build;
 	node_id *old_nodes;	 /* for each of the build's functions; NONE for a new one */
 	uint32_t *new_functions; /* for each node, a function of the build; NONE if it is gone */
-	size_t ran, vanished;	 /* nodes that ran, and those of them whose names the build lacks */
+	bool *unchanged; /* for each node: whether the build has that name, with the same size */
+	bool drifted;	 /* the build lacks so many names that it is of another release or kind */
 };
 
-/* Follows exact names, then other clone and LTO suffixes, then other signatures and hashes. */
+/*
+ * Follows exact names, then other clone and LTO suffixes, then other signatures and hashes. The
+ * graph and the build outlive the result.
+ */
 void renames_init(struct renames *renames, const struct graph *old, const struct binary *build);
 void renames_release(struct renames *renames);
 
