@@ -103,6 +103,12 @@ calculate() {
 	awk "BEGIN { printf \"%.5f\\n\", $1 }"
 }
 
+# kept UNORDERED BEST LABEL: the share of BEST's saving in memory that LABEL has, in ./results.
+kept() {
+	unordered=$(value results "$1" rss)
+	calculate "($unordered - $(value results "$3" rss)) / ($unordered - $(value results "$2" rss))"
+}
+
 # timings FILE: what measure printed, for people.
 timings() {
 	awk -F '\t' '{ printf "  %-44s %8.3f s %8.1f MiB\n", $1, $2, $4 / 1024 }' "$1"

@@ -14,12 +14,7 @@ link_listed() {
 	relink "$name" $LLD "-Wl,--no-warn-symbol-ordering,--symbol-ordering-file=$PWD/order"
 }
 
-kept() {
-	unordered=$(value results clang rss)
-	calculate "($unordered - $(value results "$1" rss)) / ($unordered - $(value results fresh rss))"
-}
-
-for release in clang:1 clang-16:0.65 clang-19:0.45; do
+for release in clang:1 clang-16:0.8 clang-19:0.65; do
 	subject "${release%:*}"
 	train
 	link_listed fresh "$CONSENSUS"
@@ -39,12 +34,12 @@ for release in clang:1 clang-16:0.65 clang-19:0.45; do
 	measure -p -e -n 31 "$@" >results
 	echo "  clang $LLVM, short:"
 	timings results
-	echo "  kept by exact names: $(kept exact-names)"
+	echo "  kept by exact names: $(kept clang fresh exact-names)"
 	if [ "$LLVM" = 14 ]; then
 		# The same bytes are surer than a ratio near 1.
 		target 'bytes that matching changes on 14 itself' \
 			"$(cmp -l "$SUBJECT/fresh" "$SUBJECT/matched" | wc -l)" '<=' 0
 	else
-		target "kept from 14 to $LLVM" "$(kept matched)" '>=' "${release#*:}"
+		target "kept from 14 to $LLVM" "$(kept clang fresh matched)" '>=' "${release#*:}"
 	fi
 done
