@@ -19,7 +19,9 @@ setup() {
 
 # chains PROFILE: each line's offset, its inlined frames and their offsets, and its count.
 chains() {
-	awk '/^ / {
+	awk '/^[^ #]/ { listed_as_inlined = 0 }
+	/^#=.* inlined=1/ { listed_as_inlined = 1 }
+	/^ / && !listed_as_inlined {
 		depth = match($0, /[^ ]/) - 1
 		sub(/[.:].*/, "", $1)
 		if ($2 ~ /^[0-9]/) {
@@ -246,7 +248,7 @@ with_dwz() {
 	code_addresses a.out | pc2prof a.out >profile
 	grep -x ' 1: _1st:1' profile
 	grep -x ' 65534: 1' profile
-	grep -x ' 7: 1' profile
+	grep -x ' 7: 1 1st:1' profile
 	llvm_reads profile
 }
 

@@ -207,6 +207,7 @@ int profiledb_profile_function_at(struct profiledb_profile *profile, size_t inde
 		.size = node->facts.size,
 		.ran = node->facts.ran / (double)SHARE_ONE,
 		.first = node->facts.first == NONE ? -1 : node->facts.first / (double)SHARE_ONE,
+		.inlined = node->facts.inlined,
 	};
 
 	api_export(function, &found, sizeof found, &profile->context->error);

@@ -70,6 +70,7 @@ struct profiledb_function {
 	uint64_t size;	  /* in bytes; 0 if unknown */
 	double ran;	  /* the share of runs that entered it */
 	double first;	  /* its place in first-call order, from 0 to 1; negative if unknown */
+	uint64_t inlined; /* 1 if it ran only as code inlined into its callers, and otherwise 0 */
 };
 
 struct profiledb_edge {

@@ -15,7 +15,8 @@
 
 /* Back references let a short name in an untrusted profile expand to exponential length. */
 enum {
-	LONGEST_DEMANGLED = 64 * 1024
+	LONGEST_DEMANGLED = 64 * 1024,
+	LONGEST_PARSED = 4096, /* the parser takes stack in proportion */
 };
 
 struct demangling {
@@ -57,4 +58,25 @@ char *demangle(const char *symbol, enum demangle_style style)
 		buffer_add_string(&demangling.text, symbol);
 	}
 	return buffer_detach(&demangling.text);
+}
+
+static bool is_unified(const char *symbol)
+{
+	return is_gnu_v3_mangled_ctor(symbol) == gnu_v3_unified_ctor ||
+	       is_gnu_v3_mangled_dtor(symbol) == gnu_v3_unified_dtor;
+}
+
+/* Only a parser can tell which 4 is meant, so each is tried. */
+void mangled_name_make_base_variant(char *symbol)
+{
+	if (strlen(symbol) > LONGEST_PARSED || !(strstr(symbol, "C4") || strstr(symbol, "D4")) ||
+	    !is_unified(symbol))
+		return;
+	for (char *at = symbol; (at = strchr(at + 1, '4'));) {
+		*at = '2';
+		if (is_gnu_v3_mangled_ctor(symbol) == gnu_v3_base_object_ctor ||
+		    is_gnu_v3_mangled_dtor(symbol) == gnu_v3_base_object_dtor)
+			return;
+		*at = '4';
+	}
 }

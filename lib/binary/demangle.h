@@ -10,5 +10,7 @@ enum demangle_style {
 
 /* For the caller to free. A name that is not mangled is copied. */
 char *demangle(const char *symbol, enum demangle_style style);
+/* GCC's DWARF names constructors C4 and destructors D4. This makes them the symbols C2 and D2. */
+void mangled_name_make_base_variant(char *symbol);
 
 #endif

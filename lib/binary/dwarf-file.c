@@ -53,6 +53,32 @@ Dwarf_Die dwarf_unit_contents(Dwarf_Die top)
 		       : top;
 }
 
+bool dwarf_follow(Dwarf_Die *entry, unsigned attribute)
+{
+	Dwarf_Attribute reference;
+	Dwarf_Die target;
+
+	if (!dwarf_formref_die(dwarf_attr(entry, attribute, &reference), &target))
+		return false;
+	*entry = target;
+	return true;
+}
+
+uint32_t dwarf_number(Dwarf_Attribute *attribute)
+{
+	Dwarf_Word number;
+
+	return dwarf_formudata(attribute, &number) == 0 ? (uint32_t)number : 0;
+}
+
+bool dwarf_unit_is_by_llvm(Dwarf_Die *unit)
+{
+	Dwarf_Attribute attribute;
+	const char *producer = dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attribute));
+
+	return producer && (strstr(producer, "clang") || strstr(producer, "LLVM"));
+}
+
 const char *dwarf_linkage_name(Dwarf_Die *entry)
 {
 	Dwarf_Attribute attribute;

@@ -18,6 +18,11 @@ void dwarf_file_close(struct dwarf_file *file);
 
 /* The entry that holds a unit's other entries. With -gsplit-dwarf it is in a .dwo file. */
 Dwarf_Die dwarf_unit_contents(Dwarf_Die top);
+/* Moves to the entry that an attribute of this one refers to. False if there is none. */
+bool dwarf_follow(Dwarf_Die *entry, unsigned attribute);
+/* 0 for an attribute that is NULL or no number. */
+uint32_t dwarf_number(Dwarf_Attribute *attribute);
+bool dwarf_unit_is_by_llvm(Dwarf_Die *unit);
 /* The linkage name of an entry or of what it is an instance of; or NULL. */
 const char *dwarf_linkage_name(Dwarf_Die *entry);
 

@@ -1,11 +1,8 @@
 #include "binary/inline-scopes.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/binary-search.h"
@@ -73,21 +70,12 @@ static bool claim_addresses(const struct walk *walk, Dwarf_Die *entry, uint32_t 
 	return claimed;
 }
 
-static uint32_t number_of(Dwarf_Attribute *attribute)
-{
-	Dwarf_Word number;
-
-	return dwarf_formudata(attribute, &number) == 0 ? (uint32_t)number : 0;
-}
-
 static name_id intern_name(struct names *names, Dwarf_Die *entry)
 {
-	static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-	Dwarf_Attribute attribute;
-	const char *name = NULL;
+	const char *name = dwarf_linkage_name(entry);
 
-	for (size_t i = 0; i < COUNT_OF(kinds) && !name; i++)
-		name = dwarf_formstring(dwarf_attr_integrate(entry, kinds[i], &attribute));
+	if (!name)
+		name = dwarf_diename(entry);
 	return names_intern(names, name ? name : "", name ? strlen(name) : 0);
 }
 
@@ -100,12 +88,12 @@ static uint32_t add_scope(const struct walk *walk, Dwarf_Die *entry, uint32_t pa
 
 	if (!claim_addresses(walk, entry, parent))
 		return NONE;
-	scope.declared_at = number_of(dwarf_attr_integrate(entry, DW_AT_decl_line, &attribute));
+	scope.declared_at = dwarf_number(dwarf_attr_integrate(entry, DW_AT_decl_line, &attribute));
 	if (parent != NONE) {
 		scope.name = intern_name(&scopes->names, entry);
-		scope.call.number = number_of(dwarf_attr(entry, DW_AT_call_line, &attribute));
+		scope.call.number = dwarf_number(dwarf_attr(entry, DW_AT_call_line, &attribute));
 		scope.call.discriminator =
-			number_of(dwarf_attr(entry, ATTRIBUTE_DISCRIMINATOR, &attribute));
+			dwarf_number(dwarf_attr(entry, ATTRIBUTE_DISCRIMINATOR, &attribute));
 	}
 	GROW(scopes->list, scopes->capacity, scopes->count + 1);
 	scopes->list[scopes->count++] = scope;
@@ -132,58 +120,23 @@ static void walk_children(const struct walk *walk, Dwarf_Die *entry, uint32_t sc
 	} while (dwarf_siblingof(&child, &child) == 0);
 }
 
-static void walk_units(struct walk *walk, Dwarf *dwarf)
+void scopes_find(struct scopes *scopes, const struct binary *binary, Dwarf *dwarf,
+		 const uint64_t *addresses, size_t count)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Die top, split;
-	uint8_t type;
+	struct walk walk = {scopes, binary, addresses, count, false};
+	Dwarf_Die top;
 
-	for (Dwarf_CU *unit = NULL;
-	     dwarf_get_units(dwarf, unit, &unit, NULL, &type, &top, NULL) == 0;) {
-		if (!top.addr || !holds_any(walk, &top))
-			continue;
-		/* With -gsplit-dwarf the entries are in a .dwo file. */
-		if (type == DW_UT_skeleton &&
-		    dwarf_cu_info(unit, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 &&
-		    split.addr)
-			top = split;
-
-		const char *producer =
-			dwarf_formstring(dwarf_attr(&top, DW_AT_producer, &attribute));
-
-		walk->by_llvm = producer && (strstr(producer, "clang") || strstr(producer, "LLVM"));
-		walk_children(walk, &top, NONE, 0);
-	}
-}
-
-static Dwarf *open_dwarf(const char *path, int *fd)
-{
-	*fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	return *fd < 0 ? NULL : dwarf_begin(*fd, DWARF_C_READ);
-}
-
-static void close_dwarf(Dwarf *dwarf, int fd)
-{
-	dwarf_end(dwarf);
-	if (fd >= 0)
-		close(fd);
-}
-
-void scopes_find(struct scopes *scopes, const struct binary *binary, const char *path,
-		 const char *alt_path, const uint64_t *addresses, size_t count)
-{
-	int fd, alt_fd;
-	Dwarf *dwarf = open_dwarf(path, &fd), *alt = open_dwarf(alt_path, &alt_fd);
-
-	if (dwarf && alt)
-		dwarf_setalt(dwarf, alt);
 	scopes->innermost = xcalloc(count, sizeof *scopes->innermost);
 	for (size_t i = 0; i < count; i++)
 		scopes->innermost[i] = NONE;
-	if (dwarf)
-		walk_units(&(struct walk){scopes, binary, addresses, count, false}, dwarf);
-	close_dwarf(dwarf, fd);
-	close_dwarf(alt, alt_fd);
+	for (Dwarf_CU *unit = NULL;
+	     dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &top, NULL) == 0;) {
+		if (!top.addr || !holds_any(&walk, &top))
+			continue;
+		top = dwarf_unit_contents(top);
+		walk.by_llvm = dwarf_unit_is_by_llvm(&top);
+		walk_children(&walk, &top, NONE, 0);
+	}
 }
 
 void scopes_release(struct scopes *scopes)

@@ -6,7 +6,7 @@
 #ifndef BINARY_INLINE_SCOPES_H
 #define BINARY_INLINE_SCOPES_H
 
-#include "binary/binary.h"
+#include "binary/dwarf-file.h"
 #include "binary/source-lines.h"
 
 struct scope {
@@ -27,12 +27,9 @@ struct scopes {
 	uint64_t discarded_end;
 };
 
-/*
- * The paths are those of the binary's DWARF, and of its alt file or NULL. The addresses rise.
- * Damaged parts are passed over.
- */
-void scopes_find(struct scopes *scopes, const struct binary *binary, const char *path,
-		 const char *alt_path, const uint64_t *addresses, size_t count);
+/* The addresses rise. Damaged parts of the DWARF are passed over. */
+void scopes_find(struct scopes *scopes, const struct binary *binary, Dwarf *dwarf,
+		 const uint64_t *addresses, size_t count);
 void scopes_release(struct scopes *scopes);
 
 #endif

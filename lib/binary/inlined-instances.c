@@ -7,7 +7,11 @@
 #include "base/binary-search.h"
 #include "base/limits.h"
 #include "base/pair-map.h"
+#include "base/text.h"
+#include "binary/demangle.h"
 #include "binary/dwarf-file.h"
+#include "binary/mangle.h"
+#include "profile/symbol.h"
 
 /* How much of a unit has been searched for functions. Few of them are inside others. */
 enum search_depth {
@@ -26,12 +30,20 @@ struct unit_range {
 	size_t unit;
 };
 
+struct origin {
+	Dwarf_Die entry;
+	struct unit *unit;	   /* one that holds a copy */
+	const struct symbol *copy; /* one that was not inlined; or NULL */
+};
+
 struct inline_reader {
 	const struct binary *binary;
 	struct dwarf_file file;
 	struct unit *units;
 	struct unit_range *ranges; /* rising */
-	Dwarf_Die *origins;
+	struct unit *current;	   /* the unit that is being read */
+	bool searched_lto_units;
+	struct origin *origins;
 	size_t unit_count, unit_capacity, range_count, range_capacity, origin_capacity;
 	struct map origin_numbers; /* by the entry's address in memory; one more than the number */
 	Dwarf_Die *definitions;	   /* for each of the binary's functions; zeroed until found */
@@ -93,25 +105,17 @@ struct inline_reader *inline_reader_open(const struct binary *binary)
 /* The number of the function that an entry is a copy of, or is itself. */
 static uint32_t origin_of(struct inline_reader *reader, Dwarf_Die entry)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Die next;
-
-	for (size_t i = 0;
-	     i < LIMIT_NESTING &&
-	     dwarf_formref_die(dwarf_attr(&entry, DW_AT_abstract_origin, &attribute), &next);
-	     i++) {
-		entry = next;
-		/* GCC leads from a constructor's C2 on to its C4, which is no symbol. */
+	/* GCC leads from a constructor's C2 on to its C4, which is no symbol. */
+	for (size_t i = 0; i < LIMIT_NESTING && dwarf_follow(&entry, DW_AT_abstract_origin); i++)
 		if (dwarf_hasattr(&entry, DW_AT_linkage_name))
 			break;
-	}
 
 	uint64_t *number = map_at(&reader->origin_numbers, (uintptr_t)entry.addr, 0);
 
 	if (!*number) {
 		*number = reader->origin_numbers.count;
 		GROW(reader->origins, reader->origin_capacity, *number);
-		reader->origins[*number - 1] = entry;
+		reader->origins[*number - 1] = (struct origin){entry, reader->current, NULL};
 	}
 	return (uint32_t)*number - 1;
 }
@@ -125,8 +129,13 @@ static void add_definition(struct inline_reader *reader, Dwarf_Die *entry)
 		const struct symbol *function =
 			start < end ? binary_function_at(binary, start) : NULL;
 
-		if (function && !reader->definitions[function - binary->functions].addr)
-			reader->definitions[function - binary->functions] = *entry;
+		if (!function || reader->definitions[function - binary->functions].addr)
+			continue;
+		reader->definitions[function - binary->functions] = *entry;
+
+		const uint32_t origin = origin_of(reader, *entry);
+
+		reader->origins[origin].copy = function;
 	}
 }
 
@@ -151,22 +160,28 @@ static void search_further(struct inline_reader *reader, struct unit *unit)
 {
 	Dwarf_Die contents = dwarf_unit_contents(unit->top);
 
+	reader->current = unit;
 	find_definitions(reader, &contents, ++unit->searched == SEARCHED_ALL, 0);
+}
+
+static struct unit *unit_of(const struct inline_reader *reader, const struct symbol *function)
+{
+	const size_t before =
+		SEARCH_UP_TO(reader->ranges, reader->range_count, start, function->address);
+
+	return before && function->address < reader->ranges[before - 1].end
+		       ? &reader->units[reader->ranges[before - 1].unit]
+		       : NULL;
 }
 
 static Dwarf_Die *definition_of(struct inline_reader *reader, const struct symbol *function)
 {
 	Dwarf_Die *definition = &reader->definitions[function - reader->binary->functions];
-	const size_t before =
-		SEARCH_UP_TO(reader->ranges, reader->range_count, start, function->address);
+	struct unit *unit = reader->current = unit_of(reader, function);
 
-	if (before && function->address < reader->ranges[before - 1].end) {
-		struct unit *unit = &reader->units[reader->ranges[before - 1].unit];
-
-		while (!definition->addr && unit->searched != SEARCHED_ALL)
-			search_further(reader, unit);
-	}
-	return definition->addr ? definition : NULL;
+	while (unit && !definition->addr && unit->searched != SEARCHED_ALL)
+		search_further(reader, unit);
+	return unit && definition->addr ? definition : NULL;
 }
 
 static void add_range(struct inlined_instances *found, const struct symbol *function,
@@ -189,7 +204,9 @@ static uint32_t add_instance(struct inline_reader *reader, const struct symbol *
 	Dwarf_Attribute attribute;
 
 	GROW(found->list, found->capacity, found->count + 1);
-	found->list[found->count++] = (struct inlined_instance){parent, origin_of(reader, *entry)};
+	found->list[found->count++] = (struct inlined_instance){
+		parent, origin_of(reader, *entry),
+		dwarf_number(dwarf_attr(entry, DW_AT_call_line, &attribute))};
 	if (dwarf_formaddr(dwarf_attr(entry, DW_AT_entry_pc, &attribute), &start) == 0)
 		add_range(found, function, start, start);
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
@@ -226,13 +243,110 @@ const struct inlined_instances *inline_reader_instances(struct inline_reader *re
 	return &reader->found;
 }
 
+/* Whether the origin's symbol is mangled, although it has no linkage name. */
+static bool is_local_gcc_cxx(struct origin *origin)
+{
+	Dwarf_Die unit;
+
+	if (dwarf_hasattr_integrate(&origin->entry, DW_AT_external) &&
+	    !dwarf_hasattr_integrate(&origin->entry, DW_AT_object_pointer))
+		return false;
+	/* The partial units that dwz makes have no language. */
+	if (!dwarf_diecu(&origin->entry, &unit, NULL, NULL) || dwarf_srclang(&unit) < 0)
+		unit = dwarf_unit_contents(origin->unit->top);
+
+	const int language = dwarf_srclang(&unit);
+
+	return (language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+		language == DW_LANG_C_plus_plus_14) &&
+	       !dwarf_unit_is_by_llvm(&unit);
+}
+
+static bool is_lto_unit(struct unit *unit)
+{
+	const char *name = dwarf_diename(&unit->top);
+
+	return name && equal(name, "<artificial>");
+}
+
+/* A local function's copies are all in one unit, unless LTO has spread them over its own. */
+static void search_for_copies(struct inline_reader *reader, struct unit *unit)
+{
+	if (!is_lto_unit(unit)) {
+		while (unit->searched != SEARCHED_ALL)
+			search_further(reader, unit);
+		return;
+	}
+	for (size_t i = 0; !reader->searched_lto_units && i < reader->unit_count; i++)
+		if (reader->units[i].searched == SEARCHED_NOTHING && is_lto_unit(&reader->units[i]))
+			search_further(reader, &reader->units[i]);
+	reader->searched_lto_units = true;
+}
+
 char *inline_reader_name(struct inline_reader *reader, uint32_t origin)
 {
-	const char *name = dwarf_linkage_name(&reader->origins[origin]);
+	Dwarf_Die entry = reader->origins[origin].entry;
+	const char *name = dwarf_linkage_name(&entry);
 
-	if (!name)
-		name = dwarf_diename(&reader->origins[origin]);
-	return name ? xstrdup(name) : NULL;
+	if (name) {
+		char *symbol = xstrdup(name);
+
+		mangled_name_make_base_variant(symbol);
+		return symbol;
+	}
+	if (!(name = dwarf_diename(&entry)))
+		return NULL;
+	if (!is_local_gcc_cxx(&reader->origins[origin]))
+		return xstrdup(name);
+	search_for_copies(reader, reader->origins[origin].unit);
+
+	const struct symbol *copy = reader->origins[origin].copy;
+
+	return copy ? xstrndup(copy->name, symbol_stem_length(copy->name))
+		    : mangle_subprogram(&entry);
+}
+
+uint32_t inline_reader_declared_at(const struct inline_reader *reader, uint32_t origin)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_number(
+		dwarf_attr_integrate(&reader->origins[origin].entry, DW_AT_decl_line, &attribute));
+}
+
+static uint64_t row_address(Dwarf_Lines *rows, size_t row)
+{
+	Dwarf_Addr address;
+
+	return dwarf_lineaddr(dwarf_onesrcline(rows, row), &address) == 0 ? address : UINT64_MAX;
+}
+
+void inline_reader_line_starts(struct inline_reader *reader, const struct symbol *function,
+			       struct line_starts *starts)
+{
+	struct unit *unit = unit_of(reader, function);
+	Dwarf_Lines *rows;
+	size_t row = 0, count;
+
+	if (!unit || dwarf_getsrclines(&unit->top, &rows, &count) != 0)
+		return;
+	for (size_t high = count; row < high;) {
+		const size_t middle = row + (high - row) / 2;
+
+		if (row_address(rows, middle) < function->address)
+			row = middle + 1;
+		else
+			high = middle;
+	}
+	for (; row < count && row_address(rows, row) - function->address < function->size; row++) {
+		GROW(starts->addresses, starts->capacity, starts->count + 1);
+		starts->addresses[starts->count++] = row_address(rows, row);
+	}
+}
+
+const struct dwarf_file *inline_reader_file(const struct inline_reader *reader)
+{
+	return &reader->file;
 }
 
 void inline_reader_close(struct inline_reader *reader)

@@ -10,6 +10,7 @@
 struct inlined_instance {
 	uint32_t parent; /* an earlier instance; NONE if it was inlined into the function itself */
 	uint32_t origin; /* numbers the inlined function, alike for its copies, within the reader */
+	uint32_t call_line;
 };
 
 /*
@@ -28,7 +29,14 @@ struct inlined_instances {
 	size_t count, capacity, range_count, range_capacity;
 };
 
+struct dwarf_file;
 struct inline_reader;
+
+/* Where a row of the line table starts. Rows may share an address. */
+struct line_starts {
+	uint64_t *addresses;
+	size_t count, capacity;
+};
 
 /* NULL if the binary, which must outlast the reader, has no DWARF. */
 struct inline_reader *inline_reader_open(const struct binary *binary);
@@ -38,8 +46,14 @@ struct inline_reader *inline_reader_open(const struct binary *binary);
  */
 const struct inlined_instances *inline_reader_instances(struct inline_reader *reader,
 							const struct symbol *function);
-/* The origin's name as origin_name gives it, for the caller to free. NULL if it has none. */
+/* The symbol that an origin has where it is not inlined, for the caller to free; or NULL. */
 char *inline_reader_name(struct inline_reader *reader, uint32_t origin);
+/* The line that declares an origin; 0 if unknown. */
+uint32_t inline_reader_declared_at(const struct inline_reader *reader, uint32_t origin);
+/* Appends those within a function, rising. */
+void inline_reader_line_starts(struct inline_reader *reader, const struct symbol *function,
+			       struct line_starts *starts);
+const struct dwarf_file *inline_reader_file(const struct inline_reader *reader);
 /* Harmless on NULL. */
 void inline_reader_close(struct inline_reader *reader);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "merge/inlined-shares.h"
 
 /* What each input's costs, and its edges, are scaled to add up to. */
 #define SCALED_TOTAL UINT64_C(1000000000000)
@@ -49,8 +50,12 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 			  bool complete)
 {
 	const uint32_t run_size = graph_run_size(input);
+	const uint64_t blind_weight =
+		graph_has_runs(input) && !graph_has_inlined(input) ? weight : 0;
 	uint128 total = uint128_of(0);
 
+	consensus->blind_weights[complete] =
+		count_add(consensus->blind_weights[complete], blind_weight);
 	mean_add(&consensus->run_size, run_size, run_size ? weight : 0);
 	for (size_t i = 0; i < input->node_count; i++)
 		total = uint128_add(total, uint128_of(input->nodes[i].cost));
@@ -70,6 +75,8 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 			function->cost = uint128_add(function->cost,
 						     weighted_share(node->cost, total, weight));
 		function->entered |= node->head != 0;
+		function->blind_weights[complete] =
+			count_add(function->blind_weights[complete], blind_weight);
 		fact_means_add(facts, input, node, weight);
 		facts->ran.sum =
 			uint128_add(facts->ran.sum, uint128_product(node->facts.ran, weight));
@@ -79,8 +86,8 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 	}
 }
 
-static void add_edge_batch(struct consensus *consensus, const struct edge *edges, size_t count,
-			   uint128 total, uint64_t weight)
+static void add_edge_batch(struct consensus *consensus, const struct graph *input,
+			   const struct edge *edges, size_t count, uint128 total, uint64_t weight)
 {
 	const uint32_t *places = consensus->places;
 	uint32_t guesses[PREFETCH_BATCH];
@@ -97,9 +104,11 @@ static void add_edge_batch(struct consensus *consensus, const struct edge *edges
 				? &consensus->edges[guess]
 				: edge_of(consensus, caller, callee);
 
-		if (edges[i].count)
+		if (graph_measured_count(input, &edges[i]))
 			sum->count = uint128_add(sum->count,
 						 weighted_share(edges[i].count, total, weight));
+		else if (edges[i].count)
+			sum->seen = true;
 	}
 }
 
@@ -108,13 +117,14 @@ static void add_edges(struct consensus *consensus, const struct graph *input, ui
 	uint128 total = uint128_of(0);
 
 	for (size_t i = 0; i < input->edge_count; i++)
-		total = uint128_add(total, uint128_of(input->edges[i].count));
+		total = uint128_add(total,
+				    uint128_of(graph_measured_count(input, &input->edges[i])));
 	if (!uint128_is_zero(total))
 		consensus->edge_weight = count_add(consensus->edge_weight, weight);
 	for (size_t done = 0, count; done < input->edge_count; done += count) {
 		count = input->edge_count - done < PREFETCH_BATCH ? input->edge_count - done
 								  : PREFETCH_BATCH;
-		add_edge_batch(consensus, input->edges + done, count, total, weight);
+		add_edge_batch(consensus, input, input->edges + done, count, total, weight);
 	}
 }
 
@@ -150,8 +160,9 @@ static void finish_edges(const struct consensus *consensus, struct profile *resu
 {
 	for (size_t i = 0; i < consensus->edge_count; i++) {
 		const struct consensus_edge *edge = &consensus->edges[i];
-		const uint64_t count =
+		const uint64_t share =
 			count_divide(edge->count, uint128_of(consensus->edge_weight));
+		const uint64_t count = share ? share : edge->seen;
 
 		if (count)
 			counted[edge->caller] = counted[edge->callee] = true;
@@ -171,9 +182,28 @@ static uint64_t ran_weight(const struct consensus *consensus,
 		       : consensus->run_weight;
 }
 
+/* The function's share of runs, without the inputs that could not have seen it inlined. */
+static uint32_t share_where_visible(const void *context, name_id name)
+{
+	const struct consensus *consensus = context;
+	const struct consensus_function *function =
+		&consensus->functions[by_name_get(&consensus->by_name, name)];
+	const bool complete = consensus->complete_weight;
+	const uint64_t all = ran_weight(consensus, function);
+	const uint64_t visible =
+		all - (consensus->blind_weights[complete] - function->blind_weights[complete]);
+	const uint64_t least = consensus->most_proxies ? all / consensus->most_proxies : 0;
+
+	if (!function->facts.ever_inlined)
+		return 0;
+	return mean_share(function->facts.ran.sum, visible > least ? visible : least);
+}
+
 void consensus_finish(const struct consensus *consensus, struct profile *result)
 {
 	bool *counted = xcalloc(consensus->function_count, sizeof *counted);
+	const uint64_t blind_weight =
+		count_add(consensus->blind_weights[false], consensus->blind_weights[true]);
 
 	finish_edges(consensus, result, counted);
 	for (size_t i = 0; i < consensus->function_count; i++) {
@@ -195,6 +225,8 @@ void consensus_finish(const struct consensus *consensus, struct profile *result)
 		frame->facts = fact_means_get(&function->facts, ran_weight(consensus, function),
 					      has_counts, &consensus->run_size);
 	}
+	if (blind_weight && blind_weight < consensus->run_weight)
+		inlined_shares_raise(result, share_where_visible, consensus);
 	free(counted);
 }
 

@@ -8,11 +8,13 @@ struct consensus_function {
 	name_id name;
 	bool entered; /* some input has a HEAD for it */
 	uint128 cost;
-	struct fact_means facts; /* ran.weight counts the incomplete inputs that saw it */
+	struct fact_means facts;   /* ran.weight counts the incomplete inputs that saw it */
+	uint64_t blind_weights[2]; /* as in the consensus, of the inputs that name it */
 };
 
 struct consensus_edge {
 	uint32_t caller, callee; /* among the functions */
+	bool seen; /* it leads to an inlined function in some input, which makes it at least 1 */
 	uint128 count;
 };
 
@@ -25,6 +27,10 @@ struct consensus {
 	struct index edge_index;
 	/* The weights of the inputs that have costs, have edges, ran at all, and are complete. */
 	uint64_t cost_weight, edge_weight, run_weight, complete_weight;
+	/* Those of the inputs that ran and list no inlined function: incomplete, and complete. */
+	uint64_t blind_weights[2];
+	/* If not 0, an input speaks of inlined functions for at most this many times its weight. */
+	uint64_t most_proxies;
 	struct mean run_size;
 	uint32_t *places; /* of the current input's nodes */
 	size_t place_capacity;

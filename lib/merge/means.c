@@ -13,6 +13,7 @@ void fact_means_add(struct fact_means *means, const struct graph *graph, const s
 			       ? fields_in_common(graph->names, means->other, node->facts.other)
 			       : node->facts.other;
 	means->inlined = node->facts.inlined && (means->inlined || !means->listed);
+	means->ever_inlined |= node->facts.inlined;
 	means->listed = true;
 }
 
@@ -35,8 +36,7 @@ static uint64_t quotient(uint128 sum, uint64_t weight)
 	return weight ? count_divide(sum, uint128_of(weight)) : 0;
 }
 
-/* Saturated weights could push a share past 1. */
-static uint32_t share(uint128 sum, uint64_t weight)
+uint32_t mean_share(uint128 sum, uint64_t weight)
 {
 	const uint64_t value = quotient(sum, weight);
 
@@ -46,14 +46,15 @@ static uint32_t share(uint128 sum, uint64_t weight)
 struct facts fact_means_get(const struct fact_means *means, uint64_t ran_weight, bool has_counts,
 			    const struct mean *run_size)
 {
-	const uint32_t ran = share(means->ran.sum, ran_weight);
+	const uint32_t ran = mean_share(means->ran.sum, ran_weight);
 	const uint64_t among = quotient(means->among, means->first.weight);
 	const bool usual = ran == SHARE_ONE || among == quotient(run_size->sum, run_size->weight);
 
 	return (struct facts){
 		.size = quotient(means->size.sum, means->size.weight),
 		.ran = ran == (has_counts ? SHARE_ONE : 0) ? NONE : ran,
-		.first = means->first.weight ? share(means->first.sum, means->first.weight) : NONE,
+		.first = means->first.weight ? mean_share(means->first.sum, means->first.weight)
+					     : NONE,
 		.among = usual ? 0 : (uint32_t)among,
 		.other = means->listed ? means->other : NONE,
 		.inlined = means->inlined,

@@ -17,12 +17,16 @@ static inline void mean_add(struct mean *mean, uint64_t value, uint64_t weight)
 	mean->weight = count_add(mean->weight, weight);
 }
 
+/* The mean of shares, at most 1: saturated weights could push it past that. */
+uint32_t mean_share(uint128 sum, uint64_t weight);
+
 struct fact_means {
 	struct mean size, ran, first;
 	uint128 among; /* with the weight of first */
 	name_id other;
 	bool listed;  /* in some input */
 	bool inlined; /* in every input that lists it */
+	bool ever_inlined;
 };
 
 /* Adds size and the unknown fields. What ran and first weigh depends on the kind of merge. */

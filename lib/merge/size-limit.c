@@ -23,8 +23,12 @@ enum {
 enum rank {
 	RANK_SHARED_FUNCTION, /* more than one submission ran it */
 	RANK_SHARED_EDGE,
+	RANK_SHARED_INLINED_FUNCTION,
+	RANK_SHARED_INLINED_EDGE,
 	RANK_LONE_FUNCTION,
 	RANK_LONE_EDGE,
+	RANK_LONE_INLINED_FUNCTION,
+	RANK_LONE_INLINED_EDGE,
 	RANK_UNUSED_FUNCTION,
 	RANK_STATIC_EDGE,
 };
@@ -33,6 +37,7 @@ enum rank {
 struct candidate {
 	name_id name, callee; /* NONE for a function */
 	uint64_t count;
+	bool inlined; /* the function, or either end of the edge */
 	bool ran, kept;
 	/* Of the submissions that ran it or, if none did, that mention it. */
 	uint32_t submitters, submissions, last_submitter;
@@ -80,6 +85,13 @@ static bool fits(const struct profile *consensus, const struct voting_limits *li
 	       edges <= limits->max_consensus_edges && bytes <= limits->max_consensus_bytes;
 }
 
+static bool is_inlined(const struct profile *consensus, name_id function)
+{
+	const frame_id frame = by_name_get(&consensus->functions, function);
+
+	return frame != NONE && consensus->frames[frame].facts.inlined;
+}
+
 static void find_candidates(struct selection *selection)
 {
 	const struct profile *consensus = selection->consensus;
@@ -90,7 +102,8 @@ static void find_candidates(struct selection *selection)
 		selection->candidates[selection->count++] =
 			(struct candidate){.name = consensus->frames[i].name,
 					   .callee = NONE,
-					   .count = consensus->frames[i].total};
+					   .count = consensus->frames[i].total,
+					   .inlined = consensus->frames[i].facts.inlined};
 	for (size_t i = 0; i < consensus->record_count; i++) {
 		const struct record *record = &consensus->records[i];
 		const name_id caller = consensus->frames[record->frame].name;
@@ -98,8 +111,12 @@ static void find_candidates(struct selection *selection)
 		if (record->kind != RECORD_CALL)
 			continue;
 		*map_at(&selection->edges, caller, record->target) = selection->count;
-		selection->candidates[selection->count++] = (struct candidate){
-			.name = caller, .callee = record->target, .count = record->count};
+		selection->candidates[selection->count++] =
+			(struct candidate){.name = caller,
+					   .callee = record->target,
+					   .count = record->count,
+					   .inlined = is_inlined(consensus, caller) ||
+						      is_inlined(consensus, record->target)};
 	}
 }
 
@@ -158,6 +175,10 @@ static enum rank rank_of(const struct candidate *candidate)
 
 	if (!candidate->ran)
 		return edge ? RANK_STATIC_EDGE : RANK_UNUSED_FUNCTION;
+	if (candidate->inlined && candidate->submissions > 1)
+		return edge ? RANK_SHARED_INLINED_EDGE : RANK_SHARED_INLINED_FUNCTION;
+	if (candidate->inlined)
+		return edge ? RANK_LONE_INLINED_EDGE : RANK_LONE_INLINED_FUNCTION;
 	if (candidate->submissions > 1)
 		return edge ? RANK_SHARED_EDGE : RANK_SHARED_FUNCTION;
 	return edge ? RANK_LONE_EDGE : RANK_LONE_FUNCTION;
@@ -252,7 +273,7 @@ static void choose(struct selection *selection, struct profile *to)
 		meta_update(&to->meta, &selection->consensus->meta);
 	for (size_t i = 0; i < selection->count; i++) {
 		if (!ranked[i]->kept)
-			whole &= ranked[i]->callee != NONE || !ranked[i]->ran;
+			whole &= ranked[i]->callee != NONE || !ranked[i]->ran || ranked[i]->inlined;
 		else if (ranked[i]->callee == NONE)
 			copy_function(selection, ranked[i], to);
 		else

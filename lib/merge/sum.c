@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "merge/inlined-shares.h"
 
 static uint64_t weighted(uint64_t count, uint64_t weight)
 {
@@ -85,7 +86,9 @@ static struct fact_means *facts_of(struct sum *sum, name_id name)
 static void add_facts(struct sum *sum, const struct graph *graph, uint64_t runs)
 {
 	const uint32_t run_size = graph_run_size(graph);
+	const uint64_t blind_runs = graph_has_inlined(graph) ? 0 : runs;
 
+	sum->blind_runs = count_add(sum->blind_runs, blind_runs);
 	mean_add(&sum->run_size, run_size, runs);
 	for (size_t i = 0; i < graph->node_count; i++) {
 		if (i + PREFETCH_DISTANCE < graph->node_count) {
@@ -99,7 +102,9 @@ static void add_facts(struct sum *sum, const struct graph *graph, uint64_t runs)
 		struct fact_means *facts = facts_of(sum, node->name);
 
 		fact_means_add(facts, graph, node, 1);
-		mean_add(&facts->ran, node->facts.ran, runs);
+		facts->ran.sum =
+			uint128_add(facts->ran.sum, uint128_product(node->facts.ran, runs));
+		facts->ran.weight = count_add(facts->ran.weight, blind_runs);
 		/* first is a mean over the runs that entered the function. */
 		fact_means_add_entry(facts, graph, node, run_size,
 				     runs && node->facts.ran ? count_scale(runs, node->facts.ran, 1)
@@ -123,6 +128,22 @@ bool sum_add(struct sum *sum, struct profile *result, const struct profile *inpu
 	return true;
 }
 
+struct finished_sum {
+	const struct sum *sum;
+	uint64_t runs;
+};
+
+/* The function's share of runs, without the inputs that could not have seen it inlined. */
+static uint32_t share_where_visible(const void *context, name_id name)
+{
+	const struct finished_sum *all = context;
+	const struct fact_means *facts = &all->sum->facts[by_name_get(&all->sum->by_name, name)];
+
+	if (!facts->ever_inlined)
+		return 0;
+	return mean_share(facts->ran.sum, all->runs - (all->sum->blind_runs - facts->ran.weight));
+}
+
 void sum_finish(const struct sum *sum, struct profile *result, uint64_t all_runs)
 {
 	struct graph graph = {0};
@@ -137,6 +158,9 @@ void sum_finish(const struct sum *sum, struct profile *result, uint64_t all_runs
 					       all_runs, node->facts.ran != 0, &sum->run_size);
 	}
 	graph_release(&graph);
+	if (sum->blind_runs && sum->blind_runs < all_runs)
+		inlined_shares_raise(result, share_where_visible,
+				     &(struct finished_sum){sum, all_runs});
 }
 
 void sum_release(struct sum *sum)

@@ -9,6 +9,8 @@ struct sum {
 	struct fact_means *facts;
 	size_t fact_count, fact_capacity;
 	struct by_name by_name;
+	/* Of the inputs that list no inlined function. A ran.weight has those that name it. */
+	uint64_t blind_runs;
 	struct mean run_size;
 	frame_id *places; /* of the current input's frames */
 	size_t place_capacity;

@@ -30,8 +30,12 @@ static struct digest digest_of(const struct graph *graph)
 	struct digest sum = {0, 0};
 
 	for (const struct node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
-		const uint64_t words[] = {at->name, at->cost, at->head, at->facts.size,
-					  (uint64_t)at->facts.ran << 32 | at->facts.first};
+		const uint64_t words[] = {at->name,
+					  at->cost,
+					  at->head,
+					  at->facts.size,
+					  (uint64_t)at->facts.ran << 32 | at->facts.first,
+					  at->facts.inlined};
 
 		sum = add_hash(sum, words, COUNT_OF(words), seed);
 	}

@@ -8,7 +8,8 @@
 
 enum {
 	MAGNITUDES = 32, /* of a function's size; the last stands for all greater ones too */
-	MOST_TIMES_MEDIAN = 4
+	MOST_TIMES_MEDIAN = 4,
+	MOST_PROXIES = 4,
 };
 
 static int compare_digests(const struct vote *a, const struct vote *b)
@@ -159,6 +160,7 @@ bool voting_merge(struct merge *merge, struct votes *votes, const struct voting_
 		  struct error *error)
 {
 	settle_weights(votes, limits);
+	merge->consensus.most_proxies = MOST_PROXIES;
 	for (size_t i = 0; i < votes->count; i++) {
 		const struct vote *vote = &votes->items[i];
 		const struct graph *graph = votes_load(votes, vote, error);

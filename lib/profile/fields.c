@@ -94,10 +94,9 @@ const char *fields_parse(struct facts *facts, struct names *names, const char *t
 			if (!scan_whole(&at, &number) || !number || number > UINT32_MAX)
 				return "among must be a number of functions";
 			facts->among = (uint32_t)number;
-		} else if ((at = after_prefix(text, "inlined="))) {
-			if (!scan_whole(&at, &number) || number > 1)
-				return "inlined must be 0 or 1";
-			facts->inlined = number;
+		} else if ((at = after_prefix(text, "inlined=1")) && (!*at || is_blank(*at))) {
+			/* Any other value stays an unknown field, as earlier releases took it. */
+			facts->inlined = true;
 		} else {
 			at = text;
 			next_field(&at, &field);

@@ -242,12 +242,20 @@ bool graph_has_runs(const struct graph *graph)
 	return false;
 }
 
+bool graph_has_inlined(const struct graph *graph)
+{
+	for (size_t i = 0; i < graph->node_count; i++)
+		if (graph->nodes[i].facts.inlined)
+			return true;
+	return false;
+}
+
 uint32_t graph_run_size(const struct graph *graph)
 {
 	uint64_t entered = 0;
 
 	for (size_t i = 0; i < graph->node_count; i++)
-		entered += graph->nodes[i].facts.ran;
+		entered += graph->nodes[i].facts.inlined ? 0 : graph->nodes[i].facts.ran;
 	return (uint32_t)count_scale(entered, 1, SHARE_ONE);
 }
 

@@ -52,10 +52,18 @@ void graph_release(struct graph *graph);
 
 /* False for a static call graph, in which no function ran. */
 bool graph_has_runs(const struct graph *graph);
-/* How many functions a run enters on average. It stands in for a facts.among of 0. */
+/* Whether the profile saw through inlining, as far as can be told. */
+bool graph_has_inlined(const struct graph *graph);
+/* How many real functions a run enters on average. It stands in for a facts.among of 0. */
 uint32_t graph_run_size(const struct graph *graph);
 /* NONE if absent. */
 node_id graph_find(const struct graph *graph, const char *name);
+
+/* The count of an edge to an inlined function measures nothing, and has no share of a total. */
+static inline uint64_t graph_measured_count(const struct graph *graph, const struct edge *edge)
+{
+	return edge->count && !graph->nodes[edge->callee].facts.inlined ? edge->count : 0;
+}
 
 static inline const char *graph_name(const struct graph *graph, node_id node)
 {

@@ -108,11 +108,17 @@ static void report_metadata(struct table *table, const struct meta *this, const 
 	meta_release(&both);
 }
 
-static bool ran_but_not_in(const struct node *node, const struct hot_functions *other)
+static bool ran_in(const struct node *node, const struct hot_functions *other)
 {
 	const node_id there = by_name_get(&other->graph.by_name, node->name);
 
-	return node->facts.ran && (there == NONE || !other->graph.nodes[there].facts.ran);
+	return there != NONE && other->graph.nodes[there].facts.ran;
+}
+
+/* A profile that lists no inlined function cannot tell whether one ran. */
+static bool ran_but_not_in(const struct node *node, const struct hot_functions *other)
+{
+	return node->facts.ran && (!node->facts.inlined || other->inlined) && !ran_in(node, other);
 }
 
 static void report_only_in(struct table *table, const struct hot_functions *hot,
@@ -143,7 +149,7 @@ static void add_side(struct pairs *costs, struct pairs *edges, const struct hot_
 	for (size_t i = 0; i < graph->edge_count; i++) {
 		const struct edge *edge = &graph->edges[i];
 
-		if (edge->count)
+		if (graph_measured_count(graph, edge))
 			pairs_add(edges, graph, edge->caller, edge->callee, side,
 				  (double)edge->count / hot->calls);
 	}
@@ -155,17 +161,23 @@ void compare_profiles(struct table *table, const struct hot_functions *this,
 	const bool have_costs = this->cost > 0 && other->cost > 0;
 	const bool have_edges = this->calls > 0 && other->calls > 0;
 	struct pairs costs = {0}, edges = {0};
-	size_t shared = this->ran;
+	size_t shared = 0, only_this = 0, only_other = 0;
 
 	add_side(&costs, &edges, this, THIS);
 	add_side(&costs, &edges, other, OTHER);
-	for (node_id i = 0; i < this->graph.node_count; i++)
-		shared -= ran_but_not_in(&this->graph.nodes[i], other);
+	for (node_id i = 0; i < this->graph.node_count; i++) {
+		const struct node *node = &this->graph.nodes[i];
+
+		shared += node->facts.ran && ran_in(node, other);
+		only_this += ran_but_not_in(node, other);
+	}
+	for (node_id i = 0; i < other->graph.node_count; i++)
+		only_other += ran_but_not_in(&other->graph.nodes[i], this);
 	table_begin_facts(table, "likeness", "Likeness");
 	table_add_fact(table, "functions", "functions that ran in both",
-		       AS_PART(shared, this->ran + other->ran - shared));
-	table_add_fact(table, "only_this", "only in this one", AS_COUNT(this->ran - shared));
-	table_add_fact(table, "only_other", "only in the other", AS_COUNT(other->ran - shared));
+		       AS_PART(shared, shared + only_this + only_other));
+	table_add_fact(table, "only_this", "only in this one", AS_COUNT(only_this));
+	table_add_fact(table, "only_other", "only in the other", AS_COUNT(only_other));
 	table_add_fact(table, "cost_overlap", "overlap of cost",
 		       have_costs ? AS_SHARE(costs.overlap, 1) : UNKNOWN);
 	table_add_fact(table, "edges", "call edges seen in both",

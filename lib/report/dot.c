@@ -81,6 +81,8 @@ static void write_node(const struct subgraph *subgraph, node_id id, size_t name_
 	write_name(symbol, name_width, stream);
 	if (node->cost)
 		fprintf(stream, "\\n%s", label_share((double)node->cost / hot->cost).text);
+	else if (node->facts.inlined)
+		fputs("\\n(inlined)", stream);
 	fputs("\", tooltip=\"", stream);
 	write_string(symbol, stream);
 	fputc('"', stream);

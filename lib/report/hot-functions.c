@@ -19,6 +19,8 @@ static int compare_nodes(const void *first, const void *second, void *context)
 
 	if (a->cost != b->cost)
 		return COMPARE(b->cost, a->cost);
+	if (a->facts.inlined != b->facts.inlined)
+		return COMPARE(a->facts.inlined, b->facts.inlined);
 	if (a->head != b->head)
 		return COMPARE(b->head, a->head);
 	if (a->facts.ran != b->facts.ran)
@@ -37,10 +39,11 @@ void hot_functions_init(struct hot_functions *hot, const struct profile *profile
 	for (node_id node = 0; node < graph->node_count; node++) {
 		hot->hottest[node] = node;
 		hot->cost += (double)graph->nodes[node].cost;
-		hot->ran += graph->nodes[node].facts.ran > 0;
+		hot->ran += graph->nodes[node].facts.ran && !graph->nodes[node].facts.inlined;
+		hot->inlined += graph->nodes[node].facts.inlined;
 	}
 	for (size_t i = 0; i < graph->edge_count; i++)
-		hot->calls += (double)graph->edges[i].count;
+		hot->calls += (double)graph_measured_count(graph, &graph->edges[i]);
 	sort_array_with(hot->hottest, graph->node_count, sizeof *hot->hottest, compare_nodes,
 			graph);
 }

@@ -7,9 +7,10 @@
 struct hot_functions {
 	const struct profile *profile;
 	struct graph graph;
-	double cost, calls; /* of all functions, and on all edges */
-	size_t ran;	    /* how many functions ran */
-	node_id *hottest;   /* every node, by cost, entries, share of runs and size */
+	double cost, calls; /* of all functions, and on all edges to real ones */
+	size_t ran;	    /* how many functions ran, not counting the inlined ones */
+	size_t inlined;
+	node_id *hottest; /* every node, by cost, entries, share of runs and size; inlined last */
 };
 
 void hot_functions_init(struct hot_functions *hot, const struct profile *profile);

@@ -60,6 +60,7 @@ static void report_match(struct table *table, const struct layout_check *check)
 	const struct placement *own = &check->own, *matched = &check->matched;
 	const char *linked = own->binary->build_id;
 	char *profiled = meta_get_string(&check->profile->meta, "buildid");
+	const size_t expected = own->order.count - own->counts[PLACEMENT_INLINED];
 	double cost = 0, found = 0;
 
 	for (size_t place = 0; place < own->order.count; place++) {
@@ -76,10 +77,11 @@ static void report_match(struct table *table, const struct layout_check *check)
 	table_add_fact(table, "same_build", "same build-id",
 		       profiled && linked ? AS_FLAG(equal(profiled, linked)) : UNKNOWN);
 	table_add_fact(table, "functions", "functions found by name",
-		       AS_PART(own->order.count - own->counts[PLACEMENT_ABSENT], own->order.count));
+		       AS_PART(expected - own->counts[PLACEMENT_ABSENT], expected));
 	table_add_fact(table, "cost_share", "their share of cost", AS_SHARE(found, cost));
 	table_add_fact(table, "matched", "with renamed and new ones",
-		       AS_COUNT(matched->order.count - matched->counts[PLACEMENT_ABSENT]));
+		       AS_COUNT(matched->order.count - matched->counts[PLACEMENT_ABSENT] -
+				matched->counts[PLACEMENT_INLINED]));
 	free(profiled);
 }
 

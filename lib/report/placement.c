@@ -82,6 +82,10 @@ static void read_symbols(struct scan *scan)
 		if (node != NONE)
 			add_name(scan, at, node, by_name_get(&places, node), has_runs);
 	}
+	for (uint32_t place = 0; place < order->count; place++)
+		if (scan->placement->statuses[place] == PLACEMENT_ABSENT &&
+		    order->graph.nodes[order->functions[place]].facts.inlined)
+			set_status(scan->placement, place, PLACEMENT_INLINED);
 	by_name_release(&places);
 }
 

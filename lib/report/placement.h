@@ -7,6 +7,7 @@
 /* The status of a name of the order in the binary. */
 enum placement_status {
 	PLACEMENT_ABSENT,
+	PLACEMENT_INLINED, /* absent, as it was from the build that was profiled */
 	PLACEMENT_GUESSED, /* it did not run, but the order expects that it will */
 	PLACEMENT_EXEMPT,  /* an alias of an earlier name, or code that no order moves */
 	PLACEMENT_MISPLACED,

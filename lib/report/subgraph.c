@@ -177,7 +177,8 @@ void subgraph_hottest(struct subgraph *subgraph, const struct hot_functions *hot
 
 	start(subgraph, hot);
 	for (size_t i = 0; i < graph->node_count && i < most; i++)
-		if (graph->nodes[hot->hottest[i]].facts.ran || !hot->ran)
+		if ((graph->nodes[hot->hottest[i]].facts.ran || !hot->ran) &&
+		    !graph->nodes[hot->hottest[i]].facts.inlined)
 			mark_path(subgraph, forest, hot->hottest[i]);
 	for (node_id node = 0; node < graph->node_count; node++)
 		if (subgraph->shown[node] && forest[node].parent_edge)

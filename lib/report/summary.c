@@ -19,7 +19,7 @@ static void report_totals(struct table *table, const struct hot_functions *hot)
 {
 	const struct graph *graph = &hot->graph;
 	uint64_t cost = 0, bytes = 0;
-	size_t seen = 0, busy = 0;
+	size_t seen = 0, unseen = 0, busy = 0;
 	double so_far = 0;
 
 	for (size_t i = 0; i < graph->node_count; i++) {
@@ -30,16 +30,21 @@ static void report_totals(struct table *table, const struct hot_functions *hot)
 		busy += so_far < 0.9 * hot->cost;
 		so_far += (double)node->cost;
 	}
-	for (size_t i = 0; i < graph->edge_count; i++)
-		seen += graph->edges[i].count > 0;
+	for (size_t i = 0; i < graph->edge_count; i++) {
+		seen += graph_measured_count(graph, &graph->edges[i]) > 0;
+		unseen += !graph->edges[i].count;
+	}
 	table_begin_facts(table, "totals", "Totals");
-	table_add_fact(table, "ran", "functions that ran", AS_PART(hot->ran, graph->node_count));
+	table_add_fact(table, "ran", "functions that ran",
+		       AS_PART(hot->ran, graph->node_count - hot->inlined));
+	if (hot->inlined)
+		table_add_fact(table, "inlined", "others that ran inlined", AS_COUNT(hot->inlined));
 	table_add_fact(table, "bytes", "their code", size_of(bytes));
 	table_add_fact(table, "cost", "their cost", AS_COUNT(cost));
 	table_add_fact(table, "hot_functions", "functions with 90% of it",
 		       busy ? AS_COUNT(busy) : UNKNOWN);
 	table_add_fact(table, "edges", "call edges seen", AS_COUNT(seen));
-	table_add_fact(table, "static_edges", "static edges", AS_COUNT(graph->edge_count - seen));
+	table_add_fact(table, "static_edges", "static edges", AS_COUNT(unseen));
 }
 
 static void report_breadth(struct table *table, const struct hot_functions *hot)
@@ -64,7 +69,7 @@ static void report_breadth(struct table *table, const struct hot_functions *hot)
 		for (size_t i = 0; i < graph->node_count; i++) {
 			const struct node *node = &graph->nodes[i];
 
-			if (node->facts.ran < bands[band].least ||
+			if (node->facts.inlined || node->facts.ran < bands[band].least ||
 			    (band && node->facts.ran >= bands[band - 1].least))
 				continue;
 			functions++;
@@ -89,7 +94,7 @@ static void report_hottest(struct table *table, const struct hot_functions *hot)
 	for (size_t i = 0; i < hot->graph.node_count && i < table->row_limit; i++) {
 		const struct node *node = &hot->graph.nodes[hot->hottest[i]];
 
-		if (!node->facts.ran && !node->cost)
+		if ((!node->facts.ran || node->facts.inlined) && !node->cost)
 			break;
 		so_far += (double)node->cost;
 		table_begin_row(table);
@@ -151,9 +156,12 @@ void summary_add_function(struct table *table, const struct hot_functions *hot, 
 	table_add_fact(table, "function", "name", AS_FUNCTION(graph_name(graph, function)));
 	table_add_fact(table, "symbol", "symbol", AS_TEXT(graph_name(graph, function)));
 	table_add_fact(table, "bytes", "size", size_of(node->facts.size));
+	if (node->facts.inlined)
+		table_add_fact(table, "inlined", "ran only inlined", AS_FLAG(true));
 	table_add_fact(table, "cost", "cost", AS_COUNT(node->cost));
 	table_add_fact(table, "cost_share", "share of all cost", AS_SHARE(node->cost, hot->cost));
-	table_add_fact(table, "entries", "entries", AS_COUNT(node->head));
+	table_add_fact(table, "entries", "entries",
+		       node->facts.inlined ? UNKNOWN : AS_COUNT(node->head));
 	table_add_fact(table, "ran", "runs that need it", fixed_share(node->facts.ran));
 	table_add_fact(table, "first", "place in first-call order", fixed_share(node->facts.first));
 	table_add_fact(table, "callers", "callers", AS_COUNT(callers.count));

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "binary/debuginfo.h"
 #include "binary/function-sizes.h"
+#include "import/common/inlined-functions.h"
 #include "import/common/source-locations.h"
 
 struct builder {
@@ -65,6 +66,35 @@ static void add_call(struct builder *builder, uint64_t site, uint64_t target, ui
 				    name_of(builder, callee), count);
 }
 
+static uint64_t *counted_addresses(const struct address_counts *counts, size_t *count)
+{
+	const struct map *maps[] = {&counts->costs, &counts->calls};
+	uint64_t *addresses = xcalloc(counts->costs.count + counts->calls.count, sizeof *addresses);
+	size_t all = 0;
+
+	for (size_t m = 0; m < COUNT_OF(maps); m++)
+		for (size_t i = 0; i < maps[m]->count; i++)
+			if (maps[m]->entries[i].value)
+				addresses[all++] = maps[m]->entries[i].a;
+	sort_array(addresses, all, sizeof *addresses, compare_uint64);
+	*count = 0;
+	for (size_t i = 0; i < all; i++)
+		if (!i || addresses[i] != addresses[*count - 1])
+			addresses[(*count)++] = addresses[i];
+	return addresses;
+}
+
+static void add_inlined_functions(const struct builder *builder, struct inline_reader *reader,
+				  const uint64_t *addresses, size_t count)
+{
+	struct covered_block *blocks = xcalloc(count, sizeof *blocks);
+
+	for (size_t i = 0; i < count; i++)
+		blocks[i] = (struct covered_block){addresses[i], 1, SHARE_ONE, NONE};
+	profile_add_inlined_functions(builder->profile, builder->binary, reader, blocks, count);
+	free(blocks);
+}
+
 struct unattributed_counts address_counts_to_profile(const struct address_counts *counts,
 						     const struct binary *binary, bool lines,
 						     struct profile *profile)
@@ -72,11 +102,16 @@ struct unattributed_counts address_counts_to_profile(const struct address_counts
 	const struct map_entry *costs = counts->costs.entries, *calls = counts->calls.entries;
 	struct builder builder = {binary, profile,
 				  .names = xcalloc(binary->function_count, sizeof(name_id))};
+	struct inline_reader *reader =
+		counts->costs.count || counts->calls.count ? inline_reader_open(binary) : NULL;
+	size_t count = 0;
+	uint64_t *addresses = reader ? counted_addresses(counts, &count) : NULL;
 
 	for (size_t i = 0; i < binary->function_count; i++)
 		builder.names[i] = NONE;
-	if (lines)
-		source_locations_find(&builder.locations, counts, binary);
+	if (lines && count)
+		source_locations_find(&builder.locations, addresses, count, binary,
+				      inline_reader_file(reader));
 	for (size_t i = 0; i < counts->costs.count; i++)
 		add_cost(&builder, costs[i].a, costs[i].value);
 	for (size_t i = 0; i < counts->calls.count; i++)
@@ -86,6 +121,10 @@ struct unattributed_counts address_counts_to_profile(const struct address_counts
 		meta_set_exported(&profile->meta);
 	profile_set_sizes(profile, binary);
 	profile_omit_implied_ran(profile);
+	if (count)
+		add_inlined_functions(&builder, reader, addresses, count);
+	inline_reader_close(reader);
+	free(addresses);
 	source_locations_release(&builder.locations);
 	free(builder.names);
 	return builder.misses;

@@ -4,7 +4,8 @@
 
 #include "base/alloc.h"
 #include "base/binary-search.h"
-#include "binary/inlined-instances.h"
+#include "base/text.h"
+#include "import/common/function-facts.h"
 #include "profile/graph.h"
 
 /* What the blocks show of one inlined copy. */
@@ -18,9 +19,11 @@ struct lister {
 	const struct covered_block *blocks;
 	size_t block_count;
 	struct inline_reader *reader;
-	struct graph before;  /* the profile without inlined functions */
+	struct graph before;  /* the profile as it was given */
 	struct by_name names; /* by origin */
 	struct map calls;     /* the callers and callees that have a count, by name */
+	bool has_lines;
+	struct map first_lines; /* by frame: the first with a count, as offset and discriminator */
 	struct evidence *instances;
 	size_t instance_capacity;
 };
@@ -43,7 +46,8 @@ static uint64_t end_of(const struct covered_block *block)
 	return block->address + block->size;
 }
 
-static void weigh_range(const struct lister *lister, const struct inlined_range *range)
+static void weigh_range(const struct lister *lister, const struct symbol *function,
+			const struct inlined_range *range)
 {
 	const struct covered_block *blocks = lister->blocks;
 	struct evidence *evidence = &lister->instances[range->instance];
@@ -53,6 +57,7 @@ static void weigh_range(const struct lister *lister, const struct inlined_range 
 		const struct covered_block *block = &blocks[at - 1];
 		/* A point between two blocks may belong to either, so both must have run. */
 		const bool shared = range->start == range->end && at > 1 &&
+				    range->start != function->address &&
 				    end_of(block - 1) == range->start;
 
 		if (shared && block[-1].ran < block->ran)
@@ -76,18 +81,67 @@ static name_id name_of(struct lister *lister, uint32_t origin)
 	return by_name_get(&lister->names, origin);
 }
 
-static frame_id list_function(struct lister *lister, frame_id caller, name_id name,
-			      const struct evidence *evidence)
+/* The share of runs that entered the function's own code. */
+static uint32_t own_share(const struct lister *lister, name_id name)
+{
+	const node_id node = by_name_get(&lister->before.by_name, name);
+
+	return node == NONE || lister->before.nodes[node].facts.inlined
+		       ? 0
+		       : lister->before.nodes[node].facts.ran;
+}
+
+static void find_first_lines(struct lister *lister)
+{
+	const struct profile *profile = lister->profile;
+
+	for (size_t i = 0; i < profile->record_count; i++) {
+		const struct record *record = &profile->records[i];
+		const uint64_t line =
+			(uint64_t)record->location.offset << 32 | record->location.discriminator;
+		const uint64_t *first = map_find(&lister->first_lines, record->frame, 0);
+
+		if (record->count && (!first || line < *first))
+			*map_at(&lister->first_lines, record->frame, 0) = line;
+	}
+}
+
+/*
+ * Where the call to an instance stands. A compiler would take a new line of a real function for
+ * one that never ran, so there the call joins a line that has a count, or else comes after all.
+ */
+static struct location site_of_call(const struct lister *lister, frame_id caller,
+				    const struct inlined_instances *found, size_t instance)
+{
+	const struct inlined_instance *call = &found->list[instance];
+
+	if (!lister->has_lines)
+		return NO_LOCATION;
+	if (call->parent != NONE && lister->profile->frames[caller].facts.inlined) {
+		const uint32_t declared_at =
+			inline_reader_declared_at(lister->reader, found->list[call->parent].origin);
+
+		return (struct location){(call->call_line - declared_at) & UINT16_MAX, 0};
+	}
+
+	const uint64_t *line = map_find(&lister->first_lines, caller, 0);
+
+	return line ? (struct location){(uint32_t)(*line >> 32), (uint32_t)*line}
+		    : (struct location){UINT16_MAX, 0};
+}
+
+static frame_id list_function(struct lister *lister, frame_id caller, struct location site,
+			      name_id name, const struct evidence *evidence)
 {
 	struct profile *profile = lister->profile;
-	const node_id node = by_name_get(&lister->before.by_name, name);
-	const uint32_t own_ran = node == NONE ? 0 : lister->before.nodes[node].facts.ran;
+	const uint32_t own_ran = own_share(lister, name);
 	const frame_id frame = profile_frame(profile, name);
 	struct facts *facts = &profile->frames[frame].facts;
 
 	if (own_ran && evidence->first == NONE)
 		return frame;
-	if (!own_ran && !facts->inlined) {
+	/* A share that blocks measured replaces one that was inferred from counts. */
+	if (!own_ran && (!facts->inlined || (facts->first == NONE && evidence->first != NONE))) {
 		facts->inlined = true;
 		facts->size = facts->ran = 0;
 	}
@@ -100,7 +154,7 @@ static frame_id list_function(struct lister *lister, frame_id caller, name_id na
 	uint64_t *called = map_at(&lister->calls, profile->frames[caller].name, name);
 
 	if (!*called && caller != frame)
-		profile_add_call(profile, caller, NO_LOCATION, name, 1);
+		profile_add_call(profile, caller, site, name, 1);
 	*called = true;
 	return frame;
 }
@@ -108,6 +162,8 @@ static frame_id list_function(struct lister *lister, frame_id caller, name_id na
 static void list_instances(struct lister *lister, const struct symbol *function)
 {
 	const struct inlined_instances *found = inline_reader_instances(lister->reader, function);
+	const name_id own_name = found->count ? profile_name_of(lister->profile, function) : NONE;
+	const uint32_t own_ran = own_share(lister, own_name);
 
 	GROW(lister->instances, lister->instance_capacity, found->count);
 
@@ -116,7 +172,7 @@ static void list_instances(struct lister *lister, const struct symbol *function)
 	for (size_t i = 0; i < found->count; i++)
 		instances[i] = (struct evidence){0, NONE, NONE};
 	for (size_t i = 0; i < found->range_count; i++)
-		weigh_range(lister, &found->ranges[i]);
+		weigh_range(lister, function, &found->ranges[i]);
 	for (size_t i = found->count; i--;)
 		if (found->list[i].parent != NONE)
 			add_evidence(&instances[found->list[i].parent], instances[i].ran,
@@ -127,25 +183,31 @@ static void list_instances(struct lister *lister, const struct symbol *function)
 
 		const uint32_t parent = found->list[i].parent;
 		const name_id name = name_of(lister, found->list[i].origin);
-		const frame_id caller = parent != NONE
-						? instances[parent].frame
-						: profile_function(lister->profile, function->name);
+		const frame_id caller = parent != NONE ? instances[parent].frame
+						       : profile_frame(lister->profile, own_name);
 
-		instances[i].frame =
-			name == NONE ? caller : list_function(lister, caller, name, &instances[i]);
+		if (instances[i].first == NONE && own_ran && instances[i].ran > own_ran)
+			instances[i].ran = own_ran;
+		instances[i].frame = name == NONE
+					     ? caller
+					     : list_function(lister, caller,
+							     site_of_call(lister, caller, found, i),
+							     name, &instances[i]);
 	}
 }
 
 void profile_add_inlined_functions(struct profile *profile, const struct binary *binary,
-				   const struct covered_block *blocks, size_t count)
+				   struct inline_reader *reader, const struct covered_block *blocks,
+				   size_t count)
 {
-	struct lister lister = {profile, blocks, count,
-				.reader = count ? inline_reader_open(binary) : NULL};
+	const char *offsets = meta_get(&profile->meta, "offsets");
+	struct lister lister = {profile, blocks, count, reader,
+				.has_lines = offsets && equal(offsets, "\"lines\"")};
 	const struct graph *before = &lister.before;
 	const struct symbol *last = NULL;
 
-	if (!lister.reader)
-		return;
+	if (lister.has_lines)
+		find_first_lines(&lister);
 	graph_flatten(&lister.before, profile);
 	for (size_t i = 0; i < before->edge_count; i++)
 		*map_at(&lister.calls, before->nodes[before->edges[i].caller].name,
@@ -157,9 +219,9 @@ void profile_add_inlined_functions(struct profile *profile, const struct binary 
 		if (function && function != last)
 			list_instances(&lister, last = function);
 	}
-	inline_reader_close(lister.reader);
 	graph_release(&lister.before);
 	by_name_release(&lister.names);
 	map_release(&lister.calls);
+	map_release(&lister.first_lines);
 	free(lister.instances);
 }

@@ -2,6 +2,7 @@
 #ifndef IMPORT_COMMON_INLINED_FUNCTIONS_H
 #define IMPORT_COMMON_INLINED_FUNCTIONS_H
 
+#include "binary/inlined-instances.h"
 #include "import/common/block-coverage.h"
 
 /*
@@ -10,6 +11,7 @@
  * that also ran by itself is left as that profiler measured it.
  */
 void profile_add_inlined_functions(struct profile *profile, const struct binary *binary,
-				   const struct covered_block *blocks, size_t count);
+				   struct inline_reader *reader, const struct covered_block *blocks,
+				   size_t count);
 
 #endif

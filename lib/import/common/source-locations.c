@@ -5,12 +5,12 @@
 #include "base/alloc.h"
 #include "base/binary-search.h"
 #include "base/text.h"
-#include "binary/debuginfo.h"
 
 struct known_line {
 	uint64_t address;
 	uint32_t scope;
 	struct location location;
+	bool has_number; /* the compiler ties some code to no line */
 };
 
 /* A scope can span a function and its cold part, and has a frame in each. */
@@ -36,24 +36,6 @@ static struct location location_in(const struct scope *scope, struct source_line
 						: line.discriminator};
 }
 
-static uint64_t *counted_addresses(const struct address_counts *counts, size_t *count)
-{
-	const struct map *maps[] = {&counts->costs, &counts->calls};
-	uint64_t *addresses = xcalloc(counts->costs.count + counts->calls.count, sizeof *addresses);
-	size_t all = 0;
-
-	for (size_t m = 0; m < COUNT_OF(maps); m++)
-		for (size_t i = 0; i < maps[m]->count; i++)
-			if (maps[m]->entries[i].value)
-				addresses[all++] = maps[m]->entries[i].a;
-	sort_array(addresses, all, sizeof *addresses, compare_uint64);
-	*count = 0;
-	for (size_t i = 0; i < all; i++)
-		if (!i || addresses[i] != addresses[*count - 1])
-			addresses[(*count)++] = addresses[i];
-	return addresses;
-}
-
 static void add_line(struct source_locations *locations, struct lines *lines, uint64_t address,
 		     uint32_t id)
 {
@@ -66,21 +48,16 @@ static void add_line(struct source_locations *locations, struct lines *lines, ui
 		return;
 
 	locations->known[locations->count++] =
-		(struct known_line){address, id, location_in(scope, line)};
+		(struct known_line){address, id, location_in(scope, line), line.number != 0};
 }
 
-void source_locations_find(struct source_locations *locations, const struct address_counts *counts,
-			   const struct binary *binary)
+void source_locations_find(struct source_locations *locations, const uint64_t *addresses,
+			   size_t count, const struct binary *binary, const struct dwarf_file *file)
 {
-	char *path = binary_find_dwarf(binary);
-	size_t count = 0;
-	uint64_t *addresses = path ? counted_addresses(counts, &count) : NULL;
-	char *alt_path = count ? dwarf_file_find_alt(path, binary) : NULL;
+	scopes_find(&locations->scopes, binary, file->dwarf, addresses, count);
 
-	if (count)
-		scopes_find(&locations->scopes, binary, path, alt_path, addresses, count);
-
-	struct lines *lines = locations->scopes.count ? lines_open(path, alt_path) : NULL;
+	struct lines *lines =
+		locations->scopes.count ? lines_open(file->path, file->alt_path) : NULL;
 
 	if (lines) {
 		locations->known = xcalloc(count, sizeof *locations->known);
@@ -93,9 +70,6 @@ void source_locations_find(struct source_locations *locations, const struct addr
 					 locations->scopes.innermost[i]);
 	}
 	lines_close(lines);
-	free(addresses);
-	free(alt_path);
-	free(path);
 }
 
 /* After an offset, a digit would be read as the start of a count. */
@@ -126,14 +100,29 @@ static frame_id frame_of(struct source_locations *locations, struct profile *pro
 	return known->frame;
 }
 
+static const struct known_line *line_at(const struct source_locations *locations, uint64_t address)
+{
+	const size_t count = SEARCH_UP_TO(locations->known, locations->count, address, address);
+
+	return count && locations->known[count - 1].address == address
+		       ? &locations->known[count - 1]
+		       : NULL;
+}
+
+bool source_locations_has(const struct source_locations *locations, uint64_t address)
+{
+	const struct known_line *line = line_at(locations, address);
+
+	return line && line->has_number;
+}
+
 struct source_location source_locations_get(struct source_locations *locations,
 					    struct profile *profile, frame_id function,
 					    uint64_t address)
 {
-	const size_t count = SEARCH_UP_TO(locations->known, locations->count, address, address);
-	const struct known_line *line = count ? &locations->known[count - 1] : NULL;
+	const struct known_line *line = line_at(locations, address);
 
-	if (!line || line->address != address)
+	if (!line)
 		return (struct source_location){function, NO_LOCATION};
 	return (struct source_location){frame_of(locations, profile, function, line->scope),
 					line->location};

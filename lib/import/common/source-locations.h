@@ -3,7 +3,7 @@
 #define IMPORT_COMMON_SOURCE_LOCATIONS_H
 
 #include "binary/inline-scopes.h"
-#include "import/common/address-counts.h"
+#include "profile/profile.h"
 
 struct source_location {
 	frame_id frame;
@@ -18,9 +18,12 @@ struct source_locations {
 	struct scope_frame *frames; /* for each scope */
 };
 
-/* Looks up the addresses with a count, if the binary has debug information. */
-void source_locations_find(struct source_locations *locations, const struct address_counts *counts,
-			   const struct binary *binary);
+/* Looks up the addresses, which rise, in the binary's debug information. */
+void source_locations_find(struct source_locations *locations, const uint64_t *addresses,
+			   size_t count, const struct binary *binary,
+			   const struct dwarf_file *file);
+/* Whether an address that was looked up belongs to a source line. */
+bool source_locations_has(const struct source_locations *locations, uint64_t address);
 /* function is the frame of the symbol that holds the address. Adds any inlined frames to it. */
 struct source_location source_locations_get(struct source_locations *locations,
 					    struct profile *profile, frame_id function,

@@ -166,10 +166,14 @@ static void mark_lines_that_ran(struct profile *profile)
 	for (size_t i = 0, count = profile->record_count; i < count; i++) {
 		const struct record call = profile->records[i];
 
-		if (call.kind == RECORD_CALL && call.count) {
-			mark_line(profile, call.frame, call.location);
-			mark_line(profile, profile_frame(profile, call.target), NO_LOCATION);
-		}
+		if (call.kind != RECORD_CALL || !call.count)
+			continue;
+
+		const frame_id callee = profile_frame(profile, call.target);
+
+		mark_line(profile, call.frame, call.location);
+		if (!profile->frames[callee].facts.inlined)
+			mark_line(profile, callee, NO_LOCATION);
 	}
 }
 
