@@ -37,7 +37,7 @@ agrees_with_report() {
 
 @test "self counts equal perf report's for flat samples, chains and stack copies" {
 	agrees_with_report "$FIXTURES/flat.data" work
-	[ -z "$(edges ours.profdata)" ]
+	[ -z "$(edges ours.profdata | sed '/ inlined 1$/d')" ]
 	agrees_with_report "$FIXTURES/chains.data" work
 	agrees_with_report "$FIXTURES/dwarf.data" plain
 }
@@ -62,6 +62,7 @@ agrees_with_report() {
 	holds found <<-EOF
 		main middle
 		main recurse
+		middle inlined
 		middle leaf
 		recurse recurse
 	EOF

@@ -102,14 +102,15 @@ struct unattributed_counts address_counts_to_profile(const struct address_counts
 	const struct map_entry *costs = counts->costs.entries, *calls = counts->calls.entries;
 	struct builder builder = {binary, profile,
 				  .names = xcalloc(binary->function_count, sizeof(name_id))};
-	struct inline_reader *reader =
-		counts->costs.count || counts->calls.count ? inline_reader_open(binary) : NULL;
+	struct inline_reader *reader = lines && (counts->costs.count || counts->calls.count)
+					       ? inline_reader_open(binary)
+					       : NULL;
 	size_t count = 0;
 	uint64_t *addresses = reader ? counted_addresses(counts, &count) : NULL;
 
 	for (size_t i = 0; i < binary->function_count; i++)
 		builder.names[i] = NONE;
-	if (lines && count)
+	if (count)
 		source_locations_find(&builder.locations, addresses, count, binary,
 				      inline_reader_file(reader));
 	for (size_t i = 0; i < counts->costs.count; i++)

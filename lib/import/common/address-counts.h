@@ -37,8 +37,8 @@ struct unattributed_counts {
 /*
  * Adds the counts to the profile. With lines, and debug information to give them, it has true
  * offsets and inlined frames; the offsets key says which it got, and symbols if some are missing.
- * Every function of the profile gets its size, so add any others first. The inlined functions
- * at the addresses are listed too.
+ * Every function of the profile gets its size, so add any others first. With lines, the inlined
+ * functions at the addresses are listed too.
  */
 struct unattributed_counts address_counts_to_profile(const struct address_counts *counts,
 						     const struct binary *binary, bool lines,

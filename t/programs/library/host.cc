@@ -91,7 +91,7 @@ static void check_struct_sizes(profiledb_context *context, profiledb_profile *pr
 	struct {
 		profiledb_function known;
 		size_t later;
-	} function = {{offsetof(profiledb_function, cost), nullptr, 7, 7, 7, 7, 7}, 7};
+	} function = {{offsetof(profiledb_function, cost), nullptr, 7, 7, 7, 7, 7, 7}, 7};
 	profiledb_merge *merge;
 
 	assert(profiledb_merge_new(context, &opts.known, &merge) == PROFILEDB_BAD_USAGE && !merge);
