@@ -62,7 +62,7 @@ stays() {
 	for flags in -fPIE '-fPIC -fno-plt'; do
 		says 'earlier version, shapes-1.0/app' ordered g++ -O2 -ffunction-sections $flags \
 			-DRELEASE=2 "$ROOT/t/programs/releases.cc" -Wl,--profile=shapes-2
-		[ "$(text_symbols app | sed -n '/^main$/,+5p' | xargs)" = \
+		[ "$(text_symbols app | sed -n '/^main$/,+6p' | xargs)" = \
 			'main _Z8resignedl _Z6callerv _Z5addedv _Z12second_levelv _Z11third_levelv _Z4lastv' ]
 	done
 }
