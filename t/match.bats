@@ -205,3 +205,11 @@ inlining_profile() {
 	program f.isra.{0..5} _ZN1aC2Ev _ZL5localv
 	[ "$(ordered f _ZN1aC4Ev local)" = "$(echo f.isra.{0..5}) _ZN1aC2Ev _ZL5localv" ]
 }
+
+@test "in a program of middling size and another build, unused callees come last" {
+	printf '%s\n' caller:0:1 '#= first=0' ' 0: 0 unused:0' next:0:1 '#= first=0.1' gone:0:1 >in
+	program unused:64 caller:64:unused next bulk:2000000
+	[ "$(prof-order --binary program in | xargs)" = 'caller next unused' ]
+	program unused:64 caller:64:unused next
+	[ "$(prof-order --binary program in | xargs)" = 'caller next' ]
+}

@@ -27,6 +27,9 @@ enum {
 	PROGRAM_BYTES_PER_UNCALLED_BYTE = 64 << 10,
 	LARGEST_UNCALLED = 768,
 	UNCALLED_BUDGET = 256,
+	/* Gathering unused callees saves no pages in a smaller program, nor in a larger one. */
+	SMALLEST_FOR_UNUSED = 1 << 20,
+	LARGEST_FOR_UNUSED = 16 << 20,
 	ALIGNMENT_BYTES = 16,
 };
 
@@ -35,14 +38,16 @@ struct candidate {
 };
 
 struct function_state {
-	uint32_t budget; /* the largest that its callees were weighed with; 0 until it is listed */
-	bool scanned, called;
+	uint32_t budget; /* the largest that its callees were weighed with */
+	bool listed, scanned, called;
 	size_t first_callee, callee_count;
 };
 
 struct guesser {
 	const struct renames *renames;
 	const struct symbol *functions;
+	uint64_t bytes;	   /* of all the functions */
+	bool takes_unused; /* follow even the calls that the profile has measured */
 	struct calls calls;
 	struct function_state *states;
 	uint32_t *callees; /* of all the scanned functions */
@@ -109,7 +114,8 @@ static uint32_t callee_budget(const struct guesser *guesser, struct candidate ca
 
 	if (budget < ALIGNMENT_BYTES || budget - ALIGNMENT_BYTES < guesser->functions[callee].size)
 		return 0;
-	if (is_measured(guesser->renames->old, nodes[caller.function], nodes[callee]))
+	if (!guesser->takes_unused &&
+	    is_measured(guesser->renames->old, nodes[caller.function], nodes[callee]))
 		return 0;
 	return (uint32_t)budget;
 }
@@ -124,8 +130,9 @@ static void list_once(struct guesser *guesser, struct candidate candidate)
 {
 	struct function_state *state = &guesser->states[candidate.function];
 
-	if (!state->budget)
+	if (!state->listed)
 		guesser->list[guesser->count++] = candidate.function;
+	state->listed = true;
 	state->budget = candidate.budget;
 }
 
@@ -229,20 +236,29 @@ static void list_roots(struct guesser *guesser, const uint32_t *roots, size_t co
 static void gather_uncalled(struct guesser *guesser)
 {
 	const size_t count = guesser->renames->build->function_count;
-	uint64_t bytes = 0;
 
-	for (uint32_t i = 0; i < count; i++) {
-		bytes += guesser->functions[i].size;
+	for (uint32_t i = 0; i < count; i++)
 		scan(guesser, i);
-	}
 	for (uint32_t i = 0; i < count; i++) {
 		const struct symbol *function = &guesser->functions[i];
 
 		if (!guesser->states[i].called && function->size <= LARGEST_UNCALLED &&
-		    function->size < bytes / PROGRAM_BYTES_PER_UNCALLED_BYTE &&
+		    function->size < guesser->bytes / PROGRAM_BYTES_PER_UNCALLED_BYTE &&
 		    function->type == STT_FUNC && !symbol_is_cold_part(function->name))
 			list_with_callees(guesser, (struct candidate){i, UNCALLED_BUDGET});
 	}
+}
+
+/* A run that strays from the profiled ones enters these first. They come last, and cost no other.
+ */
+static void gather_unused(struct guesser *guesser, const uint32_t *roots, size_t count)
+{
+	if (guesser->bytes < SMALLEST_FOR_UNUSED || guesser->bytes > LARGEST_FOR_UNUSED)
+		return;
+	for (size_t i = 0; i < guesser->count; i++)
+		guesser->states[guesser->list[i]].budget = 0;
+	guesser->takes_unused = true;
+	list_roots(guesser, roots, count, FAR_BUDGET);
 }
 
 size_t guesses_insert(uint32_t *list, size_t count, const struct renames *renames)
@@ -256,10 +272,14 @@ size_t guesses_insert(uint32_t *list, size_t count, const struct renames *rename
 	};
 	const bool has_calls = calls_init(&guesser.calls, build);
 
+	for (size_t i = 0; i < build->function_count; i++)
+		guesser.bytes += build->functions[i].size;
 	list_roots(&guesser, list, count, NEAR_BUDGET);
 	list_roots(&guesser, list, count, FAR_BUDGET);
-	if (has_calls && renames->drifted)
+	if (has_calls && renames->drifted) {
 		gather_uncalled(&guesser);
+		gather_unused(&guesser, list, count);
+	}
 	memcpy(list, guesser.list, guesser.count * sizeof *list);
 	calls_release(&guesser.calls);
 	free(guesser.list);
