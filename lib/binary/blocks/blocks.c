@@ -10,19 +10,14 @@
 struct builder {
 	struct basic_block *blocks;
 	uint32_t count;
-	struct arc *arcs;
-	size_t arc_count, arc_capacity;
+	struct arc *arcs; /* from the root first, and then by the block that they leave */
+	size_t arc_count;
 };
 
 static int compare_parts(const void *a, const void *b)
 {
 	return COMPARE(((const struct function_part *)a)->code.address,
 		       ((const struct function_part *)b)->code.address);
-}
-
-static int compare_arcs(const void *a, const void *b)
-{
-	return COMPARE(((const struct arc *)a)->from, ((const struct arc *)b)->from);
 }
 
 static void add_blocks(struct block_finder *finder, const struct function_part *part)
@@ -48,34 +43,65 @@ static uint32_t node_at(const struct builder *builder, uint64_t address)
 	return block && address - block->address < block->size ? (uint32_t)after - 1 : NONE;
 }
 
-static void add_arc(struct builder *builder, uint32_t from, uint32_t to)
+/* The addresses that a block may go on to; 0 for none. */
+struct successors {
+	uint64_t addresses[2];
+};
+
+/* For each block, for the caller to free. */
+static struct successors *find_successors(const struct builder *builder,
+					  const struct traversal *traversal)
 {
-	if (to == NONE) {
-		builder->blocks[from].implied = false;
-		return;
+	struct successors *all = xcalloc(builder->count, sizeof *all);
+
+	for (size_t i = 0; i < traversal->edge_count; i++) {
+		uint64_t *addresses = all[node_at(builder, traversal->edges[i].from)].addresses;
+
+		addresses[addresses[0] != 0] = traversal->edges[i].to;
 	}
-	GROW(builder->arcs, builder->arc_capacity, builder->arc_count + 1);
-	builder->arcs[builder->arc_count++] = (struct arc){from, to};
+	return all;
+}
+
+static void add_arc(struct builder *builder, uint32_t from, uint64_t address)
+{
+	const bool is_next =
+		from + 1 < builder->count && builder->blocks[from + 1].address == address;
+	const uint32_t to = is_next ? from + 1 : node_at(builder, address);
+
+	if (to == NONE)
+		builder->blocks[from].implied = false;
+	else
+		builder->arcs[builder->arc_count++] = (struct arc){from, to};
+}
+
+static const uint16_t *marks_of(const struct traversal *traversal, const struct basic_block *block)
+{
+	const struct function_part *part = traversal_part_at(traversal, block->address);
+
+	return &part->marks[block->address - part->code.address];
 }
 
 /* Leaves implied set on the blocks from which control can only follow an arc. */
 static void add_arcs(struct builder *builder, const struct traversal *traversal)
 {
+	struct successors *successors = find_successors(builder, traversal);
+
+	/* A block has at most one arc from the root, and two of its own. */
+	builder->arcs = xcalloc(builder->count, 3 * sizeof *builder->arcs);
+	for (uint32_t i = 0; i < builder->count; i++)
+		if (*marks_of(traversal, &builder->blocks[i]) & MARK_ROOT)
+			builder->arcs[builder->arc_count++] = (struct arc){builder->count, i};
 	for (uint32_t i = 0; i < builder->count; i++) {
 		struct basic_block *block = &builder->blocks[i];
-		const struct function_part *part = traversal_part_at(traversal, block->address);
-		const uint16_t *marks = &part->marks[block->address - part->code.address];
+		const uint16_t last = marks_of(traversal, block)[block->size - 1];
 
-		block->implied = !(marks[block->size - 1] & MARK_LEAVES);
-		if (marks[0] & MARK_ROOT)
-			add_arc(builder, builder->count, i);
-		if (!(marks[block->size - 1] & MARK_LAST))
-			add_arc(builder, i, node_at(builder, block->address + block->size));
+		block->implied = !(last & MARK_LEAVES);
+		if (!(last & MARK_LAST))
+			add_arc(builder, i, block->address + block->size);
+		for (size_t j = 0; j < 2 && successors[i].addresses[j]; j++)
+			add_arc(builder, i, successors[i].addresses[j]);
 	}
-	for (size_t i = 0; i < traversal->edge_count; i++)
-		add_arc(builder, node_at(builder, traversal->edges[i].from),
-			node_at(builder, traversal->edges[i].to));
-	sort_array(builder->arcs, builder->arc_count, sizeof *builder->arcs, compare_arcs);
+	free(successors);
 }
 
 static void find_dominators(struct block_finder *finder, const struct flow_graph *graph,
