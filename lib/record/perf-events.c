@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -171,11 +173,23 @@ static void add_present_mappings(struct perf_events *perf, pid_t process)
 	code_ranges_release(&code);
 }
 
+/* How many samples our own time in user space is worth so far. */
+static int64_t own_samples(const struct perf_events *perf)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	return ((int64_t)usage.ru_utime.tv_sec * 1000 + usage.ru_utime.tv_usec / 1000) *
+	       perf->own_frequency / 1000;
+}
+
 bool perf_events_start(struct perf_events *perf, pid_t process, uint64_t frequency)
 {
 	struct perf_event_attr attr = attributes(frequency);
 
 	perf->own_id = getpid();
+	perf->own_frequency = process ? 0 : (int64_t)frequency;
+	perf->own_samples_seen = own_samples(perf);
 	perf->sampler->processor = processor_native();
 	perf->layout = event_layout_of(&attr);
 	perf->ring_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
@@ -227,9 +241,12 @@ static void apply_due(struct perf_events *perf)
 	}
 }
 
-static bool is_own(const struct perf_events *perf, const struct event *event)
+static void take_event(struct perf_events *perf, const struct event *event)
 {
-	return event->type != PERF_RECORD_LOST && event->pid == (uint32_t)perf->own_id;
+	if (event->type == PERF_RECORD_LOST || event->pid != (uint32_t)perf->own_id)
+		queue_push(&perf->queue, event);
+	else
+		perf->own_samples_seen += event->type == PERF_RECORD_SAMPLE;
 }
 
 static void read_ring(struct perf_events *perf, const struct ring *ring)
@@ -248,8 +265,8 @@ static void read_ring(struct perf_events *perf, const struct ring *ring)
 			memcpy(perf->record + before_end, data, size - before_end);
 			record = perf->record;
 		}
-		if (event_decode(&event, &perf->layout, record) && !is_own(perf, &event))
-			queue_push(&perf->queue, &event);
+		if (event_decode(&event, &perf->layout, record))
+			take_event(perf, &event);
 		tail += size;
 	}
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
@@ -266,10 +283,17 @@ void perf_events_read(struct perf_events *perf)
 
 void perf_events_stop(struct perf_events *perf)
 {
+	const int64_t own = own_samples(perf);
+
 	perf_events_read(perf);
 	close_events(perf);
 	queue_end(&perf->queue);
 	apply_due(perf);
+
+	/* Our own samples fill the rings while the program waits for us to read a large binary. */
+	const uint64_t own_lost = (uint64_t)MAX(own - perf->own_samples_seen, 0);
+
+	perf->sampler->lost -= MIN(perf->sampler->lost, own_lost);
 }
 
 void perf_events_release(struct perf_events *perf)

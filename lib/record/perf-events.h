@@ -9,6 +9,8 @@
 struct perf_events {
 	struct targets *targets;
 	pid_t own_id;
+	int64_t own_frequency;	  /* 0 if we are not sampled ourselves */
+	int64_t own_samples_seen; /* with those that our time before the start was worth */
 	struct sampler *sampler;
 	struct event_layout layout;
 	struct queue queue;
