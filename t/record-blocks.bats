@@ -64,6 +64,11 @@ agrees_with_callgrind() {
 	done
 }
 
+@test "the program's SIGTRAP just after a block of one byte is not taken for its breakpoint" {
+	RECORD_OPTIONS=--blocks unnoticed blocks steps
+	[ "$(xargs <recorded)" = '8 9' ]
+}
+
 @test "a block that faults has run" {
 	RECORD_OPTIONS=--unresolved unnoticed blocks faults
 	[ "$(blocks_of faults | tr , '\n' | grep -c '^[0-9]')" = 2 ]

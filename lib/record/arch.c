@@ -9,6 +9,17 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+bool position_read(struct position *position, pid_t thread)
+{
+	struct __ptrace_syscall_info info;
+
+	if (ptrace(PTRACE_GET_SYSCALL_INFO, thread, sizeof info, &info) <= 0 ||
+	    info.arch != cpu.audit_arch)
+		return false;
+	*position = (struct position){info.instruction_pointer, info.stack_pointer};
+	return true;
+}
+
 bool registers_read(struct registers *registers, pid_t thread)
 {
 	struct iovec room = {&registers->user, sizeof registers->user};
@@ -58,12 +69,11 @@ void registers_rewind(pid_t thread, uint64_t address)
 	ptrace(PTRACE_POKEUSER, thread, offsetof(struct user, regs.rip), address);
 }
 
-uint64_t registers_return_address(const struct registers *registers, struct memory memory)
+uint64_t position_return_address(const struct position *position, struct memory memory)
 {
 	uint64_t word;
 
-	return memory_read(memory, registers->user.rsp, &word, sizeof word) == sizeof word ? word
-											   : 0;
+	return memory_read(memory, position->sp, &word, sizeof word) == sizeof word ? word : 0;
 }
 
 void registers_set_call(struct registers *registers, uint64_t pc, uint64_t number,
@@ -122,10 +132,12 @@ uint64_t registers_sp(const struct registers *registers)
 	return registers->user.sp;
 }
 
-uint64_t registers_return_address(const struct registers *registers, struct memory memory)
+uint64_t position_return_address(const struct position *position, struct memory memory)
 {
-	(void)memory;
-	return registers->user.regs[30];
+	struct registers registers;
+
+	(void)position;
+	return registers_read(&registers, memory.thread) ? registers.user.regs[30] : 0;
 }
 
 void registers_set_call(struct registers *registers, uint64_t pc, uint64_t number,
@@ -152,10 +164,10 @@ uint64_t registers_sp(const struct registers *registers)
 	return registers->user;
 }
 
-uint64_t registers_return_address(const struct registers *registers, struct memory memory)
+uint64_t position_return_address(const struct position *position, struct memory memory)
 {
 	(void)memory;
-	return registers->user;
+	return position->sp;
 }
 
 void registers_set_call(struct registers *registers, uint64_t pc, uint64_t number,

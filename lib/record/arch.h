@@ -34,6 +34,15 @@ struct registers {
 #endif
 };
 
+struct position {
+	uint64_t pc, sp;
+};
+
+/* Cheaper than registers_read, and false in the same cases. */
+bool position_read(struct position *position, pid_t thread);
+/* Valid at a function's first instruction. 0 if unknown. */
+uint64_t position_return_address(const struct position *position, struct memory memory);
+
 /* False also for a thread that runs another instruction set, as a 32-bit program does. */
 bool registers_read(struct registers *registers, pid_t thread);
 bool registers_write(const struct registers *registers, pid_t thread);
@@ -42,8 +51,6 @@ uint64_t registers_pc(const struct registers *registers);
 uint64_t registers_sp(const struct registers *registers);
 /* Puts a thread that has trapped at the address back there. */
 void registers_rewind(pid_t thread, uint64_t address);
-/* Valid at a function's first instruction. 0 if unknown. */
-uint64_t registers_return_address(const struct registers *registers, struct memory memory);
 /* Prepares for the system call instruction at pc. */
 void registers_set_call(struct registers *registers, uint64_t pc, uint64_t number,
 			const uint64_t arguments[4]);

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "binary/blocks/decode.h"
 #include "record/arch.h"
 #include "record/asm-labels.h"
 #include "record/block-breakpoints.h"
@@ -329,23 +330,38 @@ bool breakpoints_find(struct breakpoints *breakpoints, uint64_t address, struct 
 	return hit->hook || hit->function != NONE || hit->is_block;
 }
 
+/* Whether the block at a link-time address has one byte, and other code starts right after it. */
+static bool is_byte_before_code(const struct image *image, uint64_t address)
+{
+	const struct block_finder *finder = &image->module->coverage->blocks.finder;
+	const uint32_t next = blocks_at(finder, address + 1);
+
+	if (next == NONE)
+		return binary_function_starting_at(finder->binary, address + 1);
+	return next != blocks_at(finder, address);
+}
+
 bool breakpoints_must_have_trapped(const struct breakpoints *breakpoints, pid_t thread,
 				   const struct hit *hit)
 {
+	const struct binary *binary = &hit->image->module->binary;
+	const unsigned char trap = cpu.trap.bytes[0];
+	struct code code = {.address = hit->address - hit->image->bias};
+	struct decoded first;
+	unsigned char now[2] = {0};
+
+	if (!cpu.trap_advance)
+		return false;
+	/* Only a trap leaves a thread inside an instruction, even if another has lifted it since.
+	 */
+	code.bytes = binary_bytes(binary, code.address, &code.length);
+	if (code.bytes && decode_instruction(binary, code, 0, &first) && first.length > 1)
+		return true;
 	if (!hit->is_block)
-		return hit->fresh && cpu.trap_advance;
-
-	const struct image *image = hit->image;
-	const struct block_finder *finder = &image->module->coverage->blocks.finder;
-	const uint64_t address = hit->address - image->bias;
-	const uint32_t next = blocks_at(finder, address + 1);
-	unsigned char now;
-
-	/* After a block of one byte, the thread may have jumped to the next. */
-	return memory_read(memory_of(breakpoints, thread), hit->address, &now, 1) &&
-	       now == cpu.trap.bytes[0] &&
-	       (next == blocks_at(finder, address) ||
-		!run_blocks_ran(&image->covered->blocks, next));
+		return hit->fresh;
+	memory_read(memory_of(breakpoints, thread), hit->address, now, sizeof now);
+	/* The thread may have jumped to that code; but hardly while it too has a breakpoint. */
+	return now[0] == trap && (now[1] == trap || !is_byte_before_code(hit->image, code.address));
 }
 
 bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struct hit *hit,

@@ -211,11 +211,11 @@ static bool find_hit(struct tracer *tracer, const struct task *task, uint64_t ad
 
 /* False if the breakpoint cannot be removed. */
 static bool take_hit(struct tracer *tracer, struct task *task, const struct hit *hit,
-		     const struct registers *registers)
+		     const struct position *position)
 {
 	if (!breakpoints_lift(
 		    task->process->breakpoints, task->id, hit,
-		    hit->is_block ? 0 : registers_return_address(registers, task_memory(task))) &&
+		    hit->is_block ? 0 : position_return_address(position, task_memory(task))) &&
 	    !copied_code_clean_known(task, hit->image->module, hit->address - hit->image->bias,
 				     hit->address))
 		return false;
@@ -229,26 +229,30 @@ static bool take_hit(struct tracer *tracer, struct task *task, const struct hit 
 
 static int on_trap(struct tracer *tracer, struct task *task)
 {
-	struct registers registers;
+	struct position position;
 	struct hit hit;
 	siginfo_t info;
 
 	if (ptrace(PTRACE_GETSIGINFO, task->id, 0, &info) != 0 ||
-	    !registers_read(&registers, task->id))
+	    !position_read(&position, task->id))
 		return SIGTRAP;
 
 	const bool blocked = sigtrap_was_blocked(task), trapped = info.si_code == cpu.trap_code;
-	const uint64_t address = registers_pc(&registers) - cpu.trap_advance;
+	const uint64_t address = position.pc - cpu.trap_advance;
 	const bool found = find_hit(tracer, task, address, trapped, &hit);
 
-	/* A SIGTRAP that was already queued absorbs the breakpoint's. */
+	/*
+	 * A SIGTRAP that was already queued for this thread absorbs the breakpoint's. One from kill
+	 * waits in another queue, and one from a single step is never kept waiting.
+	 */
 	if (found ? !(trapped || blocked ||
-		      breakpoints_must_have_trapped(task->process->breakpoints, task->id, &hit))
+		      (info.si_code < 0 &&
+		       breakpoints_must_have_trapped(task->process->breakpoints, task->id, &hit)))
 		  : !(trapped && copied_code_clean_at(task, tracer->targets, address))) {
 		task_watch_syscalls(task, BUDGET_THREAD);
 		return sigtrap_deliver(task, &info);
 	}
-	if (found && !take_hit(tracer, task, &hit, &registers))
+	if (found && !take_hit(tracer, task, &hit, &position))
 		return SIGTRAP;
 	registers_rewind(task->id, address);
 	set_resume_signal(task, trapped ? 0 : SIGTRAP);

@@ -212,10 +212,33 @@ function rewritten
 	nop
 	ret
 end rewritten
+
+function passes_return
+	test %edi, %edi
+	jz 1f
+	jmp 2f
+1:	ret
+2:	lea 7(%rdi), %eax
+	jmp 3f
+3:	ret
+end passes_return
+
+function steps_past_return
+	pushf
+	orl $0x100, (%rsp)
+	popf
+	xor %eax, %eax
+	call passes_return
+	pushf
+	andl $~0x100, (%rsp)
+	popf
+	ret
+end steps_past_return
 )");
 
 extern "C" int skips_data(int), has_data_after_call(int), names_data_late(int), calls_over_data(),
-	skips_lock(int *, int), overlaps(int), rewritten();
+	skips_lock(int *, int), overlaps(int), rewritten(), passes_return(int),
+	steps_past_return(int);
 
 static void *compiled(void *)
 {
@@ -312,6 +335,26 @@ APART int faults(volatile int *pointer)
 	return sink;
 }
 
+// The signal that this raises arrives when the handler returns, at the same instruction.
+static void on_step(int, siginfo_t *info, void *)
+{
+	if (info->si_code == TRAP_TRACE && sink)
+		raise(SIGTRAP);
+}
+
+// SIGTRAP comes at every instruction, and so just after a block of one byte that has not run.
+APART void steps()
+{
+	struct sigaction action = {};
+
+	action.sa_sigaction = on_step;
+	action.sa_flags = SA_SIGINFO;
+	sigaction(SIGTRAP, &action, nullptr);
+	printf("%d\n", steps_past_return(1));
+	sink = 1;
+	printf("%d\n", steps_past_return(2));
+}
+
 int main(int argc, char **argv)
 {
 	const char *act = argc > 1 ? argv[1] : "";
@@ -329,6 +372,8 @@ int main(int argc, char **argv)
 		outlives();
 	} else if (!strcmp(act, "doubtful")) {
 		doubtful();
+	} else if (!strcmp(act, "steps")) {
+		steps();
 	} else if (!strcmp(act, "faults")) {
 		signal(SIGSEGV, jumps_back);
 		if (!sigsetjmp(resume, 1))
