@@ -53,7 +53,10 @@ void contiguous_add_object(struct contiguous_code *ranges, const struct object *
 	size_t end = 0;
 
 	for (size_t i = 1; i < object->symbol_count; i++) {
-		if (!object_code_symbol(object, i, &symbol) || !is_boundary(&symbol))
+		/* Most symbols have a size, which is quicker to read than their section. */
+		if (!object_symbol(object, i, &symbol.entry, &symbol.section_index) ||
+		    symbol.entry.st_size || !object_code_symbol(object, i, &symbol) ||
+		    !is_boundary(&symbol))
 			continue;
 		exported = exported || GELF_ST_BIND(symbol.entry.st_info) != STB_LOCAL;
 		/* A label after code ends a range. One in an empty section may also start one. */

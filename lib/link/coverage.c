@@ -28,30 +28,41 @@ static void count_node(struct coverage *coverage, const struct graph *graph, nod
 	}
 }
 
-struct coverage coverage_by_name(const struct binary *result, const struct graph *graph)
+struct coverage coverage_count(const struct presence *presence, const struct graph *graph)
 {
-	bool *present = xcalloc(graph->node_count, sizeof *present);
-	uint64_t *sizes = xcalloc(graph->node_count, sizeof *sizes);
 	struct coverage coverage = {0};
 
+	for (node_id node = 0; node < graph->node_count; node++) {
+		const struct facts *facts = &graph->nodes[node].facts;
+
+		count_node(&coverage, graph, node, presence[node].found);
+		coverage.unchanged += presence[node].found && is_distinctive(graph, node) &&
+				      !facts->inlined &&
+				      (!facts->size || facts->size == presence[node].size);
+	}
+	return coverage;
+}
+
+struct coverage coverage_by_name(const struct binary *result, const struct graph *graph)
+{
+	struct presence *presence = xcalloc(graph->node_count, sizeof *presence);
+
 	for (size_t i = 0; i < result->symbol_count; i++) {
+		/* The names lie in another order than the symbols. */
+		if (i + PREFETCH_DISTANCE < result->symbol_count)
+			__builtin_prefetch(result->symbols[i + PREFETCH_DISTANCE].name);
+
 		const node_id node = graph_find(graph, result->symbols[i].name);
 
 		if (node == NONE)
 			continue;
-		present[node] = true;
-		sizes[node] += result->symbols[i].size;
+		presence[node].found = true;
+		presence[node].size += result->symbols[i].size;
 	}
-	for (node_id node = 0; node < graph->node_count; node++) {
-		const struct facts *facts = &graph->nodes[node].facts;
 
-		count_node(&coverage, graph, node, present[node]);
-		coverage.unchanged += present[node] && is_distinctive(graph, node) &&
-				      !facts->inlined &&
-				      (!facts->size || facts->size == sizes[node]);
-	}
-	free(sizes);
-	free(present);
+	const struct coverage coverage = coverage_count(presence, graph);
+
+	free(presence);
 	return coverage;
 }
 

@@ -13,6 +13,14 @@ struct coverage {
 			   */
 };
 
+/* What some code has under the name of one of the profile's functions. */
+struct presence {
+	bool found;
+	uint64_t size;
+};
+
+/* The array has an element for each node. */
+struct coverage coverage_count(const struct presence *presence, const struct graph *graph);
 /* Counts the functions that the result has under the same names. */
 struct coverage coverage_by_name(const struct binary *result, const struct graph *graph);
 bool coverage_is_unchanged(struct coverage coverage, unsigned percent);

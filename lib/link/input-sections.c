@@ -16,8 +16,9 @@ enum {
 struct scan {
 	struct input_sections *found;
 	const struct graph *graph;
-	bool by_symbol; /* the linker finds sections by the symbols in them, and not by name */
-	bool *in_text;	/* for each node, whether there is a .text.NAME; NULL but for GNU ld */
+	bool by_symbol;	 /* the linker finds sections by the symbols in them, and not by name */
+	bool by_pattern; /* the linker is GNU ld, which is slowed by each pattern */
+	struct presence *presence; /* for each node; or NULL */
 };
 
 static bool is_shared_section(const char *name)
@@ -47,9 +48,8 @@ static bool is_settled(const struct input_sections *found)
 }
 
 /* A clone, such as .text.startup.f.isra.0, counts for f too. */
-static void note_section_kind(const struct scan *scan, const char *section)
+static void note_section_kind(struct names *scattered, const char *section)
 {
-	struct names *scattered = &scan->found->scattered;
 	const char *rest = section_after_text(section);
 
 	if (!rest || !*rest)
@@ -60,14 +60,8 @@ static void note_section_kind(const struct scan *scan, const char *section)
 
 	if (member)
 		name = member;
-	if (member || !after_prefix(section, ".text")) {
+	if (member || !after_prefix(section, ".text"))
 		names_intern(scattered, name, strlen(name));
-	} else {
-		const node_id node = graph_find(scan->graph, name);
-
-		if (node != NONE)
-			scan->in_text[node] = true;
-	}
 	if (strchr(name, '.') && name[symbol_stem_length(name)])
 		names_intern(scattered, name, symbol_stem_length(name));
 }
@@ -84,14 +78,12 @@ static void note_function(const struct scan *scan, const struct object *object,
 	struct input_sections *found = scan->found;
 	/* Inline functions have sections of their own whatever the flags, and so tell nothing. */
 	const bool is_inline = symbol->section.sh_flags & SHF_GROUP;
-	const char *section = object_section_name(object, symbol->section_index);
 	const bool immovable =
 		!is_inline &&
 		!(scan->by_symbol && symbol->entry.st_size == symbol->section.sh_size) &&
-		is_shared_section(section);
+		is_shared_section(object_section_name(object, symbol->section_index));
 	const char *name = symbol->name;
 
-	found->large = found->large || after_prefix(section, LARGE_SECTION_PREFIX);
 	if (immovable)
 		names_intern(&found->sharing, name, strlen(name));
 	if (is_settled(found) || GELF_ST_TYPE(symbol->entry.st_info) != STT_FUNC ||
@@ -107,35 +99,85 @@ static void note_function(const struct scan *scan, const struct object *object,
 		found->example = xstrdup(object->path);
 }
 
+/* Names are looked up in batches, since each lookup is mostly a wait for memory. */
+static void note_presence(const struct scan *scan, const struct code_symbol *symbols, size_t count)
+{
+	const struct graph *graph = scan->graph;
+	struct name names[PREFETCH_BATCH] = {0};
+	name_id guesses[PREFETCH_BATCH];
+
+	for (size_t i = 0; i < count; i++)
+		names[i] = (struct name){symbols[i].name, strlen(symbols[i].name)};
+	names_guess(graph->names, names, count, guesses);
+	for (size_t i = 0; i < count; i++) {
+		const node_id node = guesses[i] == NONE ? NONE : graph_find(graph, names[i].text);
+
+		if (node == NONE)
+			continue;
+		/* Of an inline function's copies, any may be the one that was profiled. */
+		if (!scan->presence[node].found ||
+		    symbols[i].entry.st_size == graph->nodes[node].facts.size)
+			scan->presence[node] = (struct presence){true, symbols[i].entry.st_size};
+	}
+}
+
+static void scan_sections(const struct scan *scan, const struct object *object)
+{
+	struct input_sections *found = scan->found;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
+		const char *name =
+			gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR
+				? elf_strptr(object->elf, object->section_names, header.sh_name)
+				: NULL;
+
+		if (!name)
+			continue;
+		found->large = found->large ||
+			       (header.sh_size && after_prefix(name, LARGE_SECTION_PREFIX));
+		if (scan->by_pattern && !found->deferred)
+			note_section_kind(&found->scattered, name);
+	}
+}
+
 static void scan_object(void *context, const struct object *object)
 {
 	const struct scan *scan = context;
 	struct input_sections *found = scan->found;
-	struct code_symbol symbol;
+	struct code_symbol symbols[PREFETCH_BATCH];
 
 	found->deferred = found->deferred || object->lto;
 	contiguous_add_object(&found->ranges, object);
-	for (size_t i = 1; scan->in_text && !found->deferred && i < object->section_count; i++)
-		note_section_kind(scan, object_section_name(object, i));
-	for (size_t i = 1; i < object->symbol_count; i++)
-		if (object_code_symbol(object, i, &symbol))
-			note_function(scan, object, &symbol);
+	scan_sections(scan, object);
+	for (size_t next = 1; next < object->symbol_count;) {
+		size_t count = 0;
+
+		while (count < PREFETCH_BATCH && next < object->symbol_count)
+			if (object_code_symbol(object, next++, &symbols[count]))
+				note_function(scan, object, &symbols[count++]);
+		if (scan->presence)
+			note_presence(scan, symbols, count);
+	}
 }
 
 void input_sections_scan(struct input_sections *found, const struct string_list *files,
-			 const struct graph *graph, enum order_format format)
+			 const struct graph *graph, enum order_format format,
+			 struct presence *presence)
 {
-	struct scan scan = {.found = found, .graph = graph, .by_symbol = format == FORMAT_SYMBOLS};
+	struct scan scan = {.found = found,
+			    .graph = graph,
+			    .by_symbol = format == FORMAT_SYMBOLS,
+			    .by_pattern = format == FORMAT_LD || format == FORMAT_LD_SCRIPT,
+			    .presence = presence};
 
-	if (format == FORMAT_LD || format == FORMAT_LD_SCRIPT)
-		scan.in_text = xcalloc(graph->node_count, sizeof *scan.in_text);
 	for (size_t i = 0; i < files->count; i++)
 		object_visit_file(files->items[i], scan_object, &scan);
 	contiguous_finish(&found->ranges, files);
-	for (node_id node = 0; scan.in_text && !found->deferred && node < graph->node_count; node++)
-		if (scan.in_text[node])
+	for (node_id node = 0;
+	     presence && scan.by_pattern && !found->deferred && node < graph->node_count; node++)
+		if (presence[node].found)
 			add_if_solitary(found, graph_name(graph, node));
-	free(scan.in_text);
 }
 
 void input_sections_add_solitary(struct input_sections *found, const struct order *order)

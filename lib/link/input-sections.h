@@ -3,6 +3,7 @@
 #define LINK_INPUT_SECTIONS_H
 
 #include "link/contiguous-code.h"
+#include "link/coverage.h"
 #include "order/linker-formats.h"
 
 #define LARGE_SECTION_PREFIX ".ltext."
@@ -20,9 +21,14 @@ struct input_sections {
 	struct contiguous_code ranges;
 };
 
-/* Looks into objects and archives. The files must outlast the result. */
+/*
+ * Looks into objects and archives. The files must outlast the result. Unless presence is NULL, it
+ * starts zeroed and is set for each of the graph's nodes, and the solitary ones among those are
+ * found.
+ */
 void input_sections_scan(struct input_sections *found, const struct string_list *files,
-			 const struct graph *graph, enum order_format format);
+			 const struct graph *graph, enum order_format format,
+			 struct presence *presence);
 /* Extends the solitary functions to an order's, all of which are known to be in the files. */
 void input_sections_add_solitary(struct input_sections *found, const struct order *order);
 void input_sections_release(struct input_sections *found);

@@ -9,7 +9,7 @@
 /* A listed function that could move. */
 struct entry {
 	name_id rank;	 /* its place in the order */
-	size_t unlisted; /* how many unlisted functions lie before it */
+	size_t unlisted; /* how many runs of unlisted functions lie before it */
 };
 
 struct reading {
@@ -26,14 +26,21 @@ static void read_function(struct reading *reading, const struct symbol *symbols,
 	name_id rank = NONE;
 
 	for (size_t i = 0; i < count; i++) {
-		const char *name = symbols[i].name;
-		const size_t length = strlen(name);
-		const name_id place = names_find(reading->listed, name, length);
+		const name_id place =
+			names_find(reading->listed, symbols[i].name, strlen(symbols[i].name));
 
 		if (place < rank)
 			rank = place;
-		immovable = immovable || names_find(reading->immovable, name, length) != NONE;
-		if (place == NONE && symbols[i].sized && !is_unlisted)
+	}
+	/* One unlisted function parts two entries as well as many do. */
+	if (rank == NONE &&
+	    (!reading->count || reading->entries[reading->count - 1].unlisted != reading->unlisted))
+		return;
+	for (size_t i = 0; i < count; i++) {
+		const char *name = symbols[i].name;
+
+		immovable = immovable || names_find(reading->immovable, name, strlen(name)) != NONE;
+		if (rank == NONE && symbols[i].sized && !is_unlisted)
 			is_unlisted =
 				names_find(&reading->stems, name, symbol_stem_length(name)) == NONE;
 	}
@@ -100,6 +107,8 @@ struct order_check order_check(const struct binary *result, const struct names *
 		names_intern(&reading.stems, names_text(listed, i),
 			     symbol_stem_length(names_text(listed, i)));
 	for (size_t first = 0, end = 0; first < result->symbol_count; first = end) {
+		if (first + PREFETCH_DISTANCE < result->symbol_count)
+			__builtin_prefetch(symbols[first + PREFETCH_DISTANCE].name);
 		while (end < result->symbol_count && symbols[end].address == symbols[first].address)
 			end++;
 		read_function(&reading, symbols + first, end - first);

@@ -196,10 +196,14 @@ static bool has_unjoined_ltext(const struct binary *build)
 	return false;
 }
 
+static bool must_match(const struct link *link)
+{
+	return link->settings.match == MATCH_ALWAYS || link->choice.older;
+}
+
 static bool wants_matching(const struct link *link, struct coverage coverage)
 {
-	return link->settings.match == MATCH_ALWAYS || link->choice.older ||
-	       !coverage_is_unchanged(coverage, SAME_BUILD_FROM);
+	return must_match(link) || !coverage_is_unchanged(coverage, SAME_BUILD_FROM);
 }
 
 /* GNU ld's patterns take a function's clones along, whatever suffixes LTO gives them. */
@@ -332,6 +336,30 @@ static bool may_predict(const struct attempt *attempt)
 	       !(attempt->format == FORMAT_GOLD && link->line.folds);
 }
 
+/* The prediction costs twice what the scan does, so it starts only once it is known to be needed.
+ */
+static void predict_if(struct attempt *attempt, bool needed)
+{
+	if (needed && may_predict(attempt))
+		prediction_start(&attempt->prediction, &attempt->link->line, &attempt->link->files);
+}
+
+static void scan_inputs(struct attempt *attempt)
+{
+	struct link *link = attempt->link;
+	const struct graph *graph = &attempt->graph;
+	const bool will_match =
+		may_predict(attempt) && (must_match(link) || has_inlined_functions(graph));
+	struct presence *presence =
+		will_match ? NULL : xcalloc(graph->node_count, sizeof *presence);
+
+	predict_if(attempt, will_match);
+	input_sections_scan(&link->objects, &link->files, graph, attempt->format, presence);
+	predict_if(attempt, presence && !link->objects.deferred &&
+				    wants_matching(link, coverage_count(presence, graph)));
+	free(presence);
+}
+
 /* Whether a link whose output was not predicted must be made once just for its symbols. */
 static bool needs_trial(const struct attempt *attempt)
 {
@@ -350,7 +378,7 @@ static bool link_by_profile(struct attempt *attempt, struct error *error)
 	const struct link_line *line = &link->line;
 
 	graph_flatten(&attempt->graph, &attempt->profile);
-	input_sections_scan(&link->objects, &link->files, &attempt->graph, attempt->format);
+	scan_inputs(attempt);
 
 	const struct binary *predicted = usable_prediction(attempt);
 	const bool trial = !predicted && needs_trial(attempt);
@@ -409,8 +437,7 @@ bool ordered_link_run(struct link *link, struct error *error)
 		  linker_process_open(&link->process, error);
 
 	/* The signals are held by now, so that the new thread cannot take one. */
-	if (ok && may_predict(&attempt))
-		prediction_start(&attempt.prediction, &link->line, &link->files);
+	predict_if(&attempt, ok && (must_match(link) || link->line.strips));
 	ok = ok && load_profile(&attempt.profile, &link->choice, error) &&
 	     link_with_function_sections(&attempt, error);
 	prediction_release(&attempt.prediction);

@@ -141,6 +141,8 @@ static void *predict(void *argument)
 void prediction_start(struct prediction *prediction, const struct link_line *line,
 		      const struct string_list *files)
 {
+	if (prediction->line)
+		return;
 	prediction->line = line;
 	prediction->files = files;
 	sem_init(&prediction->ready, 0, 0);

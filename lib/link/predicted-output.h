@@ -22,7 +22,8 @@ struct prediction {
 	bool has_thread, pending;
 };
 
-/* Works in another thread. The line and the files must stay as they are until the wait. */
+/* Works in another thread, unless it has been started. The line and the files must stay as they are
+ * until the wait. */
 void prediction_start(struct prediction *prediction, const struct link_line *line,
 		      const struct string_list *files);
 /* NULL if it was not started, or if the inputs do not tell, as under LTO. */
