@@ -63,6 +63,8 @@ finds_none() {
 		gcc-12.2.1/cc1plus gcc-13-13.1.0 cc1plus
 		postgresql-15-15.4/postgres postgresql-16-16~beta1 postgres
 		java-17-openjdk-17.0.9/libjvm.so java-21-openjdk-21.0.1 libjvm.so
+		java-17-openjdk-17.0.9/libjvm.so java-21-openjdk libjvm.so
+		python311-3.11.2/python3.11 python312 python
 		glib2.0-2.74.6/libglib-2.0.so.0 glib2-2.78.0 libglib-2.0.so.0.7800.0
 		python3.11-3.11.2/python3.11 python3.12-3.12.0 python3.12
 		python3.11-3.11.2/python3.11 python3.12-3.12.0/python3.12 a.out
@@ -84,6 +86,8 @@ finds_none() {
 	chooses python3.11-3.11.9 python python3.11-3.11.2/python
 	finds_none python3.8-3.8.1 python
 	finds_none python3.8 python
+	finds_none python38 python
+	chooses python310 python python3.10-3.10.4/python
 	for profile in bzip3-3.0 bzip-2 x265-3.5 x lua5.4-5.9; do
 		finds_none $profile x
 	done

@@ -14,8 +14,8 @@
 /* One meaning of the name in --profile. */
 struct request {
 	const char *package;
-	const char *version; /* NULL for the newest */
-	const char *limit;   /* the newest version that will do, or NULL */
+	const char *version; /* the newest that will do; or NULL */
+	bool is_series;	     /* the version is only the start of one, and perhaps lacks its dots */
 	bool any_series;     /* packages that differ only in their series will do too */
 };
 
@@ -56,10 +56,16 @@ static bool differs_only_in_series(const struct request *request, const struct c
 	return same;
 }
 
+static int compare_with_request(const char *version, const struct request *request)
+{
+	return request->is_series ? series_compare(version, request->version)
+				  : version_compare(version, request->version);
+}
+
 static bool will_do(const struct choice *choice, const struct request *request,
 		    const struct candidate *candidate)
 {
-	if (request->limit && version_compare(candidate->version, request->limit) > 0)
+	if (request->version && compare_with_request(candidate->version, request) > 0)
 		return false;
 	if (!candidate->renamed)
 		return true;
@@ -194,8 +200,8 @@ static void try_candidate(struct choice *choice, const struct request *request,
 		choice->name = xasprintf("%s/%s", candidate->release, binary);
 		choice->path = xasprintf("%s/" CONSENSUS_FILE, choice->name);
 		choice->exact = equal(candidate->release, choice->wanted);
-		choice->older = request->version &&
-				version_compare(candidate->version, request->version) < 0;
+		choice->older =
+			request->version && compare_with_request(candidate->version, request) < 0;
 		choice->guessed = guessed || (choice->inferred && candidate->renamed);
 	}
 	string_list_release(&binaries);
@@ -233,8 +239,8 @@ static bool search_version(struct choice *choice, const char *hyphen, const char
 			   struct error *error)
 {
 	char *package = xstrndup(choice->wanted, (size_t)(hyphen - choice->wanted));
-	const bool ok = search(choice, (struct request){package, hyphen + 1, hyphen + 1, true},
-			       output, error);
+	const bool ok =
+		search(choice, (struct request){package, hyphen + 1, false, true}, output, error);
 
 	free(package);
 	return ok;
@@ -243,20 +249,11 @@ static bool search_version(struct choice *choice, const char *hyphen, const char
 /* A bare python takes any python3.N, and a bare python3.12 any up to the last 3.12.N. */
 static bool search_series(struct choice *choice, const char *output, struct error *error)
 {
-	const char *wanted = choice->wanted, *end = wanted + strlen(wanted), *series = end;
+	char *series = series_find(choice->wanted);
+	const bool ok =
+		search(choice, (struct request){choice->wanted, series, true, true}, output, error);
 
-	while (series > wanted && (is_digit(series[-1]) || series[-1] == '.'))
-		series--;
-	series += strspn(series, ".");
-
-	/* In a version, this byte sorts after any other. */
-	char *limit = xasprintf("%s\377", series);
-	const bool ok = search(choice,
-			       series < end ? (struct request){wanted, series, limit, true}
-					    : (struct request){wanted, NULL, NULL, true},
-			       output, error);
-
-	free(limit);
+	free(series);
 	return ok;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "database/version.h"
 
 /* Past the digits, and the dots between them. */
 static const char *end_of_number(const char *at)
@@ -27,19 +28,53 @@ static bool begins_version(const char *series, const char *end, const char *vers
 	return !is_digit(*version);
 }
 
+int series_compare(const char *version, const char *series)
+{
+	const int major = (int)strspn(version, "0123456789");
+
+	if (begins_version(series, series + strlen(series), version))
+		return 0;
+	if (!major || strncmp(version, series, (size_t)major) != 0 || !is_digit(series[major]))
+		return version_compare(version, series);
+
+	/* Beside version 3.11.2, the series 39 is 3.9. */
+	char *dotted = xasprintf("%.*s.%s", major, series, series + major);
+	const int order = version_compare(version, dotted);
+
+	free(dotted);
+	return order;
+}
+
+/* The next number after that byte which ends a word; or NULL. */
+static const char *next_number(const char *after)
+{
+	for (const char *at = *after ? after + 1 : after, *end; (at = strpbrk(at, "0123456789"));
+	     at = end) {
+		end = end_of_number(at);
+		if ((!*end || *end == '-' || after_prefix(end, ".so")) && at[-1] != '.' &&
+		    !is_digit(at[-1]))
+			return at;
+	}
+	return NULL;
+}
+
+char *series_find(const char *package)
+{
+	const char *last = NULL;
+
+	for (const char *at = package; (at = next_number(at));)
+		last = at;
+	return last ? xstrndup(last, (size_t)(end_of_number(last) - last)) : NULL;
+}
+
 static char *drop_series(const char *name, const char *version, bool needs_punctuation)
 {
-	const char *at = *name ? name + 1 : name;
-
-	for (const char *end; (at = strpbrk(at, "0123456789")); at = end) {
-		end = end_of_number(at);
-
+	for (const char *at = name; (at = next_number(at));) {
+		const char *end = end_of_number(at);
 		const bool after_hyphen = at[-1] == '-';
 		const bool has_dot = memchr(at, '.', (size_t)(end - at));
-		const bool ends_word = !*end || *end == '-' || after_prefix(end, ".so");
 
-		if (ends_word && at[-1] != '.' && !is_digit(at[-1]) &&
-		    (after_hyphen || has_dot || !needs_punctuation) &&
+		if ((after_hyphen || has_dot || !needs_punctuation) &&
 		    begins_version(at, end, version))
 			return xasprintf("%.*s%s", (int)(at - name) - after_hyphen, name, end);
 	}
