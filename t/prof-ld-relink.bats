@@ -111,6 +111,7 @@ like_two_links() {
 	run -1 grep -x 'unreferenced\|callback' order
 	like_two_links MAIN.o libthin.a ./libcaller.so -Wl,--gc-sections,-u,in_unused
 	like_two_links MAIN.o -shared -Wl,--gc-sections,--whole-archive libkept.a -Wl,--no-whole-archive
+	like_two_links -Wl,--push-state,--whole-archive MAIN.o -Wl,--pop-state libkept.a
 }
 
 @test "functions that the inputs did not show are matched by a second link" {
@@ -123,6 +124,10 @@ like_two_links() {
 	[ "$(wc -l <links)" -eq 2 ]
 	app_is_ordered app
 	shape_is_ordered app
+	for version in 1.0 2.0; do
+		gcc "$GCC" --profile=shapes-$version -s -Wl,-Map=map -o app app.o script 2>/dev/null
+		[ "$(grep -m 3 -o ' shape_[a-z]*$' map | xargs)" = "$SHAPE" ]
+	done
 }
 
 @test "a link that could not be made twice is not ordered" {

@@ -15,6 +15,8 @@ enum role {
 	ROLE_DYNAMIC,
 	ROLE_WHOLE_ARCHIVE,
 	ROLE_NO_WHOLE_ARCHIVE,
+	ROLE_PUSH_STATE,
+	ROLE_POP_STATE,
 	ROLE_GC,
 	ROLE_NO_GC,
 	ROLE_ICF,
@@ -85,6 +87,8 @@ static const struct linker_option long_options[] = {
 	{"pie", ROLE_PIE, false, 0},
 	{"plugin", ROLE_OTHER, true, 0},
 	{"plugin-opt", ROLE_OTHER, true, 0},
+	{"pop-state", ROLE_POP_STATE, false, 0},
+	{"push-state", ROLE_PUSH_STATE, false, 0},
 	{"relocatable", ROLE_RELOCATABLE, false, 4},
 	{"require-defined", ROLE_ROOT, true, 0},
 	{"retain-symbols-file", ROLE_STRIP, true, 3},
@@ -194,6 +198,15 @@ static bool note_item(struct link_line *line, const struct item *item, const cha
 	case ROLE_WHOLE_ARCHIVE:
 	case ROLE_NO_WHOLE_ARCHIVE:
 		line->is_whole = item->role == ROLE_WHOLE_ARCHIVE;
+		break;
+	case ROLE_PUSH_STATE:
+		line->pushed_states =
+			line->pushed_states << 2 | (line->is_static ? 2U : 0) | line->is_whole;
+		break;
+	case ROLE_POP_STATE:
+		line->is_static = line->pushed_states & 2;
+		line->is_whole = line->pushed_states & 1;
+		line->pushed_states >>= 2;
 		break;
 	case ROLE_GC:
 	case ROLE_NO_GC:

@@ -25,6 +25,7 @@ struct link_line {
 	const char *use_ld;	      /* collect2's -fuse-ld=NAME; or NULL */
 	bool has_settings;	      /* some of our own options were given */
 	bool is_static, is_whole;     /* for the next input */
+	unsigned pushed_states;	      /* is_static and is_whole, two bits for each --push-state */
 	bool exports;		      /* any symbol of default visibility may be exported */
 	bool collects_garbage, folds; /* --gc-sections, --icf */
 	bool relocatable, query, strips, places_text, pie, no_dynamic_linker;

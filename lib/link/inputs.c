@@ -62,12 +62,13 @@ static bool is_input_name(const char *word)
 	       ends_with(word, ".a") || strstr(word, ".so");
 }
 
-static void list_input(const struct link_line *line, const char *input, struct names *seen,
+static bool list_input(const struct link_line *line, const char *input, struct names *seen,
 		       struct string_list *files)
 {
 	char *path = find_input(&line->directories, input);
 	struct string_list words = {0};
 	struct buffer script = {0};
+	bool found = path != NULL;
 
 	if (path && names_intern(seen, path, strlen(path)) == files->count) {
 		string_list_add(files, path);
@@ -76,20 +77,23 @@ static void list_input(const struct link_line *line, const char *input, struct n
 	}
 	for (size_t i = 0; i < words.count; i++)
 		if (is_input_name(words.items[i]))
-			list_input(line, words.items[i], seen, files);
+			found = list_input(line, words.items[i], seen, files) && found;
 	string_list_release(&words);
 	buffer_release(&script);
 	free(path);
+	return found;
 }
 
-void inputs_list(const struct link_line *line, const struct string_list *inputs,
+bool inputs_list(const struct link_line *line, const struct string_list *inputs,
 		 struct string_list *files)
 {
 	struct names seen = {0};
+	bool found = true;
 
 	for (size_t i = 0; i < inputs->count; i++)
-		list_input(line, inputs->items[i], &seen, files);
+		found = list_input(line, inputs->items[i], &seen, files) && found;
 	names_release(&seen);
+	return found;
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)

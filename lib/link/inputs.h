@@ -7,8 +7,9 @@
 /*
  * Lists the files that some of the line's inputs name outright, that -l finds through -L, or that a
  * script among them names: in order, and each once.
+ * False if a library is in none of the -L directories.
  */
-void inputs_list(const struct link_line *line, const struct string_list *inputs,
+bool inputs_list(const struct link_line *line, const struct string_list *inputs,
 		 struct string_list *files);
 
 /*

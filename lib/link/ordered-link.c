@@ -32,6 +32,7 @@ struct attempt {
 	struct graph graph;
 	enum order_format format;
 	struct names listed; /* the order that was last written */
+	bool all_inputs_found;
 	struct prediction prediction;
 	struct coverage predicted; /* zero unless the order was chosen by the prediction */
 };
@@ -327,13 +328,17 @@ static bool write_first_order(struct attempt *attempt, const struct binary *pred
 	return ok;
 }
 
-/* gold orders only the copy that its --icf keeps, and no input tells which that is. */
+/*
+ * gold orders only the copy that its --icf keeps, and no input tells which that is. A stripped
+ * output would not show afterwards that a library's functions were missed.
+ */
 static bool may_predict(const struct attempt *attempt)
 {
 	const struct link *link = attempt->link;
 
 	return link->settings.match != MATCH_NEVER &&
-	       !(attempt->format == FORMAT_GOLD && link->line.folds);
+	       !(attempt->format == FORMAT_GOLD && link->line.folds) &&
+	       (attempt->all_inputs_found || !link->line.strips);
 }
 
 /* The prediction costs twice what the scan does, so it starts only once it is known to be needed.
@@ -429,7 +434,7 @@ bool ordered_link_run(struct link *link, struct error *error)
 	struct attempt attempt = {.link = link};
 	struct names names = {0};
 
-	inputs_list(&link->line, &link->line.inputs, &link->files);
+	attempt.all_inputs_found = inputs_list(&link->line, &link->line.inputs, &link->files);
 	profile_init(&attempt.profile, &names);
 
 	bool ok = inputs_allow_order(&link->line, &link->files, error) &&
