@@ -219,3 +219,14 @@ like_two_links() {
 		cmp app 'else where/app'
 	done
 }
+
+@test "a long name's pattern takes its section, and none that only starts alike" {
+	long=with_a_name_as_long_as_a_template_has
+	assemble long.o _start ".text.a_${long}2" "a_${long}2" ".text.a_$long" "a_$long" \
+		".text.b_$long" "b_$long" ".text.b_${long}3" "b_${long}3"
+	provide db long-1/long "b_$long" "a_$long"
+	for version in 1 2; do
+		prof-ld --profile=long-$version --profile-strict ld -o long long.o
+		in_order long "b_$long" "a_$long" "a_${long}2" "b_${long}3"
+	done
+}

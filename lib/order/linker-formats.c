@@ -13,6 +13,11 @@ enum {
 	OLD_LD_FUNCTIONS = 1000
 };
 
+/* A wildcard that spares GNU ld fewer bytes than this is not worth its matching. */
+enum {
+	BRACKETS_SPARE_BYTES = 16
+};
+
 /*
  * Compilers put a function X in .text.X, or in one of the groups of that section. In x86-64's large
  * code model clang writes .ltext instead. GNU ld leaves that between .text and the data, so moving
@@ -55,7 +60,7 @@ static void write_symbols(const struct order *order, FILE *stream)
  */
 static bool is_solitary(const struct sections *sections, const char *name)
 {
-	return sections->solitary && names_find(sections->solitary, name, strlen(name)) != NONE;
+	return names_find(sections->solitary, name, strlen(name)) != NONE;
 }
 
 /* The index in groups to start from: an ambiguous name must not match plain .text.NAME. */
@@ -77,15 +82,66 @@ static void write_patterns(const struct section_name *section, const char *text,
 		fprintf(stream, " \"%s.unlikely.%s\"", text, section->name);
 }
 
+static int compare_by_name(const void *left, const void *right, void *context)
+{
+	const struct section_name *list = context;
+
+	return strcmp(list[*(const uint32_t *)left].name, list[*(const uint32_t *)right].name);
+}
+
+/* For each section, the most bytes that start both its name and another's. The caller frees it. */
+static size_t *count_shared_bytes(const struct sections *sections)
+{
+	uint32_t *sorted = xcalloc(sections->count, sizeof *sorted);
+	size_t *shared = xcalloc(sections->count, sizeof *shared);
+
+	for (size_t i = 0; i < sections->count; i++)
+		sorted[i] = (uint32_t)i;
+	sort_array_with(sorted, sections->count, sizeof *sorted, compare_by_name, sections->list);
+	for (size_t i = 1; i < sections->count; i++) {
+		const char *a = sections->list[sorted[i - 1]].name,
+			   *b = sections->list[sorted[i]].name;
+		size_t length = 0;
+
+		while (a[length] && a[length] == b[length])
+			length++;
+		shared[sorted[i]] = length;
+		if (shared[sorted[i - 1]] < length)
+			shared[sorted[i - 1]] = length;
+	}
+	free(sorted);
+	return shared;
+}
+
+/*
+ * GNU ld makes a node of a tree for each byte of a pattern up to its first wildcard. Brackets
+ * around one letter of a long name match the same section, and spare it the nodes for the rest.
+ */
+static void write_solitary(const char *name, size_t shared, FILE *stream)
+{
+	const size_t length = strlen(name);
+	size_t at = shared + 1;
+
+	while (at < length && (name[at] < 'a' || name[at] > 'z'))
+		at++;
+	if (at + BRACKETS_SPARE_BYTES < length)
+		fprintf(stream, "  *( \".text.%.*s[%c]%s\" )\n", (int)at, name, name[at],
+			name + at + 1);
+	else
+		fprintf(stream, "  *( \".text.%s\" )\n", name);
+}
+
 static void write_statements(const struct sections *sections, FILE *stream)
 {
+	size_t *shared = sections->solitary ? count_shared_bytes(sections) : NULL;
+
 	for (size_t i = 0; i < sections->count; i++) {
 		const struct section_name *section = &sections->list[i];
 
-		if (!section->ambiguous && section->parts != PART_COLD &&
+		if (shared && !section->ambiguous && section->parts != PART_COLD &&
 		    is_solitary(sections, section->name)) {
 			if (section->parts & PART_ITSELF)
-				fprintf(stream, "  *( \".text.%s\" )\n", section->name);
+				write_solitary(section->name, shared[i], stream);
 			continue;
 		}
 		fputs("  *(", stream);
@@ -93,6 +149,7 @@ static void write_statements(const struct sections *sections, FILE *stream)
 			write_patterns(section, text_sections[j], stream);
 		fputs(" )\n", stream);
 	}
+	free(shared);
 }
 
 static void write_exact_statements(const struct sections *sections, FILE *stream)
