@@ -4,7 +4,7 @@ TESTS ?= t
 BUILD_TESTS = t/completion.bats t/install.bats t/packaging.bats t/source.bats
 SANITIZED_TESTS = $(if $(filter t,$(TESTS)),$(filter-out $(BUILD_TESTS),$(wildcard t/*.bats)),$(TESTS))
 # These drive the commands that start threads.
-THREAD_TESTS = t/merge.bats t/record.bats
+THREAD_TESTS = t/merge.bats t/prof-ld-log.bats t/record.bats
 # Neither sanitizer sees a read of an unset local; the pattern makes one go wrong every time.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -ftrivial-auto-var-init=pattern
 
