@@ -148,8 +148,8 @@ static void add_guesses(struct matcher *matcher, struct order *order)
 	/* Static functions may share a name, and so a node. */
 	bool *placed = xcalloc(order->graph.node_count, sizeof *placed);
 
-	free(order->functions);
-	order->functions = xcalloc(matcher->count, sizeof *order->functions);
+	order->functions =
+		xreallocarray(order->functions, matcher->count, sizeof *order->functions);
 	order->count = 0;
 	for (size_t i = 0; i < matcher->count; i++) {
 		const node_id node = by_name_get(&order->graph.by_name,
