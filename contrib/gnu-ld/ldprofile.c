@@ -109,8 +109,8 @@ static void ask_for_function_sections(void)
 static bool read_profile(void)
 {
 	const struct profiledb_context_opts context_opts = {sizeof context_opts, warn, NULL};
-	const struct profiledb_choice_opts opts = {sizeof opts, ldprofile_database,
-						   output_filename, 0};
+	const struct profiledb_choice_opts opts = {sizeof opts, ldprofile_database, output_filename,
+						   0};
 	int status = profiledb_context_new(&context_opts, &context);
 
 	if (!status)
