@@ -53,8 +53,9 @@ blind() {
 
 @test "inlined C++ functions get the symbols that they have when they are not inlined" {
 	g++ -DKEEP -o kept "$NAMES"
+	# GCC 16 marks a function in an anonymous namespace with L. Matching finds it either way.
 	nm kept | awk '$2 ~ /[tW]/ && $3 ~ /^_Z/ && $3 !~ /[CD]1E/ { print $3 }' |
-		sed 's/\(with_template\).*/\1/' | sort >expected
+		sed 's/\(with_template\).*/\1/; s/__N_1L/__N_1/' | sort >expected
 	[ "$(wc -l <expected)" -eq 12 ]
 	for flags in '' -flto -gsplit-dwarf; do
 		g++ -O2 -g $flags -o subject "$NAMES"

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "binary/debug-package.h"
+#include "profile/symbol.h"
 #include "resolve/unresolved.h"
 
 enum {
@@ -24,6 +25,19 @@ static void add_functions(struct profile *profile, const struct unresolved *unre
 	profile_add_block_functions(profile, binary, unresolved->blocks, unresolved->block_count);
 }
 
+/* Without names the recorder takes a jump to a cold part for a tail call. */
+static void drop_cold_jumps(struct unresolved *unresolved, const struct binary *binary)
+{
+	const struct map *calls = &unresolved->counts.calls;
+
+	for (size_t i = 0; i < calls->count; i++) {
+		const struct symbol *callee = binary_function_at(binary, calls->entries[i].b);
+
+		if (callee && symbol_is_cold_part(callee->name))
+			calls->entries[i].value = 0;
+	}
+}
+
 bool resolve_with_binary(struct profile *profile, const struct profile *unresolved,
 			 const struct binary *binary, struct error *error)
 {
@@ -34,6 +48,9 @@ bool resolve_with_binary(struct profile *profile, const struct profile *unresolv
 		meta_update(&profile->meta, &unresolved->meta);
 		meta_remove(&profile->meta, "symbols");
 		add_functions(profile, &found, binary);
+		/* In a profile of samples alone, a jump may be all that shows a cold part ran. */
+		if (found.function_count)
+			drop_cold_jumps(&found, binary);
 		address_counts_to_profile(&found.counts, binary, true, profile);
 		block_coverage_to_profile(found.blocks, found.block_count, binary, true, profile);
 	}
