@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=plain
 load helper
 
 BIN=$(dirname "$(command -v prof-meta)")

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The build itself: make dist, install, uninstall, deps and demo.
+# bats file_tags=plain
 load helper
 
 # A copy of the sources is built once, unoptimised for speed, installed, and then deleted.

@@ -267,6 +267,7 @@ declared() {
 	cmp out0 out3
 }
 
+# bats test_tags=plain
 @test "ThreadSanitizer finds no race between contexts" {
 	need g++
 	# Only the sources that went into the library are compiled again.

@@ -1,5 +1,6 @@
 # Installation, the packaging in contrib, and the recipes of profiledb-packaging(7).
 # shellcheck disable=SC2030,SC2031 # each test has a subshell, and means to.
+# bats file_tags=plain
 load helper
 load link
 

@@ -1,5 +1,6 @@
 # prof-ld under real build systems, with nothing changed but CFLAGS and LDFLAGS.
 # shellcheck disable=SC2154 # bats sets stderr.
+# bats file_tags=plain
 load helper
 load link
 

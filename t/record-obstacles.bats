@@ -39,8 +39,8 @@ setup_file() {
 	holds limits <<<$'100\n1000'
 }
 
+# bats test_tags=plain
 @test "whenever the recorder runs out of memory, the program runs on" {
-	! sanitized || skip 'the sanitizer has its own allocator'
 	acts=(busy loads forks race calls)
 	subject "${acts[@]}" >alone
 	# The first few come before the command is started.

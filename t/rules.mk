@@ -1,8 +1,5 @@
 # make check [TESTS=t/NAME.bats], check-sanitized, check-threads, and lint [FILES='...'].
 TESTS ?= t
-# These check the build and the shell, and would be no different under the sanitizers.
-BUILD_TESTS = t/completion.bats t/install.bats t/packaging.bats t/source.bats
-SANITIZED_TESTS = $(if $(filter t,$(TESTS)),$(filter-out $(BUILD_TESTS),$(wildcard t/*.bats)),$(TESTS))
 # These drive the commands that start threads.
 THREAD_TESTS = t/merge.bats t/prof-ld-log.bats t/record.bats
 # Neither sanitizer sees a read of an unset local; the pattern makes one go wrong every time.
@@ -22,8 +19,10 @@ NEWEST_CLANG ?= $(or $(shell command -v clang-22),clang)
 check: all
 	@TESTED_BUILD='$(abspath $(BUILD))' t/run $(TESTS)
 
+# Tests with the tag plain check a build or the shell, or bring an allocator of their own.
 check-sanitized: | $(filter deps,$(MAKECMDGOALS))
-	$(MAKE) BUILD='$(BUILD)/sanitized' CFLAGS='-O1 -g $(SANITIZERS)' TESTS='$(SANITIZED_TESTS)' check
+	$(MAKE) BUILD='$(BUILD)/sanitized' CFLAGS='-O1 -g $(SANITIZERS)' \
+		TESTS='--filter-tags !plain $(TESTS)' check
 
 check-threads: | $(filter deps,$(MAKECMDGOALS))
 	$(MAKE) BUILD='$(BUILD)/threads' CFLAGS='-O1 -g -fsanitize=thread' TESTS='$(THREAD_TESTS)' check

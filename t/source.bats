@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The source tree against its map, profiledb-internals(7).
+# bats file_tags=plain
 load helper
 
 PAGE=$ROOT/man/profiledb-internals.7
