@@ -1,6 +1,7 @@
 /* ELF files: their notes, symbols and tree of inlined functions. */
 #include "base/alloc.h"
 #include "binary/debuginfo.h"
+#include "binary/dwarf-file.h"
 #include "binary/inline-scopes.h"
 #include "binary/package.h"
 #include "fuzz.h"
@@ -10,6 +11,7 @@ static void look_up_functions(const struct binary *binary)
 {
 	uint64_t *addresses = xcalloc(binary->function_count, sizeof *addresses);
 	struct scopes scopes = {0};
+	struct dwarf_file file;
 
 	for (size_t i = 0; i < binary->function_count; i++) {
 		const struct symbol *function = &binary->functions[i];
@@ -24,7 +26,10 @@ static void look_up_functions(const struct binary *binary)
 		if (bytes)
 			fputc(bytes[length - 1], fuzz_sink());
 	}
-	scopes_find(&scopes, binary, binary->path, NULL, addresses, binary->function_count);
+	if (dwarf_file_open(&file, binary)) {
+		scopes_find(&scopes, binary, file.dwarf, addresses, binary->function_count);
+		dwarf_file_close(&file);
+	}
 	scopes_release(&scopes);
 	free(addresses);
 }
