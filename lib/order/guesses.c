@@ -229,13 +229,26 @@ static void list_roots(struct guesser *guesser, const uint32_t *roots, size_t co
 	}
 }
 
+static int compare_by_name(const void *left, const void *right, void *context)
+{
+	const struct symbol *functions = context;
+	const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	const int order = strcmp(functions[a].name, functions[b].name);
+
+	return order ? order : COMPARE(a, b);
+}
+
 /*
  * No call leads to a new virtual function or callback, so nothing tells whether runs need it. But
- * most are tiny: together they take a few pages, where each that runs would fault in many.
+ * most are tiny: together they take a few pages, where each that runs would fault in many. They
+ * go by name, since their addresses depend on the order in which a linker takes archive members.
  */
 static void gather_uncalled(struct guesser *guesser)
 {
-	const size_t count = guesser->renames->build->function_count;
+	const struct binary *build = guesser->renames->build;
+	const size_t count = build->function_count;
+	uint32_t *uncalled = xcalloc(count, sizeof *uncalled);
+	size_t found = 0;
 
 	for (uint32_t i = 0; i < count; i++)
 		scan(guesser, i);
@@ -245,8 +258,12 @@ static void gather_uncalled(struct guesser *guesser)
 		if (!guesser->states[i].called && function->size <= LARGEST_UNCALLED &&
 		    function->size < guesser->bytes / PROGRAM_BYTES_PER_UNCALLED_BYTE &&
 		    function->type == STT_FUNC && !symbol_is_cold_part(function->name))
-			list_with_callees(guesser, (struct candidate){i, UNCALLED_BUDGET});
+			uncalled[found++] = i;
 	}
+	sort_array_with(uncalled, found, sizeof *uncalled, compare_by_name, build->functions);
+	for (size_t i = 0; i < found; i++)
+		list_with_callees(guesser, (struct candidate){uncalled[i], UNCALLED_BUDGET});
+	free(uncalled);
 }
 
 /* A run that strays from the profiled ones enters these first. They come last, and cost no other.
