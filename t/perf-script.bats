@@ -16,6 +16,7 @@ DATA=$BATS_TEST_DIRNAME/data/perf-script
 		# profiledb.edges: "samples"
 		# profiledb.offsets: "none"
 		# profiledb.profiler: "perf"
+		# profiledb.samples: 3
 		leaf:100:100
 		 0: 100
 		clone:4:4

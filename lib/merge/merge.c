@@ -1,5 +1,7 @@
 #include "merge/merge.h"
 
+#include "profile/evidence.h"
+
 void merge_init(struct merge *merge, enum merge_mode mode, struct names *names)
 {
 	*merge = (struct merge){.mode = mode};
@@ -36,6 +38,8 @@ bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weig
 		return true;
 	}
 	graph_flatten(&merge->graph, profile);
+	if (graph_has_runs(&merge->graph))
+		merge->samples = evidence_add(merge->samples, profile_evidence(profile));
 	if (merge->mode == MERGE_SUM) {
 		compatibility_check(&merge->compatibility, &profile->meta, &merge->graph, source);
 		return sum_add(&merge->sum, &merge->result, profile, &merge->graph, weight,
@@ -62,6 +66,9 @@ bool merge_finish(struct merge *merge, struct error *error)
 		meta_remove(meta, "coverage");
 	}
 	meta_remove(meta, "weight");
+	meta_remove(meta, "samples");
+	if (merge->mode == MERGE_SUM && merge->runs && merge->samples != EVIDENCE_EXACT)
+		meta_set_count(meta, "samples", merge->samples);
 	if (merge->runs)
 		meta_set_count(meta, "runs", merge->runs);
 	/* The claim of a profile from exported symbols is void, but would outlast its mark. */

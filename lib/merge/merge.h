@@ -18,7 +18,7 @@ struct merge {
 	struct sum sum;
 	struct compatibility compatibility;
 	size_t inputs, weighted_inputs; /* all, and those that weigh anything */
-	uint64_t runs;
+	uint64_t runs, samples;
 	bool incomplete;
 	struct graph graph; /* of the current input */
 };

@@ -110,9 +110,14 @@ static bool weight_parse(const char *text, uint64_t *weight)
 	return scan_fixed(&text, WEIGHT_DECIMALS, weight) && !*text && *weight <= WEIGHT_MAX;
 }
 
+static bool count_parse(const char *text, uint64_t *count)
+{
+	return scan_decimal(&text, count) && !*text;
+}
+
 static bool runs_parse(const char *text, uint64_t *runs)
 {
-	return scan_decimal(&text, runs) && !*text && *runs;
+	return count_parse(text, runs) && *runs;
 }
 
 uint64_t meta_weight(const struct meta *meta)
@@ -129,6 +134,26 @@ uint64_t meta_runs(const struct meta *meta)
 	uint64_t runs;
 
 	return json && runs_parse(json, &runs) ? runs : 1;
+}
+
+bool meta_samples(const struct meta *meta, uint64_t *samples)
+{
+	const char *json = meta_get(meta, "samples");
+
+	return json && count_parse(json, samples);
+}
+
+uint64_t meta_piece(const struct meta *meta)
+{
+	const char *json = meta_get(meta, "piece");
+	uint64_t piece;
+
+	return json && meta_get(meta, "recording") && count_parse(json, &piece) ? piece : 0;
+}
+
+const char *meta_recording(const struct meta *meta)
+{
+	return meta_piece(meta) ? meta_get(meta, "recording") : NULL;
 }
 
 static bool symbols_are(const struct meta *meta, const char *kind)
@@ -275,14 +300,17 @@ static bool set_weight(struct meta *meta, uint64_t weight)
 
 bool meta_parse_loosely(struct meta *meta, const char *key, const char *text, struct error *error)
 {
-	uint64_t weight;
+	uint64_t number;
 
-	if (equal(key, "weight") && weight_parse(text, &weight))
-		return set_weight(meta, weight);
+	if (equal(key, "weight") && weight_parse(text, &number))
+		return set_weight(meta, number);
+	if ((equal(key, "samples") || equal(key, "piece")) && !count_parse(text, &number))
+		return fail(error, "%s must be a whole number, not %.60s", key, text);
 
 	json_t *value = load(text, NULL);
+	const bool needs_string = is_string_key(key) || equal(key, "recording");
 	/* Text that opens with a brace was meant as JSON, so a syntax error in it is reported. */
-	const bool is_json = is_string_key(key) ? json_is_string(value) : value || *text == '{';
+	const bool is_json = needs_string ? json_is_string(value) : value || *text == '{';
 	char *json = is_json ? xstrdup(text) : quoted(text);
 	const bool ok = meta_parse(meta, key, json, error);
 

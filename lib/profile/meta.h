@@ -40,6 +40,15 @@ char *meta_get_plain(const struct meta *meta, const char *key);
 /* The profile's weight in a merge, in thousandths. */
 uint64_t meta_weight(const struct meta *meta);
 uint64_t meta_runs(const struct meta *meta);
+/*
+ * Older profiles were free to use the keys samples, recording and piece for anything, so a value of
+ * the wrong type is taken as absent. For the samples, most callers want profile/evidence.h.
+ */
+bool meta_samples(const struct meta *meta, uint64_t *samples);
+/* From 1; 0 unless the profile is a piece of a recording. */
+uint64_t meta_piece(const struct meta *meta);
+/* The JSON text that all pieces of one recording share; NULL unless the profile is a piece. */
+const char *meta_recording(const struct meta *meta);
 /* A profile from exported symbols alone is never complete, whatever it or the setter says. */
 bool meta_complete(const struct meta *meta);
 void meta_set_complete(struct meta *meta, bool complete);

@@ -169,6 +169,8 @@ static void describe(const struct module *module, struct profile *profile)
 
 	profile_set_origin(profile, "prof-record", sampled ? "cpu-clock" : NULL,
 			   sampled ? "cpu-clock" : "first-calls");
+	if (sampled)
+		meta_set_count(&profile->meta, "samples", module->samples);
 	binary_describe(&module->binary, PACKAGE_IF_INSTALLED, &profile->meta);
 	meta_set_count(&profile->meta, "runs",
 		       coverage->runs ? coverage->runs : coverage->sampled_runs);

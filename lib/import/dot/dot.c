@@ -8,6 +8,7 @@
 #include "import/callgrind/names.h"
 #include "import/common/name-lookup.h"
 #include "import/dot/dialect.h"
+#include "profile/evidence.h"
 
 static const struct dialect *const dialects[] = {&gprof2dot_dialect, &pprof_dialect,
 						 &sediment_dialect, &plain_dialect};
@@ -124,6 +125,7 @@ bool dot_read(struct profile *profile, struct input *input, const char *binary, 
 			&counts,
 			(struct naming){reader.input, binary, NULL, reader.dialect->advice},
 			profile, error);
+		profile_estimate_samples(profile);
 	} else {
 		input_advise(input, INPUT_DOT, error);
 	}

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "import/common/name-counts.h"
 #include "import/common/name-lookup.h"
+#include "profile/evidence.h"
 
 /* Once any count has a fraction, all are in millionths. */
 enum {
@@ -206,6 +207,7 @@ bool fold_read(struct profile *profile, struct input *input, const char *binary,
 	if (ok) {
 		profile_set_origin(profile, "folded", "samples", "samples");
 		ok = name_counts_convert(&reader.counts, naming, profile, error);
+		profile_estimate_samples(profile);
 	}
 	name_counts_release(&reader.counts);
 	map_release(&reader.last_stacks);

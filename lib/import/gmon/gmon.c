@@ -9,6 +9,7 @@
 #include "binary/package.h"
 #include "import/gmon/attribution.h"
 #include "import/gmon/sidecar-files.h"
+#include "profile/evidence.h"
 
 char *gmon_find_binary(const char *path, struct error *error)
 {
@@ -205,6 +206,7 @@ bool gmon_to_profile(const struct gmon_sum *sum, bool lines, struct profile *pro
 	binary_describe(sum->binary, PACKAGE_IF_INSTALLED, &profile->meta);
 	profile_set_origin(profile, sum->sampled_arcs ? "eu-stackprof" : "gmon", sum->unit,
 			   sum->sampled_arcs ? "samples" : "calls");
+	profile_estimate_samples(profile);
 	if (!sum->sampled_arcs)
 		meta_set_count(&profile->meta, "runs", sum->files);
 	return true;

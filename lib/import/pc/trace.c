@@ -8,6 +8,7 @@
 #include "binary/debuginfo.h"
 #include "binary/package.h"
 #include "import/pc/function-table.h"
+#include "profile/evidence.h"
 
 static bool load_elf(struct trace *trace, const char *path, struct error *error)
 {
@@ -169,6 +170,7 @@ void trace_to_profile(const struct trace *trace, const char *name, struct profil
 	}
 	profile_set_origin(profile, "pc2prof", trace->has_calls ? NULL : "hits",
 			   trace->has_calls ? "calls" : NULL);
+	profile_estimate_samples(profile);
 	if (trace->outside)
 		diag_warn("%s: %" PRIu64 " of %" PRIu64 " %s no function, such as %#" PRIx64, name,
 			  trace->outside, trace->total,

@@ -249,6 +249,7 @@ bool perf_to_profile(struct perf_recording *recording, struct module *module,
 	if ((needs_file(recording, module) || !module->counted) && !module_binary(module))
 		return fail(error, "%s: %s", recording->name, module->failure.message);
 	profile_set_origin(profile, "perf", event_choice_name(&recording->choice), edges);
+	meta_set_count(&profile->meta, "samples", module->samples);
 	if (!recording->is_text ||
 	    (module->opened && resolve_by_address(&recording->printed, module, &unplaced))) {
 		const uint64_t missed =
