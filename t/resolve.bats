@@ -224,7 +224,7 @@ changed() {
 }
 
 @test "every other command refuses an unresolved profile, and names prof-resolve" {
-	for command in prof-merge 'prof-merge --sum' prof-order prof-report prof2dot; do
+	for command in prof-merge prof-order prof-report prof2dot; do
 		# shellcheck disable=SC2086
 		refuses 1 'pass it through prof-resolve' $command "$STORED"
 	done

@@ -59,7 +59,7 @@ bool merge_finish(struct merge *merge, struct error *error)
 		return fail(error, "nothing to merge: every input has weight 0 (%zu read)",
 			    merge->inputs);
 	if (merge->mode == MERGE_SUM) {
-		sum_finish(&merge->sum, &merge->result, merge->runs);
+		merge->runs = sum_finish(&merge->sum, &merge->result);
 	} else {
 		consensus_finish(&merge->consensus, &merge->result);
 		meta_set_string(meta, "offsets", "none");

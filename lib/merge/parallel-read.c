@@ -42,8 +42,11 @@ struct merge_files *merge_files_new(struct merge *merge, struct votes *votes)
 	files->merge = merge;
 	files->votes = votes;
 	profile_init(&files->profile, merge->result.names);
-	for (size_t i = 0; i < PARSERS; i++)
+	files->profile.may_be_unresolved = merge->mode == MERGE_SUM;
+	for (size_t i = 0; i < PARSERS; i++) {
 		profile_init(&files->parsers[i].profile, &files->parsers[i].names);
+		files->parsers[i].profile.may_be_unresolved = merge->mode == MERGE_SUM;
+	}
 	return files;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "merge/inlined-shares.h"
 
 static uint64_t weighted(uint64_t count, uint64_t weight)
@@ -88,6 +89,7 @@ static void add_facts(struct sum *sum, const struct graph *graph, uint64_t runs)
 	const uint32_t run_size = graph_run_size(graph);
 	const uint64_t blind_runs = graph_has_inlined(graph) ? 0 : runs;
 
+	sum->runs = count_add(sum->runs, runs);
 	sum->blind_runs = count_add(sum->blind_runs, blind_runs);
 	mean_add(&sum->run_size, run_size, runs);
 	for (size_t i = 0; i < graph->node_count; i++) {
@@ -112,9 +114,28 @@ static void add_facts(struct sum *sum, const struct graph *graph, uint64_t runs)
 	}
 }
 
+/* Addresses mean something only in their own build. */
+static bool check_build(struct sum *sum, const struct meta *meta, bool first, struct error *error)
+{
+	const char *build = meta_unresolved(meta) ? meta_get(meta, "buildid") : NULL;
+
+	if (meta_unresolved(meta) && !build)
+		return fail(error, "the profile is unresolved, and has no buildid");
+	if (first && build)
+		sum->unresolved_build = xstrdup(build);
+	return (build && sum->unresolved_build ? equal(build, sum->unresolved_build)
+					       : !build && !sum->unresolved_build) ||
+	       fail(error, "an unresolved profile can be added only to unresolved ones of its "
+			   "build; pass it through prof-resolve first");
+}
+
 bool sum_add(struct sum *sum, struct profile *result, const struct profile *input,
 	     const struct graph *graph, uint64_t weight, uint64_t runs, struct error *error)
 {
+	const bool is_piece = meta_piece(&input->meta);
+
+	if (!check_build(sum, &input->meta, !result->frame_count, error))
+		return false;
 	if (!result->frame_count)
 		sum->has_contexts = has_contexts(input);
 	if (sum->has_contexts != has_contexts(input))
@@ -124,49 +145,78 @@ bool sum_add(struct sum *sum, struct profile *result, const struct profile *inpu
 	if (!add_frames(sum, result, input, weight, error))
 		return false;
 	add_records(sum, result, input, weight);
-	add_facts(sum, graph, runs);
-	return true;
+	if (is_piece)
+		recording_coverages_add(&sum->recordings, &input->meta, graph, runs);
+	else
+		add_facts(sum, graph, runs);
+	return !sum->unresolved_build ||
+	       block_sum_add(&sum->blocks, graph, is_piece ? 0 : runs, error);
 }
 
-struct finished_sum {
-	const struct sum *sum;
-	uint64_t runs;
-};
+/* A sum of pieces of one recording is still a piece, so that later ones can join it. */
+static void add_recordings(struct sum *sum, struct profile *result)
+{
+	const struct recording_coverages *all = &sum->recordings;
+	struct error checked_before = {0};
+
+	if (all->count == 1 && !sum->runs) {
+		meta_set_count(&result->meta, "piece", all->recordings->piece);
+	} else if (all->count) {
+		meta_remove(&result->meta, "recording");
+		meta_remove(&result->meta, "piece");
+	}
+	for (size_t i = 0; i < all->count; i++) {
+		struct recording_coverage *recording = &all->recordings[i];
+		const struct graph graph = recording_coverage_finish(recording, result->names);
+
+		add_facts(sum, &graph, recording->runs);
+		if (sum->unresolved_build)
+			block_sum_add(&sum->blocks, &graph, recording->runs, &checked_before);
+	}
+}
 
 /* The function's share of runs, without the inputs that could not have seen it inlined. */
 static uint32_t share_where_visible(const void *context, name_id name)
 {
-	const struct finished_sum *all = context;
-	const struct fact_means *facts = &all->sum->facts[by_name_get(&all->sum->by_name, name)];
+	const struct sum *sum = context;
+	const struct fact_means *facts = &sum->facts[by_name_get(&sum->by_name, name)];
 
 	if (!facts->ever_inlined)
 		return 0;
-	return mean_share(facts->ran.sum, all->runs - (all->sum->blind_runs - facts->ran.weight));
+	return mean_share(facts->ran.sum, sum->runs - (sum->blind_runs - facts->ran.weight));
 }
 
-void sum_finish(const struct sum *sum, struct profile *result, uint64_t all_runs)
+uint64_t sum_finish(struct sum *sum, struct profile *result)
 {
 	struct graph graph = {0};
 
+	add_recordings(sum, result);
 	graph_flatten(&graph, result);
 	for (size_t i = 0; i < result->frame_count; i++) {
 		const struct node *node = &graph.nodes[graph.frame_nodes[i]];
+		/* To prof-resolve, counts do not imply that a function was entered. */
+		const bool implies_ran = node->facts.ran && !sum->unresolved_build;
 
 		if (result->frames[i].parent == NONE)
 			result->frames[i].facts =
 				fact_means_get(&sum->facts[by_name_get(&sum->by_name, node->name)],
-					       all_runs, node->facts.ran != 0, &sum->run_size);
+					       sum->runs, implies_ran, &sum->run_size);
 	}
 	graph_release(&graph);
-	if (sum->blind_runs && sum->blind_runs < all_runs)
-		inlined_shares_raise(result, share_where_visible,
-				     &(struct finished_sum){sum, all_runs});
+	if (sum->blind_runs && sum->blind_runs < sum->runs)
+		inlined_shares_raise(result, share_where_visible, sum);
+	if (sum->unresolved_build)
+		block_sum_finish(&sum->blocks, result, sum->runs);
+	return sum->runs;
 }
 
 void sum_release(struct sum *sum)
 {
 	free(sum->facts);
 	free(sum->places);
+	free(sum->unresolved_build);
+	recording_coverages_release(&sum->recordings);
+	block_sum_release(&sum->blocks);
 	by_name_release(&sum->by_name);
 	*sum = (struct sum){0};
 }

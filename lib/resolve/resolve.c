@@ -18,9 +18,14 @@ static void add_functions(struct profile *profile, const struct unresolved *unre
 		const struct entered_function *entered = &unresolved->functions[i];
 		const struct symbol *function = binary_function_at(binary, entered->address);
 
-		if (function && !symbol_is_plt_stub(function))
-			profile_add_coverage(profile, profile_function(profile, function->name),
-					     entered->ran, entered->first);
+		if (!function || symbol_is_plt_stub(function))
+			continue;
+
+		const frame_id frame = profile_function(profile, function->name);
+
+		profile_add_coverage(profile, frame, entered->ran, entered->first);
+		if (profile->frames[frame].facts.ran == entered->ran)
+			profile->frames[frame].facts.among = entered->among;
 	}
 	profile_add_block_functions(profile, binary, unresolved->blocks, unresolved->block_count);
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/number.h"
+#include "resolve/block-list.h"
 #include "resolve/unresolved.h"
 
 struct parser {
@@ -23,15 +23,13 @@ static bool check_code(const struct parser *parser, uint64_t start, uint64_t dis
 
 static bool parse_address(const struct parser *parser, name_id name, uint64_t *address)
 {
-	const char *text = names_text(parser->profile->names, name), *at = after_prefix(text, "0x");
-
-	if (!at || !scan_hex(&at, address) || *at)
-		return fail(parser->error, "expected an address such as 0x1f40, not '%.80s'", text);
-	return check_code(parser, *address, 0);
+	return entry_name_parse(names_text(parser->profile->names, name), address, parser->error) &&
+	       check_code(parser, *address, 0);
 }
 
-static bool add_block(struct parser *parser, struct covered_block block)
+static bool add_block(void *context, struct covered_block block)
 {
+	struct parser *parser = context;
 	struct unresolved *unresolved = parser->unresolved;
 
 	if (!check_code(parser, block.address, 0) ||
@@ -42,35 +40,6 @@ static bool add_block(struct parser *parser, struct covered_block block)
 	parser->code_left -= block.size;
 	GROW(unresolved->blocks, unresolved->block_capacity, unresolved->block_count + 1);
 	unresolved->blocks[unresolved->block_count++] = block;
-	return true;
-}
-
-static bool parse_blocks(struct parser *parser, const char *at, uint64_t address,
-			 const struct frame *entry)
-{
-	uint32_t ran = entry->facts.ran == NONE ? SHARE_ONE : entry->facts.ran;
-	uint32_t first = entry->facts.first == NONE ? 0 : entry->facts.first;
-
-	do {
-		const char *item = at;
-		const int kind = *at && strchr("+-rf", *at) ? *at++ : 0;
-		const bool is_share = kind == 'r' || kind == 'f';
-		uint64_t number;
-
-		if (!scan_decimal(&at, &number) || number > (is_share ? SHARE_ONE : UINT32_MAX) ||
-		    (!number && kind != 'f') || (*at && *at != ',' && *at != ' '))
-			return fail(parser->error, "%.80s: a faulty item in its blocks: '%.20s'",
-				    names_text(parser->profile->names, entry->name), item);
-		if (is_share) {
-			*(kind == 'r' ? &ran : &first) = (uint32_t)number;
-			continue;
-		}
-		if (kind != '+' &&
-		    !add_block(parser, (struct covered_block){address, (uint32_t)number,
-							      kind ? 0 : ran, kind ? 0 : first}))
-			return false;
-		address += number;
-	} while (*at++ == ',');
 	return true;
 }
 
@@ -88,17 +57,10 @@ static bool parse_entry(struct parser *parser, const struct frame *entry, uint64
 		GROW(unresolved->functions, unresolved->function_capacity,
 		     unresolved->function_count + 1);
 		unresolved->functions[unresolved->function_count++] =
-			(struct entered_function){*address, facts->ran, facts->first};
+			(struct entered_function){*address, facts->ran, facts->first, facts->among};
 	}
-	for (const char *field =
-		     facts->other == NONE ? "" : names_text(parser->profile->names, facts->other);
-	     *field; field = skip_blanks(field + strcspn(field, " "))) {
-		const char *list = after_prefix(field, "blocks=");
-
-		if (list && !parse_blocks(parser, list, *address, entry))
-			return false;
-	}
-	return true;
+	return block_list_parse(parser->profile->names, entry->name, facts, add_block, parser,
+				parser->error);
 }
 
 static bool parse_record(struct parser *parser, const struct record *record, uint64_t entry)

@@ -27,7 +27,7 @@ void unresolved_add_blocks(struct profile *profile, const struct binary *binary,
 
 struct entered_function {
 	uint64_t address;
-	uint32_t ran, first; /* as in struct facts */
+	uint32_t ran, first, among; /* as in struct facts */
 };
 
 /* Starts zeroed. Every address in it is in the binary's code. */

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "converter.h"
+#include "merge/merge.h"
 #include "resolve/resolve.h"
 
 static const struct binary *program(void)
@@ -22,6 +23,19 @@ static const struct binary *program(void)
 	return &binary;
 }
 
+static void add_to_itself(const struct profile *given)
+{
+	struct error error = {0};
+	struct merge merge;
+
+	merge_init(&merge, MERGE_SUM, given->names);
+	if (merge_add(&merge, given, 1, "first", &error) &&
+	    merge_add(&merge, given, 1, "second", &error))
+		merge_finish(&merge, &error);
+	merge_release(&merge);
+	error_release(&error);
+}
+
 static bool convert(struct profile *profile, struct input *input, const char *binary,
 		    struct error *error)
 {
@@ -31,9 +45,11 @@ static bool convert(struct profile *profile, struct input *input, const char *bi
 	profile_init(&given, profile->names);
 	given.may_be_unresolved = true;
 
-	const bool ok = profile_read(&given, input, error) &&
-			resolve_with_binary(profile, &given, program(), error);
+	const bool read = profile_read(&given, input, error);
+	const bool ok = read && resolve_with_binary(profile, &given, program(), error);
 
+	if (read)
+		add_to_itself(&given);
 	profile_release(&given);
 	return ok;
 }
