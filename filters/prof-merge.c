@@ -5,11 +5,13 @@
 #include "base/paths.h"
 #include "cli/cli.h"
 #include "database/rebuild.h"
+#include "merge/line-consensus.h"
 #include "merge/parallel-read.h"
 #include "profile/write.h"
 
 enum {
 	OPTION_VOTE = CLI_LONG_ONLY,
+	OPTION_LINES,
 	OPTION_POLICY,
 	OPTION_GIT,
 	OPTION_OUTPUT_DIR
@@ -17,6 +19,7 @@ enum {
 
 static const struct cli_option option_table[] = {
 	{'s', "sum", NULL, "add up runs of one build, as llvm-profdata does"},
+	{OPTION_LINES, "lines", NULL, "make the consensus for compilers, of source lines"},
 	{'f', "files-from", "LIST", "also merge the files that LIST names, one to a line"},
 	{OPTION_VOTE, "vote", NULL, "apply a database's rules of voting"},
 	{OPTION_POLICY, "policy", "FILE", "vote under the limits of this policy.json"},
@@ -29,7 +32,7 @@ static const struct cli_option option_table[] = {
 
 static const struct cli cli = {
 	.name = "prof-merge",
-	.usage = "[--sum | --vote | --git] [--policy FILE] [--files-from LIST] [-o FILE] [FILE...]",
+	.usage = "[--lines] [--sum | --vote | --git] [--policy FILE] [-f LIST] [-o FILE] [FILE...]",
 	.summary = "Merge profiles into their consensus, or add them up.",
 	.options = option_table,
 };
@@ -38,7 +41,7 @@ struct options {
 	enum merge_mode mode;
 	const char **lists;
 	size_t list_count;
-	bool vote, git;
+	bool lines, vote, git;
 	const char *policy, *output, *directory;
 };
 
@@ -55,6 +58,9 @@ static void parse_options(struct options *options, int argc, char **argv)
 			break;
 		case 'o':
 			options->output = optarg;
+			break;
+		case OPTION_LINES:
+			options->lines = true;
 			break;
 		case OPTION_VOTE:
 			options->vote = true;
@@ -73,6 +79,8 @@ static void parse_options(struct options *options, int argc, char **argv)
 	}
 	if (options->vote && options->mode == MERGE_SUM)
 		cli_usage_error(&cli, "--sum excludes --vote, --policy and --git");
+	if (options->lines && options->mode == MERGE_SUM)
+		cli_usage_error(&cli, "--sum excludes --lines");
 	if (options->git && (options->list_count || argc - optind > 1))
 		cli_usage_error(&cli, "--git reads one listing, and no other files");
 	if (options->directory && (!options->git || options->output || !*options->directory))
@@ -80,10 +88,10 @@ static void parse_options(struct options *options, int argc, char **argv)
 				"--output-dir needs a directory and --git, and excludes --output");
 }
 
-static bool add_inputs(struct merge *merge, struct votes *votes, const struct options *options,
-		       char **operands, struct error *error)
+/* Frees the files. */
+static bool add_inputs(struct merge_files *files, const struct options *options, char **operands,
+		       struct error *error)
 {
-	struct merge_files *files = merge_files_new(merge, votes);
 	bool ok = *operands || options->list_count || merge_files_add(files, NULL, error);
 
 	for (size_t i = 0; ok && i < options->list_count; i++)
@@ -115,7 +123,8 @@ static void merge_operands(const struct options *options, char **operands,
 	merge_init(&merge, options->mode, &names);
 	votes_init(&votes, &names, spool);
 
-	bool ok = add_inputs(&merge, spool ? &votes : NULL, options, operands, error);
+	bool ok = add_inputs(merge_files_new(&merge, spool ? &votes : NULL), options, operands,
+			     error);
 
 	if (ok && spool)
 		ok = voting_merge(&merge, &votes, &policy->voting, error) &&
@@ -129,6 +138,29 @@ static void merge_operands(const struct options *options, char **operands,
 	names_release(&names);
 }
 
+static void merge_lines(const struct options *options, char **operands, const struct policy *policy,
+			FILE *spool, struct error *error)
+{
+	struct names names = {0};
+	struct line_votes lines;
+	struct profile result;
+
+	line_votes_init(&lines, &names, spool);
+	profile_init(&result, &names);
+	if (add_inputs(merge_files_for_lines(&lines), options, operands, error) &&
+	    line_consensus_make(&result, &lines, options->vote ? &policy->voting : NULL, error)) {
+		if (lines.without_lines)
+			diag_warn("left out %zu profile%s without true lines; see offsets in "
+				  "profdata(5)",
+				  lines.without_lines, lines.without_lines == 1 ? "" : "s");
+		if (result.frame_count || fail(error, LINES_LEFT_NOTHING))
+			profile_save(&result, options->output, error);
+	}
+	profile_release(&result);
+	line_votes_release(&lines);
+	names_release(&names);
+}
+
 static void merge_listing(const struct options *options, char **operands,
 			  const struct policy *policy, FILE *spool, struct error *error)
 {
@@ -138,9 +170,9 @@ static void merge_listing(const struct options *options, char **operands,
 	if (ok && options->directory) {
 		/* A caller counts the lines to show progress. */
 		setlinebuf(stdout);
-		rebuild_all(&reader, spool, options->directory, stdout);
+		rebuild_all(&reader, options->lines, spool, options->directory, stdout);
 	} else if (ok) {
-		rebuild_one(&reader, spool, options->output);
+		rebuild_one(&reader, options->lines, spool, options->output);
 	}
 	batch_reader_finish(&reader, error);
 }
@@ -155,9 +187,10 @@ int main(int argc, char **argv)
 	parse_options(&options, argc, argv);
 	policy_set_defaults(&policy);
 	if ((!options.policy || load_policy(&policy, options.policy, &error)) &&
-	    (!options.vote || (spool = temporary_file(&error))))
-		(options.git ? merge_listing : merge_operands)(&options, argv + optind, &policy,
-							       spool, &error);
+	    ((!options.vote && !options.lines) || (spool = temporary_file(&error))))
+		(options.git	 ? merge_listing
+		 : options.lines ? merge_lines
+				 : merge_operands)(&options, argv + optind, &policy, spool, &error);
 	if (spool)
 		fclose(spool);
 	free(options.lists);

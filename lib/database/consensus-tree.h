@@ -7,6 +7,7 @@
 #include "base/string-list.h"
 
 #define CONSENSUS_FILE "consensus.profdata"
+#define LINES_FILE "lines.profdata"
 
 struct database {
 	char *root;

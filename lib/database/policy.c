@@ -30,6 +30,7 @@ static const struct setting settings[] = {
 	{VOTING_FIELD(max_consensus_functions), 0, 100000, 1, INT32_MAX},
 	{VOTING_FIELD(max_consensus_edges), 0, 1000000, 0, INT32_MAX},
 	{VOTING_FIELD(max_consensus_bytes), 0, 64 << 20, 1024, INT32_MAX},
+	{VOTING_FIELD(max_lines_bytes), 0, 64 << 20, 0, INT32_MAX},
 	{FIELD(max_age_days), 0, 730, 0, 100000},
 	{FIELD(keep_newest), 0, 3, 0, 1000000},
 };

@@ -11,13 +11,14 @@
 #include "database/series.h"
 #include "database/submission.h"
 #include "database/tree-check.h"
-#include "merge/voting.h"
+#include "merge/line-consensus.h"
 #include "profile/write.h"
 
 struct rebuild {
 	struct batch_reader *reader;
 	struct item item; /* the next to be read, if there is more */
 	bool more;
+	struct line_votes *lines; /* NULL unless the consensus is for compilers */
 	FILE *spool, *results;
 	const char *output; /* a file or a directory */
 	void (*deliver)(struct rebuild *rebuild, const struct string_list *binaries,
@@ -105,6 +106,14 @@ static void add_binary(struct string_list *binaries, const char *path)
 	free(binary);
 }
 
+static void add_vote(struct rebuild *rebuild, struct votes *votes, const struct profile *profile)
+{
+	if (rebuild->lines)
+		line_votes_add(rebuild->lines, profile, &rebuild->reader->error);
+	else
+		votes_add(votes, profile, &rebuild->reader->error);
+}
+
 /* Reads the next binary's submissions and its synonyms', and adds the name of each directory. */
 static void read_votes(struct rebuild *rebuild, struct votes *votes, struct string_list *binaries)
 {
@@ -120,7 +129,7 @@ static void read_votes(struct rebuild *rebuild, struct votes *votes, struct stri
 		const bool sound = submission_read(&profile, reader, item) && item->is_submission;
 
 		if (sound && !meta_unresolved(&profile.meta))
-			votes_add(votes, &profile, &reader->error);
+			add_vote(rebuild, votes, &profile);
 		else if (!sound && !reader->error.status)
 			diag_warn("%s: skipped", item->path);
 		rebuild->more = listing_next(&reader->listing, &rebuild->item);
@@ -150,7 +159,8 @@ static void deliver_one(struct rebuild *rebuild, const struct string_list *binar
 	if (consensus)
 		profile_save(consensus, rebuild->output, error);
 	else
-		error_set(error, STATUS_BAD_INPUT, "%s: " VOTING_LEFT_NOTHING, binaries->items[0]);
+		error_set(error, STATUS_BAD_INPUT, "%s: %s", binaries->items[0],
+			  rebuild->lines ? LINES_LEFT_NOTHING : VOTING_LEFT_NOTHING);
 }
 
 /* Every synonym gets a copy, so that a lookup finds it under whichever name it knows. */
@@ -161,12 +171,35 @@ static void deliver_in_tree(struct rebuild *rebuild, const struct string_list *b
 
 	for (size_t i = 0; i < binaries->count && !error->status; i++) {
 		const char *binary = binaries->items[i];
-		char *file = xasprintf("%s/%s/" CONSENSUS_FILE, rebuild->output, binary);
+		char *file = xasprintf("%s/%s/%s", rebuild->output, binary,
+				       rebuild->lines ? LINES_FILE : CONSENSUS_FILE);
 
 		if (!consensus || save_in_tree(consensus, file, error))
 			fprintf(rebuild->results, "%s\t%s\n", consensus ? file : "-", binary);
 		free(file);
 	}
+}
+
+static void rebuild_lines(struct rebuild *rebuild)
+{
+	struct error *error = &rebuild->reader->error;
+	struct string_list binaries = {0};
+	struct names names = {0};
+	struct line_votes lines;
+	struct profile result;
+
+	line_votes_init(&lines, &names, rebuild->spool);
+	profile_init(&result, &names);
+	rebuild->lines = &lines;
+	read_votes(rebuild, &lines.votes, &binaries);
+	if (!error->status &&
+	    line_consensus_make(&result, &lines, &rebuild->reader->policy.voting, error))
+		rebuild->deliver(rebuild, &binaries, result.frame_count ? &result : NULL);
+	rebuild->lines = NULL;
+	profile_release(&result);
+	line_votes_release(&lines);
+	names_release(&names);
+	string_list_release(&binaries);
 }
 
 static void rebuild_binary(struct rebuild *rebuild)
@@ -193,7 +226,7 @@ static void rebuild_binary(struct rebuild *rebuild)
 	string_list_release(&binaries);
 }
 
-void rebuild_one(struct batch_reader *reader, FILE *spool, const char *output)
+void rebuild_one(struct batch_reader *reader, bool lines, FILE *spool, const char *output)
 {
 	struct rebuild rebuild = {
 		.reader = reader, .spool = spool, .output = output, .deliver = deliver_one};
@@ -215,11 +248,12 @@ void rebuild_one(struct batch_reader *reader, FILE *spool, const char *output)
 			  "the listing has %s besides %s; list one binary, or give --output-dir",
 			  listing->entries[own].path, binary);
 	else
-		rebuild_binary(&rebuild);
+		(lines ? rebuild_lines : rebuild_binary)(&rebuild);
 	free(binary);
 }
 
-void rebuild_all(struct batch_reader *reader, FILE *spool, const char *directory, FILE *results)
+void rebuild_all(struct batch_reader *reader, bool lines, FILE *spool, const char *directory,
+		 FILE *results)
 {
 	struct rebuild rebuild = {.reader = reader,
 				  .spool = spool,
@@ -229,5 +263,5 @@ void rebuild_all(struct batch_reader *reader, FILE *spool, const char *directory
 
 	rebuild.more = listing_next(&reader->listing, &rebuild.item);
 	while (rebuild.more && !reader->error.status)
-		rebuild_binary(&rebuild);
+		(lines ? rebuild_lines : rebuild_binary)(&rebuild);
 }

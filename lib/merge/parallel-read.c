@@ -29,30 +29,48 @@ struct parser {
 struct merge_files {
 	struct merge *merge;
 	struct votes *votes;
+	struct line_votes *lines;
 	struct profile profile; /* one that is read in this thread */
 	struct parser parsers[PARSERS];
 	size_t oldest;
 	bool warned_of_blanks;
 };
 
-struct merge_files *merge_files_new(struct merge *merge, struct votes *votes)
+static struct merge_files *new_files(struct names *names, bool may_be_unresolved)
 {
 	struct merge_files *files = xcalloc(1, sizeof *files);
 
-	files->merge = merge;
-	files->votes = votes;
-	profile_init(&files->profile, merge->result.names);
-	files->profile.may_be_unresolved = merge->mode == MERGE_SUM;
+	profile_init(&files->profile, names);
+	files->profile.may_be_unresolved = may_be_unresolved;
 	for (size_t i = 0; i < PARSERS; i++) {
 		profile_init(&files->parsers[i].profile, &files->parsers[i].names);
-		files->parsers[i].profile.may_be_unresolved = merge->mode == MERGE_SUM;
+		files->parsers[i].profile.may_be_unresolved = may_be_unresolved;
 	}
+	return files;
+}
+
+struct merge_files *merge_files_new(struct merge *merge, struct votes *votes)
+{
+	struct merge_files *files = new_files(merge->result.names, merge->mode == MERGE_SUM);
+
+	files->merge = merge;
+	files->votes = votes;
+	return files;
+}
+
+struct merge_files *merge_files_for_lines(struct line_votes *lines)
+{
+	struct merge_files *files = new_files(lines->votes.names, false);
+
+	files->lines = lines;
 	return files;
 }
 
 static bool add_profile(struct merge_files *files, const struct profile *profile,
 			const struct input *input, struct error *error)
 {
+	if (files->lines)
+		return line_votes_add(files->lines, profile, error);
 	if (files->votes)
 		return votes_add(files->votes, profile, error);
 	return merge_add(files->merge, profile, meta_weight(&profile->meta), input_name(input),

@@ -49,6 +49,12 @@ static struct digest digest_of(const struct graph *graph)
 	return sum;
 }
 
+void vote_add_to_digest(struct vote *vote, const uint64_t *words, size_t count)
+{
+	vote->digest = add_hash(vote->digest, words, count,
+				(uint64_t)hash_pair(1, 0) << 32 | hash_pair(1, 1));
+}
+
 static bool spool(struct votes *votes, const struct graph *graph, struct error *error)
 {
 	FILE *file = votes->spool;

@@ -24,6 +24,8 @@ struct vote {
 	struct digest digest;
 	off_t offset;
 	size_t node_count, edge_count;
+	off_t lines_offset; /* these two are for line-votes.h */
+	size_t line_count;
 };
 
 struct votes {
@@ -44,6 +46,8 @@ void votes_release(struct votes *votes);
 
 /* Whether both are known to come from one submitter. */
 bool votes_share_submitter(const struct vote *a, const struct vote *b);
+/* Makes the words part of what copies must share. Their order among calls does not matter. */
+void vote_add_to_digest(struct vote *vote, const uint64_t *words, size_t count);
 void vote_release(struct vote *vote);
 
 #endif

@@ -71,8 +71,7 @@ static void cap_submitters(struct votes *votes, uint64_t cap)
 	}
 }
 
-/* The votes that remain all weigh something, and those of one submitter are together. */
-static void settle_weights(struct votes *votes, const struct voting_limits *limits)
+void voting_settle_weights(struct votes *votes, const struct voting_limits *limits)
 {
 	for (size_t i = 0; i < votes->count; i++)
 		if (votes->items[i].weight > limits->max_weight)
@@ -159,7 +158,7 @@ static bool cap_function_sizes(struct profile *consensus, struct votes *votes, s
 bool voting_merge(struct merge *merge, struct votes *votes, const struct voting_limits *limits,
 		  struct error *error)
 {
-	settle_weights(votes, limits);
+	voting_settle_weights(votes, limits);
 	merge->consensus.most_proxies = MOST_PROXIES;
 	for (size_t i = 0; i < votes->count; i++) {
 		const struct vote *vote = &votes->items[i];

@@ -19,8 +19,11 @@
 struct voting_limits {
 	uint64_t max_weight, max_submitter_weight; /* in thousandths */
 	uint64_t max_consensus_functions, max_consensus_edges, max_consensus_bytes;
+	uint64_t max_lines_bytes;
 };
 
+/* The votes that remain all weigh something, and those of one submitter are together. */
+void voting_settle_weights(struct votes *votes, const struct voting_limits *limits);
 /*
  * Makes the consensus of the votes, in a merge that has had no input. The result is left without
  * functions if no vote weighs anything, or nothing fits the limits.

@@ -93,7 +93,7 @@ static void open_branch(struct batch_reader *reader, char **files, size_t count,
 	buffer_release(&text);
 }
 
-static void check_consensus(const char *file, const struct policy *policy)
+static void check_consensus(const char *file, const struct policy *policy, bool lines)
 {
 	struct error error = {0};
 	struct names names = {0};
@@ -102,33 +102,34 @@ static void check_consensus(const char *file, const struct policy *policy)
 
 	profile_init(&profile, &names);
 	if (!input || !profile_read(&profile, input, &error) ||
-	    input_offset(input) > policy->voting.max_consensus_bytes ||
-	    profile.frame_count > policy->voting.max_consensus_functions)
+	    input_offset(input) >
+		    (lines ? policy->voting.max_lines_bytes : policy->voting.max_consensus_bytes) ||
+	    (!lines && profile.frame_count > policy->voting.max_consensus_functions))
 		abort();
 	input_close(input);
 	profile_release(&profile);
 	names_release(&names);
 }
 
-static void rebuild(struct batch_reader *reader)
+static void rebuild(struct batch_reader *reader, bool lines)
 {
 	char *results;
 	size_t length;
 	FILE *stream = open_memstream(&results, &length);
 	FILE *spool = tmpfile();
 
-	rebuild_all(reader, spool, prefix, stream);
+	rebuild_all(reader, lines, spool, prefix, stream);
 	fclose(spool);
 	fclose(stream);
 	for (char *rest = results, *line; *(line = strsep(&rest, "\n"));)
 		if (*line != '-')
-			check_consensus(strsep(&line, "\t"), &reader->policy);
+			check_consensus(strsep(&line, "\t"), &reader->policy, lines);
 	free(results);
 }
 
 static void run_jobs(const struct policy *policy, char **files, size_t count)
 {
-	for (int job = 0; job < 4; job++) {
+	for (int job = 0; job < 5; job++) {
 		struct batch_reader reader = {
 			.policy = *policy, .without_profiles = job == 0, .of_consensus = job == 2};
 		struct buffer blobs = {0};
@@ -139,7 +140,7 @@ static void run_jobs(const struct policy *policy, char **files, size_t count)
 		else if (job <= 2)
 			check_items(&reader, "alice", fuzz_sink());
 		else
-			rebuild(&reader);
+			rebuild(&reader, job == 4);
 		/* Nothing stored may pass for a failure of the system. */
 		if (reader.error.status || !input_at_end(reader.blobs))
 			abort();

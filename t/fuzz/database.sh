@@ -7,6 +7,8 @@ directory=ld-2.40/ld/47db9098-0000-4000-8000-00000000000
 	printf '\f%s\n%s' "${directory}1/metadata.json" "$(cat metadata.json)"
 	printf '\f%s\n%s' "${directory}1/a.profdata" "$(cat autofdo.profdata)"
 	printf '\fld-2.40/ld/consensus.profdata\n%s' "$(cat packaged.profdata)"
+	printf '\f%s\n{"offsets": "lines"}' "${directory}4/metadata.json"
+	printf '\f%s\n%s' "${directory}4/a.profdata" "$(cat autofdo.profdata)"
 	for n in 2 3; do
 		printf '\f%s\n{"submitter": "alice", "weight": %s}' "$directory$n/metadata.json" $n
 		printf '\f%s\n%s' "$directory$n/b.profdata" "$(cat packaged.profdata)"
