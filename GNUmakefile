@@ -26,7 +26,7 @@ BFD_LIBS ?= $(or $(call archive,bfd),-lbfd) $(call archive,sframe) -liberty
 GMP_LIBS := $(shell echo __SIZEOF_INT128__ | $(CC) $(CPPFLAGS) $(CFLAGS) -E -P - 2>/dev/null | \
 	sed -n 's/__SIZEOF_INT128__/-lgmp/p')
 # Each command gets only the members and libraries that it uses.
-LIBS = -Wl,--as-needed $(BFD_LIBS) -ldw -lelf -ljansson -lzstd -lz $(GMP_LIBS) -lm $(LDLIBS)
+LIBS = -Wl,--as-needed $(BFD_LIBS) -ldw -lelf -ljansson -lZydis -lzstd -lz $(GMP_LIBS) -lm $(LDLIBS)
 
 LIB_SOURCES := $(sort $(filter-out %/main.c,$(wildcard lib/*/*.c lib/*/*/*.c)))
 FILTER_SOURCES := $(sort $(wildcard filters/*.c))

@@ -4,7 +4,8 @@
 #include "profile/write.h"
 
 enum {
-	OPTION_NO_LINES = CLI_LONG_ONLY
+	OPTION_NO_LINES = CLI_LONG_ONLY,
+	OPTION_COUNTS
 };
 
 static const struct cli_option option_table[] = {
@@ -13,6 +14,7 @@ static const struct cli_option option_table[] = {
 	{'l', "list", NULL, "list the binaries with their shares"},
 	{'d', "directory", "DIR", "write a profile for each binary into DIR"},
 	{OPTION_NO_LINES, "no-lines", NULL, "leave out source lines and inlined frames"},
+	{OPTION_COUNTS, "counts", NULL, "give each line how often it ran, for a compiler"},
 	CLI_OUTPUT_OPTION,
 	{0},
 };
@@ -26,7 +28,7 @@ static const struct cli cli = {
 
 struct options {
 	const char *binary, *event, *directory, *input, *output;
-	bool list, no_lines;
+	bool list, no_lines, counts;
 };
 
 static void parse_options(struct options *options, int argc, char **argv)
@@ -48,6 +50,9 @@ static void parse_options(struct options *options, int argc, char **argv)
 		case OPTION_NO_LINES:
 			options->no_lines = true;
 			break;
+		case OPTION_COUNTS:
+			options->counts = true;
+			break;
 		case 'o':
 			options->output = optarg;
 			break;
@@ -57,6 +62,8 @@ static void parse_options(struct options *options, int argc, char **argv)
 		cli_usage_error(&cli, "--binary, --list and --directory exclude each other");
 	if (options->directory && options->output)
 		cli_usage_error(&cli, "--directory and --output exclude each other");
+	if (options->counts && (options->no_lines || options->event))
+		cli_usage_error(&cli, "--counts excludes --no-lines and --event");
 	options->input = cli_last_operand(&cli, argc, argv);
 }
 
@@ -82,8 +89,9 @@ int main(int argc, char **argv)
 	struct input *input = input_open(options.input, &error);
 	struct callgrind run = {
 		.wanted_event = options.event,
-		.wants_addresses = options.binary || options.directory,
+		.wants_addresses = options.binary || options.directory || options.counts,
 		.no_lines = options.no_lines,
+		.wants_counts = options.counts,
 	};
 
 	if (input && callgrind_read(&run, input, &error)) {

@@ -5,7 +5,8 @@
 
 enum {
 	OPTION_SYMFS = CLI_LONG_ONLY,
-	OPTION_NO_LINES
+	OPTION_NO_LINES,
+	OPTION_COUNTS
 };
 
 static const struct cli_option option_table[] = {
@@ -13,6 +14,7 @@ static const struct cli_option option_table[] = {
 	{'e', "event", "NAME", "count this event"},
 	{OPTION_SYMFS, "symfs", "DIR", "look for the modules' files under DIR"},
 	{OPTION_NO_LINES, "no-lines", NULL, "leave out source lines and inlined frames, for speed"},
+	{OPTION_COUNTS, "counts", NULL, "estimate how often each line ran, for a compiler"},
 	{'l', "list", NULL, "list the modules with their shares"},
 	{'d', "directory", "DIR", "write a profile of each module into DIR"},
 	CLI_OUTPUT_OPTION,
@@ -47,6 +49,9 @@ static void parse_options(struct options *options, int argc, char **argv)
 		case OPTION_NO_LINES:
 			options->recording.no_lines = true;
 			break;
+		case OPTION_COUNTS:
+			options->recording.counts = true;
+			break;
 		case 'l':
 			options->recording.shares_only = true;
 			break;
@@ -60,6 +65,8 @@ static void parse_options(struct options *options, int argc, char **argv)
 	}
 	if (options->directory && (options->recording.shares_only || options->output))
 		cli_usage_error(&cli, "--directory excludes --list and --output");
+	if (options->recording.counts && options->recording.no_lines)
+		cli_usage_error(&cli, "--counts and --no-lines exclude each other");
 	options->input = cli_last_operand(&cli, argc, argv);
 }
 

@@ -19,6 +19,7 @@ enum {
 	KEY_UNRESOLVED,
 	KEY_BLOCKS,
 	KEY_NO_INLINED,
+	KEY_COUNTS,
 };
 
 enum {
@@ -33,6 +34,7 @@ static const struct cli_option option_table[] = {
 	{KEY_DURATION, "duration", "SECONDS", "stop recording after this long"},
 	{'F', "frequency", "N", "take N samples in a second of CPU time"},
 	{KEY_BLOCKS, "blocks", NULL, "also find every basic block that runs"},
+	{KEY_COUNTS, "counts", NULL, "estimate how often each line runs, for a compiler"},
 	{KEY_NO_INLINED, "no-inlined", NULL, "do not find the inlined functions that run"},
 	{KEY_BREAKPOINTS, "breakpoints", NULL, "set breakpoints even with -p"},
 	{KEY_NO_BREAKPOINTS, "no-breakpoints", NULL, "only sample"},
@@ -103,6 +105,9 @@ static void take_option(struct options *options, int key)
 	case KEY_BLOCKS:
 		options->blocks = true;
 		break;
+	case KEY_COUNTS:
+		plan->counts = true;
+		break;
 	case KEY_NO_INLINED:
 		options->no_inlined = true;
 		break;
@@ -124,10 +129,15 @@ static enum block_mode choose_blocks(const struct options *options)
 				options->breakpoints_key ? "" : "; with -p, add --breakpoints");
 	if (options->blocks && options->no_inlined)
 		cli_usage_error(&cli, "--blocks and --no-inlined exclude each other");
+	if (options->plan.counts &&
+	    (options->no_inlined || !options->destination.lines || !options->plan.samples))
+		cli_usage_error(&cli,
+				"--counts excludes --no-inlined, --no-lines and --no-samples");
 	if (options->no_inlined)
 		return BLOCKS_NONE;
 	/* Without debug information, any block may turn out to hold an inlined function. */
-	return options->blocks || options->plan.unresolved ? BLOCKS_ALL : BLOCKS_INLINED;
+	return options->blocks || options->plan.counts || options->plan.unresolved ? BLOCKS_ALL
+										   : BLOCKS_INLINED;
 }
 
 static void parse_options(struct options *options, int argc, char **argv)

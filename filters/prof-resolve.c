@@ -8,9 +8,14 @@
 #include "profile/write.h"
 #include "resolve/resolve.h"
 
+enum {
+	OPTION_COUNTS = CLI_LONG_ONLY
+};
+
 static const struct cli_option option_table[] = {
 	{'d', "debug-dir", "DIR", "seek the build-id in every file under DIR; may repeat"},
 	{'b', "binary", "ELF", "take the symbols from this build or its debug file"},
+	{OPTION_COUNTS, "counts", NULL, "estimate how often each line ran, for a compiler"},
 	CLI_OUTPUT_OPTION,
 	{0},
 };
@@ -31,8 +36,8 @@ static bool check_directories(const char *const *directories, struct error *erro
 	return true;
 }
 
-static void resolve(struct input *input, const struct symbol_places *places, const char *output,
-		    struct error *error)
+static void resolve(struct input *input, const struct symbol_places *places, bool counts,
+		    const char *output, struct error *error)
 {
 	struct names names = {0};
 	struct profile given, resolved;
@@ -43,7 +48,7 @@ static void resolve(struct input *input, const struct symbol_places *places, con
 	if (profile_read(&given, input, error)) {
 		if (!meta_unresolved(&given.meta))
 			profile_save(&given, output, error);
-		else if (resolve_profile(&resolved, &given, places, error))
+		else if (resolve_profile(&resolved, &given, places, counts, error))
 			profile_save(&resolved, output, error);
 		else
 			error_set(error, error->status, "%s: %s", input_name(input),
@@ -60,16 +65,20 @@ int main(int argc, char **argv)
 	struct symbol_places places = {.directories = directories};
 	struct error error = {0};
 	size_t count = 0;
+	bool counts = false;
 
 	for (int key; (key = cli_next(&cli, argc, argv)) != -1;)
-		*(key == 'd'   ? &directories[count++]
-		  : key == 'b' ? &places.binary
-			       : &output) = optarg;
+		if (key == OPTION_COUNTS)
+			counts = true;
+		else
+			*(key == 'd'   ? &directories[count++]
+			  : key == 'b' ? &places.binary
+				       : &output) = optarg;
 
 	struct input *input = input_open(cli_last_operand(&cli, argc, argv), &error);
 
 	if (input && check_directories(directories, &error))
-		resolve(input, &places, output, &error);
+		resolve(input, &places, counts, output, &error);
 	input_close(input);
 	free(directories);
 	return cli_finish(&error);

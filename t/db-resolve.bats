@@ -62,7 +62,7 @@ setup() {
 	[ "$(git -C db rev-list --count submitted)" -eq $((commits + 1)) ]
 	[ "$(db list)" = "$listed" ]
 	grep '"note": "kept"' "db/$one/metadata.json"
-	diff <(prof-resolve -d 'debug one' one.profdata | body -) <(body "db/$one/prof-record.profdata")
+	diff <(prof-resolve --counts -d 'debug one' one.profdata | body -) <(body "db/$one/prof-record.profdata")
 	[ "$(db expire --dry-run)" = "$output" ]
 	db check
 	before=$(tips)

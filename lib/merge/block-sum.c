@@ -99,7 +99,7 @@ static struct covered_block *divide(const struct block_sum *sum, uint64_t all_ru
 			blocks[(*count)++] = (struct covered_block){
 				bounds[i], (uint32_t)(bounds[i + 1] - bounds[i]),
 				mean_share(parts[i].ran, all_runs),
-				mean_share(parts[i].first.sum, parts[i].first.weight)};
+				mean_share(parts[i].first.sum, parts[i].first.weight), 0};
 	free(parts);
 	free(bounds);
 	return blocks;

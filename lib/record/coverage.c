@@ -60,7 +60,7 @@ struct covered_block *coverage_blocks(const struct coverage *coverage, size_t *c
 					finder->blocks[j].address, finder->blocks[j].size,
 					(uint32_t)count_scale(state->runs, SHARE_ONE,
 							      coverage->runs),
-					(uint32_t)count_scale(state->rank_sum, 1, state->runs)};
+					(uint32_t)count_scale(state->rank_sum, 1, state->runs), 0};
 		}
 	}
 	sort_array(blocks, *count, sizeof *blocks, compare_uint64);

@@ -24,6 +24,7 @@ struct coverage {
 	bool has_doubtful_labels;	     /* see record/asm-labels.h */
 	bool unresolved;		     /* its functions are from record/function-bounds.h */
 	bool has_unknown_code;		     /* and some of its code is in none of them */
+	bool counts;			     /* its profile is to hold how often lines ran */
 	struct function_coverage *functions; /* for each of binary.functions */
 	struct map first_calls;		     /* the addresses of a call site and its callee */
 	struct static_callees callees;

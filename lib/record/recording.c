@@ -81,6 +81,7 @@ static bool choose_targets(struct recording *recording, const struct recording_p
 
 	targets->unresolved = plan->unresolved;
 	targets->blocks = plan->blocks;
+	targets->counts = plan->counts;
 	targets->names = plan->binaries;
 	targets->name_count = plan->binary_count;
 	for (size_t i = 0; i < plan->binary_count && plan->command; i++)

@@ -14,6 +14,7 @@ struct recording_plan {
 	bool breakpoints, samples;
 	bool divert_output;
 	bool unresolved; /* no symbols are sought, and the profiles have addresses */
+	bool counts;	 /* lines are to hold how often they ran */
 	enum block_mode blocks;
 	uint64_t frequency;
 	uint64_t milliseconds; /* 0 for no limit */

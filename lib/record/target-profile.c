@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "binary/calls/return-address.h"
 #include "binary/package.h"
+#include "import/common/count-estimate.h"
 #include "profile/symbol.h"
 #include "resolve/unresolved.h"
 #include "sampling/count.h"
@@ -126,8 +127,8 @@ static void add_coverage(const struct module *module, struct profile *profile)
 	}
 }
 
-/* As module_to_profile does with names. */
-static void add_addresses(const struct module *module, struct profile *profile)
+/* As module_mark_seen does with names. */
+static void mark_seen_addresses(const struct module *module, struct profile *profile)
 {
 	for (size_t i = 0; i < module->place_count; i++) {
 		if (!module->places[i].seen)
@@ -138,7 +139,24 @@ static void add_addresses(const struct module *module, struct profile *profile)
 
 		profile_mark_as_run(profile, profile->frames[entry].name);
 	}
-	unresolved_add_counts(profile, &module->binary, &module->counts);
+}
+
+static void add_executions(const struct module *module, const struct covered_block *blocks,
+			   size_t count, struct profile *profile)
+{
+	const struct binary *binary = &module->binary;
+	struct execution_counts counts = {0};
+
+	counts_estimate(&counts, &module->counts, blocks, count, binary);
+	if (module->coverage->unresolved) {
+		mark_seen_addresses(module, profile);
+		unresolved_add_executions(profile, binary, &counts);
+	} else {
+		profile_add_block_functions(profile, binary, blocks, count);
+		module_mark_seen(module, profile);
+		execution_counts_to_profile(&counts, binary, profile);
+	}
+	execution_counts_release(&counts);
 }
 
 static void add_counts_and_blocks(const struct module *module, bool lines, struct profile *profile)
@@ -148,8 +166,12 @@ static void add_counts_and_blocks(const struct module *module, bool lines, struc
 	size_t count;
 	struct covered_block *blocks = coverage_blocks(coverage, &count);
 
-	if (coverage->unresolved) {
-		add_addresses(module, profile);
+	/* The unresolved form has no place for blocks that coverage did not find. */
+	if (coverage->counts && (count || !coverage->unresolved)) {
+		add_executions(module, blocks, count, profile);
+	} else if (coverage->unresolved) {
+		mark_seen_addresses(module, profile);
+		unresolved_add_counts(profile, binary, &module->counts);
 		unresolved_add_blocks(profile, binary, blocks, count);
 	} else {
 		profile_add_block_functions(profile, binary, blocks, count);
@@ -168,7 +190,9 @@ static void describe(const struct module *module, struct profile *profile)
 	const bool sampled = coverage->sampled_runs;
 
 	profile_set_origin(profile, "prof-record", sampled ? "cpu-clock" : NULL,
-			   sampled ? "cpu-clock" : "first-calls");
+			   meta_get(&profile->meta, "lines") ? "calls"
+			   : sampled			     ? "cpu-clock"
+							     : "first-calls");
 	if (sampled)
 		meta_set_count(&profile->meta, "samples", module->samples);
 	binary_describe(&module->binary, PACKAGE_IF_INSTALLED, &profile->meta);

@@ -62,6 +62,7 @@ static void make_target(const struct targets *targets, struct module *module)
 {
 	module->tried = module->opened = true;
 	module->coverage = coverage_new(&module->binary, targets->blocks);
+	module->coverage->counts = targets->counts;
 	module->counted = true;
 	/* It may have been opened through /proc. */
 	free(module->binary.path);

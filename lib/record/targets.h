@@ -21,6 +21,7 @@ struct targets {
 	size_t name_count;
 	const char *partial_reason; /* why a target may have been loaded unseen; or NULL */
 	struct names stripped;	    /* basenames of those passed over for want of symbols */
+	bool counts;
 	enum block_mode blocks;
 	bool unresolved; /* a target needs a build-id instead of symbols */
 };

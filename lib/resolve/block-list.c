@@ -55,7 +55,7 @@ static bool parse_items(const char *at, const char *name, struct covered_block n
 		next.size = (uint32_t)number;
 		if (kind != '+' &&
 		    !visit(context,
-			   kind ? (struct covered_block){next.address, next.size, 0, 0} : next))
+			   kind ? (struct covered_block){next.address, next.size, 0, 0, 0} : next))
 			return false;
 		next.address += number;
 	} while (*at++ == ',');

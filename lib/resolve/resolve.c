@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "binary/debug-package.h"
+#include "import/common/count-estimate.h"
 #include "profile/symbol.h"
 #include "resolve/unresolved.h"
 
@@ -43,8 +44,24 @@ static void drop_cold_jumps(struct unresolved *unresolved, const struct binary *
 	}
 }
 
+/* False unless counts are wanted, or the recorder has already worked them out. */
+static bool add_executions(struct profile *profile, const struct unresolved *found,
+			   const struct binary *binary, bool wanted)
+{
+	struct execution_counts counts = {0};
+
+	if (!unresolved_get_executions(found, &profile->meta, &counts)) {
+		if (!wanted)
+			return false;
+		counts_estimate(&counts, &found->counts, found->blocks, found->block_count, binary);
+	}
+	execution_counts_to_profile(&counts, binary, profile);
+	execution_counts_release(&counts);
+	return true;
+}
+
 bool resolve_with_binary(struct profile *profile, const struct profile *unresolved,
-			 const struct binary *binary, struct error *error)
+			 const struct binary *binary, bool counts, struct error *error)
 {
 	struct unresolved found = {0};
 	const bool ok = unresolved_parse(&found, unresolved, binary, error);
@@ -56,8 +73,11 @@ bool resolve_with_binary(struct profile *profile, const struct profile *unresolv
 		/* In a profile of samples alone, a jump may be all that shows a cold part ran. */
 		if (found.function_count)
 			drop_cold_jumps(&found, binary);
-		address_counts_to_profile(&found.counts, binary, true, profile);
-		block_coverage_to_profile(found.blocks, found.block_count, binary, true, profile);
+		if (!add_executions(profile, &found, binary, counts)) {
+			address_counts_to_profile(&found.counts, binary, true, profile);
+			block_coverage_to_profile(found.blocks, found.block_count, binary, true,
+						  profile);
+		}
 	}
 	unresolved_release(&found);
 	return ok &&
@@ -96,14 +116,15 @@ static bool fail_not_found(const struct meta *meta, const char *build_id, struct
 }
 
 bool resolve_profile(struct profile *profile, const struct profile *unresolved,
-		     const struct symbol_places *places, struct error *error)
+		     const struct symbol_places *places, bool counts, struct error *error)
 {
 	char *build_id = meta_get_string(&unresolved->meta, "buildid");
 	struct binary binary = {0};
-	const bool ok =
-		check_build_id(build_id, error) && find_symbols(&binary, build_id, places, error) &&
-		(binary.function_count ? resolve_with_binary(profile, unresolved, &binary, error)
-				       : fail_not_found(&unresolved->meta, build_id, error));
+	const bool ok = check_build_id(build_id, error) &&
+			find_symbols(&binary, build_id, places, error) &&
+			(binary.function_count
+				 ? resolve_with_binary(profile, unresolved, &binary, counts, error)
+				 : fail_not_found(&unresolved->meta, build_id, error));
 
 	binary_release(&binary);
 	free(build_id);

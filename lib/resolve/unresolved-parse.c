@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "resolve/block-list.h"
 #include "resolve/unresolved.h"
 
@@ -116,6 +117,29 @@ bool unresolved_parse(struct unresolved *unresolved, const struct profile *profi
 				  entries[profile->records[i].frame]);
 	free(entries);
 	return ok && sort_blocks(unresolved, error);
+}
+
+bool unresolved_get_executions(const struct unresolved *unresolved, const struct meta *meta,
+			       struct execution_counts *counts)
+{
+	const char *lines = meta_get(meta, "lines");
+	const struct map *costs = &unresolved->counts.costs, *calls = &unresolved->counts.calls;
+
+	if (!lines || !equal(lines, "\"blocks\""))
+		return false;
+	execution_counts_add_blocks(counts, unresolved->blocks, unresolved->block_count, costs);
+	for (size_t i = 0; i < counts->block_count; i++) {
+		struct covered_block *block = &counts->blocks[i];
+		const uint64_t *count = map_find(costs, block->address, 0);
+
+		block->count = count ? *count : 0;
+		if (block->first == NONE)
+			block->ran = SHARE_ONE;
+	}
+	for (size_t i = 0; i < calls->count; i++)
+		map_add(&counts->calls, calls->entries[i].a, calls->entries[i].b,
+			calls->entries[i].value);
+	return true;
 }
 
 void unresolved_release(struct unresolved *unresolved)

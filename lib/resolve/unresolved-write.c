@@ -1,3 +1,6 @@
+#include <stdlib.h>
+
+#include "base/alloc.h"
 #include "resolve/block-list.h"
 #include "resolve/unresolved.h"
 
@@ -53,4 +56,26 @@ void unresolved_add_blocks(struct profile *profile, const struct binary *binary,
 		block_list_add(profile, continued ? blocks[start].address : function,
 			       blocks + start, end - start);
 	}
+}
+
+void unresolved_add_executions(struct profile *profile, const struct binary *binary,
+			       const struct execution_counts *counts)
+{
+	struct address_counts lines = {.calls = counts->calls};
+	struct covered_block *covered = xcalloc(counts->block_count, sizeof *covered);
+	size_t count = 0;
+
+	for (size_t i = 0; i < counts->block_count; i++) {
+		const struct covered_block *block = &counts->blocks[i];
+
+		if (block->count)
+			address_counts_add_cost(&lines, block->address, block->count);
+		if (block->first != NONE)
+			covered[count++] = *block;
+	}
+	unresolved_add_counts(profile, binary, &lines);
+	unresolved_add_blocks(profile, binary, covered, count);
+	meta_set_string(&profile->meta, "lines", "blocks");
+	map_release(&lines.costs);
+	free(covered);
 }

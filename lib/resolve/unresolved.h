@@ -5,8 +5,7 @@
 #ifndef RESOLVE_UNRESOLVED_H
 #define RESOLVE_UNRESOLVED_H
 
-#include "import/common/address-counts.h"
-#include "import/common/block-coverage.h"
+#include "import/common/execution-counts.h"
 
 /*
  * For writing. The binary's functions need no true names.
@@ -17,6 +16,9 @@ frame_id unresolved_entry(struct profile *profile, const struct binary *binary, 
 /* Adds the counts, and marks the profile as unresolved. */
 void unresolved_add_counts(struct profile *profile, const struct binary *binary,
 			   const struct address_counts *counts);
+/* In the place of unresolved_add_counts and unresolved_add_blocks. */
+void unresolved_add_executions(struct profile *profile, const struct binary *binary,
+			       const struct execution_counts *counts);
 /* Once for a profile, after its entries have their ran and first. The blocks rise by address. */
 void unresolved_add_blocks(struct profile *profile, const struct binary *binary,
 			   const struct covered_block *blocks, size_t count);
@@ -41,6 +43,9 @@ struct unresolved {
 /* Checks a stranger's profile against the binary. The caller adds the file to an error. */
 bool unresolved_parse(struct unresolved *unresolved, const struct profile *profile,
 		      const struct binary *binary, struct error *error);
+/* Into zeroed counts, if the profile that was parsed is from unresolved_add_executions. */
+bool unresolved_get_executions(const struct unresolved *unresolved, const struct meta *meta,
+			       struct execution_counts *counts);
 void unresolved_release(struct unresolved *unresolved);
 
 #endif

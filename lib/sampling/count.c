@@ -98,8 +98,15 @@ void count_branch(struct code_address from, struct code_address to, uint64_t wei
 		address_counts_add_call(&to.module->counts, site->address, target->address, weight);
 }
 
-struct unattributed_counts module_to_profile(const struct module *module, bool lines,
-					     struct profile *profile)
+void count_range(struct code_address first, struct code_address last, uint64_t weight)
+{
+	const struct place *start = place_of(first), *end = place_of(last);
+
+	if (start && end && first.module == last.module && start->address <= end->address)
+		map_add(&first.module->counts.ranges, start->address, end->address, weight);
+}
+
+void module_mark_seen(const struct module *module, struct profile *profile)
 {
 	for (size_t i = 0; i < module->place_count; i++) {
 		const struct place *place = &module->places[i];
@@ -110,5 +117,11 @@ struct unattributed_counts module_to_profile(const struct module *module, bool l
 		if (function && !symbol_is_plt_stub(function))
 			profile_mark_as_run(profile, profile_name_of(profile, function));
 	}
+}
+
+struct unattributed_counts module_to_profile(const struct module *module, bool lines,
+					     struct profile *profile)
+{
+	module_mark_seen(module, profile);
 	return address_counts_to_profile(&module->counts, &module->binary, lines, profile);
 }

@@ -42,11 +42,12 @@ static inline bool count_usual_call(struct code_address *callee, uint64_t offset
 
 /* A taken branch, which is a call if it goes to the start of a function. */
 void count_branch(struct code_address from, struct code_address to, uint64_t weight);
+/* The code that ran from the target of one taken branch to the next taken branch. */
+void count_range(struct code_address first, struct code_address last, uint64_t weight);
 
-/*
- * Adds an opened module's counts to the profile, as address_counts_to_profile does. A function that
- * was on a stack but has no count gets ran=1.
- */
+/* Gives ran=1 to each function that was on a stack. */
+void module_mark_seen(const struct module *module, struct profile *profile);
+/* That, and address_counts_to_profile with an opened module's counts. */
 struct unattributed_counts module_to_profile(const struct module *module, bool lines,
 					     struct profile *profile);
 

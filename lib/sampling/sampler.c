@@ -133,6 +133,9 @@ static void follow_branches(struct walk *walk)
 	const struct event *event = walk->event;
 	const struct extent branches = event->sample.branches;
 	const bool stack = event->layout->branch_type & PERF_SAMPLE_BRANCH_CALL_STACK;
+	/* The newest branch comes first. With a filter, others may lie between two records. */
+	const bool consecutive = event->layout->branch_type & PERF_SAMPLE_BRANCH_ANY;
+	struct code_address later = {0};
 
 	for (size_t i = 0; i < branches.count; i++) {
 		const size_t word = i * BRANCH_BYTES / 8;
@@ -148,6 +151,9 @@ static void follow_branches(struct walk *walk)
 		} else {
 			count_branch(from, to, walk->weight);
 		}
+		if (i && consecutive)
+			count_range(to, later, walk->weight);
+		later = from;
 	}
 	walk->has_caller = stack;
 	walk->sampler->with_branches += !stack;

@@ -46,7 +46,8 @@ static bool convert(struct profile *profile, struct input *input, const char *bi
 	given.may_be_unresolved = true;
 
 	const bool read = profile_read(&given, input, error);
-	const bool ok = read && resolve_with_binary(profile, &given, program(), error);
+	const bool ok = read && resolve_with_binary(profile, &given, program(),
+						    given.frame_count % 2, error);
 
 	if (read)
 		add_to_itself(&given);

@@ -24,8 +24,10 @@ find_unresolved() {
 	lines_under 3 "$tmp/paths" <"$tmp/everything" >"$tmp/listing"
 }
 
+# Block coverage makes the lines worth giving to a compiler, which wants counts.
 run_prof_resolve() {
 	set --
+	! grep -q '^#=.* blocks=' "$tmp/extracted" || set -- --counts
 	while IFS= read -r directory; do
 		set -- "$@" --debug-dir "$directory"
 	done <"$tmp/debug-directories"

@@ -10,14 +10,15 @@
 struct callgrind_addresses {
 	struct address_counts counts;
 	struct map entries; /* target, 0: the calls from other modules */
+	struct map sites;   /* site, 0: the calls to any module */
 	struct map targets; /* target, the position in counts of the function there */
 };
 
-/* Starts zeroed but for the first three members. */
+/* Starts zeroed but for the first four members. */
 struct callgrind {
 	const char *wanted_event; /* NULL for the first */
 	bool wants_addresses;	  /* reading clears it unless every cost has one */
-	bool no_lines;
+	bool no_lines, wants_counts;
 
 	char *input, *event;
 	bool complete;

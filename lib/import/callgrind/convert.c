@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "binary/debuginfo.h"
 #include "binary/package.h"
+#include "import/callgrind/instructions.h"
 #include "import/common/name-lookup.h"
 #include "import/common/remangle.h"
 #include "profile/symbol.h"
@@ -47,6 +48,18 @@ static bool is_build_that_ran(const struct name_counts *counts, const struct map
 	return mismatches <= targets->count / 100 && inside > targets->count / 2;
 }
 
+static void convert_counts(const struct callgrind *run, name_id module, const struct binary *binary,
+			   struct profile *profile)
+{
+	struct execution_counts counts = {0};
+
+	callgrind_count_instructions(&counts, &run->addresses[module], run->complete, binary);
+	execution_counts_to_profile(&counts, binary, profile);
+	if (run->complete)
+		meta_set_string(&profile->meta, "coverage", "blocks");
+	execution_counts_release(&counts);
+}
+
 static void convert_addresses(const struct callgrind *run, name_id module,
 			      const struct binary *binary, struct profile *profile)
 {
@@ -59,6 +72,10 @@ static void convert_addresses(const struct callgrind *run, name_id module,
 			profile_add_entries(profile, NONE, NO_LOCATION,
 					    profile_name_of(profile, function),
 					    entries->entries[i].value);
+	if (run->wants_counts) {
+		convert_counts(run, module, binary, profile);
+		return;
+	}
 	/* A function can run and have none of the chosen event. */
 	for (size_t i = 0; i < costs->count; i++)
 		if (!costs->entries[i].value &&
@@ -81,8 +98,10 @@ static bool can_use_addresses(const struct callgrind *run, name_id module,
 		return false;
 	if (is_build_that_ran(&run->counts, &run->addresses[module].targets, binary))
 		return true;
-	diag_warn("%s: %s is not the build that ran, so going by names and without source lines",
-		  run->input, binary->path);
+	if (!run->wants_counts)
+		diag_warn("%s: %s is not the build that ran, so going by names and without source "
+			  "lines",
+			  run->input, binary->path);
 	return false;
 }
 
@@ -96,6 +115,9 @@ static bool convert_with_file(const struct callgrind *run, name_id module, const
 		return false;
 	if (can_use_addresses(run, module, &binary)) {
 		convert_addresses(run, module, &binary, profile);
+	} else if (run->wants_counts) {
+		ok = fail(error, "%s: %s is stripped, or is not the build that ran", run->input,
+			  path);
 	} else {
 		name_counts_to_profile(&run->counts, module, profile);
 		ok = profile_remangle(profile, &binary, run->input, error);
@@ -116,6 +138,8 @@ static bool convert(const struct callgrind *run, name_id module, const char *bin
 
 	if (naming_has_file(&naming)) {
 		ok = convert_with_file(run, module, binary, profile, error);
+	} else if (run->wants_counts) {
+		ok = convert_with_file(run, module, naming.module, profile, error);
 	} else {
 		name_counts_to_profile(&run->counts, module, profile);
 		ok = profile_finish_names(profile, &naming, error);
@@ -133,7 +157,7 @@ bool callgrind_to_profile(struct callgrind *run, const char *binary, struct prof
 	return module != NONE && convert(run, module, binary, profile, error);
 }
 
-/* If the module's file is of no use, its profile is made from the names, which cannot fail. */
+/* If the module's file is of no use, its profile is made from the names; but counts cannot be. */
 static bool convert_or_fall_back(void *context, const struct module_share *share,
 				 struct profile *profile)
 {
@@ -143,13 +167,16 @@ static bool convert_or_fall_back(void *context, const struct module_share *share
 
 	if (!module_is_orderable(share->path))
 		return false;
-	if (!convert(run, module, share->path, profile, &error)) {
+
+	bool ok = convert(run, module, share->path, profile, &error);
+
+	if (!ok) {
 		diag_warn("%s", error.message);
 		profile_reset(profile);
-		convert(run, module, NULL, profile, &error);
+		ok = !run->wants_counts && convert(run, module, NULL, profile, &error);
 	}
 	error_release(&error);
-	return true;
+	return ok;
 }
 
 bool callgrind_save_all(struct callgrind *run, const char *directory, struct error *error)

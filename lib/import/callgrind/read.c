@@ -188,6 +188,12 @@ static void add_call(struct reader *reader, uint64_t source, uint64_t target, ui
 		address_counts_add_call(&addresses->counts, source, target, count);
 	else
 		map_add(&addresses->entries, target, 0, count);
+	/* The first call through a lazy stub is listed twice: the loader is called as well. */
+	if (reader->run->wants_counts &&
+	    !after_prefix(names_text(&reader->run->counts.names, reader->called_name),
+			  "_dl_runtime_resolve") &&
+	    (addresses = addresses_of(reader, reader->module)))
+		map_add(&addresses->sites, source, 0, count);
 }
 
 static bool read_call(struct reader *reader, const char *text)
@@ -331,7 +337,12 @@ static bool finish(struct reader *reader)
 			    run->input, input_line_number(reader->header.input));
 	if (!header_ready(&reader->header))
 		return false;
-	if (!run->wanted_event && strpbrk(header->columns, " \t"))
+	if (run->wants_counts && !(run->wants_addresses && equal(header->event, "Ir")))
+		return fail(header->error,
+			    "%s: --counts needs the event Ir for each instruction; run callgrind "
+			    "with --dump-instr=yes",
+			    run->input);
+	if (!run->wanted_event && !run->wants_counts && strpbrk(header->columns, " \t"))
 		diag_warn("%s: taking %s of the events %s; --event chooses", run->input,
 			  header->event, header->columns);
 	run->event = xstrdup(header->event);
@@ -373,6 +384,7 @@ void callgrind_release(struct callgrind *run)
 	for (size_t i = 0; i < run->address_count; i++) {
 		address_counts_release(&run->addresses[i].counts);
 		map_release(&run->addresses[i].entries);
+		map_release(&run->addresses[i].sites);
 		map_release(&run->addresses[i].targets);
 	}
 	free(run->addresses);

@@ -90,7 +90,7 @@ static void add_inlined_functions(const struct builder *builder, struct inline_r
 	struct covered_block *blocks = xcalloc(count, sizeof *blocks);
 
 	for (size_t i = 0; i < count; i++)
-		blocks[i] = (struct covered_block){addresses[i], 1, SHARE_ONE, NONE};
+		blocks[i] = (struct covered_block){addresses[i], 1, SHARE_ONE, NONE, 0};
 	profile_add_inlined_functions(builder->profile, builder->binary, reader, blocks, count);
 	free(blocks);
 }
@@ -135,4 +135,6 @@ void address_counts_release(struct address_counts *counts)
 {
 	map_release(&counts->costs);
 	map_release(&counts->calls);
+	map_release(&counts->ranges);
+	map_release(&counts->traced_calls);
 }

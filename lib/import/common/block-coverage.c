@@ -16,8 +16,8 @@ static frame_id listed_frame(const struct profile *profile, const struct symbol 
 		       : NONE;
 }
 
-static const struct covered_block *block_at(const struct covered_block *blocks, size_t count,
-					    uint64_t address)
+const struct covered_block *covered_block_at(const struct covered_block *blocks, size_t count,
+					     uint64_t address)
 {
 	const size_t before = SEARCH_UP_TO(blocks, count, address, address);
 
@@ -49,7 +49,7 @@ static struct line_starts find_addresses(const struct covered_block *blocks, siz
 	sort_array(starts.addresses, starts.count, sizeof *starts.addresses, compare_uint64);
 	for (size_t i = 0; i < starts.count; i++)
 		if ((!kept || starts.addresses[i] != starts.addresses[kept - 1]) &&
-		    block_at(blocks, count, starts.addresses[i]))
+		    covered_block_at(blocks, count, starts.addresses[i]))
 			starts.addresses[kept++] = starts.addresses[i];
 	starts.count = kept;
 	return starts;
@@ -79,7 +79,7 @@ static void add_lines(const struct covered_block *blocks, size_t count, const st
 								place.location, NONE, 0});
 
 		if (!line->count)
-			line->count = block_at(blocks, count, address)->ran != 0;
+			line->count = covered_block_at(blocks, count, address)->ran != 0;
 	}
 	if (locations.count)
 		meta_set_string(&profile->meta, "offsets", "lines");

@@ -11,7 +11,12 @@ struct covered_block {
 	uint32_t size;
 	uint32_t ran; /* 0 if it is known not to have run */
 	uint32_t first;
+	uint64_t count; /* how often; only in a struct execution_counts */
 };
+
+/* The one that holds the address, among blocks that rise; or NULL. */
+const struct covered_block *covered_block_at(const struct covered_block *blocks, size_t count,
+					     uint64_t address);
 
 /*
  * Adds the inlined functions that ran and, with lines, a count of at least 1 on each line that ran

@@ -10,6 +10,7 @@ struct known_line {
 	uint64_t address;
 	uint32_t scope;
 	struct location location;
+	uint32_t copies;
 	bool has_number; /* the compiler ties some code to no line */
 };
 
@@ -26,6 +27,16 @@ static uint32_t base_discriminator(uint32_t packed)
 	if (packed & 1)
 		return 0;
 	return (field & 0x1f) | (field & 0x20 ? field >> 1 & 0xfe0 : 0);
+}
+
+/* The second number follows a first of 1, 7 or 14 bits. */
+static uint32_t duplication_factor(uint32_t packed)
+{
+	const uint32_t factor = base_discriminator(packed >> (packed & 1      ? 1
+							      : packed & 0x40 ? 14
+									      : 7));
+
+	return factor ? factor : 1;
 }
 
 /* A line before the declaration, or 65536 after it, wraps around as it does in LLVM. */
@@ -47,8 +58,9 @@ static void add_line(struct source_locations *locations, struct lines *lines, ui
 	    address < locations->scopes.discarded_end || !lines_find(lines, address, &line))
 		return;
 
-	locations->known[locations->count++] =
-		(struct known_line){address, id, location_in(scope, line), line.number != 0};
+	locations->known[locations->count++] = (struct known_line){
+		address, id, location_in(scope, line),
+		scope->by_llvm ? duplication_factor(line.discriminator) : 1, line.number != 0};
 }
 
 void source_locations_find(struct source_locations *locations, const uint64_t *addresses,
@@ -114,6 +126,13 @@ bool source_locations_has(const struct source_locations *locations, uint64_t add
 	const struct known_line *line = line_at(locations, address);
 
 	return line && line->has_number;
+}
+
+uint32_t source_locations_copies(const struct source_locations *locations, uint64_t address)
+{
+	const struct known_line *line = line_at(locations, address);
+
+	return line ? line->copies : 1;
 }
 
 struct source_location source_locations_get(struct source_locations *locations,

@@ -24,6 +24,8 @@ void source_locations_find(struct source_locations *locations, const uint64_t *a
 			   const struct dwarf_file *file);
 /* Whether an address that was looked up belongs to a source line. */
 bool source_locations_has(const struct source_locations *locations, uint64_t address);
+/* How many passes of its line one pass of the code stands for, if a loop was unrolled. */
+uint32_t source_locations_copies(const struct source_locations *locations, uint64_t address);
 /* function is the frame of the symbol that holds the address. Adds any inlined frames to it. */
 struct source_location source_locations_get(struct source_locations *locations,
 					    struct profile *profile, frame_id function,

@@ -117,6 +117,7 @@ void frame_counts_reset(struct frame_counts *counts)
 	}
 	map_reset(&counts->calls);
 	map_reset(&counts->branches);
+	map_reset(&counts->ranges);
 }
 
 void frame_counts_release(struct frame_counts *counts)
@@ -127,6 +128,7 @@ void frame_counts_release(struct frame_counts *counts)
 	map_release(&counts->functions);
 	map_release(&counts->calls);
 	map_release(&counts->branches);
+	map_release(&counts->ranges);
 	free(counts->dedup.last);
 	groups_release(&counts->module_points);
 	groups_release(&counts->module_calls);

@@ -44,6 +44,7 @@ struct frame_counts {
 	/* All keyed by positions in points. */
 	struct map calls;	 /* return address, and the callee's function or NONE */
 	struct map branches;	 /* from and to */
+	struct map ranges;	 /* one branch's target, and the next branch */
 	struct edge_dedup dedup; /* of calls */
 
 	/* Positions in those arrays by module number plus 1. An edge has its source's module. */

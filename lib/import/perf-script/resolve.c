@@ -153,6 +153,12 @@ bool resolve_by_address(const struct frame_counts *counts, struct module *module
 		count_branch(code_at(module, &addresses, branch->a, 0),
 			     code_at(module, &addresses, branch->b, 0), branch->value);
 	}
+	for (size_t i = 0; fits && i < counts->ranges.count; i++) {
+		const struct map_entry *range = &counts->ranges.entries[i];
+
+		count_range(code_at(module, &addresses, range->a, 0),
+			    code_at(module, &addresses, range->b, 0), range->value);
+	}
 	map_release(&addresses);
 	return fits;
 }

@@ -188,6 +188,8 @@ static void count_branches(struct text_sample *sample)
 			from->seen = to->seen = true;
 			map_add(&sample->counts->branches, ends[0], ends[1], sample->period);
 		}
+		if (i && to->module->counted)
+			map_add(&sample->counts->ranges, ends[1], ends[-2], sample->period);
 	}
 	sample->sampler->with_branches++;
 }

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "binary/package.h"
+#include "import/common/count-estimate.h"
 #include "import/common/remangle.h"
 #include "import/perf-data/data.h"
 #include "import/perf-script/script.h"
@@ -172,7 +173,7 @@ static bool needs_file(const struct perf_recording *recording, const struct modu
 {
 	const struct perf_options *options = &recording->options;
 
-	return !recording->is_text || options->symfs ||
+	return !recording->is_text || options->symfs || options->counts ||
 	       naming_has_file(&(struct naming){.binary = options->binary, .module = module->path});
 }
 
@@ -237,6 +238,23 @@ static bool from_names(const struct perf_recording *recording, const struct modu
 	return true;
 }
 
+/* Returns the cost that is in no function. */
+static uint64_t add_counts(const struct module *module, struct profile *profile)
+{
+	const struct map *costs = &module->counts.costs;
+	struct execution_counts counts = {0};
+	uint64_t missed = 0;
+
+	for (size_t i = 0; i < costs->count; i++)
+		if (!binary_function_at(&module->binary, costs->entries[i].a))
+			missed = count_add(missed, costs->entries[i].value);
+	module_mark_seen(module, profile);
+	counts_estimate(&counts, &module->counts, NULL, 0, &module->binary);
+	execution_counts_to_profile(&counts, &module->binary, profile);
+	execution_counts_release(&counts);
+	return missed;
+}
+
 bool perf_to_profile(struct perf_recording *recording, struct module *module,
 		     struct profile *profile, struct error *error)
 {
@@ -253,10 +271,18 @@ bool perf_to_profile(struct perf_recording *recording, struct module *module,
 	if (!recording->is_text ||
 	    (module->opened && resolve_by_address(&recording->printed, module, &unplaced))) {
 		const uint64_t missed =
-			module_to_profile(module, !recording->options.no_lines, profile).cost;
+			recording->options.counts
+				? add_counts(module, profile)
+				: module_to_profile(module, !recording->options.no_lines, profile)
+					  .cost;
 
 		if (!check_dropped(recording, module, profile, count_add(unplaced, missed), error))
 			return false;
+	} else if (recording->options.counts) {
+		return fail(error,
+			    "%s: --counts needs addresses that fit %s; that may be another build, "
+			    "or perf script may need -F +symoff,+dso",
+			    recording->name, module->binary.path);
 	} else if (!from_names(recording, module, profile, error)) {
 		return false;
 	}

@@ -9,7 +9,7 @@
 
 struct perf_options {
 	const char *binary, *event, *symfs; /* the arguments of those options, or NULL */
-	bool no_lines;
+	bool no_lines, counts;
 	bool shares_only; /* no profile will be asked for */
 };
 
