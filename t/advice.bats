@@ -26,7 +26,7 @@ setup() {
 }
 
 PROFILE_READERS='prof-meta prof-merge prof-order prof-report prof-resolve prof2dot'
-FILTERS="$PROFILE_READERS callgrind2prof dot2prof elf2prof fold2prof gmon2prof pc2prof perf2prof"
+FILTERS="$PROFILE_READERS callgrind2prof dot2prof elf2prof fold2prof gmon2prof pc2prof perf2prof pprof2prof"
 
 # give FILE FILTER
 give() {
@@ -99,11 +99,11 @@ points_to() {
 	refuses 1 'perf.data itself to perf2prof' fold2prof <<<$'# Samples: 4\n    75.00%  app  app  [.] work'
 }
 
-@test "pprof's own format is sent through pprof -dot" {
-	printf '\n\4\10\1\20\2\n\4\10\3\20\4' | gzip >pprof.pb.gz
-	printf 'H\200\224\353\334\203\246\262\301\30\n\4\10\1\20\2\n\4\10\3\20\4' | gzip >go.pb.gz
-	refuses 1 'pprof -dot' dot2prof pprof.pb.gz
-	refuses 1 'pprof -dot' prof-merge go.pb.gz
+@test "pprof's protobuf and gperftools' file are sent to pprof2prof" {
+	printf 'H\200\224\353\334\203\246\262\301\30\n\4\10\1\20\2\n\4\10\3\20\4Z\0' | gzip >go.pb.gz
+	points_to go.pb.gz pprof2prof
+	{ head -c 8 /dev/zero && printf '\3' && head -c 55 /dev/zero; } >gperftools
+	points_to gperftools pprof2prof
 }
 
 @test "kinds are known as people save them" {

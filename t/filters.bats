@@ -3,7 +3,7 @@
 # shellcheck disable=SC2317 # each check is called by its name
 load helper
 
-FILTERS='callgrind2prof dot2prof elf2prof fold2prof gmon2prof pc2prof perf2prof
+FILTERS='callgrind2prof dot2prof elf2prof fold2prof gmon2prof pc2prof perf2prof pprof2prof
 	prof-merge prof-meta prof-order prof-report prof-resolve prof2dot'
 
 # An input for each filter, under the filter's name.
@@ -17,6 +17,7 @@ setup_file() {
 	printf 'events: Ir\nfn=main\n1 5\ntotals: 5\n' >callgrind2prof
 	echo 'digraph { a -> b }' >dot2prof
 	echo 'a;b 1' >fold2prof
+	python3 "$BATS_TEST_DIRNAME/programs/pprof.py" >pprof2prof
 	printf 'app 31 48.877700: 2004 cpu-clock:\n\t    1237 work+0x17 (/none/app)\n\n' >perf2prof
 	stored_program calc
 	cp "$BATS_TEST_DIRNAME/data/resolve/format-1.profdata" prof-resolve

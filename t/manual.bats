@@ -72,6 +72,12 @@ follows() {
 	follows man/perf2prof.1
 }
 
+@test "pprof2prof(1)" {
+	[ -z "$(LD_PRELOAD=libprofiler.so.0 env true 2>&1)" ] || lack 'gperftools is not installed'
+	follows man/pprof2prof.1
+	grep -q ^lex: app.profdata
+}
+
 @test "prof-ld(1) and prof-order(1)" {
 	need clang ld.lld
 	follows man/prof-ld.1

@@ -86,7 +86,8 @@ enum input_format {
 	INPUT_RAW_ADDRESSES = 1 << 8,
 	INPUT_ELF = 1 << 9,
 	INPUT_LLVM_BINARY = 1 << 10,
-	INPUT_OTHER = 1 << 11,
+	INPUT_PPROF = 1 << 11,
+	INPUT_OTHER = 1 << 12,
 };
 
 enum {

@@ -44,11 +44,6 @@ static const struct signature {
 	 "^[^ \n][^\n]*:[0-9]+:[0-9]+\n( +[0-9!]|[^\n]*:[0-9]+:[0-9]+\n|$)"},
 	/* In a big-endian file a NUL follows the name, and ends the excerpt. */
 	{INPUT_GMON, "gmon.out; use gmon2prof", {"gmon\1"}, "^gmon\n$"},
-	/* Go's runtime puts the time first. */
-	{INPUT_OTHER,
-	 "a pprof profile; pipe pprof -dot into dot2prof",
-	 {"\n\4\10\1\20\2"},
-	 "^H[^\n]{8,10}\n\4\10\1\20\2"},
 	{INPUT_DOT, "a DOT graph; use dot2prof",
 	 .pattern = "(^|\n|[*]/)[ \t]*(strict +)?(di)?graph"
 		    "([ \t]+(\"[^\n]*\"|[^ \t\n;{]+))?[ \t\n]*[{]"},
@@ -133,6 +128,20 @@ static const char *recognise(const char *head, unsigned formats)
 	return NULL;
 }
 
+/* Both formats are binary and may start with NULs, which the signatures cannot express. */
+static bool is_pprof(const char *head, size_t length)
+{
+	/* The protobuf has no magic number, but its first event is named by strings 1 and 2. */
+	static const char first_event[] = "\4\10\1\20\2";
+	/* gperftools starts with the words 0, 3, 0. */
+	static const char words64[24] = {[8] = 3}, words32[12] = {[4] = 3};
+
+	return length >= sizeof words64 &&
+	       (memmem(head, sizeof words64, first_event, strlen(first_event)) ||
+		memcmp(head, words64, sizeof words64) == 0 ||
+		memcmp(head, words32, sizeof words32) == 0);
+}
+
 const char *advice_for_input(const char *head, size_t length, enum input_format expected)
 {
 	if (expected == INPUT_RAW_ADDRESSES) {
@@ -147,6 +156,8 @@ const char *advice_for_input(const char *head, size_t length, enum input_format 
 			return "text; leave out --raw";
 		expected = INPUT_ADDRESSES;
 	}
+	if (is_pprof(head, length))
+		return expected == INPUT_PPROF ? NULL : "a pprof profile; use pprof2prof";
 
 	/* Addresses with counts also match the pattern of folded stacks. */
 	const bool as_expected = recognise(head, expected) &&

@@ -85,7 +85,7 @@ void source_locations_find(struct source_locations *locations, const uint64_t *a
 }
 
 /* After an offset, a digit would be read as the start of a count. */
-static name_id inlined_name(struct profile *profile, const char *name)
+name_id profile_inlined_name(struct profile *profile, const char *name)
 {
 	char *text = xasprintf("%s%s", is_digit(*name) ? "_" : "", name);
 	const name_id id = profile_name(profile, text, strlen(text));
@@ -107,7 +107,8 @@ static frame_id frame_of(struct source_locations *locations, struct profile *pro
 		known->frame = profile_inlined(
 			profile, frame_of(locations, profile, function, scope->parent),
 			location_in(&locations->scopes.list[scope->parent], scope->call),
-			inlined_name(profile, names_text(&locations->scopes.names, scope->name)));
+			profile_inlined_name(profile,
+					     names_text(&locations->scopes.names, scope->name)));
 	}
 	return known->frame;
 }

@@ -32,4 +32,7 @@ struct source_location source_locations_get(struct source_locations *locations,
 					    uint64_t address);
 void source_locations_release(struct source_locations *locations);
 
+/* As profile_name, for the name of an inlined frame. */
+name_id profile_inlined_name(struct profile *profile, const char *name);
+
 #endif
