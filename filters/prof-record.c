@@ -7,11 +7,20 @@
 #include "base/output.h"
 #include "cli/cli.h"
 #include "record/arch.h"
-#include "record/command.h"
-#include "record/save.h"
+#include "record/cgroup.h"
+#include "record/pieces.h"
+#include "record/resources.h"
 
 enum {
 	KEY_DURATION = CLI_LONG_ONLY,
+	KEY_CGROUP,
+	KEY_UNIT,
+	KEY_USER,
+	KEY_FOLLOW,
+	KEY_EVERY,
+	KEY_DETACH,
+	KEY_BEST_EFFORT,
+	KEY_QUIET,
 	KEY_BREAKPOINTS,
 	KEY_NO_BREAKPOINTS,
 	KEY_NO_SAMPLES,
@@ -30,7 +39,15 @@ enum {
 static const struct cli_option option_table[] = {
 	{'b', "binary", "NAME", "profile this program or library; may repeat with -d"},
 	{'d', "directory", "DIR", "write a profile of each binary into DIR"},
-	{'p', "pid", "PID", "sample a running process"},
+	{'p', "pid", "PID", "sample a running process and its descendants; may repeat"},
+	{KEY_CGROUP, "cgroup", "DIR", "sample the processes of a cgroup"},
+	{KEY_UNIT, "unit", "NAME", "sample the processes of a systemd unit"},
+	{KEY_USER, "user", NULL, "the unit is the user's, not the system's"},
+	{KEY_FOLLOW, "follow", NULL, "go on until the last descendant has ended"},
+	{KEY_EVERY, "every", "SECONDS", "write what is new this often; needs -d"},
+	{KEY_DETACH, "detach", NULL, "become the command, and record it from the background"},
+	{KEY_BEST_EFFORT, "best-effort", NULL, "run the command even if it cannot be recorded"},
+	{KEY_QUIET, "quiet", NULL, "with --best-effort, print no warnings or errors"},
 	{KEY_DURATION, "duration", "SECONDS", "stop recording after this long"},
 	{'F', "frequency", "N", "take N samples in a second of CPU time"},
 	{KEY_BLOCKS, "blocks", NULL, "also find every basic block that runs"},
@@ -47,7 +64,9 @@ static const struct cli_option option_table[] = {
 
 static const struct cli cli = {
 	.name = "prof-record",
-	.usage = "[-o FILE | -d DIR] [--binary NAME]... {-- COMMAND... | -p PID}",
+	.usage =
+		"[-o FILE | -d DIR] [--binary NAME]... {-- COMMAND... | -p PID... | --cgroup DIR | "
+		"--unit NAME}",
 	.summary = "Profile an unmodified program: every function that runs, and where time goes.",
 	.options = option_table,
 	.operands_end_options = true,
@@ -57,18 +76,20 @@ struct options {
 	struct recording_plan plan;
 	struct destination destination;
 	const char **binaries;
+	const char *unit;
+	bool user_unit;
 	int breakpoints_key;
 	bool blocks, no_inlined;
 };
 
-static uint64_t parse_duration(void)
+static uint64_t parse_seconds(const char *option)
 {
 	const char *text = optarg;
 	uint64_t milliseconds;
 
 	if (!scan_fixed(&text, 3, &milliseconds) || *text || !milliseconds ||
 	    milliseconds > INT64_MAX)
-		cli_usage_error(&cli, "--duration takes seconds above 0, not '%s'", optarg);
+		cli_usage_error(&cli, "--%s takes seconds above 0, not '%s'", option, optarg);
 	return milliseconds;
 }
 
@@ -84,10 +105,34 @@ static void take_option(struct options *options, int key)
 		options->destination.directory = optarg;
 		break;
 	case 'p':
-		plan->process = (pid_t)cli_number(&cli, "pid", 1, INT_MAX);
+		pid_list_add(&plan->processes, (pid_t)cli_number(&cli, "pid", 1, INT_MAX));
+		break;
+	case KEY_CGROUP:
+		plan->cgroup = optarg;
+		break;
+	case KEY_UNIT:
+		options->unit = optarg;
+		break;
+	case KEY_USER:
+		options->user_unit = true;
+		break;
+	case KEY_FOLLOW:
+		plan->follow = true;
+		break;
+	case KEY_EVERY:
+		plan->interval = parse_seconds("every");
+		break;
+	case KEY_DETACH:
+		plan->detach = plan->follow = plan->best_effort = true;
+		break;
+	case KEY_BEST_EFFORT:
+		plan->best_effort = true;
+		break;
+	case KEY_QUIET:
+		plan->quiet = true;
 		break;
 	case KEY_DURATION:
-		plan->milliseconds = parse_duration();
+		plan->duration = parse_seconds("duration");
 		break;
 	case 'F':
 		plan->frequency = cli_number(&cli, "frequency", 1, HIGHEST_FREQUENCY);
@@ -140,6 +185,26 @@ static enum block_mode choose_blocks(const struct options *options)
 										   : BLOCKS_INLINED;
 }
 
+static void check_service_options(const struct options *options)
+{
+	const struct recording_plan *plan = &options->plan;
+
+	if (!plan->command == !(plan->processes.count || plan->cgroup || options->unit))
+		cli_usage_error(&cli, "give either a command or -p, --cgroup or --unit");
+	if (plan->cgroup && options->unit)
+		cli_usage_error(&cli, "--cgroup and --unit exclude each other");
+	if (options->user_unit && !options->unit)
+		cli_usage_error(&cli, "--user needs --unit");
+	if (plan->interval && !options->destination.directory)
+		cli_usage_error(&cli, "--every needs -d");
+	if (plan->best_effort && !plan->command)
+		cli_usage_error(&cli, "--detach and --best-effort need a command");
+	if (plan->best_effort && plan->divert_output)
+		cli_usage_error(&cli, "--detach and --best-effort need -o or -d");
+	if (plan->quiet && !plan->best_effort)
+		cli_usage_error(&cli, "--quiet needs --best-effort");
+}
+
 static void parse_options(struct options *options, int argc, char **argv)
 {
 	struct recording_plan *plan = &options->plan;
@@ -150,12 +215,11 @@ static void parse_options(struct options *options, int argc, char **argv)
 		take_option(options, key);
 	plan->command = optind < argc ? argv + optind : NULL;
 	plan->breakpoints = options->breakpoints_key ? options->breakpoints_key == KEY_BREAKPOINTS
-						     : !plan->process;
+						     : plan->command != NULL;
 	plan->every_module = destination->directory;
 	plan->divert_output = !destination->directory && output_is_standard(destination->file);
 
-	if (!plan->command == !plan->process)
-		cli_usage_error(&cli, "give either a command or -p");
+	check_service_options(options);
 	if (destination->directory && destination->file)
 		cli_usage_error(&cli, "-o and -d exclude each other");
 	if (plan->binary_count > 1 && !destination->directory)
@@ -165,22 +229,47 @@ static void parse_options(struct options *options, int argc, char **argv)
 	plan->blocks = choose_blocks(options);
 }
 
+static void record(struct options *options, struct recording *recording, struct pieces *pieces,
+		   struct error *error)
+{
+	const struct recording_plan *plan = &options->plan;
+
+	resources_raise();
+	recording->pieces = plan->interval ? pieces : NULL;
+	if ((supervision_is_needed(plan) &&
+	     !(recording->supervision = supervision_start(plan, error))) ||
+	    !destination_check(&options->destination, error) ||
+	    (plan->interval && !pieces_init(pieces, &options->destination, error)) ||
+	    !recording_run(recording, plan, error))
+		return;
+	if (plan->interval)
+		pieces_finish(pieces, recording);
+	if (save_profiles(recording, &options->destination, error) && pieces->failed)
+		error_set(error, STATUS_SYSTEM, "not every piece was written");
+}
+
 int main(int argc, char **argv)
 {
 	struct options options = {.plan = {.samples = true, .frequency = DEFAULT_FREQUENCY},
 				  .destination.lines = true};
 	struct recording recording = {0};
+	struct pieces pieces = {0};
 	struct error error = {0};
+	char *unit_cgroup = NULL;
 
 	parse_options(&options, argc, argv);
-	if (destination_check(&options.destination, &error) &&
-	    recording_run(&recording, &options.plan, &error))
-		save_profiles(&recording, &options.destination, &error);
+	if (options.unit)
+		options.plan.cgroup = unit_cgroup =
+			cgroup_of_unit(options.unit, options.user_unit, &error);
+	if (!options.unit || unit_cgroup)
+		record(&options, &recording, &pieces, &error);
 
 	const int command_status = recording.status;
 
 	recording_release(&recording);
 	free(options.binaries);
+	free(options.plan.processes.ids);
+	free(unit_cgroup);
 
 	const int own_status = cli_finish(&error);
 

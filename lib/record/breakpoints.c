@@ -373,6 +373,8 @@ bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struc
 	for (size_t i = 0; hit->hook && i < breakpoints->hook_count; i++)
 		if (breakpoints->hooks[i].address == hit->address)
 			breakpoints->hooks[i].armed = false;
+	if (hit->is_block || (hit->function != NONE && !image->covered->entered[hit->function]))
+		image->module->coverage->changed = true;
 	if (hit->function != NONE && !image->covered->entered[hit->function])
 		run_coverage_enter(image->covered, hit->function,
 				   image_holds(image, return_address - 1)

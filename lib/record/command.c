@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -106,53 +107,85 @@ char *command_find_library(const char *program, const char *name)
 	return own ? own : find_system_library(name);
 }
 
-static _Noreturn void run_child(int start_pipe, char *const *arguments, bool divert)
+/* Each message names a tracer to admit, and is answered; 0 says to start. False if none did. */
+static bool await_start(int channel)
 {
-	char go;
+	for (pid_t tracer; TEMP_FAILURE_RETRY(read(channel, &tracer, sizeof tracer)) > 0;) {
+		if (!tracer)
+			return true;
+		prctl(PR_SET_PTRACER, (unsigned long)tracer);
+		send(channel, "", 1, MSG_NOSIGNAL);
+	}
+	return false;
+}
 
-	if (TEMP_FAILURE_RETRY(read(start_pipe, &go, 1)) != 1)
-		_exit(EXIT_CANNOT_RUN);
-	if (divert)
+void command_exec(const struct command *command)
+{
+	if (command->divert_output)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	resources_restore();
-	execvp(arguments[0], arguments);
+	execvp(command->arguments[0], command->arguments);
 
 	const int cause = errno;
 
-	diag_warn("%s: cannot run: %s", arguments[0], strerror(cause));
+	diag_warn("%s: cannot run: %s", command->arguments[0], strerror(cause));
 	_exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-bool command_fork(struct command *command, char *const *arguments, bool divert, struct error *error)
+/* As fork does, but the child is an orphan, so that the command never meets it in wait. */
+static pid_t fork_orphan(void)
+{
+	const pid_t child = fork();
+
+	if (child == 0 && fork() != 0)
+		_exit(0);
+	if (child > 0)
+		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+	return child;
+}
+
+bool command_fork(struct command *command, struct error *error)
 {
 	int ends[2];
 
-	if (pipe2(ends, O_CLOEXEC) != 0)
-		return fail_system(error, "cannot make a pipe: %s", strerror(errno));
-	*command = (struct command){fork(), ends[1]};
-	if (command->id == 0) {
-		close(ends[1]);
-		run_child(ends[0], arguments, divert);
-	}
-	if (command->id < 0) {
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+		return fail_system(error, "cannot make a socket pair: %s", strerror(errno));
+
+	const pid_t self = getpid(), child = command->keeps_id ? fork_orphan() : fork();
+
+	if (child < 0) {
 		error_set(error, STATUS_SYSTEM, "cannot start a process: %s", strerror(errno));
 		close(ends[1]);
+	} else if (command->keeps_id ? child > 0 : child == 0) {
+		close(ends[1]);
+		if (!await_start(ends[0]) && !command->runs_regardless)
+			_exit(EXIT_CANNOT_RUN);
+		command_exec(command);
 	}
 	close(ends[0]);
-	return command->id > 0;
+	command->id = command->keeps_id ? self : child;
+	command->channel = ends[1];
+	return child >= 0;
+}
+
+void command_admit_tracer(const struct command *command, pid_t tracer)
+{
+	char answer;
+
+	if (send(command->channel, &tracer, sizeof tracer, MSG_NOSIGNAL) > 0)
+		TEMP_FAILURE_RETRY(read(command->channel, &answer, 1));
 }
 
 void command_start(struct command *command)
 {
-	/* If the child has been killed, waiting for it will tell. */
-	if (write(command->start_pipe, "", 1) != 1)
-		kill(command->id, SIGKILL);
-	close(command->start_pipe);
+	/* If the command has been killed, waiting for it will tell. */
+	send(command->channel, &(pid_t){0}, sizeof(pid_t), MSG_NOSIGNAL);
+	close(command->channel);
 }
 
 void command_cancel(struct command *command)
 {
-	close(command->start_pipe);
+	close(command->channel);
 	TEMP_FAILURE_RETRY(waitpid(command->id, NULL, 0));
 }
 

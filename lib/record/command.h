@@ -13,8 +13,14 @@ enum {
 };
 
 struct command {
+	char *const *arguments;
+	bool divert_output;   /* to standard error */
+	bool runs_regardless; /* even if the channel is closed without command_start */
+	bool keeps_id;	      /* the caller's process becomes the command, and a new one returns */
+
+	/* Set by command_fork. */
 	pid_t id;
-	int start_pipe; /* the child waits for a byte on it before the exec */
+	int channel;
 };
 
 /* The file that execvp would run, for the caller to free; or NULL. */
@@ -22,9 +28,12 @@ char *command_find(const char *name);
 /* Where the loader would look for the program's library of that name; the caller frees. */
 char *command_find_library(const char *program, const char *name);
 
-/* Forks a child that waits for command_start. divert sends its output to standard error. */
-bool command_fork(struct command *command, char *const *arguments, bool divert,
-		  struct error *error);
+/* Becomes the command, with no recording. */
+_Noreturn void command_exec(const struct command *command);
+/* Forks. One of the two processes waits for command_start, and then becomes the command. */
+bool command_fork(struct command *command, struct error *error);
+/* Under Yama, only an ancestor may trace a process, or one that it names and its descendants. */
+void command_admit_tracer(const struct command *command, pid_t tracer);
 void command_start(struct command *command);
 void command_cancel(struct command *command);
 

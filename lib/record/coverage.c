@@ -143,6 +143,7 @@ struct run_coverage *run_coverage(struct run *run, struct module *module)
 	if (!covered) {
 		covered = xcalloc(1, sizeof *covered);
 		covered->module = module;
+		module->coverage->changed = true;
 		covered->entered = xcalloc(module->binary.function_count, sizeof *covered->entered);
 		covered->next = run->coverages;
 		run->coverages = covered;
@@ -154,7 +155,7 @@ void run_coverage_enter(struct run_coverage *covered, size_t function, uint64_t 
 {
 	struct module *module = covered->module;
 
-	covered->entered[function] = true;
+	covered->entered[function] = module->coverage->entered = true;
 	GROW(covered->order, covered->capacity, covered->count + 1);
 	covered->order[covered->count++] = (uint32_t)function;
 	static_callees_request(&module->coverage->callees, &module->binary, function);

@@ -29,6 +29,9 @@ struct coverage {
 	struct map first_calls;		     /* the addresses of a call site and its callee */
 	struct static_callees callees;
 	struct block_coverage blocks;
+	bool entered;	 /* some run, which may not have ended, has entered a function */
+	uint64_t pieces; /* see record/pieces.h */
+	bool changed;	 /* since the last of them */
 };
 
 /* The functions of one module that one run has entered. */

@@ -1,6 +1,8 @@
 #include "record/perf-events.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -17,9 +19,14 @@
 enum {
 	STACK_BYTES = 8192,
 	/* An ordinary user may lock about half a megabyte a processor, and RLIMIT_MEMLOCK more. */
-	RING_BYTES = 2 << 20,
 	SMALLEST_RING_BYTES = 64 << 10,
+	/* Forks and mappings need room, however rare the samples are. */
+	LEAST_WANTED_RING_BYTES = 256 << 10,
 	ALL_RINGS_BYTES = 64 << 20,
+	/* A ring should hold a quarter of a second, and is read before a quarter of it is full. */
+	RINGS_PER_SECOND = 4,
+	READS_PER_RING = 4,
+	ROUNDS_PER_SWEEP = 32,
 	NANOSECONDS = 1000000000,
 };
 
@@ -70,7 +77,7 @@ static bool open_event(struct perf_events *perf, struct perf_event_attr *attr, p
 	GROW(perf->events, perf->event_capacity, perf->event_count + 1);
 	perf->events[perf->event_count++] = event;
 	if (!ring->size)
-		*ring = (struct ring){.event = event, .size = RING_BYTES};
+		*ring = (struct ring){.event = event, .size = SMALLEST_RING_BYTES};
 	return ring->event == event || ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, ring->event) == 0;
 }
 
@@ -103,41 +110,64 @@ static bool map_rings_of(struct perf_events *perf, size_t size)
 		ring->control = memory;
 		ring->size = size;
 	}
+	perf->reads_per_second = (unsigned)(perf->frequency * STACK_BYTES * READS_PER_RING / size);
 	return true;
 }
 
 static bool map_rings(struct perf_events *perf)
 {
-	for (size_t size = RING_BYTES; size >= SMALLEST_RING_BYTES; size /= 2)
+	size_t size = LEAST_WANTED_RING_BYTES;
+
+	while (size < perf->frequency * STACK_BYTES / RINGS_PER_SECOND)
+		size *= 2;
+	for (; size >= SMALLEST_RING_BYTES; size /= 2)
 		if (size * perf->ring_count <= ALL_RINGS_BYTES && map_rings_of(perf, size))
 			return true;
 	errno = ENOMEM;
 	return false;
 }
 
-/* A processor may be offline, and a thread may have gone. */
-static bool open_events(struct perf_events *perf, struct perf_event_attr *attr, pid_t process)
+static void close_events(struct perf_events *perf)
+{
+	const int cause = errno;
+
+	unmap_rings(perf);
+	for (size_t i = 0; i < perf->ring_count; i++)
+		perf->rings[i].size = 0;
+	while (perf->event_count)
+		close(perf->events[--perf->event_count]);
+	errno = cause;
+}
+
+/* The first thread's events own the rings. A processor may be offline. */
+static bool open_thread(struct perf_events *perf, struct perf_event_attr *attr, pid_t thread)
+{
+	const bool first = !perf->event_count;
+	bool ok = true;
+
+	for (size_t processor = 0; ok && processor < perf->ring_count; processor++)
+		ok = open_event(perf, attr, thread, processor) || errno == ENODEV;
+	if (first && !(ok = ok && perf->event_count && map_rings(perf)))
+		close_events(perf);
+	return ok;
+}
+
+/* A thread may have gone. */
+static bool open_process(struct perf_events *perf, struct perf_event_attr *attr, pid_t process)
 {
 	size_t count;
 	pid_t *threads = procfs_threads(process, &count);
-	bool ok = true, mapped = false;
+	bool ok = true, any = false;
 
+	errno = ESRCH;
 	for (size_t i = 0; ok && i < count; i++) {
-		for (size_t processor = 0; ok && processor < perf->ring_count; processor++)
-			ok = open_event(perf, attr, threads[i], processor) || errno == ENODEV ||
-			     errno == ESRCH;
-		if (ok && !mapped && perf->event_count)
-			ok = mapped = map_rings(perf);
+		const bool opened = open_thread(perf, attr, threads[i]);
+
+		any |= opened;
+		ok = opened || errno == ESRCH;
 	}
 	free(threads);
-	return ok && mapped;
-}
-
-static void close_events(struct perf_events *perf)
-{
-	unmap_rings(perf);
-	while (perf->event_count)
-		close(perf->events[--perf->event_count]);
+	return ok && any;
 }
 
 static void count_run(struct perf_events *perf, struct module *module, uint32_t process)
@@ -146,6 +176,7 @@ static void count_run(struct perf_events *perf, struct module *module, uint32_t 
 		map_at(&perf->counted, module->number, *map_at(&perf->execs, process, 0));
 
 	module->coverage->sampled_runs += !*counted;
+	module->coverage->changed |= !*counted;
 	*counted = true;
 }
 
@@ -157,6 +188,7 @@ static void add_mapping(struct perf_events *perf, uint32_t process, const struct
 	if (!module)
 		module = module_cache_get(modules, *range->path ? range->path : "//anon", NULL,
 					  NULL);
+	map_at(&perf->execs, process, 0);
 	if (module->counted)
 		count_run(perf, module, process);
 	spaces_map_keeping_moved(&perf->sampler->spaces, modules, process,
@@ -183,28 +215,39 @@ static int64_t own_samples(const struct perf_events *perf)
 	       perf->own_frequency / 1000;
 }
 
-bool perf_events_start(struct perf_events *perf, pid_t process, uint64_t frequency)
+void perf_events_init(struct perf_events *perf, struct targets *targets, struct sampler *sampler,
+		      uint64_t frequency)
 {
-	struct perf_event_attr attr = attributes(frequency);
+	const struct perf_event_attr attr = attributes(frequency);
 
-	perf->own_id = getpid();
-	perf->own_frequency = process ? 0 : (int64_t)frequency;
-	perf->own_samples_seen = own_samples(perf);
-	perf->sampler->processor = processor_native();
-	perf->layout = event_layout_of(&attr);
-	perf->ring_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
+	*perf = (struct perf_events){
+		.targets = targets,
+		.sampler = sampler,
+		.frequency = frequency,
+		.own_id = getpid(),
+		.layout = event_layout_of(&attr),
+		.ring_count = (size_t)sysconf(_SC_NPROCESSORS_CONF),
+		.record = xmalloc(UINT16_MAX),
+	};
 	perf->rings = xcalloc(perf->ring_count, sizeof *perf->rings);
-	perf->record = xmalloc(UINT16_MAX);
-	if (!open_events(perf, &attr, process ? process : perf->own_id)) {
-		const int cause = errno;
+	sampler->processor = processor_native();
+}
 
-		close_events(perf);
-		errno = cause;
-		return false;
-	}
-	if (process)
-		add_present_mappings(perf, process);
-	return true;
+bool perf_events_sample_children(struct perf_events *perf)
+{
+	struct perf_event_attr attr = attributes(perf->frequency);
+
+	perf->own_frequency = (int64_t)perf->frequency;
+	perf->own_samples_seen = own_samples(perf);
+	return open_process(perf, &attr, perf->own_id);
+}
+
+bool perf_events_sample_from_exec(struct perf_events *perf, pid_t process)
+{
+	struct perf_event_attr attr = attributes(perf->frequency);
+
+	attr.disabled = attr.enable_on_exec = true;
+	return open_process(perf, &attr, process);
 }
 
 /* Numbers each run by the time of its exec. */
@@ -247,6 +290,11 @@ static void take_event(struct perf_events *perf, const struct event *event)
 		queue_push(&perf->queue, event);
 	else
 		perf->own_samples_seen += event->type == PERF_RECORD_SAMPLE;
+	/* From now on, perf_events_attach leaves the child to the events that it has inherited. */
+	if (event->type == PERF_RECORD_FORK) {
+		map_at(&perf->execs, event->pid, 0);
+		*map_at(&perf->ended, event->pid, 0) = false;
+	}
 }
 
 static void read_ring(struct perf_events *perf, const struct ring *ring)
@@ -272,13 +320,102 @@ static void read_ring(struct perf_events *perf, const struct ring *ring)
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
 }
 
-void perf_events_read(struct perf_events *perf)
+static void read_rings(struct perf_events *perf)
 {
 	for (size_t i = 0; i < perf->ring_count; i++)
 		if (perf->rings[i].control)
 			read_ring(perf, &perf->rings[i]);
+}
+
+bool perf_events_attach(struct perf_events *perf, pid_t process, pid_t forked_from)
+{
+	struct perf_event_attr attr = attributes(perf->frequency);
+
+	read_rings(perf);
+	if (map_find(&perf->execs, (uint64_t)process, 0))
+		return true;
+	if (!open_process(perf, &attr, process))
+		return false;
+
+	const uint64_t *parent = map_find(&perf->execs, (uint64_t)forked_from, 0);
+	const uint64_t run = parent ? *parent : ++perf->attached_runs;
+
+	*map_at(&perf->execs, (uint64_t)process, 0) = run;
+	add_present_mappings(perf, process);
+	return true;
+}
+
+/* Whether the thread has ended, and all that inherited the event from it. */
+static bool has_hung_up(int event)
+{
+	struct pollfd poller = {.fd = event};
+
+	return poll(&poller, 1, 0) == 1 && poller.revents & POLLHUP;
+}
+
+bool perf_events_have_ended(const struct perf_events *perf)
+{
+	for (size_t i = 0; i < perf->event_count; i++)
+		if (!has_hung_up(perf->events[i]))
+			return false;
+	return true;
+}
+
+/* The events that own the rings come first, and stay. */
+static void close_ended_events(struct perf_events *perf)
+{
+	for (size_t i = perf->event_count; i-- > perf->ring_count;) {
+		if (has_hung_up(perf->events[i])) {
+			close(perf->events[i]);
+			perf->events[i] = perf->events[--perf->event_count];
+		}
+	}
+}
+
+/* A process is forgotten by the second sweep after its end, when none of its samples still waits.
+ */
+static void forget_ended_processes(struct perf_events *perf)
+{
+	struct map execs = {0}, ended = {0}, runs = {0}, counted = {0};
+
+	for (size_t i = 0; i < perf->execs.count; i++) {
+		const struct map_entry *process = &perf->execs.entries[i];
+		const bool gone =
+			!process->a || (kill((pid_t)process->a, 0) != 0 && errno == ESRCH);
+
+		if (gone && *map_at(&perf->ended, process->a, 0)) {
+			spaces_exec(&perf->sampler->spaces, (uint32_t)process->a);
+			continue;
+		}
+		*map_at(&ended, process->a, 0) = gone;
+		*map_at(&execs, process->a, 0) = process->value;
+		map_at(&runs, process->value, 0);
+	}
+	for (size_t i = 0; i < perf->counted.count; i++) {
+		const struct map_entry *pair = &perf->counted.entries[i];
+
+		if (map_find(&runs, pair->b, 0))
+			*map_at(&counted, pair->a, pair->b) = true;
+	}
+	spaces_compact(&perf->sampler->spaces);
+	map_release(&runs);
+	map_release(&perf->execs);
+	map_release(&perf->ended);
+	map_release(&perf->counted);
+	perf->execs = execs;
+	perf->ended = ended;
+	perf->counted = counted;
+}
+
+void perf_events_read(struct perf_events *perf)
+{
+	read_rings(perf);
 	queue_end_round(&perf->queue);
 	apply_due(perf);
+	if (++perf->rounds % ROUNDS_PER_SWEEP == 0) {
+		forget_ended_processes(perf);
+		close_ended_events(perf);
+	}
 }
 
 void perf_events_stop(struct perf_events *perf)
@@ -301,6 +438,7 @@ void perf_events_release(struct perf_events *perf)
 	close_events(perf);
 	queue_release(&perf->queue);
 	map_release(&perf->execs);
+	map_release(&perf->ended);
 	map_release(&perf->counted);
 	free(perf->rings);
 	free(perf->events);

@@ -5,9 +5,12 @@
 #include "record/targets.h"
 #include "sampling/sampler.h"
 
-/* Starts zeroed but for the targets and the sampler. It must not move. */
+/* It must not move. */
 struct perf_events {
 	struct targets *targets;
+	uint64_t frequency;
+	unsigned reads_per_second; /* the fewest that keep the rings from filling */
+	uint64_t rounds, attached_runs;
 	pid_t own_id;
 	int64_t own_frequency;	  /* 0 if we are not sampled ourselves */
 	int64_t own_samples_seen; /* with those that our time before the start was worth */
@@ -19,21 +22,30 @@ struct perf_events {
 	int *events;
 	size_t event_count, event_capacity;
 	struct map execs;   /* from a process to the time of its exec, which identifies its run */
+	struct map ended;   /* from a process to whether it had gone at the last sweep */
 	struct map counted; /* the pairs of a module and a run that are in sampled_runs */
 	unsigned char *record; /* room for one that wraps around the end of a ring */
 };
 
+void perf_events_init(struct perf_events *perf, struct targets *targets, struct sampler *sampler,
+		      uint64_t frequency);
+
 /*
- * Follows a process, or with 0 the children that we start from now on; and all that they start.
- * Sets errno on failure.
+ * These three start sampling some processes and all that they start, or else set errno.
  *
- * The children inherit events that are opened on ourselves, and our own samples are dropped. The
+ * Our children inherit events that are opened on ourselves, and our own samples are dropped. The
  * kernel then leaves the timer running when it switches between tracer and program; stopping and
  * starting it would cost as much again as the breakpoint.
  */
-bool perf_events_start(struct perf_events *perf, pid_t process, uint64_t frequency);
-/* Counts what the kernel has collected. Its buffers hold some tenths of a second. */
+bool perf_events_sample_children(struct perf_events *perf);
+bool perf_events_sample_from_exec(struct perf_events *perf, pid_t process);
+/* A running process, unless it is sampled already. It joins the run of forked_from, if that is. */
+bool perf_events_attach(struct perf_events *perf, pid_t process, pid_t forked_from);
+
+/* Counts what the kernel has collected, and now and then forgets the processes that have ended. */
 void perf_events_read(struct perf_events *perf);
+/* Whether every process that was sampled has ended. Our own never has. */
+bool perf_events_have_ended(const struct perf_events *perf);
 /* Ends the sampling, and counts the rest. */
 void perf_events_stop(struct perf_events *perf);
 void perf_events_release(struct perf_events *perf);

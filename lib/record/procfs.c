@@ -13,6 +13,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 int procfs_open(pid_t thread, const char *name, int flags)
@@ -225,17 +226,64 @@ bool procfs_has_ended(pid_t process)
 	return procfs_is_dead(process) && status_number(process, "Threads", scan_decimal) <= 1;
 }
 
-size_t procfs_processor(pid_t thread)
+/* A field of the stat file, numbered as in proc(5). */
+static uint64_t stat_number(pid_t thread, int wanted_field)
 {
-	const int wanted_field = 39;
 	char *text = read_file(thread, "stat");
 	const char *at = strrchr(text, ')'); /* ends the second field, which may hold anything */
-	uint64_t processor = 0;
+	uint64_t number = 0;
 
 	for (int field = 2; at && field < wanted_field; field++)
 		at = next_word(at);
 	if (at)
-		scan_decimal(&at, &processor);
+		scan_decimal(&at, &number);
 	free(text);
-	return (size_t)processor;
+	return number;
+}
+
+size_t procfs_processor(pid_t thread)
+{
+	return (size_t)stat_number(thread, 39);
+}
+
+pid_t procfs_forked_from(pid_t process)
+{
+	const uint64_t forked_without_exec = 0x40; /* PF_FORKNOEXEC */
+
+	return stat_number(process, 9) & forked_without_exec ? (pid_t)stat_number(process, 4) : 0;
+}
+
+void pid_list_add(struct pid_list *list, pid_t id)
+{
+	GROW(list->ids, list->capacity, list->count + 1);
+	list->ids[list->count++] = id;
+}
+
+void pid_list_read(struct pid_list *list, const char *path)
+{
+	struct buffer text = {0};
+
+	if (file_read(path, &text) && text.length) {
+		uint64_t id;
+
+		/* A process outside our pid namespace is listed as 0. */
+		for (const char *at = text.text; scan_decimal(&at, &id); at += strspn(at, " \n"))
+			if (id)
+				pid_list_add(list, (pid_t)id);
+	}
+	buffer_release(&text);
+}
+
+void procfs_add_children(struct pid_list *list, pid_t process)
+{
+	size_t count;
+	pid_t *threads = procfs_threads(process, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		char *path = xasprintf("/proc/%d/task/%d/children", process, threads[i]);
+
+		pid_list_read(list, path);
+		free(path);
+	}
+	free(threads);
 }

@@ -17,6 +17,19 @@ struct code_ranges {
 	size_t count, capacity;
 };
 
+/* Starts zeroed. Release with free(ids). */
+struct pid_list {
+	pid_t *ids;
+	size_t count, capacity;
+};
+
+void pid_list_add(struct pid_list *list, pid_t id);
+/* Adds the ids in one of the kernel's files, if it can be read. */
+void pid_list_read(struct pid_list *list, const char *path);
+void procfs_add_children(struct pid_list *list, pid_t process);
+/* The parent of a process that has made no exec since its fork; otherwise 0. */
+pid_t procfs_forked_from(pid_t process);
+
 /* Sets path, which the caller frees, and deleted from the kernel's name for a mapping. */
 void code_range_set_path(struct code_range *range, const char *path);
 /* The executable mappings, by address. On failure errno is set, and none is to release. */

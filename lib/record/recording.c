@@ -4,21 +4,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/input.h"
+#include "base/paths.h"
 #include "base/text.h"
-#include "record/command.h"
-#include "record/resources.h"
-#include "record/signal-forwarding.h"
+#include "record/cgroup.h"
+#include "record/session.h"
 #include "record/syscalls.h"
-
-enum {
-	/* Enough to remove the breakpoints with, once no other memory is to be had. */
-	RESERVE_BYTES = 8 << 20
-};
+#include "record/tracees.h"
 
 static bool find_command(struct recording *recording, const char *name, struct error *error)
 {
@@ -40,12 +35,41 @@ static bool find_command(struct recording *recording, const char *name, struct e
 	       fail(error, "%s runs with privileges of its own, so only root can record it", name);
 }
 
-static bool find_process(struct recording *recording, pid_t process, struct error *error)
+static bool check_cgroup(const char *directory, struct error *error)
 {
-	if (procfs_process(process) != process)
-		return fail(error, "there is no process %d", process);
-	return (recording->program = procfs_program(process)) ||
-	       fail_errno(error, "cannot examine process %d", process);
+	struct pid_list members = {0};
+
+	if (!directory_has(directory, "cgroup.procs"))
+		return fail(error, "%s: not the directory of a cgroup", directory);
+	cgroup_add_processes(&members, directory);
+	free(members.ids);
+	return members.count || fail(error, "%s: the cgroup has no processes", directory);
+}
+
+static bool find_processes(struct recording *recording, const struct recording_plan *plan,
+			   struct error *error)
+{
+	bool several = plan->cgroup;
+
+	for (size_t i = 0; i < plan->processes.count; i++) {
+		const pid_t process = plan->processes.ids[i];
+
+		if (procfs_process(process) != process)
+			return fail(error, "there is no process %d", process);
+
+		char *program = procfs_program(process);
+
+		if (!program)
+			return fail_errno(error, "cannot examine process %d", process);
+		several |= i && !equal(program, recording->program);
+		free(recording->program);
+		recording->program = program;
+	}
+	if (several) {
+		free(recording->program);
+		recording->program = NULL;
+	}
+	return !plan->cgroup || check_cgroup(plan->cgroup, error);
 }
 
 /* The file that a basename will probably turn out to mean, for the caller to free; or NULL. */
@@ -74,6 +98,14 @@ static bool precheck_binary(struct recording *recording, const char *name, struc
 	return ok;
 }
 
+/* A script has no code, and a command that has to be followed may be a mere launcher. */
+static bool has_default_target(const struct recording *recording, const struct recording_plan *plan)
+{
+	if (!plan->command)
+		return recording->program;
+	return !plan->follow && input_file_starts_with(recording->program, ELFMAG);
+}
+
 static bool choose_targets(struct recording *recording, const struct recording_plan *plan,
 			   struct error *error)
 {
@@ -89,8 +121,7 @@ static bool choose_targets(struct recording *recording, const struct recording_p
 			return false;
 	if (!plan->binary_count && plan->every_module) {
 		targets->scope = SCOPE_ALL;
-	} else if (!plan->binary_count && plan->command &&
-		   !input_file_starts_with(recording->program, ELFMAG)) {
+	} else if (!plan->binary_count && !has_default_target(recording, plan)) {
 		targets->scope = SCOPE_PROGRAMS;
 	} else if (!plan->binary_count) {
 		recording->default_name = recording->program;
@@ -100,7 +131,8 @@ static bool choose_targets(struct recording *recording, const struct recording_p
 			return fail(error, "%s; --binary names another program to profile",
 				    error->message);
 	}
-	return plan->command || targets_require_mapped(targets, plan->process, error);
+	return plan->command || !recording->program ||
+	       targets_require_mapped(targets, plan->processes.ids[0], error);
 }
 
 static const char *sampling_obstacle(int cause)
@@ -110,10 +142,13 @@ static const char *sampling_obstacle(int cause)
 		       : strerror(cause);
 }
 
-/* Says what the profile will lack, given the errno of starting samples and of starting ptrace. */
+/* Says what the profile will lack. */
 static bool check_methods(const struct recording *recording, const struct recording_plan *plan,
-			  int sampling_cause, int tracing_cause, struct error *error)
+			  struct error *error)
 {
+	const int sampling_cause = recording->sampling_cause;
+	const int tracing_cause = recording->tracing_cause;
+
 	if (!recording->traced && !recording->sampled)
 		return fail_system(error, "cannot record: perf events: %s; ptrace: %s",
 				   plan->samples ? sampling_obstacle(sampling_cause) : "turned off",
@@ -128,192 +163,86 @@ static bool check_methods(const struct recording *recording, const struct record
 	return true;
 }
 
-static uint64_t now_in_milliseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
-struct session {
-	struct recording *recording;
-	struct forwarding forwarding;
-	pid_t process;
-	uint64_t deadline; /* or 0 */
-	bool attached, command_runs, recording_over;
-	void *reserve; /* RESERVE_BYTES; NULL once memory has run out */
-};
-
-/* For the exit handler, while a recording lasts. */
-static struct session *current_session;
-
-static void end_recording(struct session *session)
-{
-	if (session->recording_over)
-		return;
-	session->recording_over = true;
-	tracer_leave(&session->recording->tracer);
-	perf_events_stop(&session->recording->perf);
-}
-
-static void on_status(struct session *session, pid_t thread, int status)
-{
-	struct tracer *tracer = &session->recording->tracer;
-	const struct task *task = tasks_find(&tracer->tasks, thread);
-	const bool is_command = session->command_runs && thread == session->process;
-
-	if (is_command ||
-	    (task && task->process && task->process->id == session->forwarding.command))
-		forwarding_observe(&session->forwarding, thread, status, task);
-	if (task || !is_command || status >> 16)
-		tracer_handle(tracer, thread, status);
-	if (is_command && !WIFSTOPPED(status)) {
-		session->recording->status = status;
-		session->command_runs = false;
-		session->forwarding.command = 0;
-		end_recording(session);
-	}
-}
-
-static void on_tick(struct session *session)
-{
-	const bool quiet = tracer_tick(&session->recording->tracer);
-
-	if (!session->reserve)
-		return;
-	if (quiet)
-		targets_find_callees(&session->recording->targets);
-	perf_events_read(&session->recording->perf);
-	if ((session->deadline && now_in_milliseconds() >= session->deadline) ||
-	    (session->attached &&
-	     (session->forwarding.interrupted || procfs_has_ended(session->process))))
-		end_recording(session);
-}
-
-static void await_end(struct session *session)
-{
-	const struct tasks *tasks = &session->recording->tracer.tasks;
-
-	while (session->command_runs || !session->recording_over || tasks->count) {
-		int status;
-		const pid_t thread = waitpid(-1, &status, __WALL | WUNTRACED);
-
-		if (thread > 0)
-			on_status(session, thread, status);
-		else if (errno == ECHILD)
-			pause();
-		if (forwarding_tick(&session->forwarding))
-			on_tick(session);
-	}
-}
-
-/* A failed allocation exits, which would kill the command or leave breakpoints in a server. */
-static void release_at_exit(void)
-{
-	struct session *session = current_session;
-	struct recording *recording = session ? session->recording : NULL;
-
-	if (!recording)
-		return;
-	free(session->reserve);
-	session->reserve = NULL;
-	session->recording_over = true;
-	diag_warn("no profile will be written; the program runs on unrecorded");
-	tracer_abandon(&recording->tracer);
-	await_end(session);
-	_exit(recording->status ? command_mirror_status(recording->status) : STATUS_SYSTEM);
-}
-
-static void follow(struct session *session, const struct recording_plan *plan)
-{
-	if (plan->milliseconds)
-		session->deadline = now_in_milliseconds() + plan->milliseconds;
-	resources_survive_truncation();
-	current_session = session;
-	await_end(session);
-	current_session = NULL;
-}
-
-static int start_sampling(struct recording *recording, const struct recording_plan *plan)
-{
-	recording->perf.targets = &recording->targets;
-	recording->perf.sampler = &recording->sampler;
-	recording->sampled = plan->samples &&
-			     perf_events_start(&recording->perf, plan->process, plan->frequency);
-	return errno;
-}
-
-static int start_tracing(struct recording *recording, const struct recording_plan *plan,
-			 pid_t process)
-{
-	recording->tracer.targets = &recording->targets;
-	recording->traced =
-		plan->breakpoints &&
-		(plan->command ? tracer_seize_child : tracer_attach)(&recording->tracer, process);
-	return errno;
-}
-
-static bool record_command(struct session *session, const struct recording_plan *plan,
-			   struct error *error)
+/* Sampling has to start before the fork, and tracing after it. */
+static bool record_child(struct session *session, struct error *error)
 {
 	struct recording *recording = session->recording;
-	const int sampling_cause = start_sampling(recording, plan);
-	struct command command;
+	const struct recording_plan *plan = session->plan;
+	struct command command = {.arguments = plan->command, .divert_output = plan->divert_output};
 
-	if (!command_fork(&command, plan->command, plan->divert_output, error))
+	recording->sampled = plan->samples && perf_events_sample_children(&recording->perf);
+	recording->sampling_cause = errno;
+	if (!command_fork(&command, error))
 		return false;
-
-	session->process = command.id;
-	session->command_runs = true;
 	forwarding_start(&session->forwarding, command.id);
-
-	const int tracing_cause = start_tracing(recording, plan, command.id);
-	const bool ok = check_methods(recording, plan, sampling_cause, tracing_cause, error);
-
-	if (ok) {
-		command_start(&command);
-		follow(session, plan);
-	} else {
+	recording->traced = plan->breakpoints &&
+			    tracees_seize_command(&recording->tracer.tasks, command.id, true);
+	recording->tracing_cause = errno;
+	if (!check_methods(recording, plan, error)) {
 		command_cancel(&command);
+		return false;
 	}
-	forwarding_stop();
-	return ok;
+	command_start(&command);
+	session_run(session);
+	return true;
 }
 
-static bool record_process(struct session *session, const struct recording_plan *plan,
-			   struct error *error)
+static bool record_supervised_command(struct session *session, struct error *error)
 {
 	struct recording *recording = session->recording;
+	const struct recording_plan *plan = session->plan;
+	struct supervision *supervision = recording->supervision;
+	struct command *command = &supervision->command;
 
-	session->process = plan->process;
-	session->attached = true;
 	forwarding_start(&session->forwarding, 0);
+	command_admit_tracer(command, supervision->supervisor);
+	recording->sampled =
+		plan->samples && perf_events_sample_from_exec(&recording->perf, command->id);
+	recording->sampling_cause = errno;
+	recording->traced = plan->breakpoints &&
+			    tracees_seize_command(&recording->tracer.tasks, command->id, false);
+	recording->tracing_cause = errno;
+	if (!check_methods(recording, plan, error))
+		return false;
+	supervision->traces_command = recording->traced;
+	supervision->started = true;
+	command_start(command);
+	session_run(session);
+	return true;
+}
 
-	const int sampling_cause = start_sampling(recording, plan);
-	const int tracing_cause = start_tracing(recording, plan, plan->process);
-	const bool ok = check_methods(recording, plan, sampling_cause, tracing_cause, error);
-
-	if (ok)
-		follow(session, plan);
-	forwarding_stop();
-	return ok;
+static bool record_running(struct session *session, struct error *error)
+{
+	forwarding_start(&session->forwarding, 0);
+	attachment_start(&session->attachment, session->recording, session->plan);
+	if (!check_methods(session->recording, session->plan, error))
+		return false;
+	session_run(session);
+	return true;
 }
 
 static bool record(struct recording *recording, const struct recording_plan *plan,
 		   struct error *error)
 {
-	struct session session = {.recording = recording, .reserve = xmalloc(RESERVE_BYTES)};
+	struct session session;
 
-	atexit(release_at_exit);
+	session_init(&session, recording, plan);
+	perf_events_init(&recording->perf, &recording->targets, &recording->sampler,
+			 plan->frequency);
+	recording->tracer.targets = &recording->targets;
+	if (recording->supervision)
+		recording->tracer.tasks.processes = &recording->supervision->traced;
 
-	const bool ok = (plan->command ? record_command : record_process)(&session, plan, error);
+	const bool ok = !plan->command		 ? record_running(&session, error)
+			: recording->supervision ? record_supervised_command(&session, error)
+						 : record_child(&session, error);
 
-	free(session.reserve);
+	forwarding_stop();
+	session_release(&session);
 	return ok;
 }
 
-static void mention_partial_coverage(const struct recording *recording)
+const char *recording_mark_partial(const struct recording *recording)
 {
 	const struct targets *targets = &recording->targets;
 	const char *reason = NULL;
@@ -326,24 +255,24 @@ static void mention_partial_coverage(const struct recording *recording)
 		if (coverage && !reason)
 			reason = coverage->partial_reason;
 	}
-	if (reason)
-		diag_warn("the profile is not complete: some code ran %s, because %s",
-			  recording->sampled ? "with samples alone" : "unseen", reason);
+	return reason;
 }
 
 bool recording_run(struct recording *recording, const struct recording_plan *plan,
 		   struct error *error)
 {
-	resources_raise();
 	targets_init(&recording->targets, &recording->sampler.modules);
 	if (!(plan->command ? find_command(recording, plan->command[0], error)
-			    : find_process(recording, plan->process, error)) ||
+			    : find_processes(recording, plan, error)) ||
 	    !choose_targets(recording, plan, error) || !record(recording, plan, error))
 		return false;
-	mention_partial_coverage(recording);
 
+	const char *reason = recording_mark_partial(recording);
 	const struct sampler *sampler = &recording->sampler;
 
+	if (reason)
+		diag_warn("the profile is not complete: some code ran %s, because %s",
+			  recording->sampled ? "with samples alone" : "unseen", reason);
 	if (sampler->lost > sampler->samples / 10)
 		diag_warn("%" PRIu64 " samples were lost and %" PRIu64 " kept; lower --frequency",
 			  sampler->lost, sampler->samples);

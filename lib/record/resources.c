@@ -1,5 +1,6 @@
 #include "record/resources.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdint.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/number.h"
 
 enum {
 	SPARE_DESCRIPTORS = 8
@@ -41,6 +43,23 @@ int descriptor_keep(int descriptor)
 		errno = EMFILE;
 	}
 	return -1;
+}
+
+void resources_close_descriptors(int kept)
+{
+	DIR *directory = opendir("/proc/self/fd");
+
+	if (!directory)
+		return;
+	for (const struct dirent *entry; (entry = readdir(directory));) {
+		const char *name = entry->d_name;
+		uint64_t number;
+
+		if (scan_decimal(&name, &number) && number > STDERR_FILENO && (int)number != kept &&
+		    (int)number != dirfd(directory))
+			close((int)number);
+	}
+	closedir(directory);
 }
 
 bool resources_ran_short(void)

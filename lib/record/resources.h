@@ -15,6 +15,8 @@ void resources_restore(void);
  * /proc and binaries; then closes it, and returns -1 with errno set.
  */
 int descriptor_keep(int descriptor);
+/* Closes every descriptor above standard error but one. */
+void resources_close_descriptors(int kept);
 /* Whether errno tells of a lack of descriptors or memory. */
 bool resources_ran_short(void);
 

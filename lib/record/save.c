@@ -1,6 +1,7 @@
 #include "record/save.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -105,20 +106,57 @@ static bool fail_empty(const struct recording *recording, const char *name, stru
 	return false;
 }
 
-/* The name is that of the profile in the directory of -d. */
-static bool save(struct module *module, const struct destination *destination, const char *name,
-		 struct error *error)
+/*
+ * Two files of one name, such as a program before and after an upgrade, have runs and pieces of
+ * their own, so they must not pass for one recording. The caller frees the result.
+ */
+static char *recording_id_of(const struct module *module, const char *id)
+{
+	for (size_t i = 0; i < module->number; i++) {
+		const struct module *other = module->cache->modules[i];
+
+		if (other->counted && equal(base_name(other->path), base_name(module->path)))
+			return xasprintf("%s%" PRIx32, id, module->number);
+	}
+	return xstrdup(id);
+}
+
+/* The random part of its name keeps a piece from replacing any other file. */
+static bool save_piece(const struct module *module, const struct destination *destination,
+		       struct profile *profile, struct error *error)
+{
+	char *id = recording_id_of(module, destination->recording_id);
+	char *path = xasprintf("%s/%s@%s-%06" PRIu64 ".profdata", destination->directory,
+			       base_name(module->path), id, module->coverage->pieces);
+
+	meta_set_string(&profile->meta, "recording", id);
+	meta_set_count(&profile->meta, "piece", module->coverage->pieces);
+	/* Whoever collects the pieces may have taken the directory with them. */
+	mkdir(destination->directory, 0777);
+
+	const bool ok = profile_save(profile, path, error);
+
+	free(path);
+	free(id);
+	return ok;
+}
+
+bool save_profile(struct module *module, const struct destination *destination, const char *name,
+		  struct error *error)
 {
 	struct names names = {0};
 	struct profile profile;
 
 	profile_init(&profile, &names);
 
-	const bool ok = target_to_profile(module, destination->lines, &profile, error) &&
-			(destination->directory ? output_directory_save(destination->directory,
-									name, &profile, error)
-						: profile_save(&profile, destination->file, error));
+	bool ok = target_to_profile(module, destination->lines, &profile, error);
 
+	if (ok && destination->recording_id)
+		ok = save_piece(module, destination, &profile, error);
+	else if (ok && destination->directory)
+		ok = output_directory_save(destination->directory, name, &profile, error);
+	else if (ok)
+		ok = profile_save(&profile, destination->file, error);
 	profile_release(&profile);
 	names_release(&names);
 	return ok;
@@ -152,7 +190,7 @@ static bool save_busiest(const struct recording *recording, struct module_share 
 
 	if (share && (recording->default_name || !recording->targets.name_count))
 		mention_busier(recording, share->module);
-	return share && save(share->module, destination, NULL, error);
+	return share && save_profile(share->module, destination, NULL, error);
 }
 
 static bool save_all(const struct recording *recording, const struct module_share *shares,
@@ -169,7 +207,7 @@ static bool save_all(const struct recording *recording, const struct module_shar
 
 		char *name = copy > 1 ? xasprintf("%s~%zu", base, copy) : xstrdup(base);
 
-		ok &= save(shares[i].module, destination, name, error);
+		ok &= save_profile(shares[i].module, destination, name, error);
 		free(name);
 	}
 	if (recording->targets.stripped.count) {

@@ -1,6 +1,7 @@
 #include "record/signal-forwarding.h"
 
 #include <fcntl.h>
+#include <sys/param.h>
 #include <sys/ptrace.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -72,7 +73,14 @@ void forwarding_start(struct forwarding *forwarding, pid_t command)
 	/* A warning may go to a file that the command has filled to its limit. */
 	signal(SIGXFSZ, SIG_IGN);
 	mask_forwarded(SIG_UNBLOCK);
-	set_clock(1000000 / TICKS_PER_SECOND);
+	forwarding_set_pace(forwarding, TICKS_PER_SECOND);
+}
+
+void forwarding_set_pace(struct forwarding *forwarding, unsigned wakeups_per_second)
+{
+	forwarding->wakeups_per_tick =
+		MAX((wakeups_per_second + TICKS_PER_SECOND - 1) / TICKS_PER_SECOND, 1);
+	set_clock((suseconds_t)(1000000 / TICKS_PER_SECOND / forwarding->wakeups_per_tick));
 }
 
 static bool is_stop(int signal)
@@ -81,12 +89,12 @@ static bool is_stop(int signal)
 }
 
 /* Whether the signal that a traced thread stopped for came from another process. */
-static bool is_from_outside(pid_t thread)
+static bool is_from_outside(pid_t thread, pid_t command)
 {
 	siginfo_t info;
 
 	return ptrace(PTRACE_GETSIGINFO, thread, 0, &info) == 0 && info.si_code <= 0 &&
-	       info.si_pid != command_id;
+	       info.si_pid != command;
 }
 
 void forwarding_observe(struct forwarding *forwarding, pid_t thread, int status, bool traced)
@@ -97,7 +105,7 @@ void forwarding_observe(struct forwarding *forwarding, pid_t thread, int status,
 	if (signal < NSIG && !event)
 		forwarding->seen_until[signal] = forwarding->ticks + 2 * DELAY_TICKS;
 	if (is_stop(signal) && !event)
-		forwarding->stopped_from_outside = is_from_outside(thread);
+		forwarding->stopped_from_outside = is_from_outside(thread, forwarding->command);
 	forwarding->command_stop =
 		is_stop(signal) && (!traced || event == PTRACE_EVENT_STOP) ? signal : 0;
 }
@@ -150,11 +158,13 @@ static void receive(struct forwarding *forwarding, int signal, enum arrival arri
 		forwarding->pass_at[signal] = forwarding->ticks + DELAY_TICKS;
 }
 
-bool forwarding_tick(struct forwarding *forwarding)
+enum clock_event forwarding_tick(struct forwarding *forwarding)
 {
 	if (!ticked)
-		return false;
+		return CLOCK_SILENT;
 	ticked = false;
+	if (++forwarding->wakeups % forwarding->wakeups_per_tick)
+		return CLOCK_WAKEUP;
 	forwarding->ticks++;
 	for (size_t i = 0; i < COUNT_OF(forwarded); i++) {
 		const int signal = forwarded[i];
@@ -165,14 +175,15 @@ bool forwarding_tick(struct forwarding *forwarding)
 			receive(forwarding, signal, arrival);
 		}
 		if (forwarding->pass_at[signal] == forwarding->ticks) {
-			if (forwarding->seen_until[signal] < forwarding->ticks)
+			if (forwarding->command &&
+			    forwarding->seen_until[signal] < forwarding->ticks)
 				kill(forwarding->command, signal);
 			forwarding->pass_at[signal] = forwarding->seen_until[signal] = 0;
 		}
 	}
 	if (forwarding->command_stop && procfs_is_stopped(forwarding->command))
 		follow_stop(forwarding);
-	return true;
+	return CLOCK_TICK;
 }
 
 void forwarding_stop(void)

@@ -16,10 +16,17 @@ enum {
 	TICKS_PER_SECOND = 50
 };
 
+enum clock_event {
+	CLOCK_SILENT,
+	CLOCK_WAKEUP, /* between two ticks */
+	CLOCK_TICK,
+};
+
 /* Starts zeroed. Only one can be in use. */
 struct forwarding {
 	pid_t command; /* 0 if we are attached to a process, which gets no signals from us */
-	uint64_t ticks;
+	uint64_t ticks, wakeups;
+	unsigned wakeups_per_tick;
 	/* By signal: the tick to pass it on at, and until which the command has its own; or 0. */
 	uint64_t pass_at[NSIG], seen_until[NSIG];
 	bool interrupted;
@@ -29,10 +36,12 @@ struct forwarding {
 };
 
 void forwarding_start(struct forwarding *forwarding, pid_t command);
+/* Makes the clock interrupt waits at least this often. */
+void forwarding_set_pace(struct forwarding *forwarding, unsigned wakeups_per_second);
 /* Takes what waitpid said of a thread of the command. */
 void forwarding_observe(struct forwarding *forwarding, pid_t thread, int status, bool traced);
-/* Deals with the signals that have come, if the clock has ticked. Returns whether it has. */
-bool forwarding_tick(struct forwarding *forwarding);
+/* Deals with the signals that have come, if the clock has ticked. */
+enum clock_event forwarding_tick(struct forwarding *forwarding);
 /* Stops the clock. Signals are blocked from now on, so that the profile gets written. */
 void forwarding_stop(void);
 

@@ -46,8 +46,9 @@ struct task *tasks_get(struct tasks *tasks, pid_t id)
 	return task;
 }
 
-void task_join(struct task *task, struct process *process)
+void tasks_join(struct tasks *tasks, struct task *task, struct process *process)
 {
+	pid_set_put(tasks->processes, process->id, true);
 	task->process = process;
 	task->next = process->threads;
 	if (task->next)
@@ -64,6 +65,7 @@ void tasks_remove(struct tasks *tasks, struct task *task)
 		if (task->next)
 			task->next->previous = task->previous;
 		if (!process->threads) {
+			pid_set_put(tasks->processes, process->id, false);
 			breakpoints_drop(process->breakpoints);
 			free(process);
 		}

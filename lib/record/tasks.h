@@ -3,6 +3,7 @@
 #define RECORD_TASKS_H
 
 #include "record/breakpoints.h"
+#include "record/pid-set.h"
 
 /* The kernel's struct sigaction on the machines that have breakpoints. */
 struct kernel_action {
@@ -43,13 +44,14 @@ struct task {
 struct tasks {
 	struct task **slots; /* NULL where one has gone */
 	size_t slot_count, slot_capacity, count;
-	struct map by_id; /* to a slot */
+	struct map by_id;	   /* to a slot */
+	struct pid_set *processes; /* kept up to date for record/supervisor.h; or NULL */
 };
 
 struct task *tasks_find(const struct tasks *tasks, pid_t id);
 /* Finds the task, or adds one that has no process yet. */
 struct task *tasks_get(struct tasks *tasks, pid_t id);
-void task_join(struct task *task, struct process *process);
+void tasks_join(struct tasks *tasks, struct task *task, struct process *process);
 /* Frees the task, and its process with the last thread. */
 void tasks_remove(struct tasks *tasks, struct task *task);
 void tasks_release(struct tasks *tasks);

@@ -1,24 +1,17 @@
 #include "record/tracer.h"
 
-#include <errno.h>
-#include <linux/kcmp.h>
-#include <stdlib.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/alloc.h"
 #include "record/arch.h"
 #include "record/copied-code.h"
 #include "record/resources.h"
 #include "record/sigtrap.h"
 #include "record/syscall-injection.h"
 #include "record/syscalls.h"
+#include "record/tracees.h"
 
 enum {
-	OPTIONS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-		  PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD,
 	SYSTEM_CALL_STOP = SIGTRAP | 0x80,
 	/* A task whose parent has not reported it for this long is taken to be an orphan. */
 	ORPHAN_TICKS = 50,
@@ -26,70 +19,6 @@ enum {
 	MOST_RESTARTS = 16,
 	QUIET_HITS = 16,
 };
-
-static struct process *new_process(pid_t id, bool late)
-{
-	struct process *process = xcalloc(1, sizeof *process);
-
-	process->id = id;
-	process->breakpoints = breakpoints_new(id, late);
-	return process;
-}
-
-static bool seize(pid_t thread, long options)
-{
-	errno = ENOSYS;
-	return cpu.machine != EM_NONE && ptrace(PTRACE_SEIZE, thread, 0, options) == 0;
-}
-
-bool tracer_seize_child(struct tracer *tracer, pid_t child)
-{
-	if (!seize(child, OPTIONS | PTRACE_O_EXITKILL))
-		return false;
-
-	/* Until the exec the child is a copy of this program, and of no interest. */
-	struct process *process = new_process(child, false);
-
-	process->scanned = true;
-	task_join(tasks_get(&tracer->tasks, child), process);
-	return true;
-}
-
-bool tracer_attach(struct tracer *tracer, pid_t id)
-{
-	struct process *process = NULL;
-	int cause = ESRCH;
-	bool missed = false;
-
-	/* A thread that is not yet seized may start another. */
-	for (bool found = true; found;) {
-		size_t count;
-		pid_t *threads = procfs_threads(id, &count);
-
-		found = false;
-		for (size_t i = 0; i < count; i++) {
-			if (!seize(threads[i], OPTIONS)) {
-				cause = errno;
-				missed |= procfs_tracer(threads[i]) != getpid() &&
-					  !procfs_is_dead(threads[i]);
-				continue;
-			}
-			process = process ? process : new_process(threads[i], true);
-			process->id = id;
-			task_join(tasks_get(&tracer->tasks, threads[i]), process);
-			ptrace(PTRACE_INTERRUPT, threads[i], 0, 0);
-			found = true;
-		}
-		free(threads);
-	}
-	/* A breakpoint would kill the thread that was missed. */
-	if (process && missed) {
-		process->breakpoints->withdrawn = true;
-		process->breakpoints->obstacle = "one of the program's threads cannot be traced";
-	}
-	errno = cause;
-	return process;
-}
 
 /* The obstacle is NULL if the recording is over. */
 static void withdraw(struct tracer *tracer, const struct task *task, const char *obstacle)
@@ -279,72 +208,14 @@ static void on_system_call(struct tracer *tracer, struct task *task)
 		arm_hooks(tracer, task);
 }
 
-static pid_t event_thread(const struct task *task)
-{
-	unsigned long thread = 0;
-
-	ptrace(PTRACE_GETEVENTMSG, task->id, 0, &thread);
-	return (pid_t)thread;
-}
-
-/* Every other thread has gone, and the one that called exec has taken the leader's number. */
 static struct task *on_exec(struct tracer *tracer, struct task *task)
 {
-	const pid_t id = task->id;
-	struct task *caller = tasks_find(&tracer->tasks, event_thread(task));
-
-	if (caller && caller != task)
-		tasks_remove(&tracer->tasks, caller);
-	tasks_remove(&tracer->tasks, task);
-	task = tasks_get(&tracer->tasks, id);
-	task_join(task, new_process(id, false));
+	task = tracees_replace_by_exec(&tracer->tasks, task);
 	set_resume_signal(task, 0);
 	task_watch_syscalls(task, BUDGET_PROGRAM);
 	sigtrap_note_mask(task);
 	first_stop(tracer, task);
 	return task;
-}
-
-/* Not every kernel has kcmp. Apart from vfork, only unusual calls of clone need it. */
-static bool share_memory(const struct task *parent, pid_t child, int event)
-{
-	const long order = syscall(SYS_kcmp, parent->id, child, KCMP_VM, 0, 0);
-
-	return order < 0 ? event == PTRACE_EVENT_VFORK : order == 0;
-}
-
-static struct process *forked_process(const struct process *parent, pid_t id, bool shared)
-{
-	struct process *process = xmalloc(sizeof *process);
-
-	*process = *parent;
-	process->id = id;
-	process->threads = NULL;
-	process->breakpoints = breakpoints_fork(parent->breakpoints, id, shared);
-	return process;
-}
-
-/* Returns the new task if its first stop is waiting to be handled. */
-static struct task *on_clone(struct tracer *tracer, const struct task *parent, int event)
-{
-	const pid_t id = event_thread(parent);
-	siginfo_t info;
-
-	/* The child may have been killed and collected already. */
-	if (!id || waitid(P_PID, (id_t)id, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
-		return NULL;
-
-	struct task *child = tasks_get(&tracer->tasks, id);
-	struct process *process = parent->process;
-
-	if (child->process)
-		return NULL;
-	task_join(child, tgkill(process->id, id, 0) == 0 || errno == EPERM
-				 ? process
-				 : forked_process(process, id, share_memory(parent, id, event)));
-	task_watch_syscalls(child, BUDGET_THREAD);
-	child->blocks_trap_selectively = parent->blocks_trap_selectively;
-	return child->early_status ? child : NULL;
 }
 
 static void on_event_stop(struct tracer *tracer, struct task *task, int signal)
@@ -422,7 +293,7 @@ static void dispatch(struct tracer *tracer, pid_t thread, int status)
 	} else if (!event) {
 		on_signal(tracer, task, WSTOPSIG(status));
 	} else {
-		if ((child = on_clone(tracer, task, event)))
+		if ((child = tracees_add_clone(&tracer->tasks, task, event)))
 			on_event_stop(tracer, child, WSTOPSIG(child->early_status));
 		resume(tracer, task, 0);
 	}
@@ -447,7 +318,7 @@ bool tracer_tick(struct tracer *tracer)
 		struct task *task = tracer->tasks.slots[i];
 
 		if (task && !task->process && ++task->early_ticks > ORPHAN_TICKS) {
-			task_join(task, new_process(task->id, true));
+			tracees_adopt(&tracer->tasks, task);
 			on_event_stop(tracer, task, WSTOPSIG(task->early_status));
 		} else if (task && tracer->leaving && procfs_is_dead(task->id)) {
 			tasks_remove(&tracer->tasks, task);

@@ -4,7 +4,7 @@
 
 #include "record/cpu-pinning.h"
 
-/* Starts zeroed but for targets. */
+/* Starts zeroed but for targets. It gets its tasks from record/tracees.h. */
 struct tracer {
 	struct targets *targets;
 	struct tasks tasks;
@@ -14,11 +14,6 @@ struct tracer {
 	pid_t handling; /* the thread whose status is being dealt with, or 0 */
 	int handling_status;
 };
-
-/* Traces a child that has yet to exec; it will die with the tracer. Sets errno on failure. */
-bool tracer_seize_child(struct tracer *tracer, pid_t child);
-/* Traces every thread of a running process. Sets errno on failure. */
-bool tracer_attach(struct tracer *tracer, pid_t process);
 
 /* Takes what waitpid said of a traced thread, and lets the thread go on. */
 void tracer_handle(struct tracer *tracer, pid_t thread, int status);

@@ -115,6 +115,20 @@ void spaces_exec(struct spaces *spaces, uint32_t pid)
 	drop_space(spaces, slot_of(spaces, pid));
 }
 
+void spaces_compact(struct spaces *spaces)
+{
+	struct map old = spaces->by_pid;
+
+	spaces->by_pid = (struct map){0};
+	for (size_t i = 0; i < old.count; i++) {
+		struct space *space = spaces->processes[i];
+
+		if (space)
+			*slot_of(spaces, (uint32_t)old.entries[i].a) = space;
+	}
+	map_release(&old);
+}
+
 void spaces_release(struct spaces *spaces)
 {
 	for (size_t i = 0; i < spaces->by_pid.count; i++)

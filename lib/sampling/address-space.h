@@ -35,6 +35,8 @@ struct spaces {
 void spaces_map(struct spaces *spaces, uint32_t pid, struct mapping mapping);
 void spaces_fork(struct spaces *spaces, uint32_t parent, uint32_t child);
 void spaces_exec(struct spaces *spaces, uint32_t pid);
+/* Forgets the processes that have no mappings, as after spaces_exec. */
+void spaces_compact(struct spaces *spaces);
 void spaces_release(struct spaces *spaces);
 
 /* NULL for a process without mappings. It lasts until the next change. */

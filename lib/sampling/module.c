@@ -114,6 +114,19 @@ void module_cache_reset(struct module_cache *cache)
 	}
 }
 
+void module_restart_counts(struct module *module)
+{
+	module->sightings += module->samples;
+	module->cost = module->samples = 0;
+	address_counts_release(&module->counts);
+	for (size_t i = 0; i < module->place_count; i++) {
+		struct place *place = &module->places[i];
+
+		place->seen = true;
+		place->last_callee = place->caller = NONE;
+	}
+}
+
 void module_cache_release(struct module_cache *cache)
 {
 	module_cache_reset(cache);

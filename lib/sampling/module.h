@@ -94,6 +94,8 @@ struct module *module_cache_find_file(struct module_cache *cache, const char *pa
 struct module_share *module_cache_shares(const struct module_cache *cache, size_t *count);
 /* Zeroes every count. */
 void module_cache_reset(struct module_cache *cache);
+/* Zeroes the counts of one module, but remembers which of its code has run. */
+void module_restart_counts(struct module *module);
 void module_cache_release(struct module_cache *cache);
 
 /*

@@ -19,6 +19,7 @@ static const struct rule {
 } rules[] = {
 	{"perf", SYS_perf_event_open, SECCOMP_RET_ERRNO | EACCES},
 	{"ptrace", SYS_ptrace, SECCOMP_RET_ERRNO | EPERM},
+	{"debug", SYS_ptrace, SECCOMP_RET_KILL_PROCESS},
 	{"pwrite", SYS_pwrite64, SECCOMP_RET_ERRNO | EIO},
 	{"poke", SYS_ptrace, SECCOMP_RET_ERRNO | EIO, 0, ~0u, PTRACE_POKEDATA},
 	{"trap_action", SYS_rt_sigaction, SECCOMP_RET_KILL_PROCESS, 0, ~0u, SIGTRAP},
