@@ -1,4 +1,5 @@
 # profiledb and prof-ld with git as people have it set up.
+# bats file_tags=plain
 # shellcheck disable=SC2016,SC2154
 load helper
 load database

@@ -1,4 +1,5 @@
 # profiledb check, expire and dist, the hook, and the operator's manual.
+# bats file_tags=plain
 # shellcheck disable=SC2016,SC2094,SC2154
 load helper
 load database

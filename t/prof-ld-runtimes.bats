@@ -1,4 +1,5 @@
 # prof-ld on code that must stay contiguous, and under the compilers of other languages.
+# bats file_tags=plain
 # shellcheck disable=SC2154,SC2030,SC2031 # bats sets stderr, and runs each test in a subshell.
 load helper
 load link

@@ -19,7 +19,7 @@ NEWEST_CLANG ?= $(or $(shell command -v clang-22),clang)
 check: all
 	@TESTED_BUILD='$(abspath $(BUILD))' t/run $(TESTS)
 
-# Tests with the tag plain check a build or the shell, or bring an allocator of their own.
+# Tests with the tag plain check a build, the shell or git, or bring an allocator of their own.
 check-sanitized: | $(filter deps,$(MAKECMDGOALS))
 	$(MAKE) BUILD='$(BUILD)/sanitized' CFLAGS='-O1 -g $(SANITIZERS)' \
 		TESTS='--filter-tags !plain $(TESTS)' check
