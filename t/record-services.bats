@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # prof-record: daemons, running servers, pieces, and outliving the recorder.
+# shellcheck disable=SC2154 # stderr comes from bats.
 load helper
 load record
 
@@ -61,6 +62,13 @@ some_piece_has() {
 	entered p main
 	touch go
 	eventually test -e 'done'
+}
+
+@test "a new worker has no breakpoint that an earlier one hit, and all the others" {
+	[ "$(uname -m)" = x86_64 ] || skip 'the test looks for the trap of x86-64'
+	run -0 prof-record --follow --no-samples -o p -- service forks_workers
+	[ "${lines[*]}" = '256 0 0 last' ]
+	grep '^in_last_worker:' p
 }
 
 @test "-p takes in the children that exist, as one run, and may repeat" {
@@ -145,7 +153,7 @@ some_piece_has() {
 @test "a service outlives SIGKILL to prof-record, under --follow, --every and -p" {
 	local options recorder
 	for options in --follow '--every 9' ''; do
-		rm -rf go ready done worker worked pieces
+		rm -rf go ready 'done' worker worked pieces
 		# shellcheck disable=SC2086
 		start ${options:+prof-record $options -d pieces -b service --} service has_worker pause calls finishes
 		recorder=$JOB

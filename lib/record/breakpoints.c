@@ -364,6 +364,17 @@ bool breakpoints_must_have_trapped(const struct breakpoints *breakpoints, pid_t 
 	return now[0] == trap && (now[1] == trap || !is_byte_before_code(hit->image, code.address));
 }
 
+static void note_hit(struct image *image, uint64_t address)
+{
+	struct map *hits = &image->covered->hits;
+	const size_t known = hits->count;
+
+	map_at(hits, address - image->bias, 0);
+	image->module->coverage->changed |= hits->count > known;
+	if (image->hits_applied == known)
+		image->hits_applied = hits->count;
+}
+
 bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struct hit *hit,
 		      uint64_t return_address)
 {
@@ -373,8 +384,8 @@ bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struc
 	for (size_t i = 0; hit->hook && i < breakpoints->hook_count; i++)
 		if (breakpoints->hooks[i].address == hit->address)
 			breakpoints->hooks[i].armed = false;
-	if (hit->is_block || (hit->function != NONE && !image->covered->entered[hit->function]))
-		image->module->coverage->changed = true;
+	if (hit->is_block || hit->function != NONE)
+		note_hit(&breakpoints->images[image - breakpoints->images], hit->address);
 	if (hit->function != NONE && !image->covered->entered[hit->function])
 		run_coverage_enter(image->covered, hit->function,
 				   image_holds(image, return_address - 1)
@@ -386,6 +397,23 @@ bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struc
 	if (hit->is_block && !breakpoints->withdrawn)
 		block_breakpoints_reach(image, memory, hit->address - image->bias);
 	return image_restore(image, memory, hit->address);
+}
+
+void breakpoints_catch_up(struct breakpoints *breakpoints, pid_t thread)
+{
+	for (size_t i = 0; i < breakpoints->image_count && !breakpoints->withdrawn; i++) {
+		struct image *image = &breakpoints->images[i];
+
+		while (image->covered && image->hits_applied < image->covered->hits.count) {
+			const uint64_t address =
+				image->covered->hits.entries[image->hits_applied++].a + image->bias;
+			struct hit hit;
+
+			if (breakpoints_find(breakpoints, address, &hit) && hit.image == image &&
+			    !hit.hook && trap_is_at(memory_of(breakpoints, thread), address))
+				breakpoints_lift(breakpoints, thread, &hit, 0);
+		}
+	}
 }
 
 void breakpoints_note_fault(const struct breakpoints *breakpoints, pid_t thread, uint64_t address)

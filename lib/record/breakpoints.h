@@ -78,6 +78,11 @@ bool breakpoints_must_have_trapped(const struct breakpoints *breakpoints, pid_t 
 /* Restores the instruction, and notes what ran. The return address is a function's. */
 bool breakpoints_lift(struct breakpoints *breakpoints, pid_t thread, const struct hit *hit,
 		      uint64_t return_address);
+/*
+ * Lifts the breakpoints that other processes of the run have hit. Done at a fork, this spares a
+ * server's new workers the traps that its earlier ones took.
+ */
+void breakpoints_catch_up(struct breakpoints *breakpoints, pid_t thread);
 /* Notes that the instruction at the address has faulted, so its block ran that far. */
 void breakpoints_note_fault(const struct breakpoints *breakpoints, pid_t thread, uint64_t address);
 

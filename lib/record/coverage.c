@@ -127,6 +127,7 @@ void run_drop(struct run *run)
 		add_coverage(covered);
 		free(covered->entered);
 		free(covered->order);
+		map_release(&covered->hits);
 		free(covered->blocks.ranks);
 		free(covered->blocks.entered);
 		free(covered);

@@ -41,6 +41,7 @@ struct run_coverage {
 	uint32_t *order; /* of the first calls */
 	size_t count, capacity;
 	struct run_blocks blocks;
+	struct map hits; /* the link-time addresses of the breakpoints that were hit, in order */
 	struct run_coverage *next;
 };
 

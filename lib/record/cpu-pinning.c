@@ -18,7 +18,8 @@ void pinning_note_hit(struct pinning *pinning, const struct task *task)
 {
 	const size_t size = sizeof pinning->shared;
 
-	if (pinning->held || ++pinning->hits < HITS_IN_A_ROW || task->process->threads->next ||
+	if (pinning->forbidden || pinning->held || ++pinning->hits < HITS_IN_A_ROW ||
+	    task->process->threads->next ||
 	    sched_getaffinity(task->id, size, &pinning->thread_affinity) != 0 ||
 	    sched_getaffinity(0, size, &pinning->own_affinity) != 0)
 		return;

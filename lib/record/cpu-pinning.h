@@ -18,6 +18,7 @@ struct pinning {
 	pid_t thread; /* the last to stop */
 	unsigned hits;
 	bool held;
+	bool forbidden; /* a seccomp filter may kill us for trying */
 	cpu_set_t shared, thread_affinity, own_affinity;
 };
 

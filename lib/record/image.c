@@ -74,6 +74,14 @@ bool trap_plant(struct memory memory, uint64_t address)
 	return memory_write(memory, address, cpu.trap.bytes, cpu.trap.size);
 }
 
+bool trap_is_at(struct memory memory, uint64_t address)
+{
+	unsigned char now[sizeof cpu.trap.bytes];
+
+	return memory_read(memory, address, now, cpu.trap.size) == cpu.trap.size &&
+	       memcmp(now, cpu.trap.bytes, cpu.trap.size) == 0;
+}
+
 bool image_restore(const struct image *image, struct memory memory, uint64_t address)
 {
 	return memory_write(memory, address, file_bytes(image, address), cpu.trap.size);

@@ -10,6 +10,7 @@ struct image {
 	struct run_coverage *covered; /* NULL unless its functions have breakpoints */
 	uint64_t start, end, bias;
 	uint64_t offset, inode; /* of the mapping */
+	size_t hits_applied;	/* how many of the run's hits this memory has caught up with */
 	bool planted;		/* planting has been tried */
 	bool hooks_sought;	/* see record/breakpoints.h */
 };
@@ -36,8 +37,9 @@ const unsigned char *image_instruction(const struct image *image, uint64_t addre
 /* Plants or removes a breakpoint at each link-time address that may have one. They must ascend. */
 bool image_patch(const struct image *image, struct memory memory, const uint64_t *addresses,
 		 size_t count, enum patch patch);
-/* These two take an address of the process. */
+/* These three take an address of the process. */
 bool image_restore(const struct image *image, struct memory memory, uint64_t address);
 bool trap_plant(struct memory memory, uint64_t address);
+bool trap_is_at(struct memory memory, uint64_t address);
 
 #endif

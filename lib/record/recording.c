@@ -230,8 +230,11 @@ static bool record(struct recording *recording, const struct recording_plan *pla
 	perf_events_init(&recording->perf, &recording->targets, &recording->sampler,
 			 plan->frequency);
 	recording->tracer.targets = &recording->targets;
-	if (recording->supervision)
+	if (recording->supervision) {
 		recording->tracer.tasks.processes = &recording->supervision->traced;
+		/* Many a systemd unit has SystemCallFilter=~@resources. */
+		recording->tracer.pinning.forbidden = procfs_seccomp_filters(getpid());
+	}
 
 	const bool ok = !plan->command		 ? record_running(&session, error)
 			: recording->supervision ? record_supervised_command(&session, error)

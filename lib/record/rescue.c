@@ -12,6 +12,7 @@
 
 #include "base/alloc.h"
 #include "record/arch.h"
+#include "record/image.h"
 #include "record/procfs.h"
 
 enum {
@@ -91,7 +92,6 @@ static void seize_threads(pid_t process)
 /* Whether the thread has stopped for a breakpoint that is now gone. If so, it is put back there. */
 static bool undo_trap(pid_t thread)
 {
-	unsigned char now[sizeof cpu.trap.bytes];
 	struct position position;
 	siginfo_t info;
 
@@ -101,9 +101,7 @@ static bool undo_trap(pid_t thread)
 
 	const uint64_t address = position.pc - cpu.trap_advance;
 
-	if (memory_read((struct memory){-1, thread}, address, now, cpu.trap.size) !=
-		    cpu.trap.size ||
-	    memcmp(now, cpu.trap.bytes, cpu.trap.size) == 0)
+	if (trap_is_at((struct memory){-1, thread}, address))
 		return false;
 	registers_rewind(thread, address);
 	return true;

@@ -151,7 +151,7 @@ bool save_profile(struct module *module, const struct destination *destination, 
 
 	bool ok = target_to_profile(module, destination->lines, &profile, error);
 
-	if (ok && destination->recording_id)
+	if (ok && destination->directory && destination->recording_id)
 		ok = save_piece(module, destination, &profile, error);
 	else if (ok && destination->directory)
 		ok = output_directory_save(destination->directory, name, &profile, error);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +16,8 @@ enum {
 	/* Asking /proc is most of what an idle recording costs. */
 	TICKS_PER_CHECK = 5,
 	TICKS_PER_CGROUP_SEARCH = TICKS_PER_SECOND,
+	/* A service manager signals a service and its recorder at once. The end is worth having. */
+	SHUTDOWN_MILLISECONDS = 5000,
 };
 
 /* For the exit handler, while a recording lasts. A writer of pieces is another process. */
@@ -89,9 +92,10 @@ static bool is_time_to_end(struct session *session, uint64_t now)
 {
 	const struct supervision *supervision = session->recording->supervision;
 
-	return (session->deadline && now >= session->deadline) ||
-	       (supervision ? supervision_is_over(supervision)
-			    : !session->plan->command && session->forwarding.interrupted) ||
+	if (session->forwarding.interrupted && (supervision || !session->plan->command))
+		session->deadline =
+			MIN(session->deadline, now + (supervision ? SHUTDOWN_MILLISECONDS : 0));
+	return now >= session->deadline || (supervision && supervision_is_over(supervision)) ||
 	       (session->forwarding.ticks % TICKS_PER_CHECK == 0 && subjects_have_ended(session));
 }
 
@@ -114,23 +118,32 @@ static void on_clock(struct session *session, enum clock_event event)
 }
 
 /*
- * A detached recorder leaves the last process uncollected, which hides its end from its parent
- * until we exit. So the profile is there by then, and a service manager does not kill us first.
+ * As waitpid, but under a supervisor two reports are left uncollected.
+ *
+ * One is a trap. If we are killed while we deal with it, the thread then gets its SIGTRAP, instead
+ * of going on from the middle of an instruction.
+ *
+ * The other is the end of a detached recorder's last process, whose parent learns of it only when
+ * we exit. So the profile is there by then, and a service manager does not kill us first.
  */
 static pid_t await_status(const struct session *session, int *status)
 {
 	const struct tasks *tasks = &session->recording->tracer.tasks;
 	siginfo_t info;
 
-	if (session->plan->detach && tasks->count == 1) {
-		if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOWAIT | __WALL) != 0)
-			return -1;
-		*status = 0;
-		if (info.si_code != CLD_TRAPPED && info.si_code != CLD_STOPPED &&
-		    tasks_find(tasks, info.si_pid))
-			return info.si_pid;
-	}
-	return waitpid(-1, status, __WALL | WUNTRACED);
+	if (!session->recording->supervision)
+		return waitpid(-1, status, __WALL | WUNTRACED);
+	if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOWAIT | __WALL) != 0)
+		return -1;
+
+	const struct task *task = tasks_find(tasks, info.si_pid);
+	const bool stopped = info.si_code == CLD_TRAPPED || info.si_code == CLD_STOPPED;
+
+	*status = stopped ? W_STOPCODE(SIGTRAP) : 0;
+	if (task && task->process &&
+	    (stopped ? info.si_status == SIGTRAP : session->plan->detach && tasks->count == 1))
+		return info.si_pid;
+	return waitpid(info.si_pid, status, __WALL | WUNTRACED | WNOHANG);
 }
 
 static void await_end(struct session *session)
@@ -144,7 +157,7 @@ static void await_end(struct session *session)
 
 		if (thread > 0)
 			on_status(session, thread, status);
-		else if (errno == ECHILD)
+		else if (thread < 0 && errno == ECHILD)
 			pause();
 
 		const enum clock_event event = forwarding_tick(&session->forwarding);
@@ -185,8 +198,7 @@ void session_run(struct session *session)
 {
 	const uint64_t now = now_in_milliseconds();
 
-	if (session->plan->duration)
-		session->deadline = now + session->plan->duration;
+	session->deadline = session->plan->duration ? now + session->plan->duration : UINT64_MAX;
 	session->next_piece = now + session->plan->interval;
 	forwarding_set_pace(&session->forwarding, session->recording->perf.reads_per_second);
 	resources_survive_truncation();

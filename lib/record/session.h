@@ -9,7 +9,7 @@ struct session {
 	const struct recording_plan *plan;
 	struct forwarding forwarding; /* its command is 0 unless that is our child, and runs */
 	struct attachment attachment;
-	uint64_t deadline, next_piece; /* in milliseconds; or 0 */
+	uint64_t deadline, next_piece; /* in milliseconds */
 	bool recording_over;
 	void *reserve; /* enough to remove the breakpoints with; NULL once memory has run out */
 };

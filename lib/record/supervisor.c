@@ -12,17 +12,11 @@
 #include "record/rescue.h"
 #include "record/resources.h"
 
-enum {
-	/* A service manager signals a service and its recorder at once. The end is worth having. */
-	SHUTDOWN_TICKS = 5 * TICKS_PER_SECOND
-};
-
 struct supervisor {
 	const struct recording_plan *plan;
 	struct supervision *shared;
 	pid_t command, recorder; /* our children; 0 once they have ended */
 	int command_status, recorder_status;
-	uint64_t end_tick; /* or 0 */
 };
 
 bool supervision_is_needed(const struct recording_plan *plan)
@@ -73,13 +67,13 @@ static void on_recorder_end(struct supervisor *supervisor, int status)
 			  strsignal(WTERMSIG(status)));
 }
 
-static void on_interruption(struct supervisor *supervisor)
+/* Nobody waits for a detached recorder, so it may take its time, as for a signal of its own. */
+static void on_interruption(const struct supervisor *supervisor)
 {
-	const uint64_t now = supervisor->shared->forwarding.ticks;
-
-	if (!supervisor->end_tick)
-		supervisor->end_tick = now + (supervisor->plan->detach ? SHUTDOWN_TICKS : 0);
-	if (now >= supervisor->end_tick)
+	supervisor->shared->forwarding.interrupted = false;
+	if (supervisor->plan->detach && supervisor->recorder)
+		kill(supervisor->recorder, SIGTERM);
+	else
 		end_recording(supervisor);
 }
 

@@ -233,6 +233,7 @@ static void on_event_stop(struct tracer *tracer, struct task *task, int signal)
 	} else if ((tracer->leaving || breakpoints->withdrawn) && !breakpoints->removed) {
 		withdraw(tracer, task, NULL);
 	} else {
+		breakpoints_catch_up(task->process->breakpoints, task->id);
 		task->resuming = false;
 		if (signal == SIGTRAP || tracer->leaving ||
 		    ptrace(PTRACE_LISTEN, task->id, 0, 0) != 0)
@@ -295,6 +296,7 @@ static void dispatch(struct tracer *tracer, pid_t thread, int status)
 	} else {
 		if ((child = tracees_add_clone(&tracer->tasks, task, event)))
 			on_event_stop(tracer, child, WSTOPSIG(child->early_status));
+		breakpoints_catch_up(task->process->breakpoints, task->id);
 		resume(tracer, task, 0);
 	}
 }

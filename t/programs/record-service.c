@@ -16,6 +16,18 @@ static void calls(void)
 	puts("called");
 }
 
+static inline __attribute__((always_inline)) void in_last_worker(void)
+{
+	puts("last");
+}
+
+APART void with_inlined(int child)
+{
+	if (child == 2)
+		in_last_worker();
+	sink++;
+}
+
 #define BURNER(name)                                                                               \
 	APART void name(void)                                                                      \
 	{                                                                                          \
@@ -42,6 +54,38 @@ static void has_worker(void)
 	exit(0);
 }
 
+/* Each child says how many of the handlers had a breakpoint, and then calls them. */
+static void forks_workers(void)
+{
+	for (int child = 0; child < 3; child++) {
+		if (fork() == 0) {
+			int traps = 0;
+
+			for (int i = 0; i < 256; i++)
+				traps += *(const volatile unsigned char *)handlers[i] == 0xcc;
+			printf("%d\n", traps);
+			for (int i = 0; i < 256; i++)
+				handlers[i]();
+			with_inlined(child);
+			_exit(0);
+		}
+		wait(NULL);
+	}
+}
+
+/* As many as CHILDREN says, of which every tenth has a run of its own. */
+static void forks_many(void)
+{
+	for (int i = atoi(getenv("CHILDREN")); i--;) {
+		if (fork() == 0) {
+			if (i % 10 == 0)
+				execl("/proc/self/exe", "service", "at_start", NULL);
+			_exit(0);
+		}
+		wait(NULL);
+	}
+}
+
 static void has_no_child(void)
 {
 	if (waitpid(-1, NULL, WNOHANG) != -1)
@@ -49,8 +93,8 @@ static void has_no_child(void)
 }
 
 static const struct act acts[] = {
-	ACT(at_start),	 ACT(at_end),	  ACT(calls),	     ACT(burns_early),
-	ACT(burns_late), ACT(has_worker), ACT(has_no_child), {0},
+	ACT(at_start),	 ACT(at_end),	    ACT(calls),		ACT(burns_early), ACT(burns_late),
+	ACT(has_worker), ACT(has_no_child), ACT(forks_workers), ACT(forks_many),  {0},
 };
 
 int main(int argc, char **argv)
