@@ -55,6 +55,7 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR"
 	grep -q '^\$ prof-record' demo.txt
 	[ "$(awk '$1 == "ordered" { print $2 }' demo.txt | xargs)" = 'no yes' ]
+	tail -n 1 demo.txt | grep -E '^verdict: (better|no difference|worse)$'
 	grep -q '</svg>' before.svg
 	run ! cmp -s before.svg after.svg
 }

@@ -122,6 +122,7 @@ follows() {
 	profiledb -C db consensus
 	profiledb -C db dist
 	follows man/profiledb-packaging.7
+	grep '^verdict: ' .printed
 }
 
 @test "every page with examples is followed by some test" {

@@ -7,6 +7,5 @@ bench: all $(BUILD)/tools/measure
 	@PATH='$(abspath $(BUILD))/bin:$(abspath $(BUILD))/tools':"$$PATH" BENCH='$(BENCH)' \
 		contrib/bench/run $(PARTS)
 
-$(BUILD)/tools/measure: contrib/bench/measure.c | $(BUILD)/config.h
-	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< -lm
+$(BUILD)/tools/measure: contrib/bench/measure
+	install -D $< $@

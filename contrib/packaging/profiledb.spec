@@ -80,6 +80,7 @@ make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
 %license COPYING
 %doc README
 %{_bindir}/*2prof
+%{_bindir}/prof-bench
 %{_bindir}/prof-[mor]*
 %{_bindir}/prof2dot
 %{_bindir}/profiledb
