@@ -159,7 +159,7 @@ long_options() {
 }
 
 @test "the linker side needs neither libdw nor libbfd" {
-	for command in prof-ld prof-merge prof-meta; do
+	for command in prof-cc prof-ld prof-merge prof-meta; do
 		readelf -d "$(command -v $command)" >dynamic
 		grep -q NEEDED dynamic
 		run ! grep -E 'libdw|libbfd' dynamic

@@ -39,8 +39,9 @@ Summary:        Order functions at link time, with any linker
 Recommends:     profiledb-data
 
 %description ld
-prof-ld gives GNU ld, gold and lld the option --profile=PACKAGE-VERSION. With
-the RPM macros it is all that the build of another package needs.
+prof-ld gives GNU ld, gold and lld the option --profile=PACKAGE-VERSION. prof-cc
+gives it to clang and GCC too. With the RPM macros they are all that the build
+of another package needs.
 
 %package -n libprofiledb
 Summary:        Library for profiles that order functions at link time
@@ -91,11 +92,13 @@ make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
 %{_datadir}/profiledb/server
 %{_datadir}/bash-completion
 %{_mandir}/man[157]/*
+%exclude %{_mandir}/man1/prof-cc.1*
 %exclude %{_mandir}/man1/prof-ld.1*
 %exclude %{_mandir}/man7/profiledb-packaging.7*
 
 %files ld
 %license COPYING
+%{_bindir}/prof-cc
 %{_bindir}/prof-ld
 %dir %{_libexecdir}/profiledb
 %{_libexecdir}/profiledb/ld*
@@ -104,6 +107,7 @@ make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
 %{_datadir}/profiledb/gcc.flags
 %{_datadir}/profiledb/gcc.specs
 %{_rpmmacrodir}/macros.profiledb
+%{_mandir}/man1/prof-cc.1*
 %{_mandir}/man1/prof-ld.1*
 %{_mandir}/man7/profiledb-packaging.7*
 

@@ -1,4 +1,4 @@
-/* The tree of consensus profiles, as files or as a branch in a git repository. */
+/* A tree of consensus profiles, as files or as a branch in a git repository. */
 #ifndef DATABASE_CONSENSUS_TREE_H
 #define DATABASE_CONSENSUS_TREE_H
 
@@ -9,17 +9,36 @@
 #define CONSENSUS_FILE "consensus.profdata"
 #define LINES_FILE "lines.profdata"
 
+/* A database has one consensus for linkers, and one for compilers. */
+enum tree {
+	TREE_CONSENSUS,
+	TREE_LINES,
+};
+
 struct database {
+	enum tree tree;
 	char *root;
-	char *git_option, *commit; /* NULL for plain files */
-	struct string_list top;	   /* the names at the top of the tree, sorted */
+	char *git_directory, *commit; /* NULL for plain files */
+	char *ref;		      /* that gave the commit */
+	struct string_list top;	      /* the names at the top of the tree, sorted */
 	struct buffer blob;
 };
 
 /* Release it even after a failure. */
-bool database_open(struct database *database, const char *root, struct error *error);
+bool database_open(struct database *database, const char *root, enum tree tree,
+		   struct error *error);
 /* Harmless on a zeroed one. */
 void database_release(struct database *database);
+
+/*
+ * The root to open for a tree, for the caller to free. It is the one given or the default, unless
+ * that is the other tree's snapshot and this tree's lies beside it.
+ */
+char *database_find_root(const char *given, enum tree tree);
+/* The name of each profile in the tree. */
+const char *database_file(const struct database *database);
+/* Adds files or directories of which one changes when a release is added or the branch moves. */
+void database_dependencies(const struct database *database, struct string_list *paths);
 
 /* Adds, sorted, the binaries that have a profile in one PACKAGE-VERSION. */
 void database_binaries(const struct database *database, const char *release,

@@ -179,6 +179,26 @@ static const char *find_in_other_series(const struct string_list *binaries, cons
 	return chosen;
 }
 
+static void take_candidate(struct choice *choice, const struct request *request,
+			   const struct candidate *candidate, char *name)
+{
+	choice->name = name;
+	choice->exact = equal(candidate->release, choice->wanted);
+	choice->older = request->version && compare_with_request(candidate->version, request) < 0;
+	choice->renamed = candidate->renamed;
+}
+
+static void try_whole_candidate(struct choice *choice, const struct request *request,
+				const struct candidate *candidate)
+{
+	struct string_list binaries = {0};
+
+	database_binaries(&choice->database, candidate->release, &binaries);
+	if (binaries.count)
+		take_candidate(choice, request, candidate, xstrdup(candidate->release));
+	string_list_release(&binaries);
+}
+
 static void try_candidate(struct choice *choice, const struct request *request,
 			  const struct candidate *candidate, const struct string_list *aliases,
 			  const char *output)
@@ -197,11 +217,9 @@ static void try_candidate(struct choice *choice, const struct request *request,
 					  : find_in_other_series(&binaries, candidate->version,
 								 output, request->version);
 	if (binary) {
-		choice->name = xasprintf("%s/%s", candidate->release, binary);
-		choice->path = xasprintf("%s/" CONSENSUS_FILE, choice->name);
-		choice->exact = equal(candidate->release, choice->wanted);
-		choice->older =
-			request->version && compare_with_request(candidate->version, request) < 0;
+		take_candidate(choice, request, candidate,
+			       xasprintf("%s/%s", candidate->release, binary));
+		choice->path = xasprintf("%s/%s", choice->name, database_file(&choice->database));
 		choice->guessed = guessed || (choice->inferred && candidate->renamed);
 	}
 	string_list_release(&binaries);
@@ -220,6 +238,10 @@ static bool search(struct choice *choice, struct request request, const char *ou
 	for (size_t i = 0; ok && !choice->name && i < count; i++) {
 		const char *package = candidates[i].package;
 
+		if (!output) {
+			try_whole_candidate(choice, &request, &candidates[i]);
+			continue;
+		}
 		if (!i || !equal(package, candidates[i - 1].package)) {
 			string_list_release(&aliases);
 			ok = read_aliases(&choice->database, package, base_name(output), &aliases,
@@ -275,38 +297,88 @@ static bool open_database(struct database *database, const char *given, struct e
 	const char *variable = getenv("PROFILEDB");
 
 	if (given || (variable && *variable))
-		return database_open(database, given ? given : variable, error);
+		return database_open(database, given ? given : variable, TREE_CONSENSUS, error);
 
 	char *standard = installed_data_path("db");
-	const bool ok = database_open(database, standard, error);
+	const bool ok = database_open(database, standard, TREE_CONSENSUS, error);
 
 	free(standard);
 	return ok;
 }
 
-bool lookup_profile(struct choice *choice, const char *root, const char *profile,
-		    const char *output, struct error *error)
+/* linked is NULL for any binary. */
+static bool choose(struct choice *choice, const char *linked, struct error *error)
+{
+	if (search_each_meaning(choice, linked, error) && !choice->name) {
+		choice->absent = true;
+		error_set(error, STATUS_BAD_INPUT, "%s has no profile for %s/%s",
+			  choice->database.root, choice->wanted,
+			  !linked	     ? "*"
+			  : choice->inferred ? base_name(linked)
+					     : linked);
+	}
+	return choice->name != NULL;
+}
+
+/* Returns the binary that the name gives, or NULL. */
+static const char *split_name(struct choice *choice, const char *profile)
 {
 	const char *slash = strchrnul(profile, '/');
 
 	choice->wanted = xstrndup(profile, (size_t)(slash - profile));
 	choice->inferred = !*slash || !slash[1];
+	return choice->inferred ? NULL : slash + 1;
+}
+
+bool lookup_profile(struct choice *choice, const char *root, const char *profile,
+		    const char *output, struct error *error)
+{
+	const char *binary = split_name(choice, profile);
+
 	if (ends_with(profile, ".profdata"))
 		return fail(error, "--profile takes a package, not a file; give %s to prof-order",
 			    profile);
 	if (!open_database(&choice->database, root, error))
 		return false;
 
-	char *linked = choice->inferred ? absolute_path(output) : xstrdup(slash + 1);
+	char *linked = binary ? xstrdup(binary) : absolute_path(output);
+	const bool ok = choose(choice, linked, error);
 
-	if (search_each_meaning(choice, linked, error) && !choice->name) {
-		choice->absent = true;
-		error_set(error, STATUS_BAD_INPUT, "%s has no profile for %s/%s",
-			  choice->database.root, choice->wanted,
-			  choice->inferred ? base_name(linked) : linked);
-	}
 	free(linked);
-	return choice->name != NULL;
+	return ok;
+}
+
+bool lookup_lines(struct choice *choice, const char *root, const char *profile,
+		  struct string_list *paths, struct error *error)
+{
+	const char *binary = split_name(choice, profile);
+	struct database *database = &choice->database;
+	struct string_list binaries = {0};
+
+	if (!database_open(database, root, TREE_LINES, error) || !choose(choice, binary, error))
+		return false;
+	if (binary)
+		string_list_add(paths, choice->path);
+	else
+		database_binaries(database, choice->name, &binaries);
+	for (size_t i = 0; i < binaries.count; i++)
+		string_list_take(paths, xasprintf("%s/%s/%s", choice->name, binaries.items[i],
+						  database_file(database)));
+	string_list_release(&binaries);
+	return true;
+}
+
+void lookup_file(struct choice *choice, const char *file)
+{
+	char *path = absolute_path(file);
+	const char *name = base_name(path);
+
+	choice->database.root = xstrndup(path, (size_t)(name - path) - (name > path));
+	choice->name = xstrdup(file);
+	choice->path = xstrdup(name);
+	/* A build links other things too, so a file that does not fit is no cause for a warning. */
+	choice->guessed = true;
+	free(path);
 }
 
 void choice_release(struct choice *choice)

@@ -74,10 +74,15 @@ static char *flag_for(const char *name)
 	return flag;
 }
 
+char *hook_gcc_flag(void)
+{
+	return flag_for("gcc.flags");
+}
+
 char *hook_flags(const struct string_list *compiler, struct error *error)
 {
 	if (output_contains(compiler, "-dumpspecs", "*linker:"))
-		return flag_for("gcc.flags");
+		return hook_gcc_flag();
 	if (output_contains(compiler, "--version", "clang"))
 		return flag_for("clang.flags");
 	error_set(error, STATUS_BAD_INPUT, "%s: cannot be run, or is neither gcc nor clang",

@@ -10,6 +10,8 @@ bool is_prof_ld(const char *path);
 
 /* The flags for the compiler that this command runs, for the caller to free. */
 char *hook_flags(const struct string_list *compiler, struct error *error);
+/* The same for a compiler that is known to be GCC. */
+char *hook_gcc_flag(void);
 
 /* The value of COMPILER_PATH that hooks any compiler without a flag. The caller frees it. */
 char *hook_compiler_path(void);

@@ -41,3 +41,36 @@ bool depfile_replace(const char *path, const char *scratch, const char *source, 
 	buffer_release(&rules);
 	return ok;
 }
+
+static void write_added(const char *text, const struct string_list *prerequisites, FILE *stream)
+{
+	const char *end = strchrnul(text, '\n');
+
+	while (*end && end > text && end[-1] == '\\')
+		end = strchrnul(end + 1, '\n');
+	fwrite(text, 1, (size_t)(end - text), stream);
+	for (size_t i = 0; i < prerequisites->count; i++) {
+		fputs(" \\\n ", stream);
+		write_for_make(prerequisites->items[i], stream);
+	}
+	fputs(*end ? end : "\n", stream);
+	for (size_t i = 0; i < prerequisites->count; i++) {
+		write_for_make(prerequisites->items[i], stream);
+		fputs(":\n", stream);
+	}
+}
+
+bool depfile_add(const char *path, const struct string_list *prerequisites, struct error *error)
+{
+	struct buffer rules = {0};
+	struct output output;
+	bool ok = true;
+
+	if (prerequisites->count && file_read(path, &rules) && rules.length &&
+	    (ok = output_open_file(&output, path, error))) {
+		write_added(rules.text, prerequisites, output.stream);
+		ok = output_commit(&output, error);
+	}
+	buffer_release(&rules);
+	return ok;
+}

@@ -121,7 +121,7 @@ static bool report_order(const struct link *link)
 	const struct choice *choice = &link->choice;
 	char *problem = explain_unordered(link);
 
-	linker_process_show_messages(&link->process);
+	linker_process_show_messages(&link->process, NULL);
 	if (choice->older)
 		diag_warn("%s: %s has no profile of it; using %s", link->line.output,
 			  choice->wanted, choice->name);
@@ -178,9 +178,12 @@ static bool try_to_order(struct link *link, struct error *error)
 	string_list_append(&plain_command, &link->line.arguments);
 	link_in_progress = atexit(link_plainly_at_exit) == 0 ? link : NULL;
 	link->choice.unchecked = link->settings.match == MATCH_NEVER;
+	if (link->settings.is_file)
+		lookup_file(&link->choice, link->settings.profile);
 
-	const bool ok = lookup_profile(&link->choice, link->settings.database,
-				       link->settings.profile, link->line.output, error) &&
+	const bool ok = (link->settings.is_file ||
+			 lookup_profile(&link->choice, link->settings.database,
+					link->settings.profile, link->line.output, error)) &&
 			ordered_link_run(link, error);
 
 	link_in_progress = NULL;

@@ -5,9 +5,6 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-#define PROFILE_VARIABLE "PROFILEDB_PROFILE"
-#define OPTIONS_VARIABLE "PROFILEDB_OPTIONS"
-
 static const struct setting_option {
 	enum setting key;
 	const char *name, *argument, *help;
@@ -46,6 +43,9 @@ bool settings_set(struct settings *settings, enum setting setting, const char *v
 		break;
 	case SETTING_STRICT:
 		settings->strict = true;
+		break;
+	case SETTING_FILE:
+		settings->is_file = true;
 		break;
 	case SETTING_MATCH:
 		return set_match(settings, text ? text : "", error);

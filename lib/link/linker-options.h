@@ -5,6 +5,9 @@
 #include "base/diag.h"
 #include "base/string-list.h"
 
+#define PROFILE_VARIABLE "PROFILEDB_PROFILE"
+#define OPTIONS_VARIABLE "PROFILEDB_OPTIONS"
+
 /* Settings double as keys of struct cli_option, and so are numbered above any letter. */
 enum setting {
 	SETTING_PROFILE = 256,
@@ -12,6 +15,7 @@ enum setting {
 	SETTING_STRICT,
 	SETTING_MATCH,
 	SETTING_LINKER,
+	SETTING_FILE,
 	SETTING_END
 };
 
@@ -22,7 +26,8 @@ enum setting {
 	{SETTING_DATABASE, "profiledb", "DIR", "look in this snapshot, checkout or repository"}, \
 	{SETTING_STRICT, "profile-strict", NULL, "turn warnings into errors"}, \
 	{SETTING_MATCH, "profile-match", "WHEN", "match names to this build: auto, always, never"}, \
-	{SETTING_LINKER, "profile-linker", "PROGRAM", "run this as the real linker"}
+	{SETTING_LINKER, "profile-linker", "PROGRAM", "run this as the real linker"}, \
+	{SETTING_FILE, "profile-is-file", NULL, "take NAME for the path of a profile"}
 /* clang-format on */
 
 enum match_mode {
@@ -35,7 +40,7 @@ enum match_mode {
 struct settings {
 	const char *profile, *database, *linker;
 	enum match_mode match;
-	bool strict;
+	bool strict, is_file;
 };
 
 /* The last value given wins, and an empty one restores the default. */

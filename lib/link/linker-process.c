@@ -200,20 +200,25 @@ bool linker_process_run(struct linker_process *process, const struct string_list
 	return process->status == 0;
 }
 
-static void show(const char *path, FILE *stream)
+static void show(const char *path, const char *noise, FILE *stream)
 {
 	struct buffer text = {0};
 
-	if (file_read(path, &text))
-		fwrite(text.text, 1, text.length, stream);
+	if (file_read(path, &text)) {
+		const char *rest = text.text;
+
+		for (const char *at; noise && (at = strstr(rest, noise)); rest = at + strlen(noise))
+			fwrite(rest, 1, (size_t)(at - rest), stream);
+		fwrite(rest, 1, text.length - (size_t)(rest - text.text), stream);
+	}
 	fflush(stream);
 	buffer_release(&text);
 }
 
-void linker_process_show_messages(const struct linker_process *process)
+void linker_process_show_messages(const struct linker_process *process, const char *noise)
 {
-	show(process->paths[SCRATCH_STDOUT], stdout);
-	show(process->paths[SCRATCH_STDERR], stderr);
+	show(process->paths[SCRATCH_STDOUT], NULL, stdout);
+	show(process->paths[SCRATCH_STDERR], noise, stderr);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -1,6 +1,7 @@
 /*
- * Running the real linker, with scratch files that outlive no signal but SIGKILL. From its
- * first use until linker_process_finish, a terminating signal is passed on to the linker and kept.
+ * Running the real linker or compiler, with scratch files that outlive no signal but SIGKILL. From
+ * its first use until linker_process_finish, a terminating signal is passed on to the linker and
+ * kept.
  */
 #ifndef LINK_LINKER_PROCESS_H
 #define LINK_LINKER_PROCESS_H
@@ -48,7 +49,8 @@ bool linker_process_close_file(const struct linker_process *process, enum scratc
 /* True if the linker succeeded. After a signal nothing more is run. */
 bool linker_process_run(struct linker_process *process, const struct string_list *arguments,
 			enum messages messages);
-void linker_process_show_messages(const struct linker_process *process);
+/* Leaves out of standard error each copy of the noise, which may be NULL. */
+void linker_process_show_messages(const struct linker_process *process, const char *noise);
 
 /* Removes the scratch files, and lets signals through again. */
 void linker_process_release(struct linker_process *process);

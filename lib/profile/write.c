@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/group-by.h"
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/output.h"
@@ -181,14 +180,18 @@ static size_t parent_of_frame(const void *context, size_t frame)
 	return parent == NONE ? profile->frame_count : parent;
 }
 
+void profile_group(const struct profile *profile, struct groups *records, struct groups *children)
+{
+	groups_init(records, profile->frame_count, profile->record_count, frame_of_record, profile);
+	groups_init(children, profile->frame_count + 1, profile->frame_count, parent_of_frame,
+		    profile);
+}
+
 void profile_write(const struct profile *profile, FILE *stream)
 {
 	struct writer writer = {.profile = profile, .stream = stream};
 
-	groups_init(&writer.records, profile->frame_count, profile->record_count, frame_of_record,
-		    profile);
-	groups_init(&writer.children, profile->frame_count + 1, profile->frame_count,
-		    parent_of_frame, profile);
+	profile_group(profile, &writer.records, &writer.children);
 	fprintf(stream, "# profiledb.format: %d\n", PROFILE_FORMAT);
 	for (size_t i = 0; i < profile->meta.count; i++)
 		fprintf(stream, "# profiledb.%s: %s\n", profile->meta.entries[i].key,

@@ -4,8 +4,11 @@
 
 #include <stdio.h>
 
+#include "base/group-by.h"
 #include "profile/profile.h"
 
+/* Groups the records by frame, and the frames by parent, with the functions as the last group. */
+void profile_group(const struct profile *profile, struct groups *records, struct groups *children);
 void profile_write(const struct profile *profile, FILE *stream);
 /* Refuses a profile with no function, as LLVM would. */
 bool profile_check_writable(const struct profile *profile, struct error *error);

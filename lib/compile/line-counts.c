@@ -1,0 +1,319 @@
+#include "compile/line-counts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/pair-map.h"
+#include "compile/gcc-autofdo.h"
+#include "profile/symbol.h"
+#include "profile/write.h"
+
+enum {
+	/* Both compilers keep a line's offset in 16 bits. The last stands for no line. */
+	NO_LINE = UINT16_MAX,
+	/* clang's branch weights have 32 bits, and GCC multiplies counts. */
+	COUNT_BITS = 31,
+	/* GCC compiles for size whatever has a smaller count. */
+	GCC_LEAST_WARM = 2,
+	/* How many lines a stale function may have grown by, beyond twice its length. */
+	GROWTH_LINES = 8,
+	MOST_FILLED_LINES = 4096,
+};
+
+void line_counts_init(struct line_counts *counts, struct names *names,
+		      const struct dialect *dialect, bool stale)
+{
+	*counts = (struct line_counts){.dialect = dialect, .stale = stale, .zeros_proved = !stale};
+	profile_init(&counts->sum, names);
+}
+
+void line_counts_release(struct line_counts *counts)
+{
+	profile_release(&counts->sum);
+}
+
+static bool has_key(const struct profile *profile, const char *key, const char *json)
+{
+	const char *value = meta_get(&profile->meta, key);
+
+	return value && equal(value, json);
+}
+
+static bool has_block_coverage(const struct profile *profile)
+{
+	return has_key(profile, "coverage", "\"blocks\"") && meta_complete(&profile->meta);
+}
+
+static bool is_line_that_ran(const struct record *record)
+{
+	return record->kind == RECORD_COST && record->count && record->location.offset < NO_LINE;
+}
+
+static bool check_harmless(const struct dialect *dialect, const struct profile *profile,
+			   struct error *error)
+{
+	uint64_t samples;
+	bool ran = false;
+
+	for (size_t i = 0; !ran && i < profile->record_count; i++)
+		ran = is_line_that_ran(&profile->records[i]);
+	if (!ran || has_key(profile, "offsets", "\"none\""))
+		return fail(error, "it has no counts for source lines");
+	if (meta_samples(&profile->meta, &samples) && samples < dialect->least_samples)
+		return fail(error,
+			    "it has too few samples: %" PRIu64 ", where %" PRIu64 " are needed",
+			    samples, dialect->least_samples);
+	if (dialect->family == FAMILY_GCC && !has_block_coverage(profile))
+		return fail(error, "it has no block coverage, without which GCC makes slower code");
+	return true;
+}
+
+/* A compiler reads the profile before it makes clones. clang's unique names are older than that. */
+static name_id source_name(struct names *names, name_id name)
+{
+	static const char unique[] = ".__uniq.";
+	const char *text = names_text(names, name);
+	size_t length = symbol_stem_length(text);
+
+	if (after_prefix(text + length, unique))
+		length += strlen(unique) + strcspn(text + length + strlen(unique), ".");
+	return names_intern(names, text, length);
+}
+
+/* A part is entered from its own function, so that is no call. */
+static bool is_part(const char *name)
+{
+	return symbol_is_cold_part(name) || strstr(name, ".part.");
+}
+
+/* What is known of one frame of an input. */
+struct frame_use {
+	bool ran, has_lines; /* itself, or a frame inlined into it */
+	frame_id place;	     /* in the sum; NONE if it is left out */
+};
+
+static struct frame_use *survey_frames(const struct profile *profile)
+{
+	struct frame_use *uses = xcalloc(profile->frame_count, sizeof *uses);
+
+	for (size_t i = 0; i < profile->record_count; i++) {
+		const struct record *record = &profile->records[i];
+
+		uses[record->frame].ran |= is_line_that_ran(record);
+		uses[record->frame].has_lines |= record->kind == RECORD_COST;
+	}
+	for (size_t i = profile->frame_count; i--;) {
+		const frame_id parent = profile->frames[i].parent;
+
+		if (parent != NONE) {
+			uses[parent].ran |= uses[i].ran;
+			uses[parent].has_lines |= uses[i].has_lines;
+		}
+	}
+	return uses;
+}
+
+static frame_id place_frame(struct profile *sum, const struct frame *frame, frame_id parent)
+{
+	const name_id name = source_name(sum->names, frame->name);
+	const char *symbol = names_text(sum->names, frame->name);
+
+	if (frame->parent != NONE) {
+		if (parent == NONE || frame->site.offset >= NO_LINE)
+			return NONE;
+		/* A part that was inlined back has the lines of its function. */
+		if (is_part(symbol) && name == sum->frames[parent].name)
+			return parent;
+		return profile_inlined(sum, parent, (struct location){frame->site.offset, 0}, name);
+	}
+
+	const frame_id place = profile_frame(sum, name);
+
+	if (!is_part(symbol))
+		sum->frames[place].head = count_add(sum->frames[place].head, frame->head);
+	return place;
+}
+
+/* A function that ran only where it was inlined is not cold: this build may call it instead. */
+static void place_frames(struct profile *sum, const struct profile *profile, struct frame_use *uses,
+			 bool keep_zeros)
+{
+	struct by_name ran_inlined = {0};
+
+	for (size_t i = 0; i < profile->frame_count; i++) {
+		const struct frame *frame = &profile->frames[i];
+
+		if (frame->parent == NONE ? frame->facts.inlined : uses[i].ran)
+			by_name_set(&ran_inlined, source_name(sum->names, frame->name), i);
+	}
+	for (size_t i = 0; i < profile->frame_count; i++) {
+		const struct frame *frame = &profile->frames[i];
+		const bool inlined = frame->parent != NONE;
+		const bool cold =
+			keep_zeros && uses[i].has_lines &&
+			(inlined ||
+			 by_name_get(&ran_inlined, source_name(sum->names, frame->name)) == NONE);
+
+		uses[i].place = uses[i].ran || cold
+					? place_frame(sum, frame,
+						      inlined ? uses[frame->parent].place : NONE)
+					: NONE;
+	}
+	by_name_release(&ran_inlined);
+}
+
+static void add_to_line(struct profile *sum, frame_id frame, uint32_t offset, name_id target,
+			uint64_t count)
+{
+	struct record *record = profile_record(
+		sum,
+		(struct record){
+			frame, target == NONE ? RECORD_COST : RECORD_CALL, {offset, 0}, target, 0});
+
+	record->count = count_add(record->count, count);
+}
+
+/* An edge to an inlined function says only that it was seen. */
+static bool is_true_call(const struct profile *profile, const struct record *record)
+{
+	const frame_id callee = by_name_get(&profile->functions, record->target);
+
+	return record->count && (callee == NONE || !profile->frames[callee].facts.inlined) &&
+	       !is_part(names_text(profile->names, record->target));
+}
+
+/* Of the blocks on one line, which discriminators tell apart, the busiest gives the line's count.
+ */
+static void add_records(struct profile *sum, const struct profile *profile,
+			const struct frame_use *uses, bool keep_zeros)
+{
+	struct map lines = {0};
+
+	for (size_t i = 0; i < profile->record_count; i++) {
+		const struct record *record = &profile->records[i];
+		const frame_id place = uses[record->frame].place;
+		const uint32_t offset = record->location.offset;
+
+		if (place == NONE || offset >= NO_LINE)
+			continue;
+		if (record->kind == RECORD_CALL && is_true_call(profile, record)) {
+			add_to_line(sum, place, offset, source_name(sum->names, record->target),
+				    record->count);
+		} else if (record->kind == RECORD_COST && (record->count || keep_zeros)) {
+			uint64_t *most = map_at(&lines, record->frame, offset);
+
+			*most = record->count > *most ? record->count : *most;
+		}
+	}
+	for (const struct map_entry *line = lines.entries; line < lines.entries + lines.count;
+	     line++)
+		add_to_line(sum, uses[line->a].place, (uint32_t)line->b, NONE, line->value);
+	map_release(&lines);
+}
+
+bool line_counts_add(struct line_counts *counts, const struct profile *profile, struct error *error)
+{
+	if (!check_harmless(counts->dialect, profile, error))
+		return false;
+
+	const bool keep_zeros = !counts->stale && has_block_coverage(profile);
+	struct frame_use *uses = survey_frames(profile);
+
+	counts->zeros_proved &= keep_zeros;
+	place_frames(&counts->sum, profile, uses, keep_zeros);
+	add_records(&counts->sum, profile, uses, keep_zeros);
+	free(uses);
+	return true;
+}
+
+/* What ran stays above 0. */
+static uint64_t shift_count(uint64_t count, unsigned shift)
+{
+	return count >> shift ? count >> shift : count > 0;
+}
+
+static void limit_counts(struct profile *sum)
+{
+	uint64_t bits = 0;
+	unsigned shift = 0;
+
+	for (size_t i = 0; i < sum->record_count; i++)
+		bits |= sum->records[i].count;
+	for (size_t i = 0; i < sum->frame_count; i++)
+		bits |= sum->frames[i].head;
+	while (bits >> shift >> COUNT_BITS)
+		shift++;
+	for (size_t i = 0; i < sum->record_count; i++)
+		sum->records[i].count = shift_count(sum->records[i].count, shift);
+	for (size_t i = 0; i < sum->frame_count; i++)
+		sum->frames[i].head = shift_count(sum->frames[i].head, shift);
+}
+
+/* GCC takes a line without a count for cold, and in a changed function any line may be hot. */
+static void fill_missing_lines(struct profile *sum)
+{
+	uint32_t *lengths = xcalloc(sum->frame_count, sizeof *lengths);
+
+	for (size_t i = 0; i < sum->record_count; i++) {
+		const struct record *record = &sum->records[i];
+
+		if (lengths[record->frame] < record->location.offset)
+			lengths[record->frame] = record->location.offset;
+	}
+	for (frame_id i = 0; i < sum->frame_count; i++) {
+		for (uint32_t line = 0;
+		     line <= 2 * lengths[i] + GROWTH_LINES && line < MOST_FILLED_LINES; line++) {
+			struct record *record = profile_record(
+				sum, (struct record){i, RECORD_COST, {line, 0}, NONE, 0});
+
+			if (record->count < GCC_LEAST_WARM)
+				record->count = GCC_LEAST_WARM;
+		}
+	}
+	free(lengths);
+}
+
+static void add_up_totals(struct profile *sum)
+{
+	for (size_t i = 0; i < sum->record_count; i++)
+		if (sum->records[i].kind == RECORD_COST)
+			sum->frames[sum->records[i].frame].total += sum->records[i].count;
+	for (size_t i = sum->frame_count; i--;)
+		if (sum->frames[i].parent != NONE)
+			sum->frames[sum->frames[i].parent].total += sum->frames[i].total;
+}
+
+/* GCC compiles a busy function for size if it seems never to be entered. */
+static void raise_heads(struct profile *sum)
+{
+	for (struct frame *frame = sum->frames; frame < sum->frames + sum->frame_count; frame++)
+		if (frame->parent == NONE && frame->total && frame->head < GCC_LEAST_WARM)
+			frame->head = GCC_LEAST_WARM;
+	for (size_t i = 0; i < sum->record_count; i++) {
+		const struct record *record = &sum->records[i];
+		struct frame *frame = &sum->frames[record->frame];
+
+		if (record->kind == RECORD_COST && !record->location.offset &&
+		    frame->parent == NONE && frame->head < record->count)
+			frame->head = record->count;
+	}
+}
+
+void line_counts_write(struct line_counts *counts, FILE *stream)
+{
+	const struct dialect *dialect = counts->dialect;
+	struct profile *sum = &counts->sum;
+
+	limit_counts(sum);
+	if (dialect->family == FAMILY_GCC && counts->stale)
+		fill_missing_lines(sum);
+	add_up_totals(sum);
+	if (dialect->family == FAMILY_CLANG) {
+		profile_write(sum, stream);
+		return;
+	}
+	raise_heads(sum);
+	gcc_autofdo_write(sum, dialect, !counts->stale, stream);
+}
