@@ -12,6 +12,7 @@
 enum {
 	OPTION_VOTE = CLI_LONG_ONLY,
 	OPTION_LINES,
+	OPTION_WITH_LINES,
 	OPTION_POLICY,
 	OPTION_GIT,
 	OPTION_OUTPUT_DIR
@@ -26,6 +27,7 @@ static const struct cli_option option_table[] = {
 	{OPTION_GIT, "git", NULL, "vote on the submissions that git ls-tree -r -l lists"},
 	{OPTION_OUTPUT_DIR, "output-dir", "DIR",
 	 "with --git, write each binary's consensus under DIR"},
+	{OPTION_WITH_LINES, "with-lines", NULL, "with --output-dir, write both kinds of consensus"},
 	CLI_OUTPUT_OPTION,
 	{0},
 };
@@ -41,7 +43,7 @@ struct options {
 	enum merge_mode mode;
 	const char **lists;
 	size_t list_count;
-	bool lines, vote, git;
+	bool lines, with_lines, vote, git;
 	const char *policy, *output, *directory;
 };
 
@@ -62,6 +64,9 @@ static void parse_options(struct options *options, int argc, char **argv)
 		case OPTION_LINES:
 			options->lines = true;
 			break;
+		case OPTION_WITH_LINES:
+			options->with_lines = true;
+			break;
 		case OPTION_VOTE:
 			options->vote = true;
 			break;
@@ -81,6 +86,8 @@ static void parse_options(struct options *options, int argc, char **argv)
 		cli_usage_error(&cli, "--sum excludes --vote, --policy and --git");
 	if (options->lines && options->mode == MERGE_SUM)
 		cli_usage_error(&cli, "--sum excludes --lines");
+	if (options->with_lines && (!options->directory || options->lines))
+		cli_usage_error(&cli, "--with-lines needs --output-dir, and excludes --lines");
 	if (options->git && (options->list_count || argc - optind > 1))
 		cli_usage_error(&cli, "--git reads one listing, and no other files");
 	if (options->directory && (!options->git || options->output || !*options->directory))
@@ -164,15 +171,18 @@ static void merge_lines(const struct options *options, char **operands, const st
 static void merge_listing(const struct options *options, char **operands,
 			  const struct policy *policy, FILE *spool, struct error *error)
 {
+	const enum rebuild_kind kind = options->with_lines ? REBUILD_BOTH
+				       : options->lines	   ? REBUILD_LINES
+							   : REBUILD_CONSENSUS;
 	struct batch_reader reader = {0};
 	const bool ok = rebuild_open(&reader, *operands, options->policy ? policy : NULL);
 
 	if (ok && options->directory) {
 		/* A caller counts the lines to show progress. */
 		setlinebuf(stdout);
-		rebuild_all(&reader, options->lines, spool, options->directory, stdout);
+		rebuild_all(&reader, kind, spool, options->directory, stdout);
 	} else if (ok) {
-		rebuild_one(&reader, options->lines, spool, options->output);
+		rebuild_one(&reader, kind, spool, options->output);
 	}
 	batch_reader_finish(&reader, error);
 }

@@ -30,7 +30,7 @@ help() {
 		  resolve [--debug-dir DIR] [--dry-run]
 		  consensus [-j JOBS] [--all] [--plan | --job JOB | --collect]
 		  expire [--dry-run] [--now DATE]
-		  dist [-o DIR]
+		  dist [--lines] [-o DIR]
 
 		  -C DIR       the database, if it is not the current directory
 		  --help       show this help

@@ -15,8 +15,9 @@ struct batch_reader {
 	struct policy policy;
 	struct input *blobs;
 	pid_t git;	   /* which writes them; 0 if none was started */
-	bool of_consensus; /* the listing is of that branch, and not of submissions */
-	bool of_changes;   /* it has only what some commits added or changed */
+	bool of_consensus; /* the listing is of that branch or of lines, and not of submissions */
+	bool of_lines;
+	bool of_changes; /* it has only what some commits added or changed */
 	bool without_profiles;
 	bool quiet;	    /* faults are neither counted nor named */
 	size_t faults;	    /* in what is stored; each is named as it is found */

@@ -10,6 +10,8 @@
 #include "database/reserved-names.h"
 #include "database/submission.h"
 #include "database/tree-check.h"
+#include "merge/line-table.h"
+#include "profile/read.h"
 
 /* Uses the lookup's parser, so that what passes here cannot fail a link. */
 static bool check_aliases(struct input *input, struct error *error)
@@ -21,6 +23,13 @@ static bool check_aliases(struct input *input, struct error *error)
 	return ok;
 }
 
+static bool read_lines(struct profile *profile, struct input *input, struct error *error)
+{
+	return profile_read(profile, input, error) &&
+	       (has_true_lines(&profile->meta) ||
+		fail(error, "%s: its offsets are not \"lines\"", input_name(input)));
+}
+
 static void check_consensus(struct batch_reader *reader, const struct entry *entry)
 {
 	struct input *input = batch_reader_open(reader, entry);
@@ -29,7 +38,9 @@ static void check_consensus(struct batch_reader *reader, const struct entry *ent
 	struct profile profile;
 
 	profile_init(&profile, &names);
-	if (input && !limited_read_consensus(&profile, input, &reader->policy, &error))
+	if (input &&
+	    !(reader->of_lines ? read_lines(&profile, input, &error)
+			       : limited_read_consensus(&profile, input, &reader->policy, &error)))
 		batch_reader_take_error(reader, &error);
 	profile_release(&profile);
 	names_release(&names);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/paths.h"
 #include "base/string-list.h"
 #include "base/subprocess.h"
 #include "base/text.h"
@@ -18,11 +19,12 @@ struct rebuild {
 	struct batch_reader *reader;
 	struct item item; /* the next to be read, if there is more */
 	bool more;
-	struct line_votes *lines; /* NULL unless the consensus is for compilers */
-	FILE *spool, *results;
+	enum rebuild_kind kind;
+	FILE *spool, *lines_spool, *results;
 	const char *output; /* a file or a directory */
+	/* A profile that was not asked for, or that nothing was left of, has no functions. */
 	void (*deliver)(struct rebuild *rebuild, const struct string_list *binaries,
-			const struct profile *consensus);
+			const struct profile *consensus, const struct profile *lines);
 };
 
 static bool read_listed_policy(struct batch_reader *reader, const struct entry *entry)
@@ -106,16 +108,19 @@ static void add_binary(struct string_list *binaries, const char *path)
 	free(binary);
 }
 
-static void add_vote(struct rebuild *rebuild, struct votes *votes, const struct profile *profile)
+static void add_vote(struct rebuild *rebuild, struct votes *votes, struct line_votes *lines,
+		     const struct profile *profile)
 {
-	if (rebuild->lines)
-		line_votes_add(rebuild->lines, profile, &rebuild->reader->error);
-	else
-		votes_add(votes, profile, &rebuild->reader->error);
+	struct error *error = &rebuild->reader->error;
+
+	if ((rebuild->kind == REBUILD_LINES || votes_add(votes, profile, error)) &&
+	    rebuild->kind != REBUILD_CONSENSUS)
+		line_votes_add(lines, profile, error);
 }
 
 /* Reads the next binary's submissions and its synonyms', and adds the name of each directory. */
-static void read_votes(struct rebuild *rebuild, struct votes *votes, struct string_list *binaries)
+static void read_votes(struct rebuild *rebuild, struct votes *votes, struct line_votes *lines,
+		       struct string_list *binaries)
 {
 	struct batch_reader *reader = rebuild->reader;
 	const struct item *item = &rebuild->item;
@@ -129,7 +134,7 @@ static void read_votes(struct rebuild *rebuild, struct votes *votes, struct stri
 		const bool sound = submission_read(&profile, reader, item) && item->is_submission;
 
 		if (sound && !meta_unresolved(&profile.meta))
-			add_vote(rebuild, votes, &profile);
+			add_vote(rebuild, votes, lines, &profile);
 		else if (!sound && !reader->error.status)
 			diag_warn("%s: skipped", item->path);
 		rebuild->more = listing_next(&reader->listing, &rebuild->item);
@@ -150,86 +155,77 @@ static bool save_in_tree(const struct profile *consensus, const char *file, stru
 	return profile_save(consensus, file, error);
 }
 
-/* The consensus is NULL if there is none. */
 static void deliver_one(struct rebuild *rebuild, const struct string_list *binaries,
-			const struct profile *consensus)
+			const struct profile *consensus, const struct profile *lines)
 {
+	const struct profile *wanted = rebuild->kind == REBUILD_LINES ? lines : consensus;
 	struct error *error = &rebuild->reader->error;
 
-	if (consensus)
-		profile_save(consensus, rebuild->output, error);
+	if (wanted->frame_count)
+		profile_save(wanted, rebuild->output, error);
 	else
 		error_set(error, STATUS_BAD_INPUT, "%s: %s", binaries->items[0],
-			  rebuild->lines ? LINES_LEFT_NOTHING : VOTING_LEFT_NOTHING);
+			  wanted == lines ? LINES_LEFT_NOTHING : VOTING_LEFT_NOTHING);
 }
 
 /* Every synonym gets a copy, so that a lookup finds it under whichever name it knows. */
 static void deliver_in_tree(struct rebuild *rebuild, const struct string_list *binaries,
-			    const struct profile *consensus)
+			    const struct profile *consensus, const struct profile *lines)
 {
+	const struct profile *const profiles[] = {consensus, lines};
+	const size_t reported = rebuild->kind == REBUILD_LINES;
 	struct error *error = &rebuild->reader->error;
 
 	for (size_t i = 0; i < binaries->count && !error->status; i++) {
 		const char *binary = binaries->items[i];
-		char *file = xasprintf("%s/%s/%s", rebuild->output, binary,
-				       rebuild->lines ? LINES_FILE : CONSENSUS_FILE);
+		char *files[] = {xasprintf("%s/%s/" CONSENSUS_FILE, rebuild->output, binary),
+				 xasprintf("%s/%s/" LINES_FILE, rebuild->output, binary)};
 
-		if (!consensus || save_in_tree(consensus, file, error))
-			fprintf(rebuild->results, "%s\t%s\n", consensus ? file : "-", binary);
-		free(file);
+		if ((!consensus->frame_count || save_in_tree(consensus, files[0], error)) &&
+		    (!lines->frame_count || save_in_tree(lines, files[1], error)))
+			fprintf(rebuild->results, "%s\t%s\n",
+				profiles[reported]->frame_count ? files[reported] : "-", binary);
+		free(files[0]);
+		free(files[1]);
 	}
-}
-
-static void rebuild_lines(struct rebuild *rebuild)
-{
-	struct error *error = &rebuild->reader->error;
-	struct string_list binaries = {0};
-	struct names names = {0};
-	struct line_votes lines;
-	struct profile result;
-
-	line_votes_init(&lines, &names, rebuild->spool);
-	profile_init(&result, &names);
-	rebuild->lines = &lines;
-	read_votes(rebuild, &lines.votes, &binaries);
-	if (!error->status &&
-	    line_consensus_make(&result, &lines, &rebuild->reader->policy.voting, error))
-		rebuild->deliver(rebuild, &binaries, result.frame_count ? &result : NULL);
-	rebuild->lines = NULL;
-	profile_release(&result);
-	line_votes_release(&lines);
-	names_release(&names);
-	string_list_release(&binaries);
 }
 
 static void rebuild_binary(struct rebuild *rebuild)
 {
 	struct error *error = &rebuild->reader->error;
+	const struct voting_limits *limits = &rebuild->reader->policy.voting;
 	struct string_list binaries = {0};
 	struct names names = {0};
 	struct votes votes;
 	struct merge merge;
+	struct line_votes line_votes;
+	struct profile lines;
 
 	votes_init(&votes, &names, rebuild->spool);
+	line_votes_init(&line_votes, &names, rebuild->lines_spool);
 	merge_init(&merge, MERGE_CONSENSUS, &names);
-	read_votes(rebuild, &votes, &binaries);
-
-	const bool merged = !error->status &&
-			    voting_merge(&merge, &votes, &rebuild->reader->policy.voting, error) &&
-			    merge.result.frame_count;
-
-	if (!error->status)
-		rebuild->deliver(rebuild, &binaries, merged ? &merge.result : NULL);
+	profile_init(&lines, &names);
+	read_votes(rebuild, &votes, &line_votes, &binaries);
+	if (!error->status && voting_merge(&merge, &votes, limits, error) &&
+	    line_consensus_make(&lines, &line_votes, limits, error))
+		rebuild->deliver(rebuild, &binaries, &merge.result, &lines);
+	profile_release(&lines);
+	line_votes_release(&line_votes);
 	merge_release(&merge);
 	votes_release(&votes);
 	names_release(&names);
 	string_list_release(&binaries);
 }
 
-void rebuild_one(struct batch_reader *reader, bool lines, FILE *spool, const char *output)
+void rebuild_one(struct batch_reader *reader, enum rebuild_kind kind, FILE *spool,
+		 const char *output)
 {
-	struct rebuild rebuild = {
-		.reader = reader, .spool = spool, .output = output, .deliver = deliver_one};
+	struct rebuild rebuild = {.reader = reader,
+				  .kind = kind,
+				  .spool = spool,
+				  .lines_spool = spool,
+				  .output = output,
+				  .deliver = deliver_one};
 	const struct listing *listing = &reader->listing;
 	struct error *error = &reader->error;
 
@@ -248,20 +244,25 @@ void rebuild_one(struct batch_reader *reader, bool lines, FILE *spool, const cha
 			  "the listing has %s besides %s; list one binary, or give --output-dir",
 			  listing->entries[own].path, binary);
 	else
-		(lines ? rebuild_lines : rebuild_binary)(&rebuild);
+		rebuild_binary(&rebuild);
 	free(binary);
 }
 
-void rebuild_all(struct batch_reader *reader, bool lines, FILE *spool, const char *directory,
-		 FILE *results)
+void rebuild_all(struct batch_reader *reader, enum rebuild_kind kind, FILE *spool,
+		 const char *directory, FILE *results)
 {
-	struct rebuild rebuild = {.reader = reader,
-				  .spool = spool,
-				  .results = results,
-				  .output = directory,
-				  .deliver = deliver_in_tree};
+	struct rebuild rebuild = {
+		.reader = reader,
+		.kind = kind,
+		.spool = spool,
+		.lines_spool = kind == REBUILD_BOTH ? temporary_file(&reader->error) : spool,
+		.results = results,
+		.output = directory,
+		.deliver = deliver_in_tree};
 
 	rebuild.more = listing_next(&reader->listing, &rebuild.item);
 	while (rebuild.more && !reader->error.status)
-		(lines ? rebuild_lines : rebuild_binary)(&rebuild);
+		rebuild_binary(&rebuild);
+	if (rebuild.lines_spool && rebuild.lines_spool != spool)
+		fclose(rebuild.lines_spool);
 }

@@ -8,18 +8,23 @@
 
 #include "database/batch-reader.h"
 
+enum rebuild_kind {
+	REBUILD_CONSENSUS,
+	REBUILD_LINES, /* the consensus for compilers */
+	REBUILD_BOTH,
+};
+
 /* Reads a listing and starts git. If policy is NULL, the listing's own holds, or the defaults. */
 bool rebuild_open(struct batch_reader *reader, const char *listing, const struct policy *policy);
+/* For a listing of one binary, and one kind. The output is a path as output_open takes it. */
+void rebuild_one(struct batch_reader *reader, enum rebuild_kind kind, FILE *spool,
+		 const char *output);
 /*
- * For a listing of one binary. The output is a path as output_open takes it. With lines, here and
- * below, the consensus is that for compilers.
+ * Writes consensus.profdata, lines.profdata or both in DIRECTORY/PACKAGE-VERSION/BINARY for each
+ * binary, and a line to results: the first of those, or "-" if there is no such consensus, then a
+ * tab and PACKAGE-VERSION/BINARY.
  */
-void rebuild_one(struct batch_reader *reader, bool lines, FILE *spool, const char *output);
-/*
- * Writes DIRECTORY/PACKAGE-VERSION/BINARY/consensus.profdata or lines.profdata for each binary, and
- * a line to results: that file, or "-" if there is none, then a tab and PACKAGE-VERSION/BINARY.
- */
-void rebuild_all(struct batch_reader *reader, bool lines, FILE *spool, const char *directory,
-		 FILE *results);
+void rebuild_all(struct batch_reader *reader, enum rebuild_kind kind, FILE *spool,
+		 const char *directory, FILE *results);
 
 #endif

@@ -90,21 +90,26 @@ static struct contents find_contents(struct batch_reader *reader, const struct i
 
 static struct contents check_consensus_file(struct batch_reader *reader, const struct item *item)
 {
+	const char *file = reader->of_lines ? "/" LINES_FILE : "/" CONSENSUS_FILE;
+
 	if (equal(item->path, "aliases") || equal(item->path, "LICENSE"))
 		return (struct contents){.text = check_lone_file(reader, item->entries)};
-	if (item->is_submission || !ends_with(item->path, "/" CONSENSUS_FILE)) {
-		batch_reader_fault(reader,
-				   "%s: outside the layout PACKAGE-VERSION/BINARY/" CONSENSUS_FILE,
-				   item->path);
+	if (item->is_submission || !ends_with(item->path, file)) {
+		batch_reader_fault(reader, "%s: outside the layout PACKAGE-VERSION/BINARY%s",
+				   item->path, file);
 		return (struct contents){0};
 	}
 
-	char *directory = xstrndup(item->path, strlen(item->path) - strlen("/" CONSENSUS_FILE));
+	char *directory = xstrndup(item->path, strlen(item->path) - strlen(file));
 	const char *fault = directory_fault(directory, false);
 
 	free(directory);
 	if (fault)
 		batch_reader_fault(reader, "%s: %s", item->path, fault);
+	if (reader->of_lines)
+		return (struct contents){.profile = readable(reader, item->entries,
+							     reader->policy.voting.max_lines_bytes,
+							     "this database's max_lines_bytes")};
 	return (struct contents){.profile = readable(reader, item->entries,
 						     reader->policy.voting.max_consensus_bytes,
 						     "this database's max_consensus_bytes")};

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "database/consensus-tree.h"
 #include "database/path.h"
 #include "merge/voting.h"
 #include "profile/read.h"
@@ -11,14 +12,15 @@
 
 struct unpacker {
 	struct input *input;
-	char *commit; /* of the first result */
+	char *commit;	  /* of the first result */
+	char *unfinished; /* the binary whose lines have come, and whose consensus must be next */
 	struct error *error;
 };
 
 #define refuse(unpacker, ...) input_fail((unpacker)->input, (unpacker)->error, __VA_ARGS__)
 
-/* "# profiledb-job: profile|none MERGER COMMIT:BINARY". The caller frees *binary. */
-static bool read_heading(struct unpacker *unpacker, char *text, char **binary, bool *has_profile)
+/* "# profiledb-job: lines|profile|none MERGER COMMIT:BINARY". The caller frees *binary. */
+static bool read_heading(struct unpacker *unpacker, char *text, char **binary, const char **file)
 {
 	const char *words[5];
 
@@ -39,9 +41,12 @@ static bool read_heading(struct unpacker *unpacker, char *text, char **binary, b
 		unpacker->commit = xstrdup(commit);
 	if (!equal(commit, unpacker->commit))
 		return refuse(unpacker, "the results are of more than one plan");
-	*has_profile = !equal(kind, "none");
-	if (*has_profile && directory_fault(text, false))
+	*file = equal(kind, "none") ? NULL : equal(kind, "lines") ? LINES_FILE : CONSENSUS_FILE;
+	if (*file && directory_fault(text, false))
 		return refuse(unpacker, "%.300s: %s", text, directory_fault(text, false));
+	if (unpacker->unfinished && !equal(text, unpacker->unfinished))
+		return refuse(unpacker, "cut short: %.300s has only its lines",
+			      unpacker->unfinished);
 	*binary = xstrdup(text);
 	return true;
 }
@@ -69,25 +74,33 @@ static bool copy_profile(struct unpacker *unpacker, const char *file)
 
 bool unpack_results(struct input *input, const char *prefix, FILE *results, struct error *error)
 {
-	struct unpacker unpacker = {input, NULL, error};
-	size_t number = 0;
+	struct unpacker unpacker = {.input = input, .error = error};
+	size_t number = 1;
 	bool ok = true;
 
 	for (struct line line; ok && input_line(input, &line);) {
 		if (!line.length)
 			continue;
 
-		char *file = xasprintf("%s.%zu", prefix, ++number), *binary = NULL;
-		bool has_profile;
+		char *binary = NULL;
+		const char *name = NULL;
 
-		ok = read_heading(&unpacker, line.text, &binary, &has_profile) &&
-		     (!has_profile || copy_profile(&unpacker, file));
-		if (ok)
-			fprintf(results, "%s\t%s\t%s\n", has_profile ? file : "-", binary,
-				unpacker.commit);
+		ok = read_heading(&unpacker, line.text, &binary, &name);
+
+		char *file = name ? xasprintf("%s.%zu.%s", prefix, number, name) : xstrdup("-");
+
+		ok = ok && (!name || copy_profile(&unpacker, file));
+		free(unpacker.unfinished);
+		unpacker.unfinished =
+			ok && name && equal(name, LINES_FILE) ? xstrdup(binary) : NULL;
+		if (ok && !unpacker.unfinished) {
+			fprintf(results, "%s\t%s\t%s\n", file, binary, unpacker.commit);
+			number++;
+		}
 		free(binary);
 		free(file);
 	}
+	free(unpacker.unfinished);
 	free(unpacker.commit);
 	return ok && input_ok(input, error);
 }

@@ -118,7 +118,7 @@ static void rebuild(struct batch_reader *reader, bool lines)
 	FILE *stream = open_memstream(&results, &length);
 	FILE *spool = tmpfile();
 
-	rebuild_all(reader, lines, spool, prefix, stream);
+	rebuild_all(reader, lines ? REBUILD_LINES : REBUILD_BOTH, spool, prefix, stream);
 	fclose(spool);
 	fclose(stream);
 	for (char *rest = results, *line; *(line = strsep(&rest, "\n"));)

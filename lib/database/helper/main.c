@@ -47,7 +47,9 @@ static void check_files(struct batch_reader reader, char **arguments, struct err
 	if (reader.faults)
 		error_set(error, STATUS_BAD_INPUT, "%zu fault%s found%s", reader.faults,
 			  reader.faults == 1 ? "" : "s",
-			  reader.of_consensus ? " on the consensus branch" : "");
+			  reader.of_lines	? " on the lines branch"
+			  : reader.of_consensus ? " on the consensus branch"
+						: "");
 	batch_reader_finish(&reader, error);
 }
 
@@ -64,6 +66,12 @@ static void check_changes(char **arguments, struct error *error)
 static void check_consensus(char **arguments, struct error *error)
 {
 	check_files((struct batch_reader){.of_consensus = true}, arguments, error);
+}
+
+static void check_lines(char **arguments, struct error *error)
+{
+	check_files((struct batch_reader){.of_consensus = true, .of_lines = true}, arguments,
+		    error);
 }
 
 static void list(char **arguments, struct error *error)
@@ -195,6 +203,7 @@ static const struct {
 	{"check", 2, check},			 /* POLICY LISTING */
 	{"check-changes", 2, check_changes},	 /* POLICY LISTING [SUBMITTER] */
 	{"check-consensus", 2, check_consensus}, /* POLICY LISTING */
+	{"check-lines", 2, check_lines},	 /* POLICY LISTING */
 	{"copy", 1, copy},			 /* TARGET */
 	{"extract", 2, extract},		 /* POLICY LISTING */
 	{"list", 2, list},			 /* POLICY LISTING */

@@ -10,12 +10,12 @@ check_option() {
 
 faulty=
 
-# check_listing check|check-changes|check-consensus LISTING [SUBMITTER]: sets faulty if it is.
+# check_listing check|check-changes|check-consensus|check-lines LISTING [SUBMITTER]: sets faulty if it is.
 check_listing() {
 	check=$1
 	shift
-	if [ "$check" = check-consensus ]; then
-		label='Checking the consensus' total=$(wc -l <"$1")
+	if [ "$check" = check-consensus ] || [ "$check" = check-lines ]; then
+		label="Checking the ${check#check-}" total=$(wc -l <"$1")
 	else
 		label=Checking
 		total=$(grep -c '/metadata\.json$' "$1") || :
@@ -59,22 +59,39 @@ check_changes() {
 	check_listing check-changes "$tmp/listing" "$@"
 }
 
-# check_consensus OLD NEW: of what differs, or of all if OLD is empty. The limits are those that it
-# was built under, since the policy may have changed after the last run.
+# check_consensus consensus|lines OLD NEW: of what differs, or of all if OLD is empty. The limits are
+# those that it was built under, since the policy may have changed after the last run.
 check_consensus() {
-	git cat-file commit "$2" >"$tmp/last"
+	git cat-file commit "$3" >"$tmp/last"
 	origin=$(commit_of "$(recorded_commit "$tmp/last")")
 	load_policy "${origin:-$(tip submitted)}"
-	if [ -n "$1" ]; then list_changes "$1" "$2"; else git ls-tree -r -l "$2" >"$tmp/listing"; fi
-	check_listing check-consensus "$tmp/listing"
-	[ ! -s "$tmp/listing" ] || [ "$(tail -n 1 "$tmp/last")" = "Tree: $(git rev-parse "$2^{tree}")" ] ||
-		warn 'warning: the consensus was edited by hand; profiledb consensus will rebuild it'
+	if [ -n "$2" ]; then list_changes "$2" "$3"; else git ls-tree -r -l "$3" >"$tmp/listing"; fi
+	check_listing "check-$1" "$tmp/listing"
+	case $1 in
+	lines) recorded=$(sed -n 's/^Lines: //p' "$tmp/last") subject='the branch lines was' ;;
+	*) recorded=$(sed -n '$s/^Tree: //p' "$tmp/last") subject='the consensus was' ;;
+	esac
+	[ ! -s "$tmp/listing" ] || [ "$recorded" = "$(git rev-parse "$3^{tree}")" ] ||
+		warn "warning: $subject edited by hand; profiledb consensus will rebuild it"
 }
 
-# is_consensus COMMIT: the two branches have no history in common.
-is_consensus() {
-	[ -n "$consensus" ] && git merge-base "$1" "$consensus" >/dev/null &&
-		{ [ "$1" = "$consensus" ] || ! git merge-base "$1" "$submitted" >/dev/null; }
+# is_on_branch COMMIT TIP: of a branch that has no history in common with submitted.
+is_on_branch() {
+	[ -n "$2" ] && git merge-base "$1" "$2" >/dev/null &&
+		{ [ "$1" = "$2" ] || ! git merge-base "$1" "$submitted" >/dev/null; }
+}
+
+# check_on_its_branch OLD NEW: of what differs, or of all if OLD is empty.
+check_on_its_branch() {
+	if is_on_branch "$2" "$consensus"; then
+		check_consensus consensus "$1" "$2"
+	elif is_on_branch "$2" "$lines"; then
+		check_consensus lines "$1" "$2"
+	elif [ -n "$1" ]; then
+		check_changes "$1" "$2"
+	else
+		check_commit "$2"
+	fi
 }
 
 # find_commit REVISION: sets found_commit.
@@ -82,6 +99,7 @@ find_commit() {
 	case $1 in
 	'' | submitted) found_commit=$submitted ;;
 	consensus) found_commit=$consensus ;;
+	lines) found_commit=$lines ;;
 	*) found_commit=$(commit_of "$1") ;;
 	esac
 	[ -n "$found_commit" ] || refuse "$1: no such commit"
@@ -93,7 +111,7 @@ check_range() {
 	find_commit "${1%%..*}"
 	# As for git log, what only the left side has is no part of the range.
 	old=$(git merge-base "$found_commit" "$new") || old=$(empty_tree)
-	if is_consensus "$new"; then check_consensus "$old" "$new"; else check_changes "$old" "$new"; fi
+	check_on_its_branch "$old" "$new"
 }
 
 check_command() {
@@ -105,20 +123,18 @@ check_command() {
 	[ $# -le 1 ] || usage_error "one operand too many: $2"
 	open_database
 	consensus=$(tip consensus)
+	lines=$(tip lines)
 	case ${1-} in
 	'')
 		check_commit "$submitted"
-		[ -z "$consensus" ] || check_consensus '' "$consensus"
+		[ -z "$consensus" ] || check_consensus consensus '' "$consensus"
+		[ -z "$lines" ] || check_consensus lines '' "$lines"
 		;;
 	*...*) usage_error "a range is COMMIT..COMMIT, not $1" ;;
 	*..*) check_range "$1" ;;
 	*)
 		find_commit "$1"
-		if is_consensus "$found_commit"; then
-			check_consensus '' "$found_commit"
-		else
-			check_commit "$found_commit"
-		fi
+		check_on_its_branch '' "$found_commit"
 		;;
 	esac
 	stop_if_faulty

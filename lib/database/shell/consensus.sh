@@ -1,7 +1,8 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # profiledb consensus: deciding what to rebuild, and committing it. The merging is in jobs.sh.
 #
-# Each commit ends with what it was made from, so any clone can carry on from it.
+# The branches consensus and lines are built together. Each commit of either ends with what both
+# were made from, so any clone can carry on from it.
 
 jobs='' job='' rebuild_all=''
 
@@ -21,10 +22,11 @@ consensus_option() {
 	esac
 }
 
-# provenance SUBMITTED TREE: with the tree, so that a commit amended by hand is not believed.
+# provenance SUBMITTED TREE LINES-TREE: with the trees, so that a commit amended by hand is not
+# believed. Releases without the branch lines read the last four lines.
 provenance() {
-	printf 'Submitted: %s\nPolicy: %s\nMerger: %s\nTree: %s\n' \
-		"$1" "$policy_object" "$merger" "$2"
+	printf 'Lines: %s\nSubmitted: %s\nPolicy: %s\nMerger: %s\nTree: %s\n' \
+		"$3" "$1" "$policy_object" "$merger" "$2"
 }
 
 # recorded_commit FILE: the SUBMITTED of the provenance that ends it, if any does.
@@ -32,15 +34,16 @@ recorded_commit() {
 	tail -n 4 "$1" | sed -n '1s/^Submitted: //p'
 }
 
-# Sets built_from to the commit whose consensus the branch has, if this merger and policy made it.
+# Sets built_from to the commit whose consensus the branches have, if this merger and policy made it.
 find_built_from() {
 	built_from=
 	[ -n "$consensus" ] && [ -z "$rebuild_all" ] || return 0
 	git cat-file commit "$consensus" >"$tmp/last"
-	for record in "$git_dir/profiledb-unchanged" "$tmp/last"; do
+	git cat-file commit "${lines:-$consensus}" >"$tmp/last-lines"
+	for record in "$git_dir/profiledb-unchanged" "$tmp/last" "$tmp/last-lines"; do
 		[ -r "$record" ] || continue
 		candidate=$(recorded_commit "$record")
-		if [ "$(tail -n 4 "$record")" = "$(provenance "$candidate" "$old_tree")" ]; then
+		if [ "$(tail -n 5 "$record")" = "$(provenance "$candidate" "$old_tree" "$old_lines_tree")" ]; then
 			built_from=$(commit_of "$candidate")
 			[ -z "$built_from" ] || break
 		fi
@@ -74,18 +77,15 @@ list_stale() {
 # Writes the binaries to rebuild to $tmp/stale, and lists their files in $tmp/listing.
 find_stale() {
 	load_policy "$submitted"
-	if [ -n "$consensus" ]; then
-		old_tree=$(git rev-parse "$consensus^{tree}")
-	else
-		old_tree=$(empty_tree)
-	fi
+	old_tree=$(git rev-parse "${consensus:-$(empty_tree)}^{tree}")
+	old_lines_tree=$(git rev-parse "${lines:-$(empty_tree)}^{tree}")
 	find_built_from
 	git diff-tree -r "${built_from:-$(empty_tree)}" "$submitted" >"$tmp/diff"
 	prefixes 2 <"$tmp/diff" | sed '/\//!d' >"$tmp/stale"
 	list_stale
 }
 
-# The maintainers' files that linkers need go across as they are.
+# The maintainers' files that a lookup needs go across as they are.
 top_file_changes() {
 	git ls-tree -l "$submitted" aliases LICENSE >"$tmp/top"
 	[ ! -s "$tmp/top" ] || check_listing check "$tmp/top"
@@ -94,19 +94,21 @@ top_file_changes() {
 	awk '{ print $1, $3 "\t" $5 }' "$tmp/top"
 }
 
-# Sets tree, from $tmp/results.
-make_consensus_tree() {
-	top_file_changes >"$tmp/changes"
-	list_under "$old_tree" 2 "$tmp/stale" >"$tmp/outdated"
-	removals <"$tmp/outdated" >>"$tmp/changes"
-	awk -F '\t' '$1 != "-" { print "100644 " $1 "\t" $2 "/consensus.profdata" }' \
-		"$tmp/results" >>"$tmp/changes"
-	tree=$(edit_tree "${built_from:+$old_tree}" <"$tmp/changes")
+# make_branch_tree BRANCH OLD-TREE: prints the new one, from $tmp/results.
+make_branch_tree() {
+	list_under "$2" 2 "$tmp/stale" >"$tmp/outdated"
+	{
+		cat "$tmp/top-changes"
+		removals <"$tmp/outdated"
+		sed -n "/\/$1\.profdata\$/s/^/100644 /p" "$tmp/results"
+	} >"$tmp/changes"
+	edit_tree "${built_from:+$2}" <"$tmp/changes"
 }
 
+# consensus_message TITLE OLD-TREE NEW-TREE
 consensus_message() {
-	git diff-tree -r --name-status "$old_tree" "$tree" >"$tmp/diff"
-	awk "$AWK_PREFIX"'
+	git diff-tree -r --name-status "$2" "$3" >"$tmp/diff"
+	awk -v title="$1" "$AWK_PREFIX"'
 		BEGIN { verb["A"] = "add"; verb["M"] = verb["T"] = "update"; verb["D"] = "drop" }
 		{ count[verb[$1]]++; lines[NR] = verb[$1] " " prefix(2) }
 		END {
@@ -114,38 +116,50 @@ consensus_message() {
 			for (i = 1; i <= 3; i++)
 				if (verbs[i] in count)
 					summary = summary ", " verbs[i] " " count[verbs[i]]
-			print "Consensus: " (NR == 1 ? lines[1] : substr(summary, 3)) "\n"
+			print title ": " (NR == 1 ? lines[1] : NR ? substr(summary, 3) : "none yet") "\n"
 			for (i = 1; NR > 1 && i <= NR; i++)
 				print lines[i] (i == NR ? "\n" : "")
 		}' "$tmp/diff"
-	provenance "$submitted" "$tree"
+	provenance "$submitted" "$tree" "$lines_tree"
 }
 
 # With no commit to record it in, a note saves the next run from doing the same work again.
 note_unchanged() {
-	provenance "$submitted" "$tree" >"$tmp/note"
+	provenance "$submitted" "$tree" "$lines_tree" >"$tmp/note"
 	(deliver "$tmp/note" "$git_dir/profiledb-unchanged") 2>/dev/null || :
+}
+
+# commit_branch TITLE OLD OLD-TREE NEW-TREE: prints the new commit, if the branch needs one.
+commit_branch() {
+	[ "$3" != "$4" ] || [ -z "$2" ] || return 0
+	choose_identity
+	consensus_message "$1" "$3" "$4" >"$tmp/message"
+	make_commit "$4" "$2" <"$tmp/message"
 }
 
 # Sets advanced, unless another run got there first.
 commit_consensus() {
-	make_consensus_tree
+	top_file_changes >"$tmp/top-changes"
+	tree=$(make_branch_tree consensus "$old_tree")
+	lines_tree=$(make_branch_tree lines "$old_lines_tree")
+	new=$(commit_branch Consensus "$consensus" "$old_tree" "$tree")
+	new_lines=$(commit_branch 'Consensus of lines' "$lines" "$old_lines_tree" "$lines_tree")
 	advanced=yes
-	if [ "$tree" = "$old_tree" ] && [ -n "$consensus" ]; then
+	if [ -z "$new$new_lines" ]; then
 		note_unchanged
 		return
 	fi
-	choose_identity
-	consensus_message >"$tmp/message"
-	new=$(make_commit "$tree" "$consensus" <"$tmp/message")
 	lock_database
-	advance consensus "$consensus" "$new"
+	[ "$(tip consensus):$(tip lines)" = "$consensus:$lines" ] || advanced=
+	[ -z "$advanced" ] || [ -z "$new" ] || advance consensus "$consensus" "$new"
+	[ -z "$advanced" ] || [ -z "$new_lines" ] || advance lines "$lines" "$new_lines"
 	unlock_database
 }
 
 # In this order, or we might replace another run's newer consensus with one of older submissions.
 read_tips() {
 	consensus=$(tip consensus)
+	lines=$(tip lines)
 	submitted=$(tip submitted)
 }
 
@@ -154,7 +168,7 @@ build_consensus() {
 	while [ -z "$advanced" ]; do
 		read_tips
 		find_stale
-		[ "$built_from" != "$submitted" ] || break
+		[ "$built_from" != "$submitted" ] || [ -z "$lines" ] || break
 		run_jobs
 		commit_consensus
 	done

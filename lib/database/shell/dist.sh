@@ -1,11 +1,12 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # profiledb dist
 
-directory=.
+directory=. dist_branch=consensus dist_package=profiledb-data
 
 dist_option() {
 	case $1 in
 	-o | --output) take_value "$@" && directory=$value ;;
+	--lines) dist_branch=lines dist_package=profiledb-lines ;;
 	*) return 1 ;;
 	esac
 }
@@ -61,14 +62,17 @@ write_archive() {
 dist_command() {
 	no_operands "$@"
 	find_repository || open_database
-	consensus=$(tip consensus)
+	consensus=$(tip "$dist_branch")
 	if [ -z "$consensus" ] || [ -z "$(git ls-tree -d "$consensus")" ]; then
+		[ "$dist_branch" = consensus ] ||
+			refuse "$database: there are no lines yet; submit a profile that has true lines," \
+				'and run profiledb consensus'
 		refuse "$database: there is no consensus yet; run profiledb consensus"
 	fi
 	need_whole_history
 	export TZ=UTC0
 	version=$(snapshot_version)
-	name=profiledb-data-$version
+	name=$dist_package-$version
 	write_archive "$name"
 	(cd "$tmp" && sha256sum "$name.tar.gz") >"$tmp/checksum"
 	mkdir -p -- "$directory"

@@ -100,7 +100,7 @@ check_maintainer_update() {
 	! is_null "$2" || return 0
 	! is_null "$1" || set -- '' "$2" "$3"
 	case $3 in
-	refs/heads/consensus) check_consensus "$1" "$2" ;;
+	refs/heads/consensus | refs/heads/lines) check_consensus "${3##*/}" "$1" "$2" ;;
 	refs/heads/submitted) if [ -n "$1" ]; then check_changes "$1" "$2"; else check_commit "$2"; fi ;;
 	esac
 }

@@ -30,6 +30,7 @@ init_command() {
 	head=$(commit_of HEAD)
 	start_branch submitted
 	start_branch consensus
+	start_branch lines
 	# Clones check out what HEAD names.
 	if [ -z "$head" ] && [ "$(commit_of refs/heads/submitted)" ] &&
 		{ [ ! -e "$database/.git" ] || [ -z "$(git ls-tree submitted)" ]; }; then

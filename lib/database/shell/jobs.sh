@@ -1,25 +1,28 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
 # Merging binaries, here or on other hosts.
 #
-# A result is a line with a name and PACKAGE-VERSION/BINARY. The name is "-" if there is no
-# consensus, and otherwise that of a file or, once stored, of a git object.
+# A result is a line with a file and PACKAGE-VERSION/BINARY. The file is "-" if there is no
+# consensus. Otherwise its name ends in consensus.profdata, and lines.profdata may lie beside it.
 
 # merge_listing LISTING: writes the directory LISTING.merged, and prints results.
 merge_listing() {
 	{
-		stage in_database "$prof_merge" --git --policy "$tmp/policy.json" \
+		stage in_database "$prof_merge" --git --with-lines --policy "$tmp/policy.json" \
 			--output-dir "$1.merged" "$1" 2>&1 >&3 | sed 's/^prof-merge:/profiledb:/' >&2
 	} 3>&1
 }
 
-# store_results FILE: stores the files and prints the results again, with their objects.
+# store_results FILE: stores the files, and prints each one's object and path on its branch.
 store_results() {
-	awk -F '\t' '$1 != "-" { print $1 }' "$1" >"$1.files" &&
+	while IFS="$TAB" read -r file binary _; do
+		for name in consensus.profdata lines.profdata; do
+			[ "$file" = - ] || [ ! -f "${file%consensus.profdata}$name" ] ||
+				printf '%s\t%s\n' "${file%consensus.profdata}$name" "$binary/$name"
+		done
+	done <"$1" >"$1.paths" &&
+		cut -f 1 "$1.paths" >"$1.files" &&
 		git hash-object -w --no-filters --stdin-paths <"$1.files" >"$1.objects" &&
-		awk -F '\t' -v OFS='\t' '
-			FILENAME == ARGV[1] { objects[FNR] = $0; next }
-			$1 != "-" { $1 = objects[++used] }
-			{ print }' "$1.objects" "$1"
+		cut -f 2 "$1.paths" | paste "$1.objects" -
 }
 
 # Deals the binaries out, the largest first, each to the job that has the fewest bytes so far.
@@ -91,9 +94,15 @@ run_one_job() {
 	check_stages
 	lines_under 2 "$tmp/job" <"$tmp/results" >"$tmp/result"
 	IFS="$TAB" read -r file binary <"$tmp/result"
+	lines_file=${file%consensus.profdata}lines.profdata
 	if [ "$file" = - ]; then
 		printf '# profiledb-job: none %s %s:%s\n' "$merger" "$submitted" "$binary"
 	else
+		# The lines come first, so that output which is cut short cannot pass for having none.
+		if [ -f "$lines_file" ]; then
+			printf '# profiledb-job: lines %s %s:%s\n' "$merger" "$submitted" "$binary"
+			cat "$lines_file"
+		fi
 		printf '# profiledb-job: profile %s %s:%s\n' "$merger" "$submitted" "$binary"
 		cat "$file"
 	fi >"$tmp/output"
@@ -119,5 +128,5 @@ collect_jobs() {
 	[ -z "$missing" ] || refuse "$missing: no result came for it, so nothing was committed"
 	store_results "$tmp/matched" >"$tmp/results"
 	commit_consensus
-	[ -n "$advanced" ] || fail 'the consensus branch moved meanwhile; start again'
+	[ -n "$advanced" ] || fail 'the consensus or lines branch moved meanwhile; start again'
 }

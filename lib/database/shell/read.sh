@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
-# Reading a commit of either branch.
+# Reading a commit of any of the branches.
 
 # load_policy [COMMIT]: writes $tmp/policy.json, and sets policy_object.
 load_policy() {
