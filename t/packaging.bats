@@ -15,10 +15,13 @@ setup_file() {
 	for name in shapes-1.0/app shapes-1.0/libshape.so.1; do
 		profiledb -C db submit --as $name plain/$name/consensus.profdata >/dev/null
 	done
+	printf 'main:5:1\n 1: 5\n' | prof-meta --set offsets=lines |
+		profiledb -C db submit --as other-1/app >/dev/null
 	profiledb -C db consensus >/dev/null
+	LINES_SNAPSHOT=$(realpath "$(profiledb -C db dist --lines -o "$PWD")")
 	SNAPSHOT=$(realpath "$(profiledb -C db dist -o "$PWD")")
 	tar xf "$SNAPSHOT"
-	export SNAPSHOT PROFILES=${SNAPSHOT%.tar.gz}
+	export SNAPSHOT LINES_SNAPSHOT PROFILES=${SNAPSHOT%.tar.gz}
 }
 
 # debian_package VERSION RULES-TEXT: the test program, as a source package in this directory.
@@ -175,6 +178,23 @@ PROFILEDB_OPTIONS = --profile-strict'
 	rpm2archive - <rpm/RPMS/noarch/"profiledb-data-$version"-1*.noarch.rpm | tar xz
 	diff -r -x LICENSE "$PROFILES" usr/share/profiledb/db
 	cmp "$PROFILES/LICENSE" usr/share/licenses/profiledb-data*/LICENSE
+}
+
+@test "a snapshot of lines becomes a Debian and an RPM package, beside the other" {
+	need dh dpkg-buildpackage rpm2archive
+	tar xf "$LINES_SNAPSHOT"
+	version=$(cat profiledb-lines-*/version)
+	rpm_build -bb --define "_sourcedir ${LINES_SNAPSHOT%/*}" --define "snapshot $version" \
+		"$PACKAGING/profiledb-lines.spec"
+	rpm2archive - <rpm/RPMS/noarch/"profiledb-lines-$version"-1*.noarch.rpm | tar xz
+	cd "profiledb-lines-$version"
+	diff -r -x LICENSE . ../usr/share/profiledb/lines
+	cp -R "$PACKAGING/debian-lines" debian
+	debian/rules prepare
+	dpkg-buildpackage -b --no-sign --no-pre-clean --no-check-builddeps
+	dpkg-deb -x "../profiledb-lines_$version-1_all.deb" ../root
+	diff -r ../usr/share/profiledb ../root/usr/share/profiledb
+	[ -s ../root/usr/share/profiledb/lines/other-1/app/lines.profdata ]
 }
 
 # library_is_packaged LIBDIR: by the trees in ./tools, ./library and ./development.
