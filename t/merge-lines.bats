@@ -47,7 +47,7 @@ crowd() {
 	profile >gcc <<-'END'
 		main:90:10
 		 0: 0 never:0
-		 1: 10 _ZN1AC2Ev:1
+		 1: 10 _ZN1AC2Ev:2
 		 3.2: 20 work.isra.0:20
 		 3.5: 5
 		 65535: 0 _ZN1AC2Ev:1
@@ -166,7 +166,7 @@ crowd() {
 	grep -q ^junk30000: result
 	# It claims exact counts and coverage, where the others have a few samples of time.
 	crowd samples=20 lines=null complete=false | prof-merge --lines - false >result
-	[ $(($(count f 0) + $(count f 2))) -gt 490000000 ]
+	[ $(($(count f 0) + $(count f 2))) -gt 870000000 ]
 	[ "$(prof-meta --get samples result)" = 300 ]
 	run -1 grep -E 'coverage|: 0$' result
 }
@@ -205,6 +205,52 @@ crowd() {
 	[ "$(wc -c <result)" -le 2000 ]
 	[ "$(count f200 1)" -gt 0 ]
 	run -1 grep coverage result
+}
+
+@test "the pieces of a recording are one input, and one that comes twice counts once" {
+	plain f 1:1 2:10 3:0 4:0 | profile recording='"ab"' piece=1 samples=100 >first
+	plain f 1:1 2:1 3:50 4:0 | profile recording='"ab"' piece=2 samples=300 >second
+	plain f 0:2 1:2 2:11 3:50 4:0 | sed 1s/1$/2/ | profile samples=400 >whole
+	plain g 1:9 | profile samples=500 >other
+	prof-merge --lines whole other >result
+	prof-merge --lines second other first second | cmp - result
+	prof-merge --lines --vote first second other | cmp - result
+}
+
+@test "clang finds a function's counts whether or not it inlines it, and adds none twice" {
+	need clang-22
+	cat >a.c <<-'END'
+		void often(void), never(void);
+		ATTRIBUTE void callee(int n)
+		{
+			if (n)
+				often();
+			else
+				never();
+		}
+		void caller(int n)
+		{
+			callee(n);
+		}
+	END
+	printf '%s\n' caller:0:100 ' 2: callee:0' '  2: 100' '  3: 100' '  5: 0' | profile |
+		prof-merge --lines >result
+	for attribute in '' '__attribute__((noinline))'; do
+		clang-22 -O2 -fprofile-sample-use=result \
+			-mllvm -no-discriminators -DATTRIBUTE="$attribute" -S -emit-llvm a.c
+		# Every branch goes one way, and each function is entered as often as the profile says.
+		grep -E '"branch_weights", i32 [0-9]+, i32' a.ll >weights
+		run -1 grep -vE 'i32 [01], i32 [0-9]{9}|i32 [0-9]{9}, i32 [01]}' weights
+		[ "$(grep -o 'function_entry_count", i64 [0-9]*' a.ll | sed 's/.* //; s/.$//' | uniq)" = \
+			$(($(count callee 0) / 10)) ]
+	done
+	# A context that is not hot would make its call cold.
+	printf '%s\n' caller:0:100 ' 2: callee:0' '  2: 100' busy:0:1 ' 1: 9000000' ' 2: step:0' \
+		'  1: 9000000' | profile | prof-merge --lines >result
+	grep -q ': callee:' result
+	prof-cc --convert clang-22 result >converted
+	[ "$(grep -Eo ': [a-z]+:|!Attributes: 4' converted | xargs)" = ': step: !Attributes: 4' ]
+	grep -q ^callee: converted
 }
 
 @test "neither the order of the inputs nor that of their lines matters" {

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/pair-map.h"
 #include "compile/gcc-autofdo.h"
+#include "compile/hot-contexts.h"
 #include "profile/symbol.h"
 #include "profile/write.h"
 
@@ -126,7 +127,12 @@ static frame_id place_frame(struct profile *sum, const struct frame *frame, fram
 		/* A part that was inlined back has the lines of its function. */
 		if (is_part(symbol) && name == sum->frames[parent].name)
 			return parent;
-		return profile_inlined(sum, parent, (struct location){frame->site.offset, 0}, name);
+
+		const frame_id context = profile_inlined(
+			sum, parent, (struct location){frame->site.offset, 0}, name);
+
+		sum->frames[context].attributes |= frame->attributes & ATTRIBUTE_DUPLICATED;
+		return context;
 	}
 
 	const frame_id place = profile_frame(sum, name);
@@ -311,7 +317,12 @@ void line_counts_write(struct line_counts *counts, FILE *stream)
 		fill_missing_lines(sum);
 	add_up_totals(sum);
 	if (dialect->family == FAMILY_CLANG) {
-		profile_write(sum, stream);
+		struct profile hot;
+
+		profile_init(&hot, sum->names);
+		hot_contexts_copy(&hot, sum);
+		profile_write(&hot, stream);
+		profile_release(&hot);
 		return;
 	}
 	raise_heads(sum);

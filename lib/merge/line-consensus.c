@@ -14,12 +14,6 @@ enum {
 	LEAST_COUNT = 2,
 	/* A line is rare if the busiest of its function runs this many times as often. */
 	RARE_RATIO = 64,
-	/*
-	 * LLVM's ContextDuplicatedIntoBase. It keeps clang from adding a context to its function
-	 * once more where it does not inline it, and from counting it twice in its threshold of
-	 * heat.
-	 */
-	ATTRIBUTE_DUPLICATED = 4,
 	LONGEST_KEPT_VALUE = 1024,
 	ENVELOPE_BYTES = 256, /* the header's lines that do not come from the votes, and the end */
 };
@@ -221,6 +215,8 @@ bool line_consensus_make(struct profile *result, struct line_votes *lines,
 {
 	struct selection selection = {.table = &lines->table};
 
+	if (!line_votes_join_pieces(lines, error))
+		return false;
 	if (limits)
 		voting_settle_weights(&lines->votes, limits);
 	if (!lines->votes.count)

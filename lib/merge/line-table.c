@@ -46,6 +46,7 @@ struct line_reader {
 	size_t line_count, line_capacity;
 	struct map line_index;
 	struct by_name stems;
+	struct by_name only_inlined; /* the edges to these say only that they were seen */
 };
 
 static bool key_is(const struct meta *meta, const char *key, const char *json)
@@ -155,6 +156,8 @@ static void name_frame(struct line_reader *reader, frame_id id)
 	struct input_frame *frame = &reader->frames[id];
 
 	frame->name = NONE;
+	if (from->facts.inlined)
+		by_name_set(&reader->only_inlined, from->name, id);
 	if (from->facts.inlined || from->has_checksum || *text == '[' ||
 	    from->site.offset > UINT16_MAX || (parent && parent->name == NONE))
 		return;
@@ -210,6 +213,7 @@ static bool is_of_line(const struct line_reader *reader, const struct record *re
 static bool is_counted_call(const struct line_reader *reader, const struct record *record)
 {
 	return record->kind == RECORD_CALL && record->count > SEEN &&
+	       by_name_get(&reader->only_inlined, record->target) == NONE &&
 	       !names_part(names_text(reader->profile->names, record->target));
 }
 
@@ -394,4 +398,5 @@ void line_table_add_profile(struct line_table *table, const struct profile *prof
 	free(reader.lines);
 	map_release(&reader.line_index);
 	by_name_release(&reader.stems);
+	by_name_release(&reader.only_inlined);
 }

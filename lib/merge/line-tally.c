@@ -19,7 +19,7 @@ enum {
 	LEAST_ALLOWANCE_BYTES = 256 << 10,
 };
 
-/* A vote's size or evidence. */
+/* A vote's size, say or evidence. */
 struct claim {
 	uint64_t amount, weight;
 };
@@ -40,16 +40,9 @@ struct counter {
 	struct frame_lines *frames; /* by item */
 };
 
-static uint64_t evidence_of(const struct vote *vote)
-{
-	uint64_t samples;
-
-	return meta_samples(&vote->meta, &samples) ? samples : EVIDENCE_EXACT;
-}
-
 static uint64_t say_of(const struct vote *vote, uint64_t most)
 {
-	const uint64_t say = evidence_say(evidence_of(vote)) *
+	const uint64_t say = evidence_say(line_vote_evidence(vote)) *
 			     (has_line_counts(&vote->meta) ? COUNTS_OVER_COSTS : 1);
 
 	return say < most ? say : most;
@@ -62,25 +55,6 @@ static uint128 total_say(const struct votes *votes, uint64_t most)
 	for (const struct vote *at = votes->items; at < votes->items + votes->count; at++)
 		total = uint128_add(total, uint128_product(at->weight, say_of(at, most)));
 	return total;
-}
-
-/* Evidence is only a claim. Lowering the cap lowers the mean too, so the cap is searched for. */
-static void cap_says(struct counter *counter)
-{
-	uint64_t low = 1, high = EVIDENCE_CAP * COUNTS_OVER_COSTS;
-
-	while (low < high) {
-		const uint64_t cap = (low + high + 1) / 2;
-		const uint64_t mean = count_divide(total_say(counter->votes, cap),
-						   uint128_of(counter->tally->weight));
-
-		if (cap <= MOST_TIMES_MEAN_SAY * mean)
-			low = cap;
-		else
-			high = cap - 1;
-	}
-	counter->most_say = low;
-	counter->total_say = total_say(counter->votes, low);
 }
 
 /* Returns the size of the vote. */
@@ -124,13 +98,41 @@ static uint64_t credible_amount(const struct counter *counter, struct claim *cla
 	return claims->amount;
 }
 
+/*
+ * Evidence is only a claim, so no vote gets more say than more than a minority has, or than a few
+ * times the mean. Lowering the cap lowers the mean too, so the cap is searched for.
+ */
+static void cap_says(struct counter *counter, struct claim *claims)
+{
+	const struct vote *votes = counter->votes->items;
+
+	for (size_t i = 0; i < counter->votes->count; i++)
+		claims[i] = (struct claim){say_of(&votes[i], UINT64_MAX), votes[i].weight};
+
+	uint64_t low = 1, high = credible_amount(counter, claims);
+
+	while (low < high) {
+		const uint64_t cap = (low + high + 1) / 2;
+		const uint64_t mean = count_divide(total_say(counter->votes, cap),
+						   uint128_of(counter->tally->weight));
+
+		if (cap <= MOST_TIMES_MEAN_SAY * mean)
+			low = cap;
+		else
+			high = cap - 1;
+	}
+	counter->most_say = low;
+	counter->total_say = total_say(counter->votes, low);
+}
+
 /* A minority's claim must not pass a poor result off as a good one. */
 static void add_evidence(struct counter *counter, struct claim *claims)
 {
 	const struct votes *votes = counter->votes;
 
 	for (size_t i = 0; i < votes->count; i++)
-		claims[i] = (struct claim){evidence_of(&votes->items[i]), votes->items[i].weight};
+		claims[i] = (struct claim){line_vote_evidence(&votes->items[i]),
+					   votes->items[i].weight};
 
 	const uint64_t credible = credible_amount(counter, claims);
 
@@ -146,7 +148,7 @@ static uint64_t share_of(const struct counter *counter, const struct vote *vote)
 {
 	const uint64_t say = vote->weight * say_of(vote, counter->most_say);
 
-	return evidence_of(vote)
+	return line_vote_evidence(vote)
 		       ? count_divide(uint128_product(say, TALLY_TOTAL), counter->total_say)
 		       : 1;
 }
@@ -257,8 +259,8 @@ bool line_tally_count(struct line_tally *tally, struct line_votes *lines, struct
 		claims[i] = (struct claim){add_knowledge(&counter, &votes->items[i]),
 					   votes->items[i].weight};
 	if (ok) {
-		cap_says(&counter);
 		counter.allowance = LEAST_ALLOWANCE_BYTES + 2 * credible_amount(&counter, claims);
+		cap_says(&counter, claims);
 		add_evidence(&counter, claims);
 	}
 	for (const struct vote *at = votes->items;

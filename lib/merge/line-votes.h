@@ -14,8 +14,12 @@ struct line_votes {
 void line_votes_init(struct line_votes *lines, struct names *names, FILE *spool);
 /* Passes over a profile that has no true lines, or no weight. */
 bool line_votes_add(struct line_votes *lines, const struct profile *profile, struct error *error);
+/* Makes one vote of the pieces of each recording. */
+bool line_votes_join_pieces(struct line_votes *lines, struct error *error);
 /* Makes a vote's counts those of the table. */
 bool line_votes_load(struct line_votes *lines, const struct vote *vote, struct error *error);
 void line_votes_release(struct line_votes *lines);
+
+uint64_t line_vote_evidence(const struct vote *vote);
 
 #endif

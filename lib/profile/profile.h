@@ -38,6 +38,14 @@ struct location {
 
 #define NO_LOCATION ((struct location){0, 0})
 
+/*
+ * LLVM's ContextDuplicatedIntoBase: an inlined frame's counts are in its function's too. clang then
+ * neither adds them again where it does not inline it, nor counts them twice in what is hot.
+ */
+enum {
+	ATTRIBUTE_DUPLICATED = 4
+};
+
 /* A function, or one inlined copy of a function. */
 struct frame {
 	name_id name;
