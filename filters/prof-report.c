@@ -4,6 +4,7 @@
 #include "binary/debuginfo.h"
 #include "cli/cli.h"
 #include "profile/read.h"
+#include "report/baseline.h"
 #include "report/compare.h"
 #include "report/layout-check.h"
 #include "report/summary.h"
@@ -17,6 +18,7 @@ enum {
 
 enum {
 	OPTION_SVG = CLI_LONG_ONLY,
+	OPTION_BASELINE,
 	OPTION_THRESHOLD,
 	OPTION_PAGE_SIZE
 };
@@ -25,6 +27,8 @@ static const struct cli_option option_table[] = {
 	{'f', "function", "NAME", "show one function, its callers and its callees"},
 	{'c', "compare", "PROFILE", "show how alike the two profiles are"},
 	{'l', "layout", "ELF", "check that the binary is ordered; exit 1 if it is not"},
+	{OPTION_BASELINE, "baseline", "ELF",
+	 "with --layout: compare pages instead; exit 1 if this one touches fewer"},
 	{OPTION_SVG, "svg", "FILE", "with --layout: draw a map of its pages"},
 	{OPTION_THRESHOLD, "threshold", "PERCENT", "with --layout: how much must be in order (90)"},
 	{OPTION_PAGE_SIZE, "page-size", "BYTES", "with --layout: the size of a page (4096)"},
@@ -37,8 +41,9 @@ static const struct cli_option option_table[] = {
 
 static const struct cli cli = {
 	.name = "prof-report",
-	.usage =
-		"[--function NAME | --compare PROFILE | --layout ELF [--svg FILE]] [--json] [FILE]",
+	.usage = "[--function NAME | --compare PROFILE | --layout ELF [--svg FILE | --baseline "
+		 "ELF]] "
+		 "[--json] [FILE]",
 	.summary = "Show what is in a profile, how it differs from another, or whether a binary "
 		   "follows it.",
 	.options = option_table,
@@ -47,7 +52,7 @@ static const struct cli cli = {
 struct options {
 	int mode;	     /* the key of the option that chose it, or 0 */
 	const char *subject; /* that option's argument */
-	const char *input, *output;
+	const char *input, *output, *baseline;
 	struct layout_options layout;
 };
 
@@ -65,7 +70,7 @@ static void parse_layout_option(struct layout_options *options, int key)
 
 static void parse_options(struct options *options, struct table *table, int argc, char **argv)
 {
-	bool needs_layout = false;
+	bool needs_layout = false, checks_order = false, has_baseline = false;
 
 	for (int key; (key = cli_next(&cli, argc, argv)) != -1;) {
 		switch (key) {
@@ -91,13 +96,21 @@ static void parse_options(struct options *options, struct table *table, int argc
 		case 'o':
 			options->output = optarg;
 			break;
+		case OPTION_BASELINE:
+			options->baseline = optarg;
+			has_baseline = true;
+			break;
 		default:
+			checks_order |= key != OPTION_PAGE_SIZE;
 			parse_layout_option(&options->layout, key);
 			needs_layout = true;
 		}
 	}
 	if (needs_layout && options->mode != 'l')
 		cli_usage_error(&cli, "--svg, --threshold and --page-size go with --layout");
+	if (has_baseline && (options->mode != 'l' || checks_order))
+		cli_usage_error(&cli,
+				"--baseline goes with --layout, and without --svg or --threshold");
 	if (options->layout.svg && output_is_standard(options->layout.svg) &&
 	    output_is_standard(options->output))
 		cli_usage_error(&cli, "only one of the map and the report can be standard output");
@@ -121,6 +134,25 @@ static void check_layout(struct table *table, const struct profile *profile,
 	    table_save(table, options->output, error) && cause)
 		error_set(error, STATUS_BAD_INPUT, "%s is not ordered; likely cause: %s",
 			  binary.path, cause->explanation);
+	binary_release(&binary);
+}
+
+static void compare_layouts(struct table *table, const struct profile *profile,
+			    const struct options *options, struct error *error)
+{
+	struct binary binary, baseline;
+	bool worse;
+
+	if (!binary_open_with_symbols(&binary, options->subject, error))
+		return;
+	if (binary_open_with_symbols(&baseline, options->baseline, error)) {
+		if (baseline_compare(table, profile, &binary, &baseline, options->layout.page_size,
+				     &worse, error) &&
+		    table_save(table, options->output, error) && worse)
+			error_set(error, STATUS_BAD_INPUT, "%s touches more pages than %s",
+				  binary.path, baseline.path);
+		binary_release(&baseline);
+	}
 	binary_release(&binary);
 }
 
@@ -171,8 +203,14 @@ int main(int argc, char **argv)
 
 	parse_options(&options, &table, argc, argv);
 	profile_init(&profile, &names);
-	if (profile_load(&profile, options.input, &error))
-		(options.mode == 'l' ? check_layout : show)(&table, &profile, &options, &error);
+	if (profile_load(&profile, options.input, &error)) {
+		if (options.baseline)
+			compare_layouts(&table, &profile, &options, &error);
+		else if (options.mode == 'l')
+			check_layout(&table, &profile, &options, &error);
+		else
+			show(&table, &profile, &options, &error);
+	}
 	table_release(&table);
 	profile_release(&profile);
 	names_release(&names);

@@ -310,3 +310,26 @@ says() {
 	refuses 2 'can be standard input' prof-report --compare -
 	refuses 3 /dev/full prof-report --layout "$FIXTURES/unordered" --svg /dev/full "$FIXTURES/plain.profdata"
 }
+
+@test "a baseline is compared by pages, with a profile that need not have ordered either binary" {
+	link_ordered bfd "$FIXTURES/plain.profdata" "$FIXTURES/scattered.o"
+	judged 0 program "$FIXTURES/plain.profdata"
+	says '.layout.caution | test("flatters.*--baseline")' true
+	printf 'used%d:1:1\n' 29 27 25 23 21 19 17 >other.profdata
+	judged 1 "$FIXTURES/unordered" other.profdata
+	before=$(json '.pages[2].touched' report)
+	judged 1 program other.profdata
+	after=$(json '.pages[2].touched' report)
+	judged 0 program other.profdata --baseline "$FIXTURES/unordered"
+	says '[.pages[2].baseline, .pages[2].touched, .prediction.verdict]' "[$before,$after,\"better\"]"
+	judged 1 "$FIXTURES/unordered" other.profdata --baseline program
+	says .prediction.verdict worse
+	run -0 prof-report --layout program --baseline program other.profdata
+	[[ $output =~ verdict\ +no\ difference.*flatters ]]
+
+	echo 'int main(void) { return 0; }' | cc -o stranger -xc -
+	refuses 1 'stranger has only 0 of the 7' prof-report --layout program --baseline stranger other.profdata
+	refuses 1 'no function ran' prof-report --layout program --baseline program <(elf2prof program)
+	refuses 2 'goes with --layout' prof-report --baseline program other.profdata
+	refuses 2 'without --svg' prof-report --layout program --baseline program --svg map other.profdata
+}

@@ -87,8 +87,6 @@ static void report_match(struct table *table, const struct layout_check *check)
 
 static void report_pages(struct table *table, const struct pages *pages)
 {
-	static const char *const words[NEED_NO_RUN] = {"every run", "half or more", "any run"};
-
 	table_begin_rows(table, "pages", "Pages touched, against the fewest possible");
 	if (!pages_footprint(pages, NEED_ANY_RUN).bytes)
 		return;
@@ -96,7 +94,7 @@ static void report_pages(struct table *table, const struct pages *pages)
 		const struct footprint used = pages_footprint(pages, need);
 
 		table_begin_row(table);
-		table_add_fact(table, "runs", "needed by", AS_TEXT(words[need]));
+		table_add_fact(table, "runs", "needed by", AS_TEXT(need_words(need)));
 		table_add_fact(table, "bytes", "code", AS_BYTES(used.bytes));
 		table_add_fact(table, "touched", "touched", AS_COUNT(used.touched));
 		table_add_fact(table, "fewest", "fewest", AS_COUNT(used.fewest));
@@ -147,6 +145,10 @@ static void report_layout(struct table *table, const struct layout_check *check)
 	table_add_fact(table, "pages", "pages of code",
 		       AS_COUNT(pages_footprint(&check->pages, NEED_NO_RUN).touched));
 	table_add_fact(table, "page_size", "page size", AS_BYTES(check->pages.size));
+	table_add_fact(table, "caution", "caution",
+		       AS_TEXT(cause ? NULL
+				     : "a profile flatters a binary that it ordered; for the gain, "
+				       "use --baseline and one that had no part"));
 }
 
 static bool save_map(const struct layout_check *check, const char *path, struct error *error)

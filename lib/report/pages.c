@@ -9,6 +9,13 @@ static enum need need_of(uint32_t ran)
 	return ran ? NEED_ANY_RUN : NEED_NO_RUN;
 }
 
+const char *need_words(enum need need)
+{
+	static const char *const words[NEED_NO_RUN] = {"every run", "half or more", "any run"};
+
+	return words[need];
+}
+
 struct extent pages_extent(const struct pages *pages, size_t function)
 {
 	const struct symbol *symbol = &pages->placement->binary->functions[function];

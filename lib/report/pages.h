@@ -29,6 +29,9 @@ struct footprint {
 	uint64_t bytes, touched, fewest;
 };
 
+/* "every run" and so on, for any need but NEED_NO_RUN. */
+const char *need_words(enum need need);
+
 struct extent pages_extent(const struct pages *pages, size_t function);
 /* The footprint of the functions with this need or a greater; NEED_NO_RUN takes in all code. */
 struct footprint pages_footprint(const struct pages *pages, enum need need);
