@@ -16,6 +16,8 @@ set -eu
 . lib/database/shell/jobs.sh
 . lib/database/shell/expire.sh
 . lib/database/shell/dist.sh
+. lib/database/shell/ages.sh
+. lib/database/shell/status.sh
 
 help() {
 	cat <<-'END'
@@ -26,6 +28,7 @@ help() {
 		  submit [--as PACKAGE-VERSION[/BINARY]] [--submitter NAME] [--skip-duplicates]
 		         [--dry-run] [--push REMOTE | --patch FILE | --bundle FILE] [FILE...]
 		  list [PACKAGE[-VERSION][/BINARY]...]
+		  status [--json] [--against COMMIT] [PACKAGE[-VERSION][/BINARY]...]
 		  check [--pre-receive | COMMIT | COMMIT..COMMIT]
 		  resolve [--debug-dir DIR] [--dry-run]
 		  consensus [-j JOBS] [--all] [--plan | --job JOB | --collect]
@@ -55,7 +58,7 @@ while [ $# -gt 0 ] && [ "${1#-}" != "$1" ]; do
 done
 [ $# -gt 0 ] || usage_error 'no command given'
 case $1 in
-init | submit | list | check | resolve | consensus | expire | dist)
+init | submit | list | status | check | resolve | consensus | expire | dist)
 	start
 	run_command "$@"
 	;;

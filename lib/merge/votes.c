@@ -101,6 +101,18 @@ bool votes_add(struct votes *votes, const struct profile *profile, struct error 
 	return spool(votes, graph, error);
 }
 
+void votes_add_copy(struct votes *votes, const struct votes *from, size_t place)
+{
+	struct vote vote = from->items[place];
+
+	vote.meta = (struct meta){0};
+	meta_update(&vote.meta, &from->items[place].meta);
+	vote.json = xstrdup(vote.json);
+	votes->spooled = from->spooled;
+	GROW(votes->items, votes->capacity, votes->count + 1);
+	votes->items[votes->count++] = vote;
+}
+
 const struct graph *votes_load(struct votes *votes, const struct vote *vote, struct error *error)
 {
 	struct graph *graph = &votes->loaded;

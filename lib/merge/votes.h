@@ -40,6 +40,8 @@ struct votes {
 void votes_init(struct votes *votes, struct names *names, FILE *spool);
 /* The weight and the submitter come from the profile's header. */
 bool votes_add(struct votes *votes, const struct profile *profile, struct error *error);
+/* Adds one of another collection's votes. The two share a spool, and the other has had its last. */
+void votes_add_copy(struct votes *votes, const struct votes *from, size_t place);
 /* A vote's graph, with only its nodes and edges. It lasts until the next call. */
 const struct graph *votes_load(struct votes *votes, const struct vote *vote, struct error *error);
 void votes_release(struct votes *votes);

@@ -56,6 +56,9 @@ static json_t *value_to_json(struct value value)
 	case VALUE_SHARE:
 	case VALUE_RATIO:
 		return json_real(round(value.number * 1e6) / 1e6);
+	case VALUE_DAYS:
+		return json_pack("{sosb}", "days", value_to_json(AS_COUNT(value.count)), "exact",
+				 value.whole != 0);
 	case VALUE_PART:
 		return json_pack("{sososo}", "count", value_to_json(AS_COUNT(value.count)), "of",
 				 value_to_json(AS_COUNT(value.whole)), "share",
@@ -102,6 +105,10 @@ static char *value_to_text(const struct table *table, struct value value)
 		return xstrdup(label_share(value.number).text);
 	case VALUE_RATIO:
 		return xasprintf("%.2f", value.number);
+	case VALUE_DAYS:
+		return xasprintf("%s%s day%s", label_count(value.count).text,
+				 value.whole ? "" : "+",
+				 value.count == 1 && value.whole ? "" : "s");
 	case VALUE_PART:
 		return part_to_text(value.count, value.whole);
 	case VALUE_FLAG:
@@ -208,20 +215,43 @@ void table_add_fact(struct table *table, const char *key, const char *words, str
 	}
 }
 
+void table_add_list(struct table *table, const char *key, const char *words,
+		    const struct string_list *list)
+{
+	json_t *array = json_array();
+	struct buffer text = {0};
+
+	for (size_t i = 0; i < list->count; i++) {
+		json_array_append_new(array, value_to_json(AS_TEXT(list->items[i])));
+		buffer_printf(&text, "%s%s", i ? ", " : "", list->items[i]);
+	}
+	if (table->as_json)
+		json_object_set(table->facts, key, array);
+	else
+		table_add_fact(table, key, words, AS_TEXT(text.text));
+	buffer_release(&text);
+	json_decref(array);
+}
+
+void table_write(struct table *table, FILE *stream)
+{
+	end_section(table);
+	if (table->as_json) {
+		json_dumpf(table->document, stream,
+			   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+		fputc('\n', stream);
+	} else if (table->text.length) {
+		fputs(table->text.text, stream);
+	}
+}
+
 bool table_save(struct table *table, const char *path, struct error *error)
 {
 	struct output output;
 
-	end_section(table);
 	if (!output_open(&output, path, error))
 		return false;
-	if (table->as_json) {
-		json_dumpf(table->document, output.stream,
-			   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-		fputc('\n', output.stream);
-	} else {
-		fputs(table->text.text, output.stream);
-	}
+	table_write(table, output.stream);
 	return output_commit(&output, error);
 }
 

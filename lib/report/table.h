@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/buffer.h"
 #include "base/string-list.h"
@@ -17,6 +18,7 @@ enum value_kind {
 	VALUE_BYTES,
 	VALUE_SHARE,
 	VALUE_RATIO,
+	VALUE_DAYS, /* "3 days" or "3+ days", or {"days": 3, "exact": false} */
 	VALUE_PART, /* "3 of 4 (75.0%)", or {"count": 3, "of": 4, "share": 0.75} */
 	VALUE_FLAG,
 	VALUE_TEXT,
@@ -35,6 +37,7 @@ struct value {
 #define UNKNOWN ((struct value){.kind = VALUE_UNKNOWN})
 #define AS_COUNT(n) ((struct value){.kind = VALUE_COUNT, .count = (n)})
 #define AS_BYTES(n) ((struct value){.kind = VALUE_BYTES, .count = (n)})
+#define AS_DAYS(n, exact) ((struct value){.kind = VALUE_DAYS, .count = (n), .whole = (exact)})
 #define AS_PART(n, all) ((struct value){.kind = VALUE_PART, .count = (n), .whole = (all)})
 #define AS_FLAG(truth) ((struct value){.kind = VALUE_FLAG, .count = (truth)})
 #define AS_FUNCTION(symbol) ((struct value){.kind = VALUE_FUNCTION, .text = (symbol)})
@@ -66,7 +69,11 @@ void table_begin_rows(struct table *table, const char *key, const char *title);
 /* Starts a row. Every row must get the same facts, whose words head the columns. */
 void table_begin_row(struct table *table);
 void table_add_fact(struct table *table, const char *key, const char *words, struct value value);
+/* Texts with commas between, or an array. */
+void table_add_list(struct table *table, const char *key, const char *words,
+		    const struct string_list *list);
 
+void table_write(struct table *table, FILE *stream);
 /* To a path as output_open takes it. */
 bool table_save(struct table *table, const char *path, struct error *error);
 void table_release(struct table *table);

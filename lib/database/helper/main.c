@@ -6,14 +6,18 @@
 #include "base/alloc.h"
 #include "base/limits.h"
 #include "base/output.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "database/check.h"
 #include "database/prepare.h"
+#include "database/rebuild.h"
 #include "database/series.h"
 #include "database/submission.h"
 #include "database/unpack.h"
 #include "profile/write.h"
+#include "report/database-status.h"
+#include "report/regression.h"
 
 /* Messages name it as the database does. */
 static bool load_policy(struct policy *policy, const char *path, struct error *error)
@@ -81,6 +85,60 @@ static void list(char **arguments, struct error *error)
 	if (open_reader(&reader, arguments))
 		check_and_list_items(&reader, stdout);
 	batch_reader_finish(&reader, error);
+}
+
+static void write_regressions(struct submission_set *set, const struct annotations *changes,
+			      bool as_json, FILE *stream)
+{
+	struct table table = {.as_json = as_json};
+	struct string_list worse = {0};
+	struct buffer names = {0};
+
+	regression_check(&table, set, changes, &worse);
+	if (!set->reader->error.status)
+		table_write(&table, stream);
+	for (size_t i = 0; i < worse.count; i++)
+		buffer_printf(&names, "%s%s", i ? ", " : "", worse.items[i]);
+	if (worse.count && !set->reader->error.status)
+		error_set(&set->reader->error, STATUS_BAD_INPUT,
+			  "clearly worse than under the earlier consensus: %s", names.text);
+	buffer_release(&names);
+	string_list_release(&worse);
+	table_release(&table);
+}
+
+/* The arguments are POLICY LISTING ANNOTATIONS json|text. */
+static void report(void (*write_report)(struct submission_set *, const struct annotations *, bool,
+					FILE *),
+		   char **arguments, struct error *error)
+{
+	struct annotations annotations = {0};
+	struct batch_reader reader = {0};
+	struct submission_set set;
+	struct policy policy;
+	FILE *spool = temporary_file(error);
+
+	if (spool && load_policy(&policy, arguments[0], error) &&
+	    annotations_read(&annotations, arguments[2], error) &&
+	    rebuild_open(&reader, arguments[1], &policy)) {
+		submission_set_init(&set, &reader, spool);
+		write_report(&set, &annotations, equal(arguments[3], "json"), stdout);
+		submission_set_release(&set);
+	}
+	if (spool)
+		fclose(spool);
+	annotations_release(&annotations);
+	batch_reader_finish(&reader, error);
+}
+
+static void status(char **arguments, struct error *error)
+{
+	report(database_status_write, arguments, error);
+}
+
+static void regressions(char **arguments, struct error *error)
+{
+	report(write_regressions, arguments, error);
 }
 
 static void unpack(char **arguments, struct error *error)
@@ -210,7 +268,9 @@ static const struct {
 	{"lock", 0, lock},			 /* of standard input */
 	{"prepare", 5, prepare},		 /* POLICY DIRECTORY AS SUBMITTER FILE... */
 	{"prepare-again", 3, prepare_again},	 /* POLICY DIRECTORY AS */
+	{"regressions", 4, regressions},	 /* POLICY LISTING CHANGES FORMAT */
 	{"settings", 1, settings},		 /* POLICY */
+	{"status", 4, status},			 /* POLICY LISTING AGES FORMAT */
 	{"synonyms", 0, synonyms},		 /* of standard input */
 	{"unpack", 1, unpack},			 /* PREFIX */
 	{"version", 0, version},

@@ -70,7 +70,7 @@ fail() {
 
 usage_error() {
 	warn "$@"
-	echo 'usage: profiledb [-C DIR] init|submit|list|check|resolve|consensus|expire|dist' \
+	echo 'usage: profiledb [-C DIR] init|submit|list|status|check|resolve|consensus|expire|dist' \
 		'[ARGUMENT...]' >&2
 	exit "$BAD_USAGE"
 }

@@ -50,19 +50,22 @@ lines_under() {
 		prefix(depth) in chosen' "$2" -
 }
 
+# git_under FILE ARGUMENT...: runs git on the paths that FILE has. It gets the whole tree if there
+# are none or many, since it tries every path on every entry, or one that it had to escape.
+git_under() {
+	chosen=$1
+	shift
+	set -- "$@" --
+	if awk 'NR > 100 || /\\/ { exit 1 }' "$chosen"; then
+		while IFS= read -r path; do set -- "$@" "$path"; done <"$chosen"
+	fi
+	git "$@"
+}
+
 # list_under COMMIT DEPTH FILE: lists the files under the prefixes that FILE has.
 list_under() {
 	[ -s "$3" ] || return 0
-	commit=$1 depth=$2 chosen=$3
-	set --
-	# git tries every path on every entry, and cannot be given one that it had to escape.
-	while IFS= read -r path; do
-		case $#:$path in
-		100:* | *\\*) set -- && break ;;
-		esac
-		set -- "$@" "$path"
-	done <"$chosen"
-	stage git ls-tree -r -l "$commit" -- "$@" | lines_under "$depth" "$chosen"
+	stage git_under "$3" ls-tree -r -l "$1" | lines_under "$2" "$3"
 	check_stages
 }
 
