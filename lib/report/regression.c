@@ -195,7 +195,8 @@ static void check_binary(struct table *table, struct submission_set *set, const 
 	if (load_orders(&comparison, annotations_get(changes, binary), set))
 		ask_judges(&comparison, set, changes);
 
-	const bool is_worse = 2 * comparison.losers_weight > comparison.weight;
+	const bool is_worse =
+		comparison.losers && 2 * comparison.losers_weight >= comparison.weight;
 
 	table_begin_row(table);
 	table_add_fact(table, "binary", "binary", AS_TEXT(binary));
