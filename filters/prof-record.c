@@ -26,6 +26,7 @@ enum {
 	KEY_NO_SAMPLES,
 	KEY_NO_LINES,
 	KEY_UNRESOLVED,
+	KEY_IF_STRIPPED,
 	KEY_BLOCKS,
 	KEY_NO_INLINED,
 	KEY_COUNTS,
@@ -58,6 +59,7 @@ static const struct cli_option option_table[] = {
 	{KEY_NO_SAMPLES, "no-samples", NULL, "only find the functions that run"},
 	{KEY_NO_LINES, "no-lines", NULL, "skip source lines and inlined frames, for speed"},
 	{KEY_UNRESOLVED, "unresolved", NULL, "need no symbols: write addresses, for prof-resolve"},
+	{KEY_IF_STRIPPED, "unresolved-if-stripped", NULL, "do that for stripped binaries alone"},
 	CLI_OUTPUT_OPTION,
 	{0},
 };
@@ -157,7 +159,9 @@ static void take_option(struct options *options, int key)
 		options->no_inlined = true;
 		break;
 	case KEY_UNRESOLVED:
+	case KEY_IF_STRIPPED:
 		plan->unresolved = true;
+		plan->own_symbols = key == KEY_IF_STRIPPED;
 		break;
 	case 'o':
 		options->destination.file = optarg;
@@ -180,9 +184,7 @@ static enum block_mode choose_blocks(const struct options *options)
 				"--counts excludes --no-inlined, --no-lines and --no-samples");
 	if (options->no_inlined)
 		return BLOCKS_NONE;
-	/* Without debug information, any block may turn out to hold an inlined function. */
-	return options->blocks || options->plan.counts || options->plan.unresolved ? BLOCKS_ALL
-										   : BLOCKS_INLINED;
+	return options->blocks || options->plan.counts ? BLOCKS_ALL : BLOCKS_INLINED;
 }
 
 static void check_service_options(const struct options *options)
@@ -236,9 +238,13 @@ static void record(struct options *options, struct recording *recording, struct 
 
 	resources_raise();
 	recording->pieces = plan->interval ? pieces : NULL;
-	if ((supervision_is_needed(plan) &&
-	     !(recording->supervision = supervision_start(plan, error))) ||
-	    !destination_check(&options->destination, error) ||
+	if (supervision_is_needed(plan) &&
+	    !(recording->supervision = supervision_start(plan, error)))
+		return;
+	/* A supervised command has its environment by now. */
+	if (plan->own_symbols)
+		unsetenv("DEBUGINFOD_URLS");
+	if (!destination_check(&options->destination, error) ||
 	    (plan->interval && !pieces_init(pieces, &options->destination, error)) ||
 	    !recording_run(recording, plan, error))
 		return;

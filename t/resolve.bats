@@ -98,6 +98,16 @@ changed() {
 	run -1 grep -F / raw
 }
 
+@test "--unresolved-if-stripped takes a file's own symbols, and seeks no others" {
+	prof-record --unresolved-if-stripped --no-samples -o p -- bare calls >/dev/null
+	cmp p "$BATS_FILE_TMPDIR/raw"
+	strip -g -o plain "$BATS_FILE_TMPDIR/subject"
+	DEBUGINFOD_CACHE_PATH=$PWD/cache DEBUGINFOD_URLS=file://$PWD \
+		prof-record --unresolved-if-stripped --no-samples -o p -- ./plain calls >/dev/null
+	entered p main
+	[ ! -e cache ]
+}
+
 @test "-d writes every library too, whose PLT and signal trampoline get no breakpoint" {
 	compile signals signals -s -Wl,--build-id
 	signals catches raises shows >alone

@@ -14,8 +14,9 @@ struct recording_plan {
 	size_t binary_count;
 	bool every_module; /* when no binary is named */
 	bool breakpoints, samples;
-	bool unresolved; /* no symbols are sought, and the profiles have addresses */
-	bool counts;	 /* lines are to hold how often they ran */
+	bool unresolved;  /* no symbols are sought, and the profiles have addresses */
+	bool own_symbols; /* but a binary whose own file has symbols is recorded with them */
+	bool counts;	  /* lines are to hold how often they ran */
 	enum block_mode blocks;
 	uint64_t frequency;
 

@@ -112,6 +112,7 @@ static bool choose_targets(struct recording *recording, const struct recording_p
 	struct targets *targets = &recording->targets;
 
 	targets->unresolved = plan->unresolved;
+	targets->own_symbols = plan->own_symbols;
 	targets->blocks = plan->blocks;
 	targets->counts = plan->counts;
 	targets->names = plan->binaries;

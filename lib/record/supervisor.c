@@ -21,7 +21,8 @@ struct supervisor {
 
 bool supervision_is_needed(const struct recording_plan *plan)
 {
-	return plan->command ? plan->follow || plan->interval || plan->duration || plan->best_effort
+	return plan->command ? plan->follow || plan->interval || plan->duration ||
+				       plan->best_effort || plan->own_symbols
 			     : plan->breakpoints;
 }
 

@@ -58,10 +58,14 @@ static struct module *find_or_add(struct targets *targets, const char *path,
 	return module;
 }
 
-static void make_target(const struct targets *targets, struct module *module)
+static void make_target(const struct targets *targets, struct module *module, bool unresolved)
 {
+	/* Without debug information, any block may turn out to hold an inlined function. */
+	const bool all_blocks = unresolved && targets->blocks == BLOCKS_INLINED;
+
 	module->tried = module->opened = true;
-	module->coverage = coverage_new(&module->binary, targets->blocks);
+	module->coverage = coverage_new(&module->binary, all_blocks ? BLOCKS_ALL : targets->blocks);
+	module->coverage->unresolved = unresolved;
 	module->coverage->counts = targets->counts;
 	module->counted = true;
 	/* It may have been opened through /proc. */
@@ -90,9 +94,18 @@ static bool make_unresolved_target(const struct targets *targets, struct module 
 		diag_warn("%s: %" PRIu64 " bytes of code are not in .eh_frame, so only samples can "
 			  "show that they ran",
 			  module->path, unknown);
-	make_target(targets, module);
-	module->coverage->unresolved = true;
+	make_target(targets, module, true);
 	module->coverage->has_unknown_code = unknown;
+	return true;
+}
+
+/* The module is open, and its symbols are not to be sought. */
+static bool make_target_as_it_is(const struct targets *targets, struct module *module,
+				 struct error *error)
+{
+	if (!targets->own_symbols || !binary_has_every_symbol(&module->binary))
+		return make_unresolved_target(targets, module, error);
+	make_target(targets, module, false);
 	return true;
 }
 
@@ -101,10 +114,10 @@ static bool open_named(const struct targets *targets, struct module *module, str
 	if (targets->unresolved) {
 		module->tried = module->opened =
 			binary_open(&module->binary, module->access_path, error);
-		return module->opened && make_unresolved_target(targets, module, error);
+		return module->opened && make_target_as_it_is(targets, module, error);
 	}
 	if (binary_open_profiled(&module->binary, module->access_path, error))
-		make_target(targets, module);
+		make_target(targets, module, false);
 	return module->counted;
 }
 
@@ -175,13 +188,13 @@ static void consider_unnamed(struct targets *targets, struct module *module)
 		return;
 	}
 	if (targets->unresolved) {
-		if (!make_unresolved_target(targets, module, &module->failure))
+		if (!make_target_as_it_is(targets, module, &module->failure))
 			diag_warn("%s", module->failure.message);
 		return;
 	}
 	binary_find_symbols(&module->binary, NULL);
 	if (module->binary.symbol_source != SYMBOLS_DYNAMIC && module->binary.function_count)
-		make_target(targets, module);
+		make_target(targets, module, false);
 	else
 		names_intern(&targets->stripped, name, strlen(name));
 }

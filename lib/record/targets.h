@@ -23,7 +23,8 @@ struct targets {
 	struct names stripped;	    /* basenames of those passed over for want of symbols */
 	bool counts;
 	enum block_mode blocks;
-	bool unresolved; /* a target needs a build-id instead of symbols */
+	bool unresolved;  /* a target needs a build-id instead of symbols */
+	bool own_symbols; /* unless its own file has them */
 };
 
 void targets_init(struct targets *targets, struct module_cache *modules);
