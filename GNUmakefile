@@ -36,6 +36,10 @@ PAGES := $(sort $(wildcard man/*.[1-8]))
 
 SUBSTITUTE = sed -e 's|@VERSION@|$(VERSION)|g' -e 's|@BINDIR@|$(BINDIR)|g' \
 	-e 's|@DATADIR@|$(DATADIR)|g' -e 's|@LIBEXECDIR@|$(LIBEXECDIR)|g'
+# The recipe for a script whose parts are named by lines that start with a dot.
+JOIN_SCRIPT = mkdir -p $(@D) && \
+	awk '$$1 == "." { while ((getline line <$$2) > 0) print line; next } { print }' $< | \
+	$(SUBSTITUTE) -e '/^. shellcheck shell=/d' >$@ && chmod +x $@
 
 .PHONY: all clean deps dist install uninstall
 .DELETE_ON_ERROR:

@@ -1,6 +1,8 @@
 #!/bin/sh
 # The profile database. The build puts each part below in place of the line that names it.
 set -eu
+PROGRAM=profiledb
+USAGE='[-C DIR] init|submit|list|status|check|resolve|consensus|expire|dist [ARGUMENT...]'
 . lib/database/shell/common.sh
 . lib/database/shell/repository.sh
 . lib/database/shell/branch.sh
@@ -26,7 +28,8 @@ help() {
 
 		  init [--bare]
 		  submit [--as PACKAGE-VERSION[/BINARY]] [--submitter NAME] [--skip-duplicates]
-		         [--dry-run] [--push REMOTE | --patch FILE | --bundle FILE] [FILE...]
+		         [--keep-uuids] [--dry-run] [--push REMOTE | --patch FILE | --bundle FILE]
+		         [FILE...]
 		  list [PACKAGE[-VERSION][/BINARY]...]
 		  status [--json] [--against COMMIT] [PACKAGE[-VERSION][/BINARY]...]
 		  check [--pre-receive | COMMIT | COMMIT..COMMIT]

@@ -40,6 +40,7 @@ offers() {
 	[ "$(offers profiledb '')" = 'check consensus dist expire init list resolve status submit' ]
 	[ "$(offers profiledb -C list c)" = 'check consensus' ]
 	[ "$(offers profiledb init -)" = --bare ]
+	[ "$(offers prof-collect --spool run s)" = 'send status' ]
 	[ "$(offers profiledb -C . submit --dry)" = --dry-run ]
 }
 

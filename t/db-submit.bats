@@ -111,6 +111,16 @@ load database
 	[ "$(db list | wc -l)" -eq 3 ]
 }
 
+@test "--keep-uuids stores a profile under its file's name, once" {
+	db init --bare
+	uuid 7
+	profile f >"$UUID.profdata"
+	[ "$(db submit --as p-1/b --keep-uuids "$UUID.profdata")" = "p-1/b/$UUID" ]
+	profile g | tee "$UUID.profdata" >"x$UUID.profdata"
+	refuses 1 "submitted before, as p-1/b/$UUID" db submit --as p-1/b --keep-uuids "$UUID.profdata"
+	refuses 1 "x$UUID.profdata: --keep-uuids needs" db submit --as p-1/b --keep-uuids "x$UUID.profdata"
+}
+
 @test "a dry run shows all that would be public, and writes nothing" {
 	db init --bare
 	cp "$DATA/packaged.profdata" secret-name

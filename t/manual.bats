@@ -78,6 +78,17 @@ follows() {
 	grep -q ^lex: app.profdata
 }
 
+# bats test_tags=plain
+@test "prof-collect(1)" {
+	[ "$(prof-meta --binary "$(command -v as)" --get packaging.name app.profdata)" = binutils ] ||
+		lack 'no package owns as'
+	unset XDG_STATE_HOME
+	profiledb -C public.git init --bare
+	url=$PWD/public.git follows man/prof-collect.1
+	[ "$(profiledb -C public.git list binutils | grep -c 'as/')" -eq 1 ]
+	[ "$(profiledb -C own list | wc -l)" -eq 1 ]
+}
+
 @test "prof-ld(1) and prof-order(1)" {
 	need clang ld.lld
 	follows man/prof-ld.1

@@ -200,6 +200,8 @@ PROFILEDB_OPTIONS = --profile-strict'
 # library_is_packaged LIBDIR: by the trees in ./tools, ./library and ./development.
 library_is_packaged() {
 	[ -x tools/usr/bin/prof-merge ]
+	[ -f tools/usr/lib/systemd/user/prof-collect-send.timer ]
+	[ -f tools/usr/share/profiledb/prof-collect.crontab ]
 	find tools -name '*libprofiledb*' -o -name man3 -o -name include | holds /dev/null
 	[ "$(cd "library$1" && echo *)" = 'libprofiledb.so.1 libprofiledb.so.1.0.0' ]
 	[ "$(cd "development$1" && echo *)" = 'libprofiledb.a libprofiledb.so pkgconfig' ]
@@ -229,6 +231,8 @@ sources() {
 	dpkg-deb -x libprofiledb1_*.deb library
 	dpkg-deb -x libprofiledb-dev_*.deb development
 	library_is_packaged "/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
+	# No script enables a unit.
+	dpkg-deb --ctrl-tarfile profiledb_*.deb | tar -t | sed -n /inst/p | holds /dev/null
 	dpkg-deb -I libprofiledb1_*.deb shlibs | grep '^libprofiledb 1 libprofiledb1'
 }
 

@@ -31,12 +31,12 @@ _profiledb_argument() {
 	esac
 }
 
-# Cuts profiledb's help down to the subcommand on the line, or else lists the subcommands.
+# Cuts the help down to the subcommand on the line, or else lists the subcommands.
 _profiledb_narrow() {
 	local names given
 	names=$(sed -n 's/^  \([a-z][a-z]*\).*/\1/p' <<<"$help")
 	for ((given = 1; given < COMP_CWORD; given++)); do
-		if [[ ${COMP_WORDS[given]} == -C ]]; then
+		if [[ ${COMP_WORDS[given]} =~ ^(-C|--spool)$ ]]; then
 			((given++))
 		elif [[ ${COMP_WORDS[given]} != -* ]]; then
 			help=$(awk -v name="${COMP_WORDS[given]}" \
@@ -55,7 +55,7 @@ _profiledb() {
 	COMPREPLY=()
 	for ((at = 1; at < COMP_CWORD; at++)); do
 		[[ ${COMP_WORDS[at]} == -- ]] || continue
-		[[ $option != -- || ${1##*/} != prof-record ]] || _profiledb_generate command
+		[[ $option != -- || ! ${1##*/} =~ ^prof-(record|collect)$ ]] || _profiledb_generate command
 		return
 	done
 	# Bash makes three words of --format=ld.
@@ -67,7 +67,7 @@ _profiledb() {
 	help=$("${1/#\~/$HOME}" --help 2>/dev/null) || return
 	# The usage line has options too, but without their descriptions.
 	help=${help#*$'\n'}
-	[[ ${1##*/} != profiledb ]] || _profiledb_narrow
+	[[ ! ${1##*/} =~ ^(profiledb|prof-collect)$ ]] || _profiledb_narrow
 	if _profiledb_argument "$option"; then
 		return
 	elif [[ $word == -* ]]; then

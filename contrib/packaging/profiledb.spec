@@ -25,6 +25,7 @@ BuildRequires:  bats
 BuildRequires:  git-core
 %endif
 Requires:       git-core
+Requires:       /usr/bin/flock
 Recommends:     %{name}-ld = %{version}-%{release}
 
 %global directories PREFIX=%{_prefix} BINDIR=%{_bindir} DATADIR=%{_datadir} INCLUDEDIR=%{_includedir} LIBDIR=%{_libdir} LIBEXECDIR=%{_libexecdir} MANDIR=%{_mandir}
@@ -83,12 +84,15 @@ make check %{directories} TESTS='t/merge.bats t/prof-ld-lookup.bats'
 %{_bindir}/*2prof
 %{_bindir}/prof-bench
 %{_bindir}/prof-[mor]*
+%{_bindir}/prof-collect
+%{_prefix}/lib/systemd/*/prof-collect-*
 %{_bindir}/prof2dot
 %{_bindir}/profiledb
 %dir %{_libexecdir}/profiledb
 %{_libexecdir}/profiledb/profiledb-helper
 %dir %{_datadir}/profiledb
 %{_datadir}/profiledb/pc-recorder.c
+%{_datadir}/profiledb/prof-collect.crontab
 %{_datadir}/profiledb/server
 %{_datadir}/bash-completion
 %{_mandir}/man[157]/*

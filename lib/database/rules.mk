@@ -8,10 +8,7 @@ all: $(DB_CONTRIB:%=$(BUILD)/share/profiledb/server/%)
 
 $(BUILD)/bin/profiledb: filters/profiledb.sh $(DB_PARTS) $(BUILD)/config.h \
 		| $(BUILD)/libexec/$(DB_HELPER) $(BUILD)/bin/prof-merge $(BUILD)/bin/prof-resolve
-	@mkdir -p $(@D)
-	awk '$$1 == "." { while ((getline line <$$2) > 0) print line; next } { print }' $< | \
-		$(SUBSTITUTE) -e '/^# shellcheck shell=/d' >$@
-	chmod +x $@
+	$(JOIN_SCRIPT)
 
 $(BUILD)/libexec/$(DB_HELPER): $(BUILD)/lib/database/helper/main.o $(LIBRARY)
 	@mkdir -p $(@D)

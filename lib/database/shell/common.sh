@@ -1,10 +1,10 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
-# Messages, exit statuses, options and the temporary directory.
+# Messages, exit statuses, options and the temporary directory. prof-collect uses this part too;
+# each script sets PROGRAM and USAGE.
 
 # Under set -e the script ends with the status of whatever failed, and git's 1 does not mean bad
 # input. So the planned failures have statuses of their own, and any other is the system's.
 BAD_INPUT=101 BAD_USAGE=102 SYSTEM=103
-TAB=$(printf '\t')
 tmp=
 export LC_ALL=C
 
@@ -55,7 +55,7 @@ printable() {
 }
 
 warn() {
-	printf 'profiledb: %s\n' "$*" | printable >&2
+	printf '%s: %s\n' "$PROGRAM" "$*" | printable >&2
 }
 
 refuse() {
@@ -70,8 +70,7 @@ fail() {
 
 usage_error() {
 	warn "$@"
-	echo 'usage: profiledb [-C DIR] init|submit|list|status|check|resolve|consensus|expire|dist' \
-		'[ARGUMENT...]' >&2
+	echo "usage: $PROGRAM $USAGE" >&2
 	exit "$BAD_USAGE"
 }
 

@@ -5,6 +5,7 @@
 export GIT_LITERAL_PATHSPECS=1 GIT_NO_REPLACE_OBJECTS=1
 unset GIT_INDEX_FILE GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS
 scratch='' allow_bare=''
+TAB=$(printf '\t')
 
 # Descriptor 9 is the lock, which must not live on in a daemon that git starts.
 git() {

@@ -3,13 +3,14 @@
 #
 # $tmp/manifest has a line for each profile: its number in $tmp/new, its path and its source.
 
-given='' submitter='' destination='' dry_run='' skip_duplicates=''
+given='' submitter='' destination='' dry_run='' skip_duplicates='' keep_uuids=''
 
 submit_option() {
 	case $1 in
 	--as) take_value "$@" && given=$value ;;
 	--submitter) take_value "$@" && submitter=$value ;;
 	--skip-duplicates) skip_duplicates=yes ;;
+	--keep-uuids) keep_uuids=yes ;;
 	-n | --dry-run) dry_run=yes ;;
 	--push | --patch | --bundle) take_value "$@" && choose_mode "$1" && destination=$value ;;
 	*) return 1 ;;
@@ -33,6 +34,20 @@ prepare_profiles() {
 	done
 	mkdir "$tmp/new"
 	helper prepare "$tmp/policy.json" "$tmp/new" "$given" "$submitter" "$@" >"$tmp/manifest"
+	[ -z "$keep_uuids" ] || take_uuids
+}
+
+# Puts the UUID in each file's name in place of the one that was drawn.
+take_uuids() {
+	pattern='[0-9a-f]\{8\}\(-[0-9a-f]\{4\}\)\{3\}-[0-9a-f]\{12\}'
+	misnamed=$(sed -n "\\|[/$TAB]$pattern\\.profdata\$|!s/.*$TAB//p" "$tmp/manifest")
+	[ -z "$misnamed" ] || refuse "$misnamed: --keep-uuids needs the name UUID.profdata"
+	awk -F '\t' -v OFS='\t' '{
+		split($2, parts, "/")
+		$2 = parts[1] "/" parts[2] "/" substr($3, length($3) - 44, 36) "/" parts[4]
+		print
+	}' "$tmp/manifest" >"$tmp/renamed"
+	mv "$tmp/renamed" "$tmp/manifest"
 }
 
 # hash_prepared SUFFIX [-w]: an object's name for each line of the manifest.
@@ -48,10 +63,13 @@ drop_duplicates() {
 	if [ -n "$1" ]; then list_under "$1" 2 "$tmp/binaries"; fi >"$tmp/present"
 	hash_prepared profdata >"$tmp/hashes"
 	paste "$tmp/hashes" "$tmp/manifest" | awk -F '\t' "$AWK_PREFIX"'
-		FILENAME == ARGV[1] { split($1, words, " "); known[prefix(2), words[3]] = prefix(3); next }
+		FILENAME == ARGV[1] { split($1, words, " "); known[prefix(2), words[3]] = prefix(3) }
+		FILENAME == ARGV[1] { stored[prefix(3)]; next }
 		{ split($3, parts, "/"); key = parts[1] "/" parts[2] SUBSEP $1 }
+		{ place = parts[1] "/" parts[2] "/" parts[3] }
+		place in stored { print "duplicate\t" $4 ": submitted before, as " place; next }
 		key in known { print "duplicate\t" $4 ": an exact duplicate of " known[key]; next }
-		{ known[key] = $4; print substr($0, length($1) + 2) }' "$tmp/present" - >"$tmp/sorted"
+		{ known[key] = $4; stored[place]; print substr($0, length($1) + 2) }' "$tmp/present" - >"$tmp/sorted"
 	sed "/^duplicate$TAB/d" "$tmp/sorted" >"$tmp/manifest"
 	sed -n "s/^duplicate$TAB/profiledb: /p" "$tmp/sorted" >"$tmp/duplicates"
 	[ -s "$tmp/duplicates" ] || return 0
