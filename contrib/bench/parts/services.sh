@@ -1,0 +1,120 @@
+# prof-collect on PostgreSQL: what the manual's recipe gains, and what collecting costs.
+# shellcheck shell=sh source=contrib/bench/common.sh
+. "$HERE/common.sh"
+"$HERE/postgresql/build" "$BENCH/postgresql" >>"$BENCH/postgresql.log" 2>&1
+DEBIAN=/usr/lib/postgresql/15/bin
+recipe=$(sed -n '/The benchmark runs this block/,/^\.Ed/s/^\$ //p' "$HERE/../../man/prof-collect.1")
+
+# PostgreSQL refuses to run as root, and another user may not be able to reach the build.
+site=$(mktemp -d)
+as_user="env -i -C $site HOME=$site PATH=$site/bin:$DEBIAN:/usr/bin:/bin"
+[ "$(id -u)" -ne 0 ] || as_user="setpriv --reuid=nobody --regid=nogroup --clear-groups $as_user"
+commands=$(dirname "$(command -v prof-collect)")
+cp -R "$commands" "$commands/../libexec" "$site"
+cat >"$site/bin/pg_ctl" <<END
+#!/bin/sh
+exec $DEBIAN/pg_ctl -s -l "\$PGDATA.log" -p "\$SERVER" -o "-k \$PGDATA" "\$@"
+END
+chmod +x "$site/bin/pg_ctl"
+[ "$(id -u)" -ne 0 ] || chown -R nobody "$site"
+
+# on CLUSTER: the words that run a command for that cluster, whose socket is in its directory.
+on() {
+	echo "$as_user PGDATA=$site/$1 PGHOST=$site/$1 PGDATABASE=postgres"
+}
+
+# The recorder writes its profiles after the server has stopped.
+await_recorder() {
+	while pgrep -f "$site/.*/spool/incoming" >/dev/null; do sleep 0.2; done
+}
+
+finish() {
+	for cluster in plain recorded; do
+		[ ! -f "$site/$cluster/postmaster.pid" ] || $(on $cluster) pg_ctl stop
+	done
+	await_recorder
+	rm -rf "$site"
+}
+trap finish EXIT
+trap exit HUP INT TERM
+
+# backend_memory SERVER WORKLOAD: the median peak RSS in KiB, with the server read afresh from disk.
+backend_memory() {
+	sync "$1"
+	dd if="$1" iflag=nocache count=0 status=none
+	$(on plain) SERVER="$1" pg_ctl start
+	for _ in 1 2 3 4 5 6 7 8 9; do
+		cat "$HERE/postgresql/judge/$2.sql" - <<-'END' | $(on plain) psql -Xq -v ON_ERROR_STOP=1
+			select pg_backend_pid() \gset
+			\setenv BACKEND :pg_backend_pid
+			\! grep VmHWM /proc/$BACKEND/status
+		END
+	done >sessions
+	$(on plain) pg_ctl stop
+	awk '$1 == "VmHWM:" { print $2 }' sessions | sort -n | sed -n 5p
+}
+
+$(on plain) initdb --no-sync --auth=trust --locale=C --encoding=UTF8 >/dev/null
+printf '%s\n' "listen_addresses = ''" 'fsync = off' >>"$site/plain/postgresql.conf"
+$(on plain) SERVER=$DEBIAN/postgres pg_ctl start
+$(on plain) psql -Xq <"$HERE/postgresql/judge/tables.sql"
+$(on plain) pgbench -iq 2>/dev/null
+$(on plain) pg_ctl stop
+cp -a "$site/plain" "$site/recorded"
+
+"$HERE/postgresql/link" "$BENCH/postgresql" "$site/unordered"
+strip -o "$site/postgres" "$site/unordered"
+# shellcheck disable=SC2086
+$(on recorded) SERVER="$site/postgres" $recipe
+$(on recorded) pgbench -c 2 -T 10 >/dev/null 2>&1
+$(on recorded) pg_ctl stop
+await_recorder
+$as_user profiledb -C db init --bare >/dev/null
+$as_user prof-collect send --push db --as postgresql-15/postgres >/dev/null
+$as_user profiledb -C db resolve --debug-dir . >/dev/null 2>messages
+$as_user profiledb -C db consensus >/dev/null
+$as_user git clone -q --branch consensus db checkout
+rm -rf profiles
+mkdir profiles
+cp -R "$site/checkout/postgresql-15" profiles
+# shellcheck disable=SC2046
+"$HERE/postgresql/link" "$BENCH/postgresql" "$site/ordered" $(prof-ld --flags gcc) \
+	"-Wl,--profiledb=$PWD/profiles,--profile=postgresql-15/postgres,--profile-strict"
+for workload in select-only shop; do
+	unordered=$(backend_memory "$site/unordered" $workload)
+	ordered=$(backend_memory "$site/ordered" $workload)
+	echo "  $workload: a backend's peak RSS is $unordered KiB unordered, and $ordered KiB ordered"
+	target "$workload: percent of peak RSS saved" "100 * ($unordered - $ordered) / $unordered" '>=' 18
+done
+
+$(on plain) SERVER=$DEBIAN/postgres pg_ctl start
+# shellcheck disable=SC2086
+$(on recorded) SERVER=$DEBIAN/postgres $recipe
+for cluster in plain recorded; do
+	$(on $cluster) pgbench -iq 2>/dev/null
+	$(on $cluster) pgbench -c 2 -T 5 >/dev/null 2>&1
+done
+measure -n 15 plain "$(on plain) pgbench -n -c 2 -t 2000" \
+	recorded "$(on recorded) pgbench -n -c 2 -t 2000" >results
+timings results
+echo "  95% interval of their ratio: $(value results recorded low) to $(value results recorded high)"
+target 'recording, once warm: percent of transactions lost' \
+	"100 - 100 / $(value results recorded ratio)" '<' 2
+$(on recorded) pg_ctl stop
+await_recorder
+
+$(on plain) pgbench -c 2 -T 600 >/dev/null 2>&1 &
+measure -n 1 watch "$as_user prof-collect watch --count 1 --pid $(head -n 1 "$site/plain/postmaster.pid")" >results
+kill $!
+$(on plain) pg_ctl stop
+target 'watch: percent of one core' "100 * $(value results watch cpu) / 600" '<' 0.5
+target 'watch: MB' "$(value results watch rss) * 1024 / 1e6" '<' 50
+
+mkdir -p links
+ln -sf "$(command -v prof-collect)" links/true
+PROF_COLLECT_ONE_IN=999999999 PATH=$PWD/links:$PATH measure -n 301 alone /bin/true \
+	run 'prof-collect run -- /bin/true' link "$PWD/links/true" >results
+for way in run link; do
+	target "a run that is not chosen, by $way: ms" \
+		"1000 * ($(value results $way wall) - $(value results alone wall))" '<' 2
+done

@@ -1,0 +1,11 @@
+-- Ten of the transactions of pgbench --select-only.
+select abalance from pgbench_accounts where aid = 9973;
+select abalance from pgbench_accounts where aid = 19946;
+select abalance from pgbench_accounts where aid = 29919;
+select abalance from pgbench_accounts where aid = 39892;
+select abalance from pgbench_accounts where aid = 49865;
+select abalance from pgbench_accounts where aid = 59838;
+select abalance from pgbench_accounts where aid = 69811;
+select abalance from pgbench_accounts where aid = 79784;
+select abalance from pgbench_accounts where aid = 89757;
+select abalance from pgbench_accounts where aid = 99730;
