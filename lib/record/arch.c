@@ -4,6 +4,7 @@
 #include <linux/audit.h>
 #include <signal.h>
 #include <stddef.h>
+#include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -34,6 +35,35 @@ bool registers_write(const struct registers *registers, pid_t thread)
 	struct iovec room = {(void *)&registers->user, sizeof registers->user};
 
 	return ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &room) == 0;
+}
+
+bool registers_read_for_emulator(struct emulated_thread *registers, pid_t thread)
+{
+#if defined(__x86_64__)
+	struct user_regs_struct user;
+	struct user_fpregs_struct sse;
+
+	if (ptrace(PTRACE_GETREGS, thread, 0, &user) != 0 ||
+	    ptrace(PTRACE_GETFPREGS, thread, 0, &sse) != 0)
+		return false;
+	*registers = (struct emulated_thread){
+		.general = {user.rax, user.rcx, user.rdx, user.rbx, user.rsp, user.rbp, user.rsi,
+			    user.rdi, user.r8, user.r9, user.r10, user.r11, user.r12, user.r13,
+			    user.r14, user.r15, [GENERAL_FS_BASE] = user.fs_base},
+		.flags = {.carry = user.eflags & 0x1,
+			  .parity = user.eflags & 0x4,
+			  .zero = user.eflags & 0x40,
+			  .sign = user.eflags & 0x80,
+			  .overflow = user.eflags & 0x800},
+	};
+	for (size_t i = 0; i < sizeof sse.xmm_space / 16; i++)
+		memcpy(registers->vectors[i].bytes, &sse.xmm_space[4 * i], 16);
+	return true;
+#else
+	(void)registers;
+	(void)thread;
+	return false;
+#endif
 }
 
 #if defined(__x86_64__)

@@ -8,6 +8,7 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
+#include "emulate/emulator.h"
 #include "record/memory.h"
 
 struct instruction {
@@ -46,6 +47,9 @@ uint64_t position_return_address(const struct position *position, struct memory 
 /* False also for a thread that runs another instruction set, as a 32-bit program does. */
 bool registers_read(struct registers *registers, pid_t thread);
 bool registers_write(const struct registers *registers, pid_t thread);
+
+/* On x86-64 alone. It leaves out pc, and takes the registers that AVX added to be 0. */
+bool registers_read_for_emulator(struct emulated_thread *registers, pid_t thread);
 
 uint64_t registers_pc(const struct registers *registers);
 uint64_t registers_sp(const struct registers *registers);

@@ -1,12 +1,20 @@
 #include "record/block-breakpoints.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
+#include "binary/blocks/decode.h"
 #include "record/arch.h"
 
 /* Blocks are found on x86-64 alone, where a trap is one byte. */
 #define TRAP (cpu.trap.bytes[0])
+
+enum {
+	/* So much unchanged code shows that nothing else has been mapped there. */
+	CHECKED_BYTES = 256
+};
 
 /* Code that the program has rewritten may have other instructions than the file's. */
 static bool is_unchanged(const unsigned char *now, const unsigned char *file, size_t length)
@@ -121,6 +129,29 @@ void block_breakpoints_reach(const struct image *image, struct memory memory, ui
 
 	if (graph != NONE && image->module->coverage->blocks.mode == BLOCKS_INLINED)
 		update(image, memory, graph);
+}
+
+bool block_breakpoints_plant_again(const struct image *image, int file, uint32_t block)
+{
+	struct block_coverage *coverage = &image->module->coverage->blocks;
+	const struct binary *binary = coverage->finder.binary;
+	struct code code = {.address = coverage->finder.blocks[block].address};
+	const uint64_t place = code.address + image->bias;
+	unsigned char now[CHECKED_BYTES];
+	struct decoded first;
+
+	code.bytes = binary_bytes(binary, code.address, &code.length);
+
+	const size_t length = MIN(code.length, sizeof now);
+
+	if (!code.bytes || binary_function_starting_at(binary, code.address) ||
+	    !decode_instruction(binary, code, 0, &first) || first.length == 1 ||
+	    pread(file, now, length, (off_t)place) != (ssize_t)length ||
+	    !is_unchanged(now, code.bytes, length))
+		return false;
+	coverage->planted_count += !coverage->states[block].planted;
+	coverage->states[block].planted = true;
+	return pwrite(file, &TRAP, 1, (off_t)place) == 1;
 }
 
 void block_breakpoints_remove_all(const struct image *image, struct memory memory)

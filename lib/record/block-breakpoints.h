@@ -9,6 +9,11 @@ void block_breakpoints_enter(const struct image *image, struct memory memory,
 			     const struct symbol *function);
 /* Notes that the code at a link-time address runs, and removes what that makes needless. */
 void block_breakpoints_reach(const struct image *image, struct memory memory, uint64_t address);
+/*
+ * Gives a block a breakpoint once more, through the mem file and while threads run. False for a
+ * function's first block and after a one-byte instruction, where a lost trap could not be told.
+ */
+bool block_breakpoints_plant_again(const struct image *image, int file, uint32_t block);
 void block_breakpoints_remove_all(const struct image *image, struct memory memory);
 
 #endif

@@ -16,6 +16,8 @@ enum block_mode {
 
 struct block_state {
 	uint64_t rank_sum; /* as for a function */
+	uint64_t awaited;  /* the cost that a trace from here is to stand for; see branch-sampling.h
+			    */
 	uint32_t runs;
 	bool planted; /* it has had a breakpoint in some process */
 	bool unseen;  /* it needed one, and could not have it */
@@ -34,6 +36,7 @@ struct block_coverage {
 	struct block_finder finder;
 	struct block_state *states; /* for each of the finder's blocks, and to spare */
 	size_t state_count, planted_count;
+	uint64_t untraced; /* the cost of the samples since one was last awaited */
 
 	struct inline_reader *reader;
 	struct inlined_code *inlined; /* by graph */

@@ -14,6 +14,7 @@
 
 #include "base/alloc.h"
 #include "record/resources.h"
+#include "record/tracer.h"
 #include "sampling/remapped-code.h"
 
 enum {
@@ -290,6 +291,9 @@ static void take_event(struct perf_events *perf, const struct event *event)
 		queue_push(&perf->queue, event);
 	else
 		perf->own_samples_seen += event->type == PERF_RECORD_SAMPLE;
+	if (perf->tracer && event->type == PERF_RECORD_SAMPLE)
+		branch_sampling_request(&perf->tracer->branches,
+					tasks_find(&perf->tracer->tasks, (pid_t)event->tid), event);
 	/* From now on, perf_events_attach leaves the child to the events that it has inherited. */
 	if (event->type == PERF_RECORD_FORK) {
 		map_at(&perf->execs, event->pid, 0);

@@ -15,6 +15,7 @@ struct perf_events {
 	int64_t own_frequency;	  /* 0 if we are not sampled ourselves */
 	int64_t own_samples_seen; /* with those that our time before the start was worth */
 	struct sampler *sampler;
+	struct tracer *tracer; /* if samples are to start traces of branches; otherwise NULL */
 	struct event_layout layout;
 	struct queue queue;
 	struct ring *rings; /* one for each processor */

@@ -231,6 +231,8 @@ static bool record(struct recording *recording, const struct recording_plan *pla
 	perf_events_init(&recording->perf, &recording->targets, &recording->sampler,
 			 plan->frequency);
 	recording->tracer.targets = &recording->targets;
+	if (plan->counts && plan->breakpoints)
+		recording->perf.tracer = &recording->tracer;
 	if (recording->supervision) {
 		recording->tracer.tasks.processes = &recording->supervision->traced;
 		/* Many a systemd unit has SystemCallFilter=~@resources. */
@@ -286,6 +288,7 @@ bool recording_run(struct recording *recording, const struct recording_plan *pla
 void recording_release(struct recording *recording)
 {
 	tasks_release(&recording->tracer.tasks);
+	branch_sampling_release(&recording->tracer.branches);
 	perf_events_release(&recording->perf);
 	targets_release(&recording->targets);
 	sampler_release(&recording->sampler);

@@ -196,11 +196,13 @@ void session_init(struct session *session, struct recording *recording,
 
 void session_run(struct session *session)
 {
+	const struct perf_events *perf = &session->recording->perf;
 	const uint64_t now = now_in_milliseconds();
 
 	session->deadline = session->plan->duration ? now + session->plan->duration : UINT64_MAX;
 	session->next_piece = now + session->plan->interval;
-	forwarding_set_pace(&session->forwarding, session->recording->perf.reads_per_second);
+	forwarding_set_pace(&session->forwarding,
+			    MAX(perf->reads_per_second, perf->tracer ? TRACES_PER_SECOND : 0));
 	resources_survive_truncation();
 	current_session = session;
 	await_end(session);

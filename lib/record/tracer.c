@@ -148,9 +148,13 @@ static bool take_hit(struct tracer *tracer, struct task *task, const struct hit 
 	    !copied_code_clean_known(task, hit->image->module, hit->address - hit->image->bias,
 				     hit->address))
 		return false;
-	tracer->hits++;
-	if ((hit->function != NONE || hit->is_block) && !tracer->leaving)
-		pinning_note_hit(&tracer->pinning, task);
+	if (branch_sampling_awaits(hit) && !tracer->leaving) {
+		branch_sampling_trace(&tracer->branches, task, hit);
+	} else {
+		tracer->hits++;
+		if ((hit->function != NONE || hit->is_block) && !tracer->leaving)
+			pinning_note_hit(&tracer->pinning, task);
+	}
 	if (hit->hook)
 		on_hook(tracer, task, hit->hook->kind);
 	return true;

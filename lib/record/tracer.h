@@ -2,6 +2,7 @@
 #ifndef RECORD_TRACER_H
 #define RECORD_TRACER_H
 
+#include "record/branch-sampling.h"
 #include "record/cpu-pinning.h"
 
 /* Starts zeroed but for targets. It gets its tasks from record/tracees.h. */
@@ -9,6 +10,7 @@ struct tracer {
 	struct targets *targets;
 	struct tasks tasks;
 	struct pinning pinning;
+	struct branch_sampling branches;
 	uint64_t hits; /* since the last tick */
 	bool leaving;
 	pid_t handling; /* the thread whose status is being dealt with, or 0 */

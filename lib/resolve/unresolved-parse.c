@@ -132,7 +132,7 @@ bool unresolved_get_executions(const struct unresolved *unresolved, const struct
 		struct covered_block *block = &counts->blocks[i];
 		const uint64_t *count = map_find(costs, block->address, 0);
 
-		block->count = count ? *count : 0;
+		block->count = count ? *count : block->ran != 0;
 		if (block->first == NONE)
 			block->ran = SHARE_ONE;
 	}

@@ -11,7 +11,8 @@
 
 enum {
 	/* Instructions differ in speed, but hardly by more than this over a whole function. */
-	SPEED_RANGE = 8
+	SPEED_RANGE = 8,
+	PRIOR_PARTS = 2, /* of a sample; see sampled_count */
 };
 
 /* What is known of the block at the same position in the counts. */
@@ -29,6 +30,7 @@ struct estimator {
 	const struct address_counts *samples;
 	const struct binary *binary;
 	struct block_evidence *blocks;
+	uint64_t sample_cost; /* the least at any address */
 };
 
 /* In the order of the binary, since which function claims a cold part depends on that. */
@@ -117,68 +119,135 @@ static void add_range(const struct estimator *estimator, const struct map_entry 
 }
 
 struct weights {
-	uint64_t sampled, traced; /* the samples' cost, and the instructions in the trace */
+	uint64_t sampled;      /* the samples' cost */
+	uint64_t traced;       /* the instructions that ran in the traces */
+	uint64_t instructions; /* in the blocks that ran */
 };
 
 static struct weights weigh(const struct estimator *estimator, size_t first, size_t end)
 {
 	struct weights sum = {0};
 
-	for (const struct block_evidence *block = estimator->blocks + first;
-	     block < estimator->blocks + end; block++) {
-		sum.sampled = count_add(sum.sampled, block->cost);
+	for (size_t i = first; i < end; i++) {
+		const struct block_evidence *known = &estimator->blocks[i];
+
+		sum.sampled = count_add(sum.sampled, known->cost);
 		sum.traced =
-			count_add(sum.traced, count_scale(block->traced, block->instructions, 1));
+			count_add(sum.traced, count_scale(known->traced, known->instructions, 1));
+		if (estimator->counts->blocks[i].ran)
+			sum.instructions += known->instructions;
 	}
 	return sum;
 }
 
+/* Coverage outranks a trace, since other threads may have changed the path that was emulated. */
+static void note_blocks_that_ran(const struct estimator *estimator)
+{
+	const struct execution_counts *counts = estimator->counts;
+
+	for (size_t i = 0; i < counts->block_count; i++) {
+		const struct block_evidence *known = &estimator->blocks[i];
+		struct covered_block *block = &counts->blocks[i];
+
+		if (block->ran || !(known->cost || (known->traced && block->first == NONE)))
+			continue;
+		block->ran = SHARE_ONE;
+		block->first = NONE;
+
+		const struct symbol *function =
+			binary_function_at(estimator->binary, block->address);
+		const struct block_evidence *entry =
+			function && !symbol_is_cold_part(function->name)
+				? block_at(estimator, function->address)
+				: NULL;
+
+		if (entry && counts->blocks[entry - estimator->blocks].first == NONE)
+			counts->blocks[entry - estimator->blocks].ran = SHARE_ONE;
+	}
+}
+
 /*
- * The trace is the better evidence, since samples favour slow instructions. Where it has too
+ * A block's cost for each instruction. Few samples say little of where in a function the time
+ * goes, so each block is also given part of a sample, over as much code as the function has for
+ * that part. This is the mean of a Poisson rate under a gamma prior.
+ */
+static uint64_t sampled_count(const struct estimator *estimator, const struct block_evidence *known,
+			      struct weights own)
+{
+	const uint64_t prior = estimator->sample_cost / PRIOR_PARTS;
+
+	return count_divide(uint128_product(count_add(known->cost, prior), own.sampled),
+			    uint128_add(uint128_product(known->instructions, own.sampled),
+					uint128_product(prior, own.instructions)));
+}
+
+/*
+ * The traces are the better evidence, since samples favour slow instructions. Where they have too
  * little of a function for the time that was spent there, the samples make up the difference.
+ * reached is the sum of the functions that any trace is in, and trust is in millionths.
  */
 static void count_function(const struct estimator *estimator, size_t first, size_t end,
-			   struct weights all)
+			   struct weights reached, uint64_t trust)
 {
 	const struct weights own = weigh(estimator, first, end);
-	const uint64_t traced = all.traced ? count_scale(own.traced, all.sampled, all.traced) : 0;
-	const uint64_t least = all.traced ? own.sampled / SPEED_RANGE : own.sampled;
+	const uint64_t traced =
+		own.traced ? count_scale(own.traced, reached.sampled, reached.traced) : 0;
+	const uint64_t least = count_scale(own.sampled, trust, SHARE_ONE);
 
 	for (size_t i = first; i < end; i++) {
 		const struct block_evidence *known = &estimator->blocks[i];
 		struct covered_block *block = &estimator->counts->blocks[i];
+		uint64_t count =
+			traced ? count_scale(known->traced, reached.sampled, reached.traced) : 0;
 
-		block->count = traced ? count_scale(known->traced, all.sampled, all.traced) : 0;
 		if (traced < least)
-			block->count = count_add(block->count,
-						 count_scale(known->cost / known->instructions,
+			count = count_add(count, count_scale(sampled_count(estimator, known, own),
 							     least - traced, own.sampled));
-		/* Coverage outranks the emulator, whose path other threads may have changed. */
-		if (!block->ran && (known->cost || (known->traced && block->first == NONE))) {
-			block->ran = SHARE_ONE;
-			block->first = NONE;
-		}
-		/* What many traces of a function all miss is rare, though it may have run. */
-		block->count = block->ran ? MAX(block->count, 1) : block->first == NONE && traced;
+		/* What all traces of a function miss is rare, even if it is not known to have run.
+		 */
+		block->count = block->ran ? MAX(count, 1) : block->first == NONE && traced;
 	}
+}
+
+/* The position after the last block of the function that has this one. */
+static size_t end_of_function(const struct estimator *estimator, size_t first)
+{
+	const struct covered_block *blocks = estimator->counts->blocks;
+	const struct symbol *function =
+		binary_function_at(estimator->binary, blocks[first].address);
+	size_t end = first + 1;
+
+	while (end < estimator->counts->block_count &&
+	       binary_function_at(estimator->binary, blocks[end].address) == function)
+		end++;
+	return end;
 }
 
 static void count_blocks(const struct estimator *estimator)
 {
-	const struct execution_counts *counts = estimator->counts;
-	struct weights all = weigh(estimator, 0, counts->block_count);
+	const size_t count = estimator->counts->block_count;
+	const struct weights all = weigh(estimator, 0, count);
+	struct weights reached = {.traced = all.traced};
 
-	all.sampled = all.sampled ? all.sampled : all.traced;
-	for (size_t first = 0, end; first < counts->block_count; first = end) {
-		const struct symbol *function =
-			binary_function_at(estimator->binary, counts->blocks[first].address);
+	for (size_t first = 0, end; first < count; first = end) {
+		const struct weights own =
+			weigh(estimator, first, end = end_of_function(estimator, first));
 
-		for (end = first + 1; end < counts->block_count &&
-				      binary_function_at(estimator->binary,
-							 counts->blocks[end].address) == function;)
-			end++;
-		count_function(estimator, first, end, all);
+		if (own.traced)
+			reached.sampled = count_add(reached.sampled, own.sampled);
 	}
+
+	/* The more time the traces miss altogether, the more the samples are believed. */
+	const uint64_t trust =
+		all.sampled
+			? MAX(count_scale(all.sampled - reached.sampled, SHARE_ONE, all.sampled),
+			      SHARE_ONE / SPEED_RANGE)
+			: 0;
+
+	reached.sampled = reached.sampled ? reached.sampled : reached.traced;
+	for (size_t first = 0, end; first < count; first = end)
+		count_function(estimator, first, end = end_of_function(estimator, first), reached,
+			       trust);
 }
 
 /* The block whose last instruction is at the site, if the block ran; or NULL. */
@@ -256,7 +325,7 @@ void counts_estimate(struct execution_counts *counts, const struct address_count
 		     const struct covered_block *covered, size_t covered_count,
 		     const struct binary *binary)
 {
-	struct estimator estimator = {counts, samples, binary, NULL};
+	struct estimator estimator = {counts, samples, binary, NULL, UINT64_MAX};
 	const struct map *costs = &samples->costs;
 
 	if (!covered_count && binary->header.e_machine == EM_X86_64)
@@ -270,9 +339,12 @@ void counts_estimate(struct execution_counts *counts, const struct address_count
 
 		if (known)
 			known->cost = count_add(known->cost, costs->entries[i].value);
+		if (costs->entries[i].value)
+			estimator.sample_cost = MIN(estimator.sample_cost, costs->entries[i].value);
 	}
 	for (size_t i = 0; i < samples->ranges.count; i++)
 		add_range(&estimator, &samples->ranges.entries[i]);
+	note_blocks_that_ran(&estimator);
 	count_blocks(&estimator);
 	add_direct_calls(&estimator);
 	add_indirect_calls(&estimator, &samples->traced_calls, true);
