@@ -1,8 +1,8 @@
 /* Give a compiler the profile from a database. */
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "base/output.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "compile/compile.h"
 #include "compile/compiler.h"
@@ -60,6 +60,18 @@ static void parse_options(struct options *options, int argc, char **argv)
 		cli_usage_error(&cli, "no compiler is named");
 }
 
+/* Links obey the --profiledb in prof-ld's options, so compiles must too. */
+static const char *database_of_links(struct string_list *storage)
+{
+	const char *database = NULL;
+
+	string_list_split(storage, getenv(OPTIONS_VARIABLE), OPTIONS_SEPARATORS);
+	for (size_t i = 0; i < storage->count; i++)
+		if (after_prefix(storage->items[i], "--profiledb="))
+			database = strchr(storage->items[i], '=') + 1;
+	return database && *database ? database : NULL;
+}
+
 static void print_flags(const struct compiler *compiler, unsigned circumstances, const char *path)
 {
 	struct string_list flags = {0};
@@ -94,7 +106,9 @@ static bool convert(const struct options *options, const char *name, struct prof
 
 int main(int argc, char **argv)
 {
-	struct options options = {.settings.profile = getenv(PROFILE_VARIABLE)};
+	static struct string_list storage;
+	struct options options = {
+		.settings = {getenv(PROFILE_VARIABLE), database_of_links(&storage), false}};
 	struct error error = {0};
 
 	parse_options(&options, argc, argv);

@@ -1,5 +1,5 @@
 # What the tests of prof-ld and of the packaging share.
-# shellcheck disable=SC2034,SC2154 # the variables are for the tests; the others come from bats.
+# shellcheck disable=SC2034,SC2119,SC2120,SC2154 # the variables are for the tests; the others come from bats.
 SOURCES=$ROOT/t/programs/link
 APP='app_first app_second app_third app_last'
 SHAPE='shape_first shape_second shape_last'
@@ -22,6 +22,18 @@ provide() {
 provide_shapes() {
 	# shellcheck disable=SC2086
 	provide "$1" shapes-1.0/app $APP && provide "$1" shapes-1.0/libshape.so.1 $SHAPE
+}
+
+# counted [KEY...]: the header of exact line counts with block coverage, and further keys.
+counted() {
+	printf '# profiledb.%s\n' 'format: 1' 'offsets: "lines"' 'lines: "counts"' 'complete: true' \
+		'coverage: "blocks"' "$@"
+}
+
+# provide_lines DIRECTORY FUNCTION...: a line profile in which they are hot.
+provide_lines() {
+	mkdir -p "$1"
+	{ counted && chain "${@:2}" && echo '# profiledb.end'; } >"$1/lines.profdata"
 }
 
 # app_is_ordered BINARY, shape_is_ordered BINARY

@@ -89,6 +89,12 @@ follows() {
 	[ "$(profiledb -C own list | wc -l)" -eq 1 ]
 }
 
+@test "prof-cc(1)" {
+	need valgrind
+	TMPDIR=$PWD follows man/prof-cc.1
+	readelf -SW app.o | grep -c '\.text\.hot'
+}
+
 @test "prof-ld(1) and prof-order(1)" {
 	need clang ld.lld
 	follows man/prof-ld.1

@@ -156,6 +156,28 @@ PROFILEDB_OPTIONS = --profile-strict'
 	run ! app_is_ordered "$(find rpm -name app)"
 }
 
+@test "one line in debian/rules or a spec file also optimises a package" {
+	need cmake
+	export TMPDIR=$PWD
+	cp -R "$PROFILES" db
+	provide_lines db/shapes-1.0/app app_first
+	optimised() {
+		app_is_ordered "$1"
+		grep -qa -e -fauto-profile "$1"
+	}
+	rules="PROFILEDB_HOOK = compiler
+PROFILEDB_OPTIONS = --profiledb=$PWD/db"
+	mkdir make cmake
+	(cd make && debian_package 1.0-1 "$rules" && quietly debian/rules build && optimised app)
+	(cd cmake && debian_package 1.0-1 "$rules" && mv Makefile unused && cp "$SOURCES/CMakeLists.txt" . &&
+		debian/rules build && optimised obj-*/app-4.5)
+	printf '%s\n' "%global profiledb_options --profiledb=$PWD/db" 'Name: shapes' 'Version: 1.0' \
+		'Release: 1' 'Summary: A test' 'License: GPL-3.0-or-later' %description %build \
+		%profiledb_compiler "cp '$SOURCES'/* ." 'make -B -f plain.mk' >shapes.spec
+	rpm_build -bc shapes.spec
+	optimised "$(find rpm -name app)"
+}
+
 @test "a snapshot becomes a Debian package that prof-ld can use" {
 	need dh dpkg-buildpackage
 	tar xf "$SNAPSHOT"

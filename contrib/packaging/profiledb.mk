@@ -14,7 +14,7 @@ PROFILEDB_PROFILE := $(shell dpkg-parsechangelog -S Source)-$(shell dpkg-parsech
 endif
 
 # How prof-ld is reached. No installed file records the environment, but some builds clear it, and
-# so rules that do not choose get flags.
+# so rules that do not choose get flags. With "compiler", prof-cc optimises by the profiles too.
 PROFILEDB_HOOK ?= flags
 
 ifeq ($(filter noprofiledb,$(DEB_BUILD_OPTIONS)),)
@@ -31,7 +31,19 @@ else ifeq ($(strip $(PROFILEDB_HOOK)),environment)
 COMPILER_PATH := $(or $(shell COMPILER_PATH='$(COMPILER_PATH)' prof-ld --compiler-path), \
 	$(error cannot run prof-ld))
 export COMPILER_PATH PROFILEDB_PROFILE PROFILEDB_OPTIONS
+else ifeq ($(strip $(PROFILEDB_HOOK)),compiler)
+export PROFILEDB_OPTIONS
+# dh gives CC to CMake as one word, so CMake gets launchers instead.
+PROFILEDB_CMAKE ?= $(wildcard CMakeLists.txt)
+ifneq ($(strip $(PROFILEDB_CMAKE)),)
+$(foreach step,C_COMPILER CXX_COMPILER C_LINKER CXX_LINKER, \
+	$(eval export CMAKE_$(step)_LAUNCHER = prof-cc;--profile=$(PROFILEDB_PROFILE)))
 else
-$(error PROFILEDB_HOOK is flags or environment, not $(PROFILEDB_HOOK))
+include /usr/share/dpkg/buildtools.mk
+$(foreach tool,CC CXX,$(if $(filter prof-cc,$($(tool))),, \
+	$(eval export $(tool) := prof-cc --profile=$(PROFILEDB_PROFILE) $($(tool)))))
+endif
+else
+$(error PROFILEDB_HOOK is flags or environment or compiler, not $(PROFILEDB_HOOK))
 endif
 endif

@@ -1,9 +1,8 @@
 #include "compile/compile.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/wait.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -71,30 +70,43 @@ static bool pass_profile(int entry, struct error *error)
 	return ok;
 }
 
-/* As for prof-ld, it is no news that a package has no profile unless a binary was named. */
-static void prepare_profile(struct compile *compile)
+/* Only the compiler reads the profile, which a link runs only under LTO. */
+static unsigned circumstances_of(const struct compile_line *line)
 {
-	const struct compile_line *line = &compile->line;
+	const unsigned compiling = compile_line_compiles(line) ? WHEN_COMPILING : 0U;
+
+	if (!line->lto)
+		return compiling;
+	return compiling | WHEN_LTO | (compile_line_links(line) ? WHEN_LINKING : 0U);
+}
+
+/* Whether there is a profile to use. That a package has none is no news, as for prof-ld. */
+static bool prepare_profile(struct compile *compile)
+{
+	const struct compile_settings *settings = compile->settings;
+	const unsigned circumstances = circumstances_of(&compile->line);
 	struct profile_source *source = &compile->source;
-	const unsigned circumstances = (compile_line_compiles(line) ? WHEN_COMPILING : 0U) |
-				       (line->lto ? WHEN_LTO : 0U) |
-				       (line->lto && compile_line_links(line) ? WHEN_LINKING : 0U);
 	struct error error = {0};
 
-	if (!(circumstances & (WHEN_COMPILING | WHEN_LINKING)))
-		return;
 	plain_command = atexit(compile_plainly_at_exit) == 0 ? compile->command : NULL;
-	source->stale = compile->settings->stale;
-	if (profile_source_find(source, compile->settings->database, compile->settings->profile,
-				&error) &&
-	    pass_profile(profile_source_open(source, compile->compiler.dialect, &error), &error))
+	source->stale = settings->stale;
+
+	const bool ok =
+		profile_source_find(source, settings->database, settings->profile, &error) &&
+		pass_profile(profile_source_open(source, compile->compiler.dialect, &error),
+			     &error) &&
+		(!circumstances || linker_process_open(&compile->process, &error));
+
+	plain_command = NULL;
+	if (ok && circumstances)
 		compiler_add_flags(&compile->compiler, circumstances | source->circumstances,
 				   PROFILE_PATH, &compile->profile_flags);
-	else if (!(source->choice.absent && source->choice.inferred) && !line->preprocesses)
+	if (!ok && circumstances & WHEN_COMPILING && !compile->line.preprocesses &&
+	    !(source->choice.absent && source->choice.inferred))
 		diag_warn("warning: %s; compiling %s without a profile", error.message,
-			  subject(line));
-	plain_command = NULL;
+			  subject(&compile->line));
 	error_release(&error);
+	return ok;
 }
 
 static void set_variable(const char *name, char *value)
@@ -109,39 +121,39 @@ static void set_variable(const char *name, char *value)
  * passes prof-ld by. GCC looks in COMPILER_PATH only after its own directories, which may have an
  * ld.
  */
-static void hook_linker(struct compile *compile)
+static void hook_linker(struct compile *compile, bool has_profile)
 {
 	const struct compile_settings *settings = compile->settings;
 	const char *options = getenv(OPTIONS_VARIABLE);
+	const bool is_file = profile_name_is_file(settings->profile);
 
 	if (compile->compiler.dialect->family == FAMILY_GCC)
 		string_list_take(&compile->common_flags, hook_gcc_flag());
 	else
 		set_variable("COMPILER_PATH", hook_compiler_path());
 	set_variable(PROFILE_VARIABLE, xstrdup(settings->profile));
-	if (profile_name_is_file(settings->profile))
-		set_variable(OPTIONS_VARIABLE,
-			     xasprintf("%s --profile-is-file", options ? options : ""));
-	else
+	set_variable(OPTIONS_VARIABLE, xasprintf("%s%s%s", options ? options : "",
+						 is_file ? " --profile-is-file" : "",
+						 has_profile ? " --profile-split" : ""));
+	if (!is_file)
 		set_variable("PROFILEDB", database_find_root(settings->database, TREE_CONSENSUS));
 }
 
 /* Replaces standard input with a copy that each attempt can read from the start. */
 static bool spool_stdin(struct error *error)
 {
-	FILE *copy = temporary_file(error);
+	FILE *copy = fdopen(memfd_create("stdin", MFD_CLOEXEC), "w");
 	char chunk[BUFSIZ];
 
-	if (!copy)
-		return false;
-	for (size_t count; (count = fread(chunk, 1, sizeof chunk, stdin)) > 0;)
+	for (size_t count; copy && (count = fread(chunk, 1, sizeof chunk, stdin)) > 0;)
 		fwrite(chunk, 1, count, copy);
 
-	const bool ok = (!ferror(stdin) && fflush(copy) == 0 && !ferror(copy) &&
+	const bool ok = (copy && !ferror(stdin) && fflush(copy) == 0 && !ferror(copy) &&
 			 dup2(fileno(copy), STDIN_FILENO) >= 0) ||
 			fail_errno(error, "cannot keep a copy of standard input");
 
-	fclose(copy);
+	if (copy)
+		fclose(copy);
 	return ok;
 }
 
@@ -166,7 +178,7 @@ static bool run_attempt(struct compile *compile, enum attempt attempt, enum mess
 		string_list_add(&words, *word);
 	if (attempt == ATTEMPT_WITHOUT_LTO)
 		string_list_add(&words, "-fno-lto");
-	if (compile->line.reads_stdin && compile->profile_flags.count)
+	if (compile->line.reads_stdin)
 		lseek(STDIN_FILENO, 0, SEEK_SET);
 
 	const bool ok = linker_process_run(&compile->process, &words, messages);
@@ -205,14 +217,8 @@ static bool retry(struct compile *compile)
 }
 
 /* No failure tells whether the profile caused it, except that the same command works without. */
-static bool run_attempts(struct compile *compile, struct error *error)
+static bool run_attempts(struct compile *compile)
 {
-	if (compile->profile_flags.count && !linker_process_open(&compile->process, error)) {
-		diag_warn("warning: %s; compiling %s without a profile", error->message,
-			  subject(&compile->line));
-		error_release(error);
-		string_list_release(&compile->profile_flags);
-	}
 	if (!compile->profile_flags.count)
 		return run_attempt(compile, ATTEMPT_WITHOUT_PROFILE, MESSAGES_SHOWN);
 	if (!run_attempt(compile, ATTEMPT_WITH_PROFILE, MESSAGES_HELD))
@@ -257,21 +263,31 @@ static int wrap_compiler(struct compile *compile)
 {
 	struct error error = {0};
 
-	prepare_profile(compile);
+	/* Signals are held from the first scratch file on, so wait for the input before that. */
+	if (compile->line.reads_stdin && !spool_stdin(&error)) {
+		diag_warn("%s", error.message);
+		error_release(&error);
+		return STATUS_SYSTEM;
+	}
+
+	const bool has_profile = prepare_profile(compile);
+
 	if (compile_line_compiles(&compile->line))
 		string_list_add(&compile->common_flags, "-ffunction-sections");
 	if (compile->line.preprocesses)
 		return preprocess_for_ccache(compile);
 	if (compile_line_links(&compile->line))
-		hook_linker(compile);
-	if (compile->line.reads_stdin && compile->profile_flags.count && !spool_stdin(&error)) {
-		diag_warn("%s", error.message);
-		error_release(&error);
-		return STATUS_SYSTEM;
-	}
-	if (run_attempts(compile, &error))
+		hook_linker(compile, has_profile);
+	if (run_attempts(compile))
 		add_dependencies(compile);
-	return linker_process_finish(&compile->process);
+
+	const int status = linker_process_finish(&compile->process);
+
+	/* The compiler's output may have come through us. */
+	if (status || !ferror(stdout))
+		return status;
+	diag_warn("standard output: cannot write");
+	return STATUS_SYSTEM;
 }
 
 static bool has_work(struct compile *compile)

@@ -21,6 +21,8 @@ enum {
 	/* How many lines a stale function may have grown by, beyond twice its length. */
 	GROWTH_LINES = 8,
 	MOST_FILLED_LINES = 4096,
+	/* A stale line counts at least this fraction of its function's busiest. */
+	STALE_COLD_RATIO = 1000,
 };
 
 void line_counts_init(struct line_counts *counts, struct names *names,
@@ -229,7 +231,9 @@ bool line_counts_add(struct line_counts *counts, const struct profile *profile, 
 
 	counts->zeros_proved &= keep_zeros;
 	place_frames(&counts->sum, profile, uses, keep_zeros);
-	add_records(&counts->sum, profile, uses, keep_zeros);
+	/* GCC's stale zeros are kept only until fill_missing_lines raises them. */
+	add_records(&counts->sum, profile, uses,
+		    keep_zeros || counts->dialect->family == FAMILY_GCC);
 	free(uses);
 	return true;
 }
@@ -257,28 +261,65 @@ static void limit_counts(struct profile *sum)
 		sum->frames[i].head = shift_count(sum->frames[i].head, shift);
 }
 
-/* GCC takes a line without a count for cold, and in a changed function any line may be hot. */
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+/* The lines are those of one frame, sorted, and there is at least one. */
+static void fill_frame(struct profile *sum, const struct record *lines, size_t count)
+{
+	const frame_id frame = lines->frame;
+	const uint32_t end = lines[count - 1].location.offset;
+	uint64_t most = 0;
+
+	for (size_t i = 0; i < count; i++)
+		most = lines[i].count > most ? lines[i].count : most;
+
+	const uint64_t least = GCC_LEAST_WARM + most / STALE_COLD_RATIO;
+
+	for (uint32_t offset = 0, next = 0;
+	     offset <= smaller(2 * end + GROWTH_LINES, MOST_FILLED_LINES); offset++) {
+		uint64_t guess = next < count ? lines[next].count : most;
+
+		if (next < count && lines[next].location.offset == offset)
+			next++;
+		else if (next && next < count)
+			guess = smaller(guess, lines[next - 1].count);
+		profile_record(sum, (struct record){frame, RECORD_COST, {offset, 0}, NONE, 0})
+			->count = guess < least ? least : guess;
+	}
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+	const struct record *a = left, *b = right;
+
+	return a->frame != b->frame ? COMPARE(a->frame, b->frame)
+				    : COMPARE(a->location.offset, b->location.offset);
+}
+
+/*
+ * GCC takes a line without a count for cold, and in a changed function busy code may be on any
+ * line. So a gap gets the count of the lines around it, and lines past the end that of the busiest.
+ * A function that has not changed has little code on those.
+ */
 static void fill_missing_lines(struct profile *sum)
 {
-	uint32_t *lengths = xcalloc(sum->frame_count, sizeof *lengths);
+	struct record *lines = xcalloc(sum->record_count, sizeof *lines);
+	size_t count = 0;
 
-	for (size_t i = 0; i < sum->record_count; i++) {
-		const struct record *record = &sum->records[i];
-
-		if (lengths[record->frame] < record->location.offset)
-			lengths[record->frame] = record->location.offset;
-	}
-	for (frame_id i = 0; i < sum->frame_count; i++) {
-		for (uint32_t line = 0;
-		     line <= 2 * lengths[i] + GROWTH_LINES && line < MOST_FILLED_LINES; line++) {
-			struct record *record = profile_record(
-				sum, (struct record){i, RECORD_COST, {line, 0}, NONE, 0});
-
-			if (record->count < GCC_LEAST_WARM)
-				record->count = GCC_LEAST_WARM;
+	for (size_t i = 0; i < sum->record_count; i++)
+		if (sum->records[i].kind == RECORD_COST)
+			lines[count++] = sum->records[i];
+	sort_array(lines, count, sizeof *lines, compare_lines);
+	for (size_t first = 0, i = 1; i <= count; i++) {
+		if (i == count || lines[i].frame != lines[first].frame) {
+			fill_frame(sum, lines + first, i - first);
+			first = i;
 		}
 	}
-	free(lengths);
+	free(lines);
 }
 
 static void add_up_totals(struct profile *sum)

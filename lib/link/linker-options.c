@@ -47,6 +47,9 @@ bool settings_set(struct settings *settings, enum setting setting, const char *v
 	case SETTING_FILE:
 		settings->is_file = true;
 		break;
+	case SETTING_SPLIT:
+		settings->split = true;
+		break;
 	case SETTING_MATCH:
 		return set_match(settings, text ? text : "", error);
 	case SETTING_END:
@@ -87,7 +90,7 @@ bool settings_take_environment(struct settings *settings, struct string_list *st
 	if (!profile || !*profile)
 		return true;
 	string_list_take(storage, xasprintf("--profile=%s", profile));
-	string_list_split(storage, getenv(OPTIONS_VARIABLE), " \t\r\n,");
+	string_list_split(storage, getenv(OPTIONS_VARIABLE), OPTIONS_SEPARATORS);
 	unsetenv(PROFILE_VARIABLE);
 	unsetenv(OPTIONS_VARIABLE);
 	for (size_t i = 0; i < storage->count; i++) {

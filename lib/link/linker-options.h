@@ -7,6 +7,7 @@
 
 #define PROFILE_VARIABLE "PROFILEDB_PROFILE"
 #define OPTIONS_VARIABLE "PROFILEDB_OPTIONS"
+#define OPTIONS_SEPARATORS " \t\r\n,"
 
 /* Settings double as keys of struct cli_option, and so are numbered above any letter. */
 enum setting {
@@ -16,6 +17,7 @@ enum setting {
 	SETTING_MATCH,
 	SETTING_LINKER,
 	SETTING_FILE,
+	SETTING_SPLIT,
 	SETTING_END
 };
 
@@ -27,7 +29,8 @@ enum setting {
 	{SETTING_STRICT, "profile-strict", NULL, "turn warnings into errors"}, \
 	{SETTING_MATCH, "profile-match", "WHEN", "match names to this build: auto, always, never"}, \
 	{SETTING_LINKER, "profile-linker", "PROGRAM", "run this as the real linker"}, \
-	{SETTING_FILE, "profile-is-file", NULL, "take NAME for the path of a profile"}
+	{SETTING_FILE, "profile-is-file", NULL, "take NAME for the path of a profile"}, \
+	{SETTING_SPLIT, "profile-split", NULL, "leave functions' cold parts out of the order"}
 /* clang-format on */
 
 enum match_mode {
@@ -40,7 +43,7 @@ enum match_mode {
 struct settings {
 	const char *profile, *database, *linker;
 	enum match_mode match;
-	bool strict, is_file;
+	bool strict, is_file, split;
 };
 
 /* The last value given wins, and an empty one restores the default. */

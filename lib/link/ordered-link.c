@@ -77,6 +77,17 @@ static bool write_scratch(struct linker_process *process, enum scratch_file file
 	return stream && linker_process_close_file(process, file, stream, error);
 }
 
+/* A cold part that ran in the profiled build now has other code, which never ran. */
+static void leave_out_cold_parts(struct order *order)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < order->count; i++)
+		if (!symbol_is_cold_part(order_name(order, i)))
+			order->functions[kept++] = order->functions[i];
+	order->count = kept;
+}
+
 /* The build may be NULL. Returns how many functions had to be left out. */
 static size_t make_order(const struct attempt *attempt, const struct binary *build,
 			 struct order *order)
@@ -85,6 +96,8 @@ static size_t make_order(const struct attempt *attempt, const struct binary *bui
 
 	order_init(order, &attempt->profile, build);
 	order->solitary = &objects->solitary;
+	if (attempt->link->settings.split)
+		leave_out_cold_parts(order);
 	return contiguous_exclude(&objects->ranges, order);
 }
 

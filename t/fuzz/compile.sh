@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+cp "$ROOT"/t/data/profile/*.profdata .
