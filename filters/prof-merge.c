@@ -138,8 +138,10 @@ static void merge_operands(const struct options *options, char **operands,
 		     (merge.result.frame_count || fail(error, VOTING_LEFT_NOTHING));
 	else if (ok)
 		ok = merge_finish(&merge, error);
-	if (ok)
+	if (ok) {
+		misfits_warn(&merge.overlaps, &names);
 		profile_save(&merge.result, options->output, error);
+	}
 	votes_release(&votes);
 	merge_release(&merge);
 	names_release(&names);

@@ -152,7 +152,9 @@ blind() {
 	seeing a
 	for n in {1..7}; do blind "b$n"; done
 	prof-merge --vote a b? >merged
-	[[ $(fields tiny merged) == 'ran=0.5 '* ]]
+	[[ $(fields tiny merged) == 'ran=0.125 '* ]]
+	prof-merge --vote a b[1-4] >merged
+	[[ $(fields tiny merged) == 'ran=0.8 '* ]]
 }
 
 @test "inlined functions give way to real ones in a consensus that is too large" {

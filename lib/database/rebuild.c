@@ -130,6 +130,7 @@ static void read_votes(struct rebuild *rebuild, struct votes *votes, struct line
 	do {
 		profile_reset(&profile);
 		add_binary(binaries, item->path);
+		votes_set_source(votes, item->path);
 
 		const bool sound = submission_read(&profile, reader, item) && item->is_submission;
 
@@ -209,6 +210,7 @@ static void rebuild_binary(struct rebuild *rebuild)
 	if (!error->status && voting_merge(&merge, &votes, limits, error) &&
 	    line_consensus_make(&lines, &line_votes, limits, error))
 		rebuild->deliver(rebuild, &binaries, &merge.result, &lines);
+	misfits_warn(&merge.overlaps, &names);
 	profile_release(&lines);
 	line_votes_release(&line_votes);
 	merge_release(&merge);

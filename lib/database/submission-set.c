@@ -29,6 +29,7 @@ static void read_item(struct submission_set *set, struct profile *profile)
 
 	if (!set->item.is_submission)
 		return;
+	votes_set_source(&set->votes, set->item.path);
 	if (!sound)
 		submission.state = SUBMISSION_FAULTY;
 	else if (!meta_weight(&profile->meta))

@@ -8,6 +8,13 @@
 /* What each input's costs, and its edges, are scaled to add up to. */
 #define SCALED_TOTAL UINT64_C(1000000000000)
 
+enum {
+	/* Among strangers, inputs speak of inlined functions for this many times their weight. */
+	MOST_PROXIES = 4,
+	/* An edge with one in this many of all counts matters to speed, and there are few such. */
+	HOT_EDGE_PARTS = 1000,
+};
+
 static uint128 weighted_share(uint64_t count, uint128 total, uint64_t weight)
 {
 	return uint128_product(count_divide(uint128_product(count, SCALED_TOTAL), total), weight);
@@ -47,7 +54,7 @@ static struct consensus_edge *edge_of(struct consensus *consensus, uint32_t call
 }
 
 static void add_functions(struct consensus *consensus, const struct graph *input, uint64_t weight,
-			  bool complete)
+			  uint64_t cost_weight, bool complete)
 {
 	const uint32_t run_size = graph_run_size(input);
 	const uint64_t blind_weight =
@@ -60,7 +67,7 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 	for (size_t i = 0; i < input->node_count; i++)
 		total = uint128_add(total, uint128_of(input->nodes[i].cost));
 	if (!uint128_is_zero(total))
-		consensus->cost_weight = count_add(consensus->cost_weight, weight);
+		consensus->cost_weight = count_add(consensus->cost_weight, cost_weight);
 	GROW(consensus->places, consensus->place_capacity, input->node_count);
 	for (size_t i = 0; i < input->node_count; i++)
 		consensus->places[i] = place_of(consensus, input->nodes[i].name);
@@ -72,8 +79,8 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 		if (i + PREFETCH_DISTANCE < input->node_count)
 			PREFETCH(&consensus->functions[consensus->places[i + PREFETCH_DISTANCE]]);
 		if (node->cost)
-			function->cost = uint128_add(function->cost,
-						     weighted_share(node->cost, total, weight));
+			function->cost = uint128_add(
+				function->cost, weighted_share(node->cost, total, cost_weight));
 		function->entered |= node->head != 0;
 		function->blind_weights[complete] =
 			count_add(function->blind_weights[complete], blind_weight);
@@ -87,7 +94,8 @@ static void add_functions(struct consensus *consensus, const struct graph *input
 }
 
 static void add_edge_batch(struct consensus *consensus, const struct graph *input,
-			   const struct edge *edges, size_t count, uint128 total, uint64_t weight)
+			   const struct edge *edges, size_t count, uint128 total, uint64_t weight,
+			   uint64_t edge_weight)
 {
 	const uint32_t *places = consensus->places;
 	uint32_t guesses[PREFETCH_BATCH];
@@ -104,15 +112,17 @@ static void add_edge_batch(struct consensus *consensus, const struct graph *inpu
 				? &consensus->edges[guess]
 				: edge_of(consensus, caller, callee);
 
+		sum->support += edges[i].count ? weight : 0;
 		if (graph_measured_count(input, &edges[i]))
-			sum->count = uint128_add(sum->count,
-						 weighted_share(edges[i].count, total, weight));
+			sum->count = uint128_add(
+				sum->count, weighted_share(edges[i].count, total, edge_weight));
 		else if (edges[i].count)
 			sum->seen = true;
 	}
 }
 
-static void add_edges(struct consensus *consensus, const struct graph *input, uint64_t weight)
+static void add_edges(struct consensus *consensus, const struct graph *input, uint64_t weight,
+		      uint64_t edge_weight)
 {
 	uint128 total = uint128_of(0);
 
@@ -120,21 +130,25 @@ static void add_edges(struct consensus *consensus, const struct graph *input, ui
 		total = uint128_add(total,
 				    uint128_of(graph_measured_count(input, &input->edges[i])));
 	if (!uint128_is_zero(total))
-		consensus->edge_weight = count_add(consensus->edge_weight, weight);
+		consensus->edge_weight = count_add(consensus->edge_weight, edge_weight);
 	for (size_t done = 0, count; done < input->edge_count; done += count) {
 		count = input->edge_count - done < PREFETCH_BATCH ? input->edge_count - done
 								  : PREFETCH_BATCH;
-		add_edge_batch(consensus, input, input->edges + done, count, total, weight);
+		add_edge_batch(consensus, input, input->edges + done, count, total, weight,
+			       edge_weight);
 	}
 }
 
-void consensus_add(struct consensus *consensus, const struct graph *input, uint64_t weight,
-		   bool complete)
+void consensus_add(struct consensus *consensus, const struct consensus_input *input)
 {
-	add_functions(consensus, input, weight, complete);
-	add_edges(consensus, input, weight);
+	const uint64_t weight = input->weight;
+	const bool complete = meta_complete(input->meta);
+
+	add_functions(consensus, input->graph, weight, weight * input->says[SAY_ON_COSTS],
+		      complete);
+	add_edges(consensus, input->graph, weight, weight * input->says[SAY_ON_EDGES]);
 	/* A static call graph is no run, and has no say in what runs need. */
-	if (!graph_has_runs(input))
+	if (!graph_has_runs(input->graph))
 		return;
 	consensus->run_weight = count_add(consensus->run_weight, weight);
 	if (complete)
@@ -156,14 +170,37 @@ static bool can_matter(const struct consensus *consensus, const struct consensus
 					  !has_run(&consensus->functions[edge->callee]));
 }
 
+/*
+ * A layout puts a function that has a first after one of its callers, however small the count. So a
+ * minority's edge gives way to a far better supported one to the same callee.
+ */
+static bool is_outvoted(const struct consensus *consensus, const struct consensus_edge *edge,
+			uint64_t share, const uint64_t *best_supports)
+{
+	return consensus->among_strangers &&
+	       consensus->functions[edge->callee].facts.first.weight && share &&
+	       share < SCALED_TOTAL / HOT_EDGE_PARTS &&
+	       2 * edge->support <= best_supports[edge->callee] &&
+	       !is_minority(best_supports[edge->callee], consensus->run_weight) &&
+	       is_minority(edge->support, consensus->run_weight);
+}
+
 static void finish_edges(const struct consensus *consensus, struct profile *result, bool *counted)
 {
+	uint64_t *best_supports = xcalloc(consensus->function_count, sizeof *best_supports);
+
+	for (const struct consensus_edge *at = consensus->edges;
+	     at < consensus->edges + consensus->edge_count; at++)
+		if (at->support > best_supports[at->callee])
+			best_supports[at->callee] = at->support;
 	for (size_t i = 0; i < consensus->edge_count; i++) {
 		const struct consensus_edge *edge = &consensus->edges[i];
 		const uint64_t share =
 			count_divide(edge->count, uint128_of(consensus->edge_weight));
 		const uint64_t count = share ? share : edge->seen;
 
+		if (is_outvoted(consensus, edge, count, best_supports))
+			continue;
 		if (count)
 			counted[edge->caller] = counted[edge->callee] = true;
 		else if (!can_matter(consensus, edge))
@@ -172,14 +209,32 @@ static void finish_edges(const struct consensus *consensus, struct profile *resu
 				 profile_frame(result, consensus->functions[edge->caller].name),
 				 NO_LOCATION, consensus->functions[edge->callee].name, count);
 	}
+	free(best_supports);
+}
+
+/*
+ * How much of some incomplete inputs' weight counts against a function that they did not see. Their
+ * silence proves nothing, so none does where complete inputs can speak instead. But anyone can
+ * claim to be complete: the claims have no effect at an eighth of the weight, and their full at a
+ * quarter.
+ */
+static uint64_t silent_weight(const struct consensus *consensus, uint64_t weight)
+{
+	const uint64_t quarter = consensus->run_weight / 4, eighth = consensus->run_weight / 8;
+
+	if (consensus->complete_weight <= eighth)
+		return weight;
+	if (consensus->complete_weight >= quarter)
+		return 0;
+	return count_scale(weight, quarter - consensus->complete_weight, quarter - eighth);
 }
 
 static uint64_t ran_weight(const struct consensus *consensus,
 			   const struct consensus_function *function)
 {
-	return consensus->complete_weight
-		       ? count_add(consensus->complete_weight, function->facts.ran.weight)
-		       : consensus->run_weight;
+	const uint64_t speaking = count_add(consensus->complete_weight, function->facts.ran.weight);
+
+	return speaking + silent_weight(consensus, consensus->run_weight - speaking);
 }
 
 /* The function's share of runs, without the inputs that could not have seen it inlined. */
@@ -188,11 +243,12 @@ static uint32_t share_where_visible(const void *context, name_id name)
 	const struct consensus *consensus = context;
 	const struct consensus_function *function =
 		&consensus->functions[by_name_get(&consensus->by_name, name)];
-	const bool complete = consensus->complete_weight;
 	const uint64_t all = ran_weight(consensus, function);
-	const uint64_t visible =
-		all - (consensus->blind_weights[complete] - function->blind_weights[complete]);
-	const uint64_t least = consensus->most_proxies ? all / consensus->most_proxies : 0;
+	const uint64_t blind = consensus->blind_weights[true] - function->blind_weights[true] +
+			       silent_weight(consensus, consensus->blind_weights[false] -
+								function->blind_weights[false]);
+	const uint64_t visible = all - blind;
+	const uint64_t least = consensus->among_strangers ? all / MOST_PROXIES : 0;
 
 	if (!function->facts.ever_inlined)
 		return 0;
@@ -225,7 +281,9 @@ void consensus_finish(const struct consensus *consensus, struct profile *result)
 		frame->facts = fact_means_get(&function->facts, ran_weight(consensus, function),
 					      has_counts, &consensus->run_size);
 	}
-	if (blind_weight && blind_weight < consensus->run_weight)
+	if (blind_weight && blind_weight < consensus->run_weight &&
+	    !(consensus->among_strangers &&
+	      is_minority(consensus->run_weight - blind_weight, consensus->run_weight)))
 		inlined_shares_raise(result, share_where_visible, consensus);
 	free(counted);
 }

@@ -1,7 +1,8 @@
-/* The consensus arithmetic: each input has the say of its weight, whatever its counts' size. */
+/* The consensus arithmetic: an input's say comes from its weight and evidence, not its counts. */
 #ifndef MERGE_CONSENSUS_H
 #define MERGE_CONSENSUS_H
 
+#include "merge/consensus-input.h"
 #include "merge/means.h"
 
 struct consensus_function {
@@ -16,6 +17,7 @@ struct consensus_edge {
 	uint32_t caller, callee; /* among the functions */
 	bool seen; /* it leads to an inlined function in some input, which makes it at least 1 */
 	uint128 count;
+	uint64_t support; /* the weight of the inputs in which it has a count */
 };
 
 /* Starts zeroed. */
@@ -25,19 +27,19 @@ struct consensus {
 	size_t function_count, function_capacity, edge_count, edge_capacity;
 	struct by_name by_name;
 	struct index edge_index;
-	/* The weights of the inputs that have costs, have edges, ran at all, and are complete. */
-	uint64_t cost_weight, edge_weight, run_weight, complete_weight;
+	/* The sums of weight times say, of the inputs that have costs, and edges. */
+	uint64_t cost_weight, edge_weight;
+	/* The weights of the inputs that ran at all, and that are complete. */
+	uint64_t run_weight, complete_weight;
 	/* Those of the inputs that ran and list no inlined function: incomplete, and complete. */
 	uint64_t blind_weights[2];
-	/* If not 0, an input speaks of inlined functions for at most this many times its weight. */
-	uint64_t most_proxies;
+	bool among_strangers; /* apply the rules of voting on edges and inlined functions */
 	struct mean run_size;
 	uint32_t *places; /* of the current input's nodes */
 	size_t place_capacity;
 };
 
-void consensus_add(struct consensus *consensus, const struct graph *input, uint64_t weight,
-		   bool complete);
+void consensus_add(struct consensus *consensus, const struct consensus_input *input);
 /* Fills an empty profile that has the inputs' name table. */
 void consensus_finish(const struct consensus *consensus, struct profile *result);
 void consensus_release(struct consensus *consensus);

@@ -1,5 +1,8 @@
 #include "merge/merge.h"
 
+#include <stdlib.h>
+
+#include "base/alloc.h"
 #include "profile/evidence.h"
 
 void merge_init(struct merge *merge, enum merge_mode mode, struct names *names)
@@ -23,11 +26,50 @@ static uint64_t add_header(struct merge *merge, const struct meta *meta, const s
 	return runs;
 }
 
-void merge_add_graph(struct merge *merge, const struct meta *meta, const struct graph *graph,
-		     uint64_t weight)
+void merge_add_graph(struct merge *merge, const struct consensus_input *input)
 {
-	add_header(merge, meta, graph);
-	consensus_add(&merge->consensus, graph, weight, meta_complete(meta));
+	add_header(merge, input->meta, input->graph);
+	consensus_add(&merge->consensus, input);
+}
+
+static void add_with_evidence(struct merge *merge, struct consensus_input input, uint64_t evidence)
+{
+	input.says[SAY_ON_COSTS] = evidence_say(evidence);
+	input.says[SAY_ON_EDGES] = evidence_say(evidence_for_edges(input.meta, evidence));
+	merge_add_graph(merge, &input);
+	overlaps_add(&merge->overlaps, &input);
+}
+
+static void add_to_consensus(struct merge *merge, const struct profile *profile, uint64_t weight,
+			     const char *source)
+{
+	const name_id recording = recording_of(profile, weight);
+	const struct consensus_input input = {
+		&profile->meta, &merge->graph, weight,
+		.source = names_intern(profile->names, source, strlen(source))};
+
+	if (recording == NONE) {
+		add_with_evidence(merge, input, profile_evidence(profile));
+		return;
+	}
+	if (by_name_get(&merge->recording_places, recording) == NONE) {
+		GROW(merge->recordings, merge->recording_capacity, merge->recording_count + 1);
+		merge->recordings[merge->recording_count] = (struct joined_pieces){0};
+		by_name_set(&merge->recording_places, recording, merge->recording_count++);
+	}
+	joined_pieces_add(&merge->recordings[by_name_get(&merge->recording_places, recording)],
+			  &input, profile_evidence(profile));
+}
+
+static void add_recordings(struct merge *merge)
+{
+	for (size_t i = 0; i < merge->recording_count; i++) {
+		const struct joined_pieces *joined = &merge->recordings[i];
+		const struct consensus_input input = {&joined->meta, &joined->graph, joined->weight,
+						      .source = joined->source};
+
+		add_with_evidence(merge, input, joined->evidence);
+	}
 }
 
 bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weight,
@@ -38,14 +80,14 @@ bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weig
 		return true;
 	}
 	graph_flatten(&merge->graph, profile);
-	if (graph_has_runs(&merge->graph))
-		merge->samples = evidence_add(merge->samples, profile_evidence(profile));
 	if (merge->mode == MERGE_SUM) {
+		if (graph_has_runs(&merge->graph))
+			merge->samples = evidence_add(merge->samples, profile_evidence(profile));
 		compatibility_check(&merge->compatibility, &profile->meta, &merge->graph, source);
 		return sum_add(&merge->sum, &merge->result, profile, &merge->graph, weight,
 			       add_header(merge, &profile->meta, &merge->graph), error);
 	}
-	merge_add_graph(merge, &profile->meta, &merge->graph, weight);
+	add_to_consensus(merge, profile, weight, source);
 	return true;
 }
 
@@ -53,6 +95,7 @@ bool merge_finish(struct merge *merge, struct error *error)
 {
 	struct meta *meta = &merge->result.meta;
 
+	add_recordings(merge);
 	if (!merge->inputs)
 		return fail(error, "no profile to merge: the list is empty");
 	if (!merge->weighted_inputs)
@@ -79,6 +122,11 @@ bool merge_finish(struct merge *merge, struct error *error)
 
 void merge_release(struct merge *merge)
 {
+	for (size_t i = 0; i < merge->recording_count; i++)
+		joined_pieces_release(&merge->recordings[i]);
+	free(merge->recordings);
+	by_name_release(&merge->recording_places);
+	overlaps_release(&merge->overlaps);
 	consensus_release(&merge->consensus);
 	compatibility_release(&merge->compatibility);
 	sum_release(&merge->sum);

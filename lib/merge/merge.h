@@ -4,6 +4,8 @@
 
 #include "merge/compatibility.h"
 #include "merge/consensus.h"
+#include "merge/misfits.h"
+#include "merge/pieces.h"
 #include "merge/sum.h"
 
 enum merge_mode {
@@ -15,6 +17,11 @@ struct merge {
 	enum merge_mode mode;
 	struct profile result; /* whole after merge_finish */
 	struct consensus consensus;
+	struct overlaps overlaps;
+	/* Recordings that come in pieces join the consensus at the end. */
+	struct joined_pieces *recordings;
+	size_t recording_count, recording_capacity;
+	struct by_name recording_places;
 	struct sum sum;
 	struct compatibility compatibility;
 	size_t inputs, weighted_inputs; /* all, and those that weigh anything */
@@ -30,9 +37,9 @@ void merge_init(struct merge *merge, enum merge_mode mode, struct names *names);
  */
 bool merge_add(struct merge *merge, const struct profile *profile, uint64_t weight,
 	       const char *source, struct error *error);
-/* For a consensus: an input that is flat already, and weighs something. */
-void merge_add_graph(struct merge *merge, const struct meta *meta, const struct graph *graph,
-		     uint64_t weight);
+/* For a consensus: an input that is flat already, and is taken as a whole recording. */
+void merge_add_graph(struct merge *merge, const struct consensus_input *input);
+/* Afterwards, misfits.h can tell from the overlaps which inputs of a consensus fit no other. */
 bool merge_finish(struct merge *merge, struct error *error);
 void merge_release(struct merge *merge);
 

@@ -71,8 +71,10 @@ static bool add_profile(struct merge_files *files, const struct profile *profile
 {
 	if (files->lines)
 		return line_votes_add(files->lines, profile, error);
-	if (files->votes)
+	if (files->votes) {
+		votes_set_source(files->votes, input_name(input));
 		return votes_add(files->votes, profile, error);
+	}
 	return merge_add(files->merge, profile, meta_weight(&profile->meta), input_name(input),
 			 error) ||
 	       fail(error, "%s: %s", input_name(input), error->message);

@@ -41,7 +41,8 @@ struct candidate {
 	bool ran, kept;
 	/* Of the submissions that ran it or, if none did, that mention it. */
 	uint32_t submitters, submissions, last_submitter;
-	size_t smallest; /* the size of the smallest, which is the least likely to be a flood */
+	uint64_t weight;
+	uint64_t smallest; /* the bytes of the smallest, which is the least likely to be a flood */
 };
 
 struct selection {
@@ -121,11 +122,13 @@ static void find_candidates(struct selection *selection)
 }
 
 /* Submitters count from 1, and each one's submissions come together. */
-static void support(struct candidate *candidate, bool ran, uint32_t submitter, size_t size)
+static void support(struct candidate *candidate, bool ran, uint32_t submitter, uint64_t size,
+		    uint64_t weight)
 {
 	if (ran && !candidate->ran) {
 		candidate->ran = true;
 		candidate->submitters = candidate->submissions = candidate->last_submitter = 0;
+		candidate->weight = 0;
 	}
 	if (ran != candidate->ran)
 		return;
@@ -133,30 +136,63 @@ static void support(struct candidate *candidate, bool ran, uint32_t submitter, s
 		candidate->smallest = size;
 	candidate->submitters += candidate->last_submitter != submitter;
 	candidate->last_submitter = submitter;
+	candidate->weight += weight;
 }
 
-static void add_support(struct selection *selection, const struct graph *graph, uint32_t submitter)
+static void add_support(struct selection *selection, const struct graph *graph, uint32_t submitter,
+			uint64_t weight)
 {
-	const size_t size = graph->node_count + graph->edge_count;
+	uint64_t size = EDGE_BYTES * (uint64_t)graph->edge_count;
 
+	for (size_t i = 0; i < graph->node_count; i++)
+		size += FUNCTION_BYTES + name_bytes(selection->consensus, graph->nodes[i].name);
 	for (const struct node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
 		const frame_id frame = by_name_get(&selection->consensus->functions, at->name);
 
 		if (frame != NONE)
-			support(&selection->candidates[frame], at->facts.ran, submitter, size);
+			support(&selection->candidates[frame], at->facts.ran, submitter, size,
+				weight);
 	}
 	for (const struct edge *at = graph->edges; at < graph->edges + graph->edge_count; at++) {
 		const uint64_t *edge = map_find(&selection->edges, graph->nodes[at->caller].name,
 						graph->nodes[at->callee].name);
 
 		if (edge)
-			support(&selection->candidates[*edge], at->count, submitter, size);
+			support(&selection->candidates[*edge], at->count, submitter, size, weight);
 	}
 }
 
+static uint64_t bytes_of(const struct profile *consensus, const struct candidate *candidate)
+{
+	return candidate->callee == NONE ? FUNCTION_BYTES + name_bytes(consensus, candidate->name)
+					 : EDGE_BYTES + name_bytes(consensus, candidate->callee);
+}
+
+/*
+ * Many light submissions can back each other's inventions. So where what only a minority ran
+ * outgrows the rest, it is ranked by weight, and not by numbers. Otherwise weight plays no part.
+ */
+static void discount_flood(struct selection *selection, uint64_t total)
+{
+	struct candidate *const end = selection->candidates + selection->count;
+	uint64_t bytes[2] = {0, 0};
+
+	for (const struct candidate *at = selection->candidates; at < end; at++)
+		if (at->ran)
+			bytes[is_minority(at->weight, total)] += bytes_of(selection->consensus, at);
+	for (struct candidate *at = selection->candidates; at < end; at++) {
+		if (bytes[true] <= bytes[false])
+			at->weight = 0;
+		else if (at->ran && is_minority(at->weight, total))
+			at->submitters = at->submissions = 1;
+	}
+}
+
+/* Outliers give none, so what they added goes first. */
 static bool count_support(struct selection *selection, struct votes *votes, struct error *error)
 {
 	uint32_t submitter = 0;
+	uint64_t total = 0;
 
 	for (size_t i = 0; i < votes->count; i++) {
 		const struct graph *graph = votes_load(votes, &votes->items[i], error);
@@ -164,8 +200,11 @@ static bool count_support(struct selection *selection, struct votes *votes, stru
 		if (!graph)
 			return false;
 		submitter += !i || !votes_share_submitter(&votes->items[i - 1], &votes->items[i]);
-		add_support(selection, graph, submitter);
+		total += votes->items[i].weight;
+		if (!votes->items[i].is_outlier)
+			add_support(selection, graph, submitter, votes->items[i].weight);
 	}
+	discount_flood(selection, total);
 	return true;
 }
 
@@ -188,10 +227,10 @@ static int compare_candidates(const void *first, const void *second, void *names
 {
 	const struct candidate *a = *(struct candidate *const *)first;
 	const struct candidate *b = *(struct candidate *const *)second;
-	const int orders[] = {COMPARE(rank_of(a), rank_of(b)),
-			      COMPARE(b->submitters, a->submitters),
-			      COMPARE(b->submissions, a->submissions),
-			      COMPARE(a->smallest, b->smallest), COMPARE(b->count, a->count)};
+	const int orders[] = {
+		COMPARE(rank_of(a), rank_of(b)),	 COMPARE(b->submitters, a->submitters),
+		COMPARE(b->submissions, a->submissions), COMPARE(b->weight, a->weight),
+		COMPARE(a->smallest, b->smallest),	 COMPARE(b->count, a->count)};
 
 	for (size_t i = 0; i < COUNT_OF(orders); i++)
 		if (orders[i])
@@ -220,16 +259,13 @@ static void admit(struct selection *selection, struct candidate *candidate)
 	const struct profile *consensus = selection->consensus;
 
 	if (candidate->callee == NONE) {
-		candidate->kept =
-			selection->functions &&
-			take_bytes(selection,
-				   FUNCTION_BYTES + name_bytes(consensus, candidate->name));
+		candidate->kept = selection->functions &&
+				  take_bytes(selection, bytes_of(consensus, candidate));
 		selection->functions -= candidate->kept;
 	} else {
 		candidate->kept = selection->calls && is_kept(selection, candidate->name) &&
 				  (!candidate->count || is_kept(selection, candidate->callee)) &&
-				  take_bytes(selection,
-					     EDGE_BYTES + name_bytes(consensus, candidate->callee));
+				  take_bytes(selection, bytes_of(consensus, candidate));
 		selection->calls -= candidate->kept;
 	}
 }

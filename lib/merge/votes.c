@@ -7,10 +7,18 @@
 #include <xxhash.h>
 
 #include "base/alloc.h"
+#include "merge/pieces.h"
+#include "profile/evidence.h"
 
 void votes_init(struct votes *votes, struct names *names, FILE *spool)
 {
-	*votes = (struct votes){.names = names, .spool = spool, .loaded = {.names = names}};
+	*votes = (struct votes){
+		.names = names, .spool = spool, .source = NONE, .loaded = {.names = names}};
+}
+
+void votes_set_source(struct votes *votes, const char *source)
+{
+	votes->source = names_intern(votes->names, source, strlen(source));
 }
 
 static struct digest add_hash(struct digest sum, const uint64_t *words, size_t count, uint64_t seed)
@@ -35,7 +43,7 @@ static struct digest digest_of(const struct graph *graph)
 					  at->head,
 					  at->facts.size,
 					  (uint64_t)at->facts.ran << 32 | at->facts.first,
-					  at->facts.inlined};
+					  (uint64_t)at->facts.among << 1 | at->facts.inlined};
 
 		sum = add_hash(sum, words, COUNT_OF(words), seed);
 	}
@@ -80,25 +88,114 @@ static name_id submitter_of(const struct profile *profile)
 	return name;
 }
 
+/* Each function with a cost took a sample, so a copy cannot claim fewer and mute its original. */
+static void set_says(struct vote *vote, const struct graph *graph)
+{
+	uint64_t with_cost = 0;
+	bool has_calls = false;
+
+	for (size_t i = 0; i < graph->node_count; i++)
+		with_cost += graph->nodes[i].cost != 0;
+	for (size_t i = 0; i < graph->edge_count && !has_calls; i++)
+		has_calls = graph_measured_count(graph, &graph->edges[i]);
+
+	const uint64_t evidence = vote->evidence > with_cost ? vote->evidence : with_cost;
+
+	vote->says[SAY_ON_COSTS] = with_cost ? evidence_say(evidence) : 0;
+	vote->says[SAY_ON_EDGES] =
+		has_calls ? evidence_say(evidence_for_edges(&vote->meta, evidence)) : 0;
+}
+
+/* The vote has its header and evidence already. */
+static bool set_graph(struct votes *votes, struct vote *vote, const struct graph *graph,
+		      struct error *error)
+{
+	vote->complete = meta_complete(&vote->meta);
+	vote->digest = digest_of(graph);
+	vote->offset = votes->spooled;
+	vote->node_count = graph->node_count;
+	vote->edge_count = graph->edge_count;
+	set_says(vote, graph);
+	return spool(votes, graph, error);
+}
+
 bool votes_add(struct votes *votes, const struct profile *profile, struct error *error)
 {
-	const struct graph *graph = &votes->added;
-
-	graph_flatten(&votes->added, profile);
-
+	const uint64_t weight = meta_weight(&profile->meta);
 	struct vote vote = {.json = meta_to_json(&profile->meta),
 			    .submitter = submitter_of(profile),
-			    .weight = meta_weight(&profile->meta),
-			    .digest = digest_of(graph),
-			    .offset = votes->spooled,
-			    .node_count = graph->node_count,
-			    .edge_count = graph->edge_count};
+			    .source = votes->source,
+			    .recording = recording_of(profile, weight),
+			    .weight = weight,
+			    .evidence = profile_evidence(profile)};
 
 	meta_update(&vote.meta, &profile->meta);
 	meta_remove(&vote.meta, "submitter");
+	graph_flatten(&votes->added, profile);
 	GROW(votes->items, votes->capacity, votes->count + 1);
-	votes->items[votes->count++] = vote;
-	return spool(votes, graph, error);
+	votes->items[votes->count] = vote;
+	return set_graph(votes, &votes->items[votes->count++], &votes->added, error);
+}
+
+static int compare_pieces(const struct vote *a, const struct vote *b)
+{
+	const int order = COMPARE(meta_piece(&b->meta), meta_piece(&a->meta));
+
+	return order ? order : memcmp(&a->digest, &b->digest, sizeof a->digest);
+}
+
+static int compare_recordings(const void *first, const void *second)
+{
+	const struct vote *a = first, *b = second;
+	const int order = a->recording != b->recording ? COMPARE(a->recording, b->recording)
+						       : compare_pieces(a, b);
+
+	return order ? order : strcmp(a->json, b->json);
+}
+
+/* The first of the pieces becomes their vote, and the others weigh nothing. */
+static bool join(struct votes *votes, struct vote *pieces, size_t count, struct error *error)
+{
+	struct joined_pieces joined = {0};
+	bool ok = true;
+
+	for (struct vote *at = pieces; ok && at < pieces + count; at++) {
+		const struct consensus_input piece = {&at->meta, votes_load(votes, at, error),
+						      at->weight, .source = at->source};
+
+		/* A piece that was sent twice counts once. */
+		if ((ok = piece.graph) && (at == pieces || compare_pieces(at - 1, at) != 0))
+			joined_pieces_add(&joined, &piece, at->evidence);
+		at->recording = NONE;
+		at->weight = at == pieces ? at->weight : 0;
+	}
+	meta_release(&pieces->meta);
+	meta_update(&pieces->meta, &joined.meta);
+	free(pieces->json);
+	pieces->json = meta_to_json(&joined.meta);
+	pieces->evidence = joined.evidence;
+	ok = ok && set_graph(votes, pieces, &joined.graph, error);
+	joined_pieces_release(&joined);
+	return ok;
+}
+
+size_t votes_count_pieces(const struct votes *votes, size_t first)
+{
+	size_t end = first;
+
+	while (end < votes->count && votes->items[end].recording != NONE &&
+	       votes->items[end].recording == votes->items[first].recording)
+		end++;
+	return end - first;
+}
+
+bool votes_join_pieces(struct votes *votes, struct error *error)
+{
+	sort_array(votes->items, votes->count, sizeof *votes->items, compare_recordings);
+	for (size_t first = 0, count; (count = votes_count_pieces(votes, first)); first += count)
+		if (!join(votes, &votes->items[first], count, error))
+			return false;
+	return true;
 }
 
 void votes_add_copy(struct votes *votes, const struct votes *from, size_t place)

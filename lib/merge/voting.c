@@ -4,12 +4,13 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "merge/outliers.h"
 #include "merge/size-limit.h"
+#include "profile/evidence.h"
 
 enum {
 	MAGNITUDES = 32, /* of a function's size; the last stands for all greater ones too */
 	MOST_TIMES_MEDIAN = 4,
-	MOST_PROXIES = 4,
 };
 
 static int compare_digests(const struct vote *a, const struct vote *b)
@@ -17,15 +18,22 @@ static int compare_digests(const struct vote *a, const struct vote *b)
 	return memcmp(&a->digest, &b->digest, sizeof a->digest);
 }
 
-/* The heaviest of some copies comes first, so that a light one cannot silence the original. */
+/*
+ * Of some copies the first counts: the heaviest, so that a light one cannot silence the original.
+ * Nothing tells which of two equally heavy ones is the original, so the one that claims less wins.
+ */
 static int compare_contents(const void *first, const void *second)
 {
 	const struct vote *a = first, *b = second;
-	int order = compare_digests(a, b);
+	const int orders[] = {compare_digests(a, b), COMPARE(b->weight, a->weight),
+			      COMPARE(a->breaks_with_most, b->breaks_with_most),
+			      COMPARE(a->says[SAY_ON_COSTS], b->says[SAY_ON_COSTS]),
+			      COMPARE(a->says[SAY_ON_EDGES], b->says[SAY_ON_EDGES])};
 
-	if (!order)
-		order = COMPARE(b->weight, a->weight);
-	return order ? order : strcmp(a->json, b->json);
+	for (size_t i = 0; i < COUNT_OF(orders); i++)
+		if (orders[i])
+			return orders[i];
+	return strcmp(a->json, b->json);
 }
 
 static int compare_submitters(const void *first, const void *second)
@@ -71,11 +79,39 @@ static void cap_submitters(struct votes *votes, uint64_t cap)
 	}
 }
 
+static int compare_recordings(const void *a, const void *b)
+{
+	return COMPARE(((const struct vote *)a)->recording, ((const struct vote *)b)->recording);
+}
+
+/* Pieces that have not been joined, as in a consensus of lines, share their recording's weight. */
+static void share_among_pieces(struct votes *votes)
+{
+	sort_array(votes->items, votes->count, sizeof *votes->items, compare_recordings);
+	for (size_t first = 0, count; (count = votes_count_pieces(votes, first)); first += count)
+		for (struct vote *at = votes->items + first; at < votes->items + first + count;
+		     at++)
+			at->weight /= count;
+}
+
+static void compare_with_most(struct votes *votes)
+{
+	uint64_t weights[2] = {0, 0};
+
+	for (size_t i = 0; i < votes->count; i++)
+		weights[votes->items[i].complete] += votes->items[i].weight;
+	for (size_t i = 0; i < votes->count; i++)
+		votes->items[i].breaks_with_most =
+			votes->items[i].complete != (weights[true] > weights[false]);
+}
+
 void voting_settle_weights(struct votes *votes, const struct voting_limits *limits)
 {
 	for (size_t i = 0; i < votes->count; i++)
 		if (votes->items[i].weight > limits->max_weight)
 			votes->items[i].weight = limits->max_weight;
+	share_among_pieces(votes);
+	compare_with_most(votes);
 	sort_array(votes->items, votes->count, sizeof *votes->items, compare_submitters);
 	drop_copies(votes, false);
 	cap_submitters(votes, limits->max_submitter_weight);
@@ -155,20 +191,73 @@ static bool cap_function_sizes(struct profile *consensus, struct votes *votes, s
 	return ok;
 }
 
+/* Evidence is only a claim, so no vote gets more say than more than a minority has. */
+static uint64_t greatest_credible_say(const struct votes *votes, enum say kind)
+{
+	uint64_t weights[EVIDENCE_CAP + 1] = {0}, total = 0, say = EVIDENCE_CAP;
+
+	for (const struct vote *at = votes->items; at < votes->items + votes->count; at++) {
+		if (at->says[kind] && !at->is_outlier) {
+			weights[at->says[kind]] += at->weight;
+			total += at->weight;
+		}
+	}
+	for (uint64_t above = weights[say]; is_minority(above, total);)
+		above += weights[--say];
+	return say;
+}
+
+/* Adds each vote to the merge, or to that of the outliers. */
+static bool add_votes(struct merge *merge, struct merge *outliers, struct votes *votes,
+		      struct error *error)
+{
+	const uint64_t most[SAY_COUNT] = {greatest_credible_say(votes, SAY_ON_COSTS),
+					  greatest_credible_say(votes, SAY_ON_EDGES)};
+
+	for (const struct vote *at = votes->items; at < votes->items + votes->count; at++) {
+		struct consensus_input input = {&at->meta, votes_load(votes, at, error), at->weight,
+						.source = at->source};
+
+		if (!input.graph)
+			return false;
+		for (enum say kind = 0; kind < SAY_COUNT; kind++)
+			input.says[kind] =
+				at->says[kind] < most[kind] ? at->says[kind] : most[kind];
+		/* It keeps its say on counts, and has the least possible on everything else. */
+		for (enum say kind = 0; at->is_unchecked && kind < SAY_COUNT; kind++)
+			input.says[kind] *= at->weight;
+		input.weight = at->is_unchecked ? 1 : at->weight;
+		merge_add_graph(at->is_outlier ? outliers : merge, &input);
+		overlaps_add(&merge->overlaps, &input);
+	}
+	return true;
+}
+
+static bool merge_votes(struct merge *merge, struct votes *votes, struct error *error)
+{
+	struct merge outliers;
+	uint64_t room;
+
+	merge_init(&outliers, MERGE_CONSENSUS, votes->names);
+	merge->consensus.among_strangers = outliers.consensus.among_strangers = true;
+
+	const bool ok = outliers_mark(votes, &room, error) &&
+			add_votes(merge, &outliers, votes, error) && merge_finish(merge, error) &&
+			(!outliers.inputs || merge_finish(&outliers, error));
+
+	if (ok)
+		outliers_append(&merge->result, &outliers.result, room);
+	merge_release(&outliers);
+	return ok;
+}
+
 bool voting_merge(struct merge *merge, struct votes *votes, const struct voting_limits *limits,
 		  struct error *error)
 {
+	if (!votes_join_pieces(votes, error))
+		return false;
 	voting_settle_weights(votes, limits);
-	merge->consensus.most_proxies = MOST_PROXIES;
-	for (size_t i = 0; i < votes->count; i++) {
-		const struct vote *vote = &votes->items[i];
-		const struct graph *graph = votes_load(votes, vote, error);
-
-		if (!graph)
-			return false;
-		merge_add_graph(merge, &vote->meta, graph, vote->weight);
-	}
-	return !votes->count || (merge_finish(merge, error) &&
+	return !votes->count || (merge_votes(merge, votes, error) &&
 				 size_limit_apply(&merge->result, votes, limits, error) &&
 				 cap_function_sizes(&merge->result, votes, error));
 }

@@ -13,7 +13,9 @@
 #include "order/sort-by-key.h"
 
 enum {
-	BANDS = 16
+	BANDS = 16,
+	/* Finer differences in among come from slight votes, which must not part neighbours. */
+	AMONG_BITS = 8
 };
 
 /*
@@ -44,6 +46,21 @@ struct tree {
 
 /* The densest functions that together have this share of the costs count as hot. */
 #define HOT_SHARE 0.8
+
+static uint32_t band_of(const struct facts *facts)
+{
+	return BANDS - (facts->ran * BANDS + SHARE_ONE / 2) / SHARE_ONE;
+}
+
+static uint32_t coarse_among(const struct facts *facts, uint32_t run_size)
+{
+	const uint32_t among = facts->among ? facts->among : run_size;
+	unsigned shift = 0;
+
+	while (among >> shift >> AMONG_BITS)
+		shift++;
+	return among >> shift << shift;
+}
 
 static double earliest_first(const void *nodes, node_id node)
 {
@@ -97,7 +114,7 @@ static void number_depth_first(const struct tree *tree, size_t node_count, struc
  * Sorts groups into small, medium and large. A group is a part of the call tree that the same runs
  * need, so a future run will probably need all of it or none.
  */
-static void classify_groups(const struct tree *tree, const struct graph *graph,
+static void classify_groups(const struct tree *tree, const struct graph *graph, uint32_t run_size,
 			    struct sort_key *keys)
 {
 	node_id *roots = xcalloc(graph->node_count, sizeof *roots);
@@ -105,12 +122,12 @@ static void classify_groups(const struct tree *tree, const struct graph *graph,
 
 	for (size_t i = 0; i < tree->count; i++) {
 		const node_id node = tree->by_first[i], parent = tree->parents[node];
-		const struct facts *facts = &graph->nodes[node].facts;
-		const bool joins = parent != NONE && graph->nodes[parent].facts.ran == facts->ran &&
-				   graph->nodes[parent].facts.among == facts->among;
+		const bool joins =
+			parent != NONE && band_of(&graph->nodes[parent].facts) == keys[i].band &&
+			coarse_among(&graph->nodes[parent].facts, run_size) == keys[i].among;
 
 		roots[node] = joins ? roots[parent] : node;
-		bytes[roots[node]] += (double)facts->size;
+		bytes[roots[node]] += (double)graph->nodes[node].facts.size;
 	}
 	for (size_t i = 0; i < tree->count; i++) {
 		const double size = bytes[roots[tree->by_first[i]]];
@@ -164,16 +181,16 @@ static struct sort_key *make_sort_keys(struct tree *tree, const struct graph *gr
 		ranks[id] = (uint32_t)i + 1;
 		keys[i] = (struct sort_key){
 			.inlined = node->facts.inlined,
-			.band = BANDS - (node->facts.ran * BANDS + SHARE_ONE / 2) / SHARE_ONE,
+			.band = band_of(&node->facts),
 			/* Without first calls there is only the call graph to go by. */
 			.unclustered = !hot && node->facts.first != NONE,
-			.among = node->facts.among ? node->facts.among : run_size,
+			.among = coarse_among(&node->facts, run_size),
 			.node = id,
 		};
 	}
 	free(ranks);
 	number_depth_first(tree, graph->node_count, keys);
-	classify_groups(tree, graph, keys);
+	classify_groups(tree, graph, run_size, keys);
 	return keys;
 }
 

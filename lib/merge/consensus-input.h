@@ -1,0 +1,32 @@
+/* One input of a consensus, and what counts as a minority of them. */
+#ifndef MERGE_CONSENSUS_INPUT_H
+#define MERGE_CONSENSUS_INPUT_H
+
+#include "profile/graph.h"
+
+/* The factors of a weight for each kind of count: see evidence_say. */
+enum say {
+	SAY_ON_COSTS,
+	SAY_ON_EDGES,
+	SAY_COUNT
+};
+
+struct consensus_input {
+	const struct meta *meta;
+	const struct graph *graph; /* only its nodes and edges are read */
+	uint64_t weight;	   /* in thousandths; not 0 */
+	uint64_t says[SAY_COUNT];
+	name_id source; /* its name, for a report; or NONE */
+};
+
+enum {
+	MINORITY_PARTS = 7
+};
+
+/* An eighth of the weight is one, with some room to spare. One of seven equals is not. */
+static inline bool is_minority(uint64_t weight, uint64_t total)
+{
+	return total && weight <= (total - 1) / MINORITY_PARTS;
+}
+
+#endif
