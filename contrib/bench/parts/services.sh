@@ -38,20 +38,31 @@ finish() {
 trap finish EXIT
 trap exit HUP INT TERM
 
-# backend_memory SERVER WORKLOAD: the median peak RSS in KiB, with the server read afresh from disk.
+# session WORKLOAD: prints the peak RSS of its backend, in KiB.
+session() {
+	cat "$HERE/postgresql/judge/$1.sql" - <<-'END' | $(on plain) psql -Xq -v ON_ERROR_STOP=1 >session
+		select pg_backend_pid() \gset
+		\setenv BACKEND :pg_backend_pid
+		\! grep VmHWM /proc/$BACKEND/status
+	END
+	awk '$1 == "VmHWM:" { print $2 }' session
+}
+
+# backend_memory SERVER: writes SERVER.WORKLOAD. All backends share the addresses that their server
+# drew, which decide what a fault maps, so each round has a server of its own.
 backend_memory() {
-	sync "$1"
-	dd if="$1" iflag=nocache count=0 status=none
-	$(on plain) SERVER="$1" pg_ctl start
-	for _ in 1 2 3 4 5 6 7 8 9; do
-		cat "$HERE/postgresql/judge/$2.sql" - <<-'END' | $(on plain) psql -Xq -v ON_ERROR_STOP=1
-			select pg_backend_pid() \gset
-			\setenv BACKEND :pg_backend_pid
-			\! grep VmHWM /proc/$BACKEND/status
-		END
-	done >sessions
-	$(on plain) pg_ctl stop
-	awk '$1 == "VmHWM:" { print $2 }' sessions | sort -n | sed -n 5p
+	sync "$site/$1"
+	dd if="$site/$1" iflag=nocache count=0 status=none
+	rm -f "$1".*
+	for _ in $(seq 15); do
+		$(on plain) SERVER="$site/$1" pg_ctl start
+		for workload in select-only shop; do
+			# The first session loads the shared buffers.
+			session $workload >/dev/null
+			session $workload >>"$1.$workload"
+		done
+		$(on plain) pg_ctl stop
+	done
 }
 
 $(on plain) initdb --no-sync --auth=trust --locale=C --encoding=UTF8 >/dev/null
@@ -80,9 +91,11 @@ cp -R "$site/checkout/postgresql-15" profiles
 # shellcheck disable=SC2046
 "$HERE/postgresql/link" "$BENCH/postgresql" "$site/ordered" $(prof-ld --flags gcc) \
 	"-Wl,--profiledb=$PWD/profiles,--profile=postgresql-15/postgres,--profile-strict"
+backend_memory unordered
+backend_memory ordered
 for workload in select-only shop; do
-	unordered=$(backend_memory "$site/unordered" $workload)
-	ordered=$(backend_memory "$site/ordered" $workload)
+	unordered=$(sort -n unordered.$workload | sed -n 8p)
+	ordered=$(sort -n ordered.$workload | sed -n 8p)
 	echo "  $workload: a backend's peak RSS is $unordered KiB unordered, and $ordered KiB ordered"
 	target "$workload: percent of peak RSS saved" "100 * ($unordered - $ordered) / $unordered" '>=' 18
 done
