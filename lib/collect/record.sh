@@ -4,7 +4,8 @@
 
 # A process has at most one tracer, and the recorder's own helpers are not worth a recording.
 is_being_traced() {
-	grep -q '^TracerPid:.[^0]' "/proc/$$/status" || grep -qx prof-record "/proc/$PPID/comm"
+	grep -q '^TracerPid:.[^0]' "/proc/$$/status" ||
+		grep -qx -e prof-record -e prof-tracer "/proc/$PPID/comm"
 }
 
 # Prints the recorder's path, and then the directory for its profiles.

@@ -100,6 +100,7 @@ send_command() {
 	[ -n "$remote$dry_run" ] ||
 		usage_error 'no remote; give --push, or set one: git config --global profiledb.remote URL'
 	open_spool
+	echo 2>/dev/null >work/sums || fail "$spool: its disk is full, so nothing was sent"
 	describe_wanted outbox | cut -f 1 >work/sums
 	if [ ! -s work/sums ] && [ -z "$(describe_wanted kept)" ]; then
 		[ -z "$given" ] || refuse "$spool has no profile of ${given#*/}"

@@ -17,10 +17,9 @@ print_builds() {
 		$3 == "" { runs[key] += $4; next }
 		$4 > most[key, $3] { runs[key] += $4 - most[key, $3]; most[key, $3] = $4 }
 		END { for (i = 1; i <= count; i++) printf "%6d %s\n", runs[keys[i]], row[keys[i]] }' |
-		sort -b -k 2 >work/builds
-	[ -s work/builds ] || return 0
-	printf '%6s %-28s %-30s %-8s %s\n' RUNS BINARY PACKAGE KIND STATE
-	cat work/builds
+		sort -b -k 2 | awk 'NR == 1 {
+			printf "%6s %-28s %-30s %-8s %s\n", "RUNS", "BINARY", "PACKAGE", "KIND", "STATE"
+		} { print }'
 }
 
 status_command() {
@@ -31,6 +30,5 @@ status_command() {
 			"$(has_room || echo ', full')"
 		printf 'remote: %s\n' "$(configured_remote || echo none)"
 		print_builds
-	} >work/status
-	printable <work/status
+	} | printable
 }
