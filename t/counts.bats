@@ -35,7 +35,7 @@ in_proportion() {
 	[ "$(key "$1" lines) $(key "$1" coverage) $(key "$1" edges)" = 'counts blocks calls' ]
 	near "$(entries "$1" step)" "$all" 1
 	near "$(count "$1" step 3 3)" "$all" 0.1
-	near "$(edge "$1" step often)" "$all" 0.75
+	near "$(edge "$1" step often)" "$all" 0.625
 	near "$(edge "$1" step seldom)" "$all" 0.25
 	near "$(entries "$1" seldom)" "$all" 0.25
 	[ "$(count "$1" step 5) $(count "$1" step 7)" = '1 0' ]
@@ -47,7 +47,7 @@ in_proportion() {
 	callgrind2prof --counts --binary counts -o p out
 	in_proportion p
 	[ "$(entries p step) $(count p step 2) $(count p step 3 3)" = '1000 1000 100' ]
-	[ "$(edge p step often) $(edge p step seldom)" = '750 250' ]
+	[ "$(edge p step often) $(edge p step seldom)" = '625 250' ]
 	need clang llvm-profdata
 	llvm-profdata merge --sample -o /dev/null p
 	clang -O2 -w -fprofile-sample-use=p -S -emit-llvm -o ir "$ROOT/t/programs/record-counts.c"

@@ -57,11 +57,12 @@ void emulator_run(struct emulator *emulator, uint32_t most_instructions)
 		emulator->decoded = xcalloc(DECODED_SLOTS, sizeof *emulator->decoded);
 	emulator->runs++;
 	emulator->record_count = 0;
-	for (uint32_t i = 0; i < most_instructions; i++) {
+	for (emulator->steps_left = most_instructions; emulator->steps_left;) {
 		const struct operation *operation = next_operation(emulator);
 
 		if (!operation)
 			return;
+		emulator->steps_left--;
 
 		const uint64_t next = thread->pc += operation->length;
 

@@ -58,7 +58,7 @@ struct emulator {
 	struct branch_record *records;
 	size_t record_count, record_capacity;
 	struct operation *decoded;
-	uint32_t runs;
+	uint32_t runs, steps_left;
 };
 
 /* Fills in the records, once the caller has set the thread and started the snapshot. */

@@ -1,4 +1,6 @@
 /* The instructions on general and mask registers. Flags that nothing may rely on are left out. */
+#include <sys/param.h>
+
 #include "emulate/operation.h"
 
 #define IS(name) ZYDIS_MNEMONIC_##name
@@ -141,20 +143,34 @@ static uint64_t pop(struct emulator *emulator)
 	return value;
 }
 
-/* Always upwards: the direction flag is clear wherever compiled code runs. */
-static void fill_or_copy(struct emulator *emulator, const struct operation *operation)
+/*
+ * Always upwards: the direction flag is clear wherever compiled code runs. Each part takes a step,
+ * so that a loop of long copies cannot keep the thread waiting.
+ */
+static bool fill_or_copy(struct emulator *emulator, const struct operation *operation)
 {
-	uint64_t *general = emulator->thread.general, element = general[GENERAL_AX], once = 1;
+	uint64_t *general = emulator->thread.general, once = 1;
+	uint64_t *left = operation->repeats ? &general[GENERAL_CX] : &once;
+	const bool copies = operation->mnemonic == IS(MOVSB);
 	const size_t size = operation->operands[0].size;
+	unsigned char part[256];
+	const bool overlaps = copies && general[GENERAL_DI] - general[GENERAL_SI] < sizeof part;
 
-	for (uint64_t *left = operation->repeats ? &general[GENERAL_CX] : &once;
-	     *left && !emulator->memory.failed; --*left, general[GENERAL_DI] += size) {
-		if (operation->mnemonic == IS(MOVSB)) {
-			snapshot_load(&emulator->memory, general[GENERAL_SI], &element, size);
-			general[GENERAL_SI] += size;
+	for (size_t i = 0; i < sizeof part; i++)
+		part[i] = (unsigned char)(general[GENERAL_AX] >> i % size * 8);
+	for (; *left && emulator->steps_left && !emulator->memory.failed; emulator->steps_left--) {
+		const size_t length =
+			size * (overlaps ? 1 : (size_t)MIN(*left, sizeof part / size));
+
+		if (copies) {
+			snapshot_load(&emulator->memory, general[GENERAL_SI], part, length);
+			general[GENERAL_SI] += length;
 		}
-		snapshot_store(&emulator->memory, general[GENERAL_DI], &element, size);
+		snapshot_store(&emulator->memory, general[GENERAL_DI], part, length);
+		general[GENERAL_DI] += length;
+		*left -= length / size;
 	}
+	return !*left;
 }
 
 /* The instructions that need more than the values of their operands. */
@@ -214,8 +230,7 @@ static bool execute_special(struct emulator *emulator, const struct operation *o
 		return true;
 	case IS(MOVSB):
 	case IS(STOSB):
-		fill_or_copy(emulator, operation);
-		return true;
+		return fill_or_copy(emulator, operation);
 	case IS(FNSTCW):
 		operand_write(emulator, first, X87_DEFAULT_CONTROL);
 		return true;

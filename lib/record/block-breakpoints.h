@@ -11,7 +11,8 @@ void block_breakpoints_enter(const struct image *image, struct memory memory,
 void block_breakpoints_reach(const struct image *image, struct memory memory, uint64_t address);
 /*
  * Gives a block a breakpoint once more, through the mem file and while threads run. False for a
- * function's first block and after a one-byte instruction, where a lost trap could not be told.
+ * function's first block and one that starts with an instruction of one byte: there the tracer
+ * could not tell if the program's own SIGTRAP had absorbed the trap.
  */
 bool block_breakpoints_plant_again(const struct image *image, int file, uint32_t block);
 void block_breakpoints_remove_all(const struct image *image, struct memory memory);

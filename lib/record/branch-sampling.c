@@ -125,8 +125,11 @@ static void count_records(const struct emulator *emulator, const struct image *i
 		if (!image_holds(image, record->first))
 			continue;
 		map_add(&counts->ranges, record->first - image->bias, last, weight);
-		if (record->indirect && binary_function_starting_at(&image->module->binary, target))
-			map_add(&counts->traced_calls, last, target, weight);
+		if (record->indirect)
+			map_add(&counts->traced_calls, last,
+				binary_function_starting_at(&image->module->binary, target) ? target
+											    : 0,
+				weight);
 	}
 }
 

@@ -1,4 +1,4 @@
-/* Each line with a comment runs a known number of times in ROUNDS, at very different speeds. */
+/* Lines that run in known shares of the rounds, at very different speeds. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,7 +16,8 @@ static APART void seldom(unsigned long n)
 	sink = n / divisor / divisor / divisor / divisor / divisor / divisor / divisor / divisor;
 }
 
-static void (*volatile const handlers[])(unsigned long) = {often, often, often, seldom};
+static void (*volatile const handlers[])(unsigned long) = {
+	often, often, often, seldom, often, often, seldom, (void (*)(unsigned long))labs};
 
 static inline void tally(unsigned long n)
 {
@@ -26,7 +27,7 @@ static inline void tally(unsigned long n)
 
 static APART void step(unsigned long n)
 {
-	handlers[n % 4](n); /* 2: all */
+	handlers[n % 8](n); /* 2: all */
 	tally(n);
 	if (n == 7)
 		sink = (unsigned long)getenv("HOME"); /* 5: once */

@@ -86,7 +86,7 @@ int main(int argc, char **argv)
 	const long rounds = atol(argv[1]);
 	uint64_t results[SEEDS];
 
-	/* Counts are given only to what is known to have run, so the first rounds all differ. */
+	/* The first rounds call wrong(), since only what is known to have run gets a count. */
 	memset(results, 0, sizeof results);
 	for (long round = 0; round < rounds; round++) {
 		const uint64_t x = (uint64_t)(round % SEEDS + 1) * 0x9e3779b97f4a7c15;

@@ -13,7 +13,7 @@ struct address_counts {
 	struct map calls; /* site, target */
 	/* From runs of taken branches, for import/common/count-estimate.h; on any one scale. */
 	struct map ranges;	 /* the first and the last instruction between two branches */
-	struct map traced_calls; /* site, target; unless calls has them */
+	struct map traced_calls; /* site, target or 0 if that is elsewhere; unless calls has them */
 };
 
 static inline void address_counts_add_cost(struct address_counts *counts, uint64_t address,
