@@ -193,8 +193,10 @@ static void try_whole_candidate(struct choice *choice, const struct request *req
 {
 	struct string_list binaries = {0};
 
-	database_binaries(&choice->database, candidate->release, &binaries);
-	if (binaries.count)
+	/* git has no empty directories, and every compile would pay for running it. */
+	if (!choice->database.commit)
+		database_binaries(&choice->database, candidate->release, &binaries);
+	if (choice->database.commit || binaries.count)
 		take_candidate(choice, request, candidate, xstrdup(candidate->release));
 	string_list_release(&binaries);
 }
