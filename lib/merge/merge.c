@@ -64,6 +64,7 @@ static void add_to_consensus(struct merge *merge, const struct profile *profile,
 static void add_recordings(struct merge *merge)
 {
 	for (size_t i = 0; i < merge->recording_count; i++) {
+		meta_remove(meta, "lines");
 		const struct joined_pieces *joined = &merge->recordings[i];
 		const struct consensus_input input = {&joined->meta, &joined->graph, joined->weight,
 						      .source = joined->source};
