@@ -218,6 +218,8 @@ static void parse_options(struct options *options, int argc, char **argv)
 	plan->command = optind < argc ? argv + optind : NULL;
 	plan->breakpoints = options->breakpoints_key ? options->breakpoints_key == KEY_BREAKPOINTS
 						     : plan->command != NULL;
+	plan->in_windows = plan->detach && !plan->frequency && !plan->counts;
+	plan->frequency = plan->frequency ? plan->frequency : DEFAULT_FREQUENCY;
 	plan->every_module = destination->directory;
 	plan->divert_output = !destination->directory && output_is_standard(destination->file);
 
@@ -256,8 +258,7 @@ static void record(struct options *options, struct recording *recording, struct 
 
 int main(int argc, char **argv)
 {
-	struct options options = {.plan = {.samples = true, .frequency = DEFAULT_FREQUENCY},
-				  .destination.lines = true};
+	struct options options = {.plan = {.samples = true}, .destination.lines = true};
 	struct recording recording = {0};
 	struct pieces pieces = {0};
 	struct error error = {0};

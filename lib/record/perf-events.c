@@ -176,8 +176,9 @@ static void count_run(struct perf_events *perf, struct module *module, uint32_t 
 	uint64_t *counted =
 		map_at(&perf->counted, module->number, *map_at(&perf->execs, process, 0));
 
-	module->coverage->sampled_runs += !*counted;
-	module->coverage->changed |= !*counted;
+	/* Each window of sampling meets the same runs again. */
+	if (perf->weight == 1 || !module->coverage->sampled_runs)
+		module->coverage->sampled_runs += !*counted;
 	*counted = true;
 }
 
@@ -225,6 +226,7 @@ void perf_events_init(struct perf_events *perf, struct targets *targets, struct 
 		.targets = targets,
 		.sampler = sampler,
 		.frequency = frequency,
+		.weight = 1,
 		.own_id = getpid(),
 		.layout = event_layout_of(&attr),
 		.ring_count = (size_t)sysconf(_SC_NPROCESSORS_CONF),
@@ -285,8 +287,10 @@ static void apply_due(struct perf_events *perf)
 	}
 }
 
-static void take_event(struct perf_events *perf, const struct event *event)
+static void take_event(struct perf_events *perf, struct event *event)
 {
+	if (event->type == PERF_RECORD_SAMPLE)
+		event->sample.period *= perf->weight;
 	if (event->type == PERF_RECORD_LOST || event->pid != (uint32_t)perf->own_id)
 		queue_push(&perf->queue, event);
 	else
@@ -430,6 +434,8 @@ void perf_events_stop(struct perf_events *perf)
 	close_events(perf);
 	queue_end(&perf->queue);
 	apply_due(perf);
+	map_reset(&perf->execs);
+	spaces_release(&perf->sampler->spaces);
 
 	/* Our own samples fill the rings while the program waits for us to read a large binary. */
 	const uint64_t own_lost = (uint64_t)MAX(own - perf->own_samples_seen, 0);

@@ -9,6 +9,7 @@
 struct perf_events {
 	struct targets *targets;
 	uint64_t frequency;
+	uint64_t weight;	   /* how many periods a sample stands for */
 	unsigned reads_per_second; /* the fewest that keep the rings from filling */
 	uint64_t rounds, attached_runs;
 	pid_t own_id;
@@ -47,7 +48,7 @@ bool perf_events_attach(struct perf_events *perf, pid_t process, pid_t forked_fr
 void perf_events_read(struct perf_events *perf);
 /* Whether every process that was sampled has ended. Our own never has. */
 bool perf_events_have_ended(const struct perf_events *perf);
-/* Ends the sampling, and counts the rest. */
+/* Ends the sampling, and counts the rest. perf_events_attach can start it again. */
 void perf_events_stop(struct perf_events *perf);
 void perf_events_release(struct perf_events *perf);
 

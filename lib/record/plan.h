@@ -19,6 +19,7 @@ struct recording_plan {
 	bool counts;	  /* lines are to hold how often they ran */
 	enum block_mode blocks;
 	uint64_t frequency;
+	bool in_windows; /* see record/sampling-windows.h */
 
 	uint64_t duration; /* in milliseconds; 0 for no limit */
 	uint64_t interval; /* between pieces, in milliseconds; 0 for one profile */

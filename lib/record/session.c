@@ -110,6 +110,8 @@ static void on_clock(struct session *session, enum clock_event event)
 	if (quiet)
 		targets_find_callees(&recording->targets);
 	perf_events_read(&recording->perf);
+	sampling_windows_update(&session->sampling, now - session->start, &recording->perf,
+				&recording->tracer.tasks);
 	if (event == CLOCK_TICK && is_time_to_end(session, now))
 		end_recording(session);
 	else if (recording->pieces && now >= session->next_piece &&
@@ -201,6 +203,9 @@ void session_run(struct session *session)
 
 	session->deadline = session->plan->duration ? now + session->plan->duration : UINT64_MAX;
 	session->next_piece = now + session->plan->interval;
+	session->start = now;
+	if (session->plan->in_windows && session->recording->sampled)
+		session->sampling = SAMPLING_START_UP;
 	forwarding_set_pace(&session->forwarding,
 			    MAX(perf->reads_per_second, perf->tracer ? TRACES_PER_SECOND : 0));
 	resources_survive_truncation();

@@ -3,13 +3,15 @@
 #define RECORD_SESSION_H
 
 #include "record/attachment.h"
+#include "record/sampling-windows.h"
 
 struct session {
 	struct recording *recording;
 	const struct recording_plan *plan;
 	struct forwarding forwarding; /* its command is 0 unless that is our child, and runs */
 	struct attachment attachment;
-	uint64_t deadline, next_piece; /* in milliseconds */
+	enum sampling_state sampling;
+	uint64_t start, deadline, next_piece; /* in milliseconds */
 	bool recording_over;
 	void *reserve; /* enough to remove the breakpoints with; NULL once memory has run out */
 };

@@ -11,6 +11,7 @@
 /* How many system calls a thread stops for after a hook, a signal, its start, or an exec. */
 enum syscall_budget {
 	BUDGET_CALL = 2,
+	BUDGET_FORK = 4, /* once the parent relies on hooks, which its child has too */
 	BUDGET_HANDLER = 16,
 	BUDGET_THREAD = 64, /* also for a library being loaded */
 	BUDGET_PROGRAM = 256,

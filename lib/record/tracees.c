@@ -150,7 +150,9 @@ struct task *tracees_add_clone(struct tasks *tasks, const struct task *parent, i
 		   tgkill(process->id, id, 0) == 0 || errno == EPERM
 			   ? process
 			   : forked_process(process, id, share_memory(parent, id, event)));
-	task_watch_syscalls(child, BUDGET_THREAD);
+	task_watch_syscalls(child, event == PTRACE_EVENT_FORK && process->breakpoints->hook_count
+					   ? BUDGET_FORK
+					   : BUDGET_THREAD);
 	child->blocks_trap_selectively = parent->blocks_trap_selectively;
 	return child->early_status ? child : NULL;
 }
