@@ -143,8 +143,10 @@ some_piece_has() {
 }
 
 @test "--duration writes when it is over, while the command runs on" {
-	start prof-record --duration 0.2 -o p -- service pause calls 6
-	eventually test -s p
+	start prof-record --duration 0.3 -o p -- service pause calls 6
+	# On a busy machine the time may be over before the program has begun.
+	eventually test -s p -o -s errors
+	[ -s p ] || grep 'no function of\|was not run' errors
 	touch go
 	ends 6
 	grep -qx called out

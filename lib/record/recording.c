@@ -279,7 +279,7 @@ bool recording_run(struct recording *recording, const struct recording_plan *pla
 	if (reason)
 		diag_warn("the profile is not complete: some code ran %s, because %s",
 			  recording->sampled ? "with samples alone" : "unseen", reason);
-	if (sampler->lost > sampler->samples / 10)
+	if (sampler->lost > sampler->samples / 100)
 		diag_warn("%" PRIu64 " samples were lost and %" PRIu64 " kept; lower --frequency",
 			  sampler->lost, sampler->samples);
 	return true;

@@ -73,19 +73,6 @@ static void forks_workers(void)
 	}
 }
 
-/* As many as CHILDREN says, of which every tenth has a run of its own. */
-static void forks_many(void)
-{
-	for (int i = atoi(getenv("CHILDREN")); i--;) {
-		if (fork() == 0) {
-			if (i % 10 == 0)
-				execl("/proc/self/exe", "service", "at_start", NULL);
-			_exit(0);
-		}
-		wait(NULL);
-	}
-}
-
 static void has_no_child(void)
 {
 	if (waitpid(-1, NULL, WNOHANG) != -1)
@@ -93,8 +80,9 @@ static void has_no_child(void)
 }
 
 static const struct act acts[] = {
-	ACT(at_start),	 ACT(at_end),	    ACT(calls),		ACT(burns_early), ACT(burns_late),
-	ACT(has_worker), ACT(has_no_child), ACT(forks_workers), ACT(forks_many),  {0},
+	ACT(at_start),	   ACT(at_end),	       ACT(calls),
+	ACT(burns_early),  ACT(burns_late),    ACT(has_worker),
+	ACT(has_no_child), ACT(forks_workers), {0},
 };
 
 int main(int argc, char **argv)

@@ -1,4 +1,5 @@
-# What recording costs, and whether it finds what callgrind does, on clang's long workload.
+# What recording costs and whether it finds what callgrind does, on clang's long workload; and how it
+# bears a high frequency and many children.
 # shellcheck shell=sh source=contrib/bench/common.sh
 . "$HERE/common.sh"
 subject clang
@@ -33,3 +34,17 @@ functions same-heap.profdata >ours
 found=$(comm -12 theirs ours | wc -l) all=$(wc -l <theirs)
 echo "  callgrind found $all functions; prof-record $found of those, and $(comm -13 theirs ours | wc -l) others"
 target "functions found, in percent of callgrind's" "100 * $found / $all" '>=' 99.9
+
+cc -O1 -o deep-stack "$HERE/deep-stack.c"
+taskset -c 0 prof-record -F 20000 -o fast.profdata -- ./deep-stack 2>messages
+kept=$(prof-meta --get samples fast.profdata)
+lost=$(awk '/samples were lost/ { lost = $2 } END { print lost + 0 }' messages)
+echo "  at 20,000 a second on one core, $kept samples were kept in two seconds"
+target 'percent lost, which is reported from 1 on' "100 * $lost / ($lost + $kept)" '<' 1
+
+rm -rf pieces
+prof-record --every 1 --unresolved -b sh -b true -d pieces -- "$HERE/many-children" 10000 90000 >growth
+{ read -r early_memory early_descriptors && read -r memory descriptors; } <growth
+echo "  the recorder has $early_memory KiB after 10,000 children, and $memory KiB after 100,000"
+target 'over those children: growth of memory, in KiB' "$memory - $early_memory" '<' 1024
+target 'over those children: growth of descriptors' "$descriptors - $early_descriptors" '<=' 0
