@@ -64,7 +64,6 @@ static void add_to_consensus(struct merge *merge, const struct profile *profile,
 static void add_recordings(struct merge *merge)
 {
 	for (size_t i = 0; i < merge->recording_count; i++) {
-		meta_remove(meta, "lines");
 		const struct joined_pieces *joined = &merge->recordings[i];
 		const struct consensus_input input = {&joined->meta, &joined->graph, joined->weight,
 						      .source = joined->source};
@@ -108,6 +107,7 @@ bool merge_finish(struct merge *merge, struct error *error)
 		consensus_finish(&merge->consensus, &merge->result);
 		meta_set_string(meta, "offsets", "none");
 		meta_remove(meta, "coverage");
+		meta_remove(meta, "lines");
 	}
 	meta_remove(meta, "weight");
 	meta_remove(meta, "samples");
