@@ -9,7 +9,9 @@ USAGE='[-C DIR] init|submit|list|status|check|resolve|consensus|expire|dist [ARG
 . lib/database/shell/read.sh
 . lib/database/shell/init.sh
 . lib/database/shell/submit.sh
+. lib/database/shell/remote.sh
 . lib/database/shell/send.sh
+. lib/database/shell/queue.sh
 . lib/database/shell/list.sh
 . lib/database/shell/check.sh
 . lib/database/shell/hook.sh
@@ -30,6 +32,7 @@ help() {
 		  submit [--as PACKAGE-VERSION[/BINARY]] [--submitter NAME] [--skip-duplicates]
 		         [--keep-uuids] [--dry-run] [--push REMOTE | --patch FILE | --bundle FILE]
 		         [FILE...]
+		  submit --proc-receive
 		  list [PACKAGE[-VERSION][/BINARY]...]
 		  status [--json] [--against COMMIT] [PACKAGE[-VERSION][/BINARY]...]
 		  check [--pre-receive | COMMIT | COMMIT..COMMIT]

@@ -69,6 +69,12 @@ with_git() {
 	REAL_GIT=$(command -v git) PATH=$PWD/shim:$PATH "$@"
 }
 
+# Gives with_git's directory a sleep that does not.
+no_waiting() {
+	mkdir -p shim
+	[ -e shim/sleep ] || ln -s "$(type -P true)" shim/sleep
+}
+
 # Puts a git that has reftable first on PATH.
 use_new_git() {
 	if [ -x "${NEW_GIT:-}" ]; then

@@ -195,7 +195,7 @@ finishes() {
 @test "a failure at any step that writes changes nothing" {
 	fall_behind
 	before=$(tips)
-	for step in hash-object write-tree commit-tree 'read-tree -m' update-ref; do
+	for step in hash-object '-w -t tree' commit-tree 'read-tree -m' update-ref; do
 		run -3 with_git "case \$* in *'$step'*) exit 1; esac" db consensus
 		[ "$(tips)/$(git -C db status --porcelain)" = "$before/" ]
 	done
@@ -203,7 +203,7 @@ finishes() {
 }
 
 @test "killed after any step that writes, the next run finishes the job" {
-	for step in hash-object write-tree commit-tree 'read-tree -m' update-ref; do
+	for step in hash-object '-w -t tree' commit-tree 'read-tree -m' update-ref; do
 		fall_behind
 		TMPDIR=$PWD run ! with_git "case \$* in *'$step'*) "'"$REAL_GIT" "$@"; kill -s KILL 0; esac' \
 			setsid -w profiledb -C db consensus

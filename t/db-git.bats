@@ -98,8 +98,7 @@ whole_cycle() {
 
 # pushing SCRIPT: submits f to server.git, with the script in place of each push, and no waiting.
 pushing() {
-	mkdir -p shim
-	ln -sf "$(type -P true)" shim/sleep
+	no_waiting
 	: >pushes
 	with_git "case \$* in *' push '*) echo >>pushes; $1; exit; esac" \
 		profiledb submit --as p-1/b --push server.git <(profile f)

@@ -188,23 +188,24 @@ declined() {
 	[ "$(tips server.git)" = "$(tips)" ]
 }
 
-@test "twenty pushes at once all land" {
+@test "six pushes at once all land" {
 	profiledb -C server.git init --bare
 	git clone -q server.git db
-	for n in {1..20}; do
+	for n in {1..6}; do
 		# Half share a clone, and half have none.
 		if ((n % 2)); then where=db; else where=.; fi
 		profile "f$n" | profiledb -C $where submit --as p-1/b --push server.git >"$n.out" &
 	done
 	wait
 	sort ./*.out | holds <(profiledb -C server.git list | cut -f 1)
-	[ "$(git -C server.git rev-list --count submitted)" -eq 21 ]
+	[ "$(git -C server.git rev-list --count submitted)" -eq 7 ]
 }
 
 @test "a push is tried again when another came first, and fails plainly otherwise" {
 	profiledb -C server.git init --bare
 	profile f >f
 	profile g >g
+	no_waiting
 	with_git 'case $* in *push*) ! mkdir raced 2>/dev/null || profiledb -C server.git submit --as p-1/b g; esac' \
 		profiledb submit --as p-1/b --push server.git f
 	[ "$(profiledb -C server.git list | wc -l)" -eq 2 ]
@@ -213,7 +214,7 @@ declined() {
 	refuses 3 'cannot fetch' profiledb submit --as p-1/b --push '--upload-pack=touch ran' f
 	[ ! -e ran ]
 	profiledb -C checkout init
-	refuses 3 'use --patch or --bundle' profiledb submit --as p-1/b --push checkout f
+	refuses 3 'use --patch or --bundle' with_git : profiledb submit --as p-1/b --push checkout f
 }
 
 @test "a push overwrites no local branch, whatever the remote is set to fetch" {

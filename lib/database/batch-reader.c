@@ -46,6 +46,9 @@ static bool start_git(struct batch_reader *reader, FILE *requests)
 /* The requests go through a file: git and we would wait for each other at two full pipes. */
 bool batch_reader_start(struct batch_reader *reader)
 {
+	if (reader->skips_repeats)
+		listing_mark_repeats(&reader->listing);
+
 	FILE *requests = temporary_file(&reader->error);
 	const bool ok = requests && start_git(reader, requests);
 

@@ -19,6 +19,7 @@ struct batch_reader {
 	bool of_lines;
 	bool of_changes; /* it has only what some commits added or changed */
 	bool without_profiles;
+	bool skips_repeats; /* a profile that several paths name is read only at the first */
 	bool quiet;	    /* faults are neither counted nor named */
 	size_t faults;	    /* in what is stored; each is named as it is found */
 	struct error error; /* a failure of the system, which ends the reading */

@@ -42,6 +42,7 @@ static bool parse_entry(struct listing *listing, char *line, struct entry *entry
 		return false;
 	size = skip_blanks(size);
 	entry->size = 0;
+	entry->is_repeat = false;
 	if (equal(type, "blob") && !scan_decimal(&size, &entry->size))
 		return false;
 
@@ -82,6 +83,22 @@ bool listing_read(struct listing *listing, const char *path, struct error *error
 	ok = ok && input_ok(input, error);
 	input_close(input);
 	return ok;
+}
+
+void listing_mark_repeats(struct listing *listing)
+{
+	struct names seen = {0};
+
+	for (size_t i = 0; i < listing->count; i++) {
+		struct entry *entry = &listing->entries[i];
+		const char *suffix = strrchr(entry->path, '.');
+		char *key = xasprintf("%s%s", entry->object, suffix ? suffix : "");
+		const size_t known = seen.count;
+
+		entry->is_repeat = names_intern(&seen, key, strlen(key)) < known;
+		free(key);
+	}
+	names_release(&seen);
 }
 
 /* Where PACKAGE-VERSION/BINARY/UUID ends, or NULL for a file that is not so deep. */

@@ -9,6 +9,7 @@ struct entry {
 	const char *path; /* with git's escapes, which no valid path has */
 	const char *object;
 	uint64_t mode, size;
+	bool is_repeat; /* see listing_mark_repeats */
 };
 
 /* Starts zeroed. */
@@ -28,6 +29,8 @@ struct item {
 
 /* NULL and "-" are standard input. */
 bool listing_read(struct listing *listing, const char *path, struct error *error);
+/* Marks each file that has the content of an earlier one, and the same end from its last dot. */
+void listing_mark_repeats(struct listing *listing);
 /* Moves an item, zeroed at first, to the next one. */
 bool listing_next(struct listing *listing, struct item *item);
 void listing_release(struct listing *listing);

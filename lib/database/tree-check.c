@@ -137,7 +137,7 @@ struct contents tree_check_item(struct batch_reader *reader, const struct item *
 				 "this database's max_metadata_bytes");
 	contents.profile = readable(reader, contents.profile, reader->policy.max_profile_bytes,
 				    "this database's max_profile_bytes");
-	if (reader->without_profiles)
+	if (reader->without_profiles || (contents.profile && contents.profile->is_repeat))
 		contents.profile = NULL;
 	return contents;
 }

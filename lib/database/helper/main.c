@@ -14,6 +14,7 @@
 #include "database/rebuild.h"
 #include "database/series.h"
 #include "database/submission.h"
+#include "database/tree-edit.h"
 #include "database/unpack.h"
 #include "profile/write.h"
 #include "report/database-status.h"
@@ -64,7 +65,9 @@ static void check(char **arguments, struct error *error)
 
 static void check_changes(char **arguments, struct error *error)
 {
-	check_files((struct batch_reader){.of_changes = true}, arguments, error);
+	/* One fault refuses a submitter's whole push, so it need not be named for every path. */
+	check_files((struct batch_reader){.of_changes = true, .skips_repeats = arguments[2]},
+		    arguments, error);
 }
 
 static void check_consensus(char **arguments, struct error *error)
@@ -148,6 +151,15 @@ static void unpack(char **arguments, struct error *error)
 	if (input)
 		unpack_results(input, arguments[0], stdout, error);
 	input_close(input);
+}
+
+static void edit_tree(char **arguments, struct error *error)
+{
+	struct input *changes = input_open(NULL, error);
+
+	if (changes)
+		tree_edit(arguments[0], changes, arguments[1], stdout, error);
+	input_close(changes);
 }
 
 static void prepare(char **arguments, struct error *error)
@@ -263,6 +275,7 @@ static const struct {
 	{"check-consensus", 2, check_consensus}, /* POLICY LISTING */
 	{"check-lines", 2, check_lines},	 /* POLICY LISTING */
 	{"copy", 1, copy},			 /* TARGET */
+	{"edit-tree", 2, edit_tree},		 /* BASE SCRATCH */
 	{"extract", 2, extract},		 /* POLICY LISTING */
 	{"list", 2, list},			 /* POLICY LISTING */
 	{"lock", 0, lock},			 /* of standard input */

@@ -121,11 +121,17 @@ has_room() {
 	done <"$tmp/added"
 }
 
+# can_check_out OLD NEW: a refresh looks at every file, so it is left until one seems changed.
+can_check_out() {
+	! in_work_tree read-tree -n -m -u "$1" "$2" 2>/dev/null || return 0
+	in_work_tree update-index -q --refresh >/dev/null || :
+	in_work_tree read-tree -n -m -u "$1" "$2"
+}
+
 # move_work_tree BRANCH OLD NEW: OLD is empty if the branch has no commit yet.
 move_work_tree() {
 	start=${2:-$(empty_tree)}
-	in_work_tree update-index -q --refresh >/dev/null || :
-	if ! has_room "$start" "$3" || ! in_work_tree read-tree -n -m -u "$start" "$3"; then
+	if ! has_room "$start" "$3" || ! can_check_out "$start" "$3"; then
 		refuse "$work_tree: branch $1 is checked out here, and local changes are in the way;" \
 			'commit, stash or move them'
 	fi

@@ -51,12 +51,11 @@ check_commit() {
 	check_listing check "$tmp/listing"
 }
 
-# check_changes OLD NEW [SUBMITTER]
+# check_changes OLD NEW
 check_changes() {
 	load_policy "$2"
 	list_changes "$1" "$2"
-	shift 2
-	check_listing check-changes "$tmp/listing" "$@"
+	check_listing check-changes "$tmp/listing"
 }
 
 # check_consensus consensus|lines OLD NEW: of what differs, or of all if OLD is empty. The limits are

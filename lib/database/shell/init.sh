@@ -23,8 +23,12 @@ init_command() {
 	unset GIT_DIR GIT_WORK_TREE
 	database=$(absolute "$database") named=yes
 	mkdir -p "$database"
-	is_repository || git init --quiet --initial-branch=submitted ${bare:+--bare}
+	made=
+	is_repository || { git init --quiet --initial-branch=submitted ${bare:+--bare} && made=yes; }
 	find_repository || fail "$why"
+	# For submit --push. git's older protocol, which ssh uses unless sshd is set up, needs the second.
+	[ -z "$made" ] || git config uploadpack.allowFilter true
+	[ -z "$made" ] || git config uploadpack.allowAnySHA1InWant true
 	choose_identity
 	lock_database
 	head=$(commit_of HEAD)

@@ -30,16 +30,21 @@ matching() {
 		(bare binary) in wanted || prefix(3) in wanted' "$1" -
 }
 
+# list_matching PATTERN...: lists their files in $tmp/listing, and reads no other package's trees.
+list_matching() {
+	printf '%s\n' "$@" >"$tmp/patterns"
+	sed 's|/.*||' "$tmp/patterns" >"$tmp/packages"
+	git ls-tree "$submitted" >"$tmp/top"
+	matching "$tmp/packages" <"$tmp/top" | prefixes 1 >"$tmp/names"
+	list_under "$submitted" 1 "$tmp/names" >"$tmp/releases"
+	matching "$tmp/patterns" <"$tmp/releases" >"$tmp/listing"
+	[ -s "$tmp/listing" ] || refuse "no submission matches $*"
+}
+
 list_command() {
 	open_database
 	load_policy "$submitted"
-	git ls-tree -r -l "$submitted" >"$tmp/listing"
-	if [ $# -gt 0 ]; then
-		printf '%s\n' "$@" >"$tmp/patterns"
-		mv "$tmp/listing" "$tmp/everything"
-		matching "$tmp/patterns" <"$tmp/everything" >"$tmp/listing"
-		[ -s "$tmp/listing" ] || refuse "no submission matches $*"
-	fi
+	if [ $# -gt 0 ]; then list_matching "$@"; else git ls-tree -r -l "$submitted" >"$tmp/listing"; fi
 	describe_submissions "$tmp/listing" >"$tmp/list"
 	deliver "$tmp/list" -
 }

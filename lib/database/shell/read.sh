@@ -62,11 +62,27 @@ git_under() {
 	git "$@"
 }
 
-# list_under COMMIT DEPTH FILE: lists the files under the prefixes that FILE has.
+# list_under COMMIT DEPTH FILE [OPTION]: lists the files under the prefixes that FILE has. The option
+# is for ls-tree: -r leaves out their sizes, and -d lists those directories themselves.
 list_under() {
 	[ -s "$3" ] || return 0
-	stage git_under "$3" ls-tree -r -l "$1" | lines_under "$2" "$3"
+	stage list_in_batches "$1" "$3" "${4:--rl}" | lines_under "$2" "$3"
 	check_stages
+}
+
+# list_in_batches COMMIT FILE OPTION: with few enough paths at a time for git_under.
+list_in_batches() {
+	if awk 'NR > 100 { many = 1 } /\\/ { escaped = 1 } END { exit escaped || !many }' "$2"; then
+		rm -f "$tmp"/batch.*
+		sort -u "$2" | split -a 4 -l 100 - "$tmp/batch." || return
+		for batch in "$tmp"/batch.*; do
+			git_under "$batch" ls-tree "$3" "$1" || return
+		done >"$tmp/batches"
+		# A prefix of another's, in an earlier batch, has listed its files already.
+		awk '!seen[$0]++' "$tmp/batches"
+	else
+		git_under "$2" ls-tree "$3" "$1"
+	fi
 }
 
 # in_database COMMAND...: for our programs that start git cat-file themselves.

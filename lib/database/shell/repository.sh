@@ -106,15 +106,10 @@ choose_identity() {
 	export GIT_COMMITTER_NAME="$GIT_AUTHOR_NAME" GIT_COMMITTER_EMAIL="$GIT_AUTHOR_EMAIL"
 }
 
-# edit_tree [BASE] <CHANGES: prints the new tree. Changes are as update-index --index-info reads.
-edit_tree() (
-	export GIT_INDEX_FILE="$tmp/index"
-	set -- "${1:---empty}" -c core.splitIndex=false -c core.fsmonitor= -c core.ignoreCase=false \
-		-c core.sparseCheckout=false -c core.protectHFS=false
-	base_tree=$1
-	shift
-	git "$@" read-tree "$base_tree" && git "$@" update-index --index-info && git "$@" write-tree
-)
+# edit_tree [BASE] <CHANGES: prints the new tree. A change is MODE OBJECT<tab>PATH; mode 0 removes.
+edit_tree() {
+	in_database helper edit-tree "$1" "$tmp/tree"
+}
 
 # removals <LISTING: the changes that remove those files.
 removals() {

@@ -10,35 +10,11 @@ find_database() {
 	[ -n "$submitted" ] || git_dir=
 }
 
-# With the lock held: sets submitted to the remote's commit. The remote's own refspecs are left
-# out, since they may overwrite local branches.
-fetch_remote() {
-	git fetch --quiet --no-tags --no-write-fetch-head --no-auto-gc --refmap= ${shallow:+"$shallow"} \
-		--end-of-options "$destination" +refs/heads/submitted:refs/profiledb/fetched </dev/null ||
-		fail "$destination: cannot fetch its submitted branch"
-	submitted=$(commit_of refs/profiledb/fetched)
-	# Later fetches bring all that is new, to show whether our commit is among it.
-	shallow=
-}
-
-# Sets remote_format to the remote's object format, which the length of a commit's name shows.
-find_remote_format() {
-	found=$(git ls-remote --end-of-options "$destination" refs/heads/submitted </dev/null) ||
-		fail "$destination: cannot fetch its submitted branch"
-	found=${found%%"$TAB"*}
-	case ${#found} in
-	40) remote_format=sha1 ;;
-	64) remote_format=sha256 ;;
-	*) fail "$destination: cannot fetch its submitted branch, as it has none" ;;
-	esac
-}
-
 # git exchanges objects only between repositories of one format. A database of the other format
 # still gives its settings: remotes, credentials and the user's name.
 match_remote_format() {
-	shallow=
 	[ -z "$submitted" ] || [ "$(git rev-parse --show-object-format)" != "$remote_format" ] || return 0
-	settings=${submitted:+$git_dir/config} shallow=--depth=1
+	settings=${submitted:+$git_dir/config} partial=yes
 	[ -z "$scratch" ] || rm -rf "$scratch"
 	make_scratch_repository "$remote_format"
 	[ -n "$settings" ] || return 0
@@ -54,34 +30,48 @@ open_remote() {
 	if [ -e "$destination" ] && ! git config "remote.$destination.url" >/dev/null; then
 		destination=$(absolute "$destination")
 	fi
-	find_remote_format
+	survey_remote
+	# A push to a database's own remote also updates its copy of the branch, which needs the commit.
+	[ -z "$submitted" ] || has_queue=
 	match_remote_format
 	lock_database
 	fetch_remote
+	fetch_policy
 	unlock_database
 }
 
-# A random wait that grows with the tries, so that a crowd does not collide again.
-back_off() {
-	pause=$(od -An -N2 -tu2 /dev/urandom | awk -v tries="$1" '
-		{ printf "%.2f", $1 / 65536 * (tries < 8 ? tries : 8) / 4 }')
-	sleep "$pause" 2>/dev/null || sleep 1
-}
-
-# Sets outcome from git's status and porcelain output. Its messages vary with the release, the
-# server and its storage, and a hook can print anything.
+# try_push REFERENCE: sets outcome from git's status and porcelain output. Its messages vary with
+# the release, the server and its storage, and a hook can print anything.
 try_push() {
 	outcome=pushed
-	report=$(git push --porcelain --quiet --no-follow-tags --end-of-options "$destination" \
-		"$new:refs/heads/submitted" </dev/null 2>"$tmp/messages") && return
+	ask_remote /dev/null push --porcelain --no-progress --no-follow-tags --end-of-options \
+		"$destination" "$new:$1" || outcome=unknown
+	mv "$tmp/said" "$tmp/messages"
+	[ "$outcome" != pushed ] || return 0
 	# FLAG, FROM:TO and SUMMARY (REASON), between tabs.
-	report=$(printf '%s\n' "$report" | sed -n "s|^!$TAB.*:refs/heads/submitted$TAB||p")
+	report=$(sed -n "s|^!$TAB.*:$1$TAB||p" "$tmp/answer")
 	case $report in
 	'[rejected]'*) outcome=behind ;;
 	'[remote rejected]'*'hook declined)') outcome=declined ;;
 	'[remote rejected]'*) outcome=rejected ;;
-	*) outcome=unknown ;;
 	esac
+}
+
+# Whether the server's queue gave a verdict. A copy of a server may have the sign without the queue.
+queue_decided() {
+	case $outcome in
+	pushed) grep -q ":refs/heads/submitted$TAB" "$tmp/answer" ;;
+	declined) ! grep -Fq "$QUEUE: only maintainers" "$tmp/messages" ;;
+	*) return 1 ;;
+	esac
+}
+
+# Sets landed if the remote has our submissions, as when the answer to a push was lost.
+look_for_submissions() {
+	submitted_paths >"$tmp/names"
+	list_under "$new" 3 "$tmp/names" -d >"$tmp/sent"
+	list_under "$submitted" 3 "$tmp/names" -d >"$tmp/present"
+	! cmp -s "$tmp/sent" "$tmp/present" || landed=yes
 }
 
 # Whether the push that just failed could work another time.
@@ -96,21 +86,35 @@ may_retry() {
 	[ "$outcome" = rejected ] && [ "$idle" -lt "$MOST_IDLE_PUSHES" ] && sleep 1
 }
 
-push_submissions() {
-	lock_database
-	fetch_remote
+# Pushes on top of the remote's branch, until nobody else comes first.
+push_to_branch() {
 	tries=0 idle=0
 	while :; do
+		fetch_remote
+		fetch_binaries
+		[ -z "$new" ] || look_for_submissions
+		[ -z "$landed" ] && { [ "$tries" -eq 0 ] || may_retry; } || return 0
 		tries=$((tries + 1)) base=$submitted
 		commit_submissions "$base"
-		try_push
-		if [ "$outcome" = pushed ] || [ "$outcome" = declined ]; then break; fi
+		try_push refs/heads/submitted
+		if [ "$outcome" = pushed ] || [ "$outcome" = declined ]; then return; fi
 		back_off "$tries"
-		fetch_remote
-		# The answer can get lost after the push has worked.
-		! git merge-base --is-ancestor "$new" "$submitted" || return 0
-		may_retry || break
 	done
+}
+
+push_submissions() {
+	lock_database
+	new='' landed=''
+	# Only a maintainer can send more, and not through the queue.
+	if [ -n "$has_queue" ] && [ "$(wc -l <"$tmp/manifest")" -le "$(setting max_push_submissions)" ]; then
+		fetch_binaries
+		commit_submissions "$submitted" ''
+		try_push "$QUEUE"
+		queue_decided || push_to_branch
+	else
+		push_to_branch
+	fi
+	[ -z "$landed" ] || return 0
 	printable <"$tmp/messages" >&2
 	[ "$outcome" != pushed ] || return 0
 	[ -z "$report" ] || warn "submitted: $report"

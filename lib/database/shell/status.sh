@@ -13,12 +13,8 @@ status_option() {
 
 # choose_binaries PATTERN...: writes those that match to $tmp/stale, for list_stale.
 choose_binaries() {
-	printf '%s\n' "$@" >"$tmp/patterns"
-	sed 's|/.*||' "$tmp/patterns" >"$tmp/packages"
-	git ls-tree -d "$submitted" >"$tmp/top"
-	matching "$tmp/packages" <"$tmp/top" | prefixes 1 >"$tmp/names"
-	list_under "$submitted" 1 "$tmp/names" >"$tmp/releases"
-	matching "$tmp/patterns" <"$tmp/releases" | prefixes 2 >"$tmp/stale"
+	list_matching "$@"
+	prefixes 2 <"$tmp/listing" | sed '/\//!d' >"$tmp/stale"
 	[ -s "$tmp/stale" ] || refuse "no submission matches $*"
 }
 

@@ -13,6 +13,7 @@ submit_option() {
 	--keep-uuids) keep_uuids=yes ;;
 	-n | --dry-run) dry_run=yes ;;
 	--push | --patch | --bundle) take_value "$@" && choose_mode "$1" && destination=$value ;;
+	--proc-receive) choose_mode "$1" ;;
 	*) return 1 ;;
 	esac
 }
@@ -57,11 +58,25 @@ hash_prepared() {
 	done <"$tmp/manifest" | git hash-object ${2:+"$2"} --no-filters --stdin-paths
 }
 
+# list_possible_duplicates BASE: a profile that the repository lacks is no copy, which spares reading
+# every submission of its binary. A partial clone cannot tell what it lacks.
+list_possible_duplicates() {
+	if [ -z "$partial" ] && ! git config --get-regexp '\.(promisor|partialclone)$' >/dev/null; then
+		git cat-file --batch-check <"$tmp/hashes" >"$tmp/found"
+		if ! grep -qv ' missing$' "$tmp/found"; then
+			submitted_paths >"$tmp/names"
+			list_under "$1" 3 "$tmp/names" -d
+			return
+		fi
+	fi
+	cut -f 2 "$tmp/manifest" | prefixes 2 >"$tmp/names"
+	list_under "$1" 2 "$tmp/names" -r
+}
+
 # drop_duplicates [BASE]: of what the commit has, and of each other.
 drop_duplicates() {
-	cut -f 2 "$tmp/manifest" | prefixes 2 >"$tmp/binaries"
-	if [ -n "$1" ]; then list_under "$1" 2 "$tmp/binaries"; fi >"$tmp/present"
 	hash_prepared profdata >"$tmp/hashes"
+	if [ -n "$1" ]; then list_possible_duplicates "$1"; fi >"$tmp/present"
 	paste "$tmp/hashes" "$tmp/manifest" | awk -F '\t' "$AWK_PREFIX"'
 		FILENAME == ARGV[1] { split($1, words, " "); known[prefix(2), words[3]] = prefix(3) }
 		FILENAME == ARGV[1] { stored[prefix(3)]; next }
@@ -97,9 +112,11 @@ submit_message() {
 	submitted_paths
 }
 
-# commit_submissions [BASE]: sets new to a commit on top of it.
+# commit_submissions BASE [PARENT]: sets new to a commit of what BASE lacks, on top of BASE unless
+# PARENT is given. Either may be empty.
 commit_submissions() {
 	drop_duplicates "$1"
+	set -- "${2-$1}"
 	hash_prepared profdata -w >"$tmp/profile-objects"
 	hash_prepared json -w >"$tmp/metadata-objects"
 	paste "$tmp/profile-objects" "$tmp/metadata-objects" "$tmp/manifest" | awk -F '\t' '{
@@ -148,6 +165,11 @@ store_submissions() {
 
 submit_command() {
 	case $mode in
+	--proc-receive)
+		no_operands "$@"
+		serve_queue
+		return
+		;;
 	--push) open_remote ;;
 	--patch | --bundle) open_upstream ;;
 	*) open_database ;;
@@ -157,6 +179,7 @@ submit_command() {
 	load_policy "$submitted"
 	prepare_profiles "$@"
 	if [ -n "$dry_run" ]; then
+		[ "$mode" != --push ] || fetch_binaries
 		show_submissions "$submitted"
 		return
 	fi
