@@ -152,12 +152,15 @@ static void merge_lines(const struct options *options, char **operands, const st
 {
 	struct names names = {0};
 	struct line_votes lines;
+	struct overlaps overlaps = {0};
 	struct profile result;
 
 	line_votes_init(&lines, &names, spool);
 	profile_init(&result, &names);
 	if (add_inputs(merge_files_for_lines(&lines), options, operands, error) &&
-	    line_consensus_make(&result, &lines, options->vote ? &policy->voting : NULL, error)) {
+	    line_consensus_make(&result, &lines, options->vote ? &policy->voting : NULL, error) &&
+	    votes_find_overlaps(&lines.votes, &overlaps, error)) {
+		misfits_warn(&overlaps, &names);
 		if (lines.without_lines)
 			diag_warn("left out %zu profile%s without true lines; see offsets in "
 				  "profdata(5)",
@@ -165,6 +168,7 @@ static void merge_lines(const struct options *options, char **operands, const st
 		if (result.frame_count || fail(error, LINES_LEFT_NOTHING))
 			profile_save(&result, options->output, error);
 	}
+	overlaps_release(&overlaps);
 	profile_release(&result);
 	line_votes_release(&lines);
 	names_release(&names);

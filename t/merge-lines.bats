@@ -193,6 +193,16 @@ crowd() {
 	done
 }
 
+@test "a profile of another program is named, and a copy of another release displaces nothing" {
+	for n in 1 2 3; do plain f 1:1 2:10$n 3:0 | profile packaging='{"version": "2"}' >$n; done
+	for name in v w x y z; do plain $name 1:1; done | profile >wrong
+	prof-merge --lines 1 2 3 wrong 2>&1 >result | grep 'wrong: fits none'
+	for version in 2 1; do
+		plain f 4:9 | profile complete=false packaging="{\"version\": \"$version\"}" >sampled$version
+	done
+	prof-merge --lines --vote 1 sampled? | cmp - <(prof-merge --lines 1 sampled?)
+}
+
 @test "copies count once, unless their lines differ, and a result keeps to its limit" {
 	plain f 1:5 2:100 | profile >a
 	plain g 1:5 2:100 | profile >b

@@ -1,4 +1,4 @@
-/* One input of a consensus, and what counts as a minority of them. */
+/* One input of a consensus. */
 #ifndef MERGE_CONSENSUS_INPUT_H
 #define MERGE_CONSENSUS_INPUT_H
 
@@ -18,15 +18,5 @@ struct consensus_input {
 	uint64_t says[SAY_COUNT];
 	name_id source; /* its name, for a report; or NONE */
 };
-
-enum {
-	MINORITY_PARTS = 7
-};
-
-/* An eighth of the weight is one, with some room to spare. One of seven equals is not. */
-static inline bool is_minority(uint64_t weight, uint64_t total)
-{
-	return total && weight <= (total - 1) / MINORITY_PARTS;
-}
 
 #endif

@@ -4,12 +4,13 @@
 
 #include "base/alloc.h"
 #include "merge/inlined-shares.h"
+#include "merge/minority.h"
 
 /* What each input's costs, and its edges, are scaled to add up to. */
 #define SCALED_TOTAL UINT64_C(1000000000000)
 
 enum {
-	/* Among strangers, inputs speak of inlined functions for this many times their weight. */
+	/* In a vote, inputs speak of inlined functions for this many times their weight. */
 	MOST_PROXIES = 4,
 	/* An edge with one in this many of all counts matters to speed, and there are few such. */
 	HOT_EDGE_PARTS = 1000,
@@ -177,9 +178,8 @@ static bool can_matter(const struct consensus *consensus, const struct consensus
 static bool is_outvoted(const struct consensus *consensus, const struct consensus_edge *edge,
 			uint64_t share, const uint64_t *best_supports)
 {
-	return consensus->among_strangers &&
-	       consensus->functions[edge->callee].facts.first.weight && share &&
-	       share < SCALED_TOTAL / HOT_EDGE_PARTS &&
+	return consensus->is_vote && consensus->functions[edge->callee].facts.first.weight &&
+	       share && share < SCALED_TOTAL / HOT_EDGE_PARTS &&
 	       2 * edge->support <= best_supports[edge->callee] &&
 	       !is_minority(best_supports[edge->callee], consensus->run_weight) &&
 	       is_minority(edge->support, consensus->run_weight);
@@ -248,7 +248,7 @@ static uint32_t share_where_visible(const void *context, name_id name)
 			       silent_weight(consensus, consensus->blind_weights[false] -
 								function->blind_weights[false]);
 	const uint64_t visible = all - blind;
-	const uint64_t least = consensus->among_strangers ? all / MOST_PROXIES : 0;
+	const uint64_t least = consensus->is_vote ? all / MOST_PROXIES : 0;
 
 	if (!function->facts.ever_inlined)
 		return 0;
@@ -282,7 +282,7 @@ void consensus_finish(const struct consensus *consensus, struct profile *result)
 					      has_counts, &consensus->run_size);
 	}
 	if (blind_weight && blind_weight < consensus->run_weight &&
-	    !(consensus->among_strangers &&
+	    !(consensus->is_vote &&
 	      is_minority(consensus->run_weight - blind_weight, consensus->run_weight)))
 		inlined_shares_raise(result, share_where_visible, consensus);
 	free(counted);

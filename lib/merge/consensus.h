@@ -33,7 +33,7 @@ struct consensus {
 	uint64_t run_weight, complete_weight;
 	/* Those of the inputs that ran and list no inlined function: incomplete, and complete. */
 	uint64_t blind_weights[2];
-	bool among_strangers; /* apply the rules of voting on edges and inlined functions */
+	bool is_vote; /* apply the rules of voting on edges and inlined functions */
 	struct mean run_size;
 	uint32_t *places; /* of the current input's nodes */
 	size_t place_capacity;

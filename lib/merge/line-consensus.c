@@ -4,12 +4,13 @@
 
 #include "base/alloc.h"
 #include "merge/line-budget.h"
-#include "merge/line-tally.h"
+#include "merge/line-sums.h"
+#include "merge/minority.h"
 #include "profile/evidence.h"
 
 enum {
 	/* The lines then add up to 10^9, so that no count passes the 32 bits of a branch weight. */
-	TALLY_PER_COUNT = 1000000000,
+	SUM_PER_COUNT = 1000000000,
 	/* GCC before 16 compiles a function whose counts are all 0 or 1 for size. */
 	LEAST_COUNT = 2,
 	/* A line is rare if the busiest of its function runs this many times as often. */
@@ -29,7 +30,7 @@ struct outcome {
 
 struct selection {
 	struct line_table *table;
-	struct line_tally tally;
+	struct line_sums sums;
 	struct outcome *outcomes;
 	bool has_zeros;
 };
@@ -41,10 +42,10 @@ struct selection {
 static void settle_count(struct selection *selection, item_id id)
 {
 	const struct line_item *item = &selection->table->items[id];
-	const struct item_tally *tallies = selection->tally.items;
+	const struct item_sum *item_sums = selection->sums.items;
 	struct outcome *outcome = &selection->outcomes[id];
 
-	outcome->count = tallies[id].count;
+	outcome->count = item_sums[id].count;
 	if (!item->in_context)
 		return;
 
@@ -52,8 +53,8 @@ static void settle_count(struct selection *selection, item_id id)
 
 	if (item->kind == ITEM_CONTEXT) {
 		outcome->own = line_table_find(selection->table, ITEM_FUNCTION, NONE, item->value);
-		outcome->own_entries = tallies[outcome->own].count;
-		outcome->borrowed = parent->count - tallies[id].explained;
+		outcome->own_entries = item_sums[outcome->own].count;
+		outcome->borrowed = parent->count - item_sums[id].explained;
 		if (outcome->borrowed > outcome->own_entries)
 			outcome->borrowed = outcome->own_entries;
 	} else {
@@ -63,14 +64,14 @@ static void settle_count(struct selection *selection, item_id id)
 		outcome->borrowed = parent->borrowed;
 	}
 	outcome->count +=
-		count_scale(tallies[outcome->own].count, outcome->borrowed, outcome->own_entries);
+		count_scale(item_sums[outcome->own].count, outcome->borrowed, outcome->own_entries);
 }
 
 static bool is_proved_cold(const struct selection *selection, item_id frame)
 {
-	const struct item_tally *tally = &selection->tally.items[frame];
+	const struct item_sum *sum = &selection->sums.items[frame];
 
-	return selection->has_zeros && is_quorum(tally->covered, tally->known);
+	return selection->has_zeros && is_quorum(sum->covered, sum->known);
 }
 
 /*
@@ -80,28 +81,28 @@ static bool is_proved_cold(const struct selection *selection, item_id frame)
 static bool keeps_line(const struct selection *selection, item_id line, item_id frame)
 {
 	const uint64_t count = selection->outcomes[line].count;
-	const uint64_t entitled = selection->tally.items[frame].confirmed;
+	const uint64_t entitled = selection->sums.items[frame].confirmed;
 
 	if (count > selection->outcomes[frame].busiest_line / RARE_RATIO)
 		return true;
 	return (count || is_proved_cold(selection, frame)) &&
-	       entitled - selection->tally.items[line].confirmed <= entitled / 4;
+	       entitled - selection->sums.items[line].confirmed <= entitled / 4;
 }
 
 /* A context needs a quorum, since clang takes a call for cold if it cannot inline it likewise. */
 static bool keeps(const struct selection *selection, item_id id)
 {
 	const struct line_item *item = &selection->table->items[id];
-	const struct item_tally *tallies = selection->tally.items;
+	const struct item_sum *item_sums = selection->sums.items;
 
-	if (!tallies[id].admitted ||
+	if (!item_sums[id].admitted ||
 	    (item->parent != NONE && !selection->outcomes[item->parent].kept))
 		return false;
 	if (item->kind == ITEM_FUNCTION)
-		return tallies[id].count || is_proved_cold(selection, id);
+		return item_sums[id].count || is_proved_cold(selection, id);
 	if (item->kind == ITEM_LINE)
 		return keeps_line(selection, id, item->parent);
-	return item->kind == ITEM_CALL || is_quorum(tallies[id].ran, tallies[item->parent].ran);
+	return item->kind == ITEM_CALL || is_quorum(item_sums[id].ran, item_sums[item->parent].ran);
 }
 
 /* Leaves the chosen items in the table's counts, ranked for a budget. */
@@ -120,17 +121,17 @@ static void choose_items(struct selection *selection)
 	}
 	line_table_clear(table);
 	for (item_id id = 0; id < table->count; id++) {
-		const uint64_t widely_known = is_beyond_minority(selection->tally.items[id].known,
-								 selection->tally.weight);
+		const uint64_t widely_known =
+			!is_minority(selection->sums.items[id].known, selection->sums.weight);
 
 		if ((outcomes[id].kept = keeps(selection, id)))
 			line_table_add(table, id, widely_known << 63 | outcomes[id].count);
 	}
 }
 
-static uint64_t written_count(uint64_t tallied)
+static uint64_t written_count(uint64_t summed)
 {
-	const uint64_t count = count_scale(tallied, 1, TALLY_PER_COUNT);
+	const uint64_t count = count_scale(summed, 1, SUM_PER_COUNT);
 
 	return count && count < LEAST_COUNT ? LEAST_COUNT : count;
 }
@@ -202,8 +203,8 @@ static void write_result(struct selection *selection, struct profile *result, ui
 		if (by_name_get(&table->places, id) != NONE)
 			write_item(selection, id, result);
 		else if (selection->outcomes[id].kept && selection->outcomes[id].count)
-			whole &= !is_beyond_minority(selection->tally.items[id].known,
-						     selection->tally.weight);
+			whole &= is_minority(selection->sums.items[id].known,
+					     selection->sums.weight);
 	if (selection->has_zeros && whole) {
 		meta_set_string(&result->meta, "coverage", "blocks");
 		meta_set_complete(&result->meta, true);
@@ -215,23 +216,22 @@ bool line_consensus_make(struct profile *result, struct line_votes *lines,
 {
 	struct selection selection = {.table = &lines->table};
 
-	if (!line_votes_join_pieces(lines, error))
+	if (!line_votes_join_pieces(lines, error) ||
+	    (limits && !voting_settle_weights(&lines->votes, limits, error)))
 		return false;
-	if (limits)
-		voting_settle_weights(&lines->votes, limits);
 	if (!lines->votes.count)
 		return true;
 
-	const bool ok = line_tally_count(&selection.tally, lines, error);
+	const bool ok = line_sums_compute(&selection.sums, lines, error);
 	const uint64_t bytes = limits ? limits->max_lines_bytes : UINT32_MAX - 1;
 	const uint64_t header_bytes =
-		write_header(&result->meta, &lines->votes, selection.tally.evidence);
+		write_header(&result->meta, &lines->votes, selection.sums.evidence);
 
 	selection.outcomes = xcalloc(lines->table.count, sizeof *selection.outcomes);
-	selection.has_zeros = is_quorum(selection.tally.covered_weight, selection.tally.weight);
+	selection.has_zeros = is_quorum(selection.sums.covered_weight, selection.sums.weight);
 	if (ok && header_bytes < bytes)
 		write_result(&selection, result, bytes - header_bytes);
 	free(selection.outcomes);
-	free(selection.tally.items);
+	free(selection.sums.items);
 	return ok;
 }

@@ -20,6 +20,4 @@ bool line_votes_join_pieces(struct line_votes *lines, struct error *error);
 bool line_votes_load(struct line_votes *lines, const struct vote *vote, struct error *error);
 void line_votes_release(struct line_votes *lines);
 
-uint64_t line_vote_evidence(const struct vote *vote);
-
 #endif

@@ -37,7 +37,7 @@ static void add_with_evidence(struct merge *merge, struct consensus_input input,
 	input.says[SAY_ON_COSTS] = evidence_say(evidence);
 	input.says[SAY_ON_EDGES] = evidence_say(evidence_for_edges(input.meta, evidence));
 	merge_add_graph(merge, &input);
-	overlaps_add(&merge->overlaps, &input);
+	overlaps_add(&merge->overlaps, input.graph, input.source);
 }
 
 static void add_to_consensus(struct merge *merge, const struct profile *profile, uint64_t weight,

@@ -15,10 +15,9 @@ enum {
 	FEWEST_TO_JUDGE = 4,
 };
 
-void overlaps_add(struct overlaps *overlaps, const struct consensus_input *input)
+void overlaps_add(struct overlaps *overlaps, const struct graph *graph, name_id source)
 {
-	const struct graph *graph = input->graph;
-	struct overlap own = {.source = input->source};
+	struct overlap own = {.source = source};
 
 	for (const struct node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
 		if (!at->facts.ran || at->facts.inlined)

@@ -5,7 +5,7 @@
 #ifndef MERGE_MISFITS_H
 #define MERGE_MISFITS_H
 
-#include "merge/consensus-input.h"
+#include "profile/graph.h"
 
 /* Inlined functions, and those that did not run, are not counted. */
 struct overlap {
@@ -19,7 +19,8 @@ struct overlaps {
 	struct by_name first_inputs; /* that ran each function, until a second does */
 };
 
-void overlaps_add(struct overlaps *overlaps, const struct consensus_input *input);
+/* An input whose source is NONE is never reported. */
+void overlaps_add(struct overlaps *overlaps, const struct graph *graph, name_id source);
 /* The misfits, by the text of their source, for the caller to free. */
 struct overlap *misfits_find(const struct overlaps *overlaps, const struct names *names,
 			     size_t *count);

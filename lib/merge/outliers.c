@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "merge/claims.h"
+#include "merge/minority.h"
 
 enum {
 	/* The share of disputed claims may exceed the usual one by this. */
@@ -17,9 +18,9 @@ enum {
 	MOST_TIMES_USUAL_NOVELTY = 2,
 	/* So few functions say nothing about a vote, and move few pages. */
 	FEW_FUNCTIONS = 32,
-	/* Tallies are kept by hash, so that memory does not grow with the number of votes. */
-	TALLIES_PER_FUNCTION = 32,
-	MOST_TALLIES = 1 << 23,
+	/* Claims are counted by hash, so that memory does not grow with the number of votes. */
+	BUCKETS_PER_FUNCTION = 32,
+	MOST_BUCKETS = 1 << 23,
 	/* This puts any share of runs in the last band of a layout. */
 	APPENDED_RAN_DIVISOR = 64,
 };
@@ -34,13 +35,8 @@ struct screen {
 	struct support *supports; /* by name */
 	uint64_t total;		  /* the weight of the votes that ran */
 	/* These two are NULL until a vote makes a claim. */
-	uint64_t *name_hashes, *tallies;
-	size_t tally_count; /* a power of two */
-};
-
-/* A figure of one vote. The weight is 0 if it has none. */
-struct measure {
-	uint64_t value, weight;
+	uint64_t *name_hashes, *buckets;
+	size_t bucket_count; /* a power of two */
 };
 
 enum figure {
@@ -51,16 +47,16 @@ enum figure {
 };
 
 struct measures {
-	struct measure figures[FIGURES];
+	struct weighted_value figures[FIGURES]; /* the weight is 0 if the vote has none */
 	uint64_t disputed;
 	bool has_claims, has_partial_runs;
 	/* Its part in the functions that only a minority ran, in millionths of a function. */
 	uint64_t brought;
 };
 
-static uint64_t *tally_of(const struct screen *screen, uint64_t claim)
+static uint64_t *claim_weight(const struct screen *screen, uint64_t claim)
 {
-	return &screen->tallies[claim & (screen->tally_count - 1)];
+	return &screen->buckets[claim & (screen->bucket_count - 1)];
 }
 
 static void add_vote(struct screen *screen, const struct graph *graph, uint64_t weight)
@@ -74,14 +70,14 @@ static void add_vote(struct screen *screen, const struct graph *graph, uint64_t 
 		screen->supports[node->name].ran += node->facts.ran ? weight : 0;
 		if (!has_claim(node))
 			continue;
-		if (!screen->tallies) {
+		if (!screen->buckets) {
 			screen->name_hashes = claims_hash_names(screen->names);
-			screen->tallies = xcalloc(screen->tally_count, sizeof *screen->tallies);
+			screen->buckets = xcalloc(screen->bucket_count, sizeof *screen->buckets);
 		}
 		if (!claims)
 			claims = claims_of(graph, screen->name_hashes);
 		screen->supports[node->name].claimed += weight;
-		*tally_of(screen, claims[i]) += weight;
+		*claim_weight(screen, claims[i]) += weight;
 	}
 	free(claims);
 }
@@ -111,43 +107,35 @@ static struct measures measure(const struct screen *screen, const struct graph *
 		if (!claims)
 			claims = claims_of(graph, screen->name_hashes);
 
-		const uint64_t tally = *tally_of(screen, claims[i]);
+		const uint64_t agreeing = *claim_weight(screen, claims[i]);
 
 		supported += !is_minority(support->claimed, screen->total);
-		found.disputed += tally < support->claimed && is_minority(tally, screen->total);
+		found.disputed +=
+			agreeing < support->claimed && is_minority(agreeing, screen->total);
 	}
 	found.has_claims = claims;
 	if (size) {
-		found.figures[SIZE] = (struct measure){size, weight};
-		found.figures[NOVELTY] = (struct measure){found.brought / weight, weight};
+		found.figures[SIZE] = (struct weighted_value){size, weight};
+		found.figures[NOVELTY] = (struct weighted_value){found.brought / weight, weight};
 	}
 	if (supported)
 		found.figures[DISPUTE] =
-			(struct measure){found.disputed * SHARE_ONE / supported, weight};
+			(struct weighted_value){found.disputed * SHARE_ONE / supported, weight};
 	free(claims);
 	return found;
 }
 
-static int compare_measures(const void *a, const void *b)
-{
-	return COMPARE(((const struct measure *)a)->value, ((const struct measure *)b)->value);
-}
-
-/* The greatest value that at least 1 in parts of the weight reaches. */
 static uint64_t reached(const struct measures *all, size_t count, enum figure figure,
 			uint64_t parts)
 {
-	struct measure *sorted = xcalloc(count, sizeof *sorted);
-	uint64_t total = 0, above = 0, value = 0;
+	struct weighted_value *values = xcalloc(count, sizeof *values);
 
-	for (size_t i = 0; i < count; i++) {
-		sorted[i] = all[i].figures[figure];
-		total += sorted[i].weight;
-	}
-	sort_array(sorted, count, sizeof *sorted, compare_measures);
-	for (size_t i = count; i-- > 0 && above * parts < total; above += sorted[i].weight)
-		value = sorted[i].value;
-	free(sorted);
+	for (size_t i = 0; i < count; i++)
+		values[i] = all[i].figures[figure];
+
+	const uint64_t value = upper_quantile(values, count, parts);
+
+	free(values);
 	return value;
 }
 
@@ -204,15 +192,15 @@ static bool screen_votes(struct screen *screen, struct votes *votes, struct meas
 
 bool outliers_mark(struct votes *votes, uint64_t *room, struct error *error)
 {
-	struct screen screen = {.names = votes->names, .tally_count = 1};
+	struct screen screen = {.names = votes->names, .bucket_count = 1};
 	uint64_t total = 0, lightest = UINT64_MAX;
 
 	for (const struct vote *at = votes->items; at < votes->items + votes->count; at++) {
 		total += at->weight;
 		lightest = at->weight < lightest ? at->weight : lightest;
-		while (screen.tally_count < MOST_TALLIES &&
-		       screen.tally_count / TALLIES_PER_FUNCTION < at->node_count)
-			screen.tally_count *= 2;
+		while (screen.bucket_count < MOST_BUCKETS &&
+		       screen.bucket_count / BUCKETS_PER_FUNCTION < at->node_count)
+			screen.bucket_count *= 2;
 	}
 	*room = 0;
 	if (!is_minority(lightest, total))
@@ -227,7 +215,7 @@ bool outliers_mark(struct votes *votes, uint64_t *room, struct error *error)
 	free(all);
 	free(screen.supports);
 	free(screen.name_hashes);
-	free(screen.tallies);
+	free(screen.buckets);
 	return ok;
 }
 

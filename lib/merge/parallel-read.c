@@ -69,8 +69,10 @@ struct merge_files *merge_files_for_lines(struct line_votes *lines)
 static bool add_profile(struct merge_files *files, const struct profile *profile,
 			const struct input *input, struct error *error)
 {
-	if (files->lines)
+	if (files->lines) {
+		votes_set_source(&files->lines->votes, input_name(input));
 		return line_votes_add(files->lines, profile, error);
+	}
 	if (files->votes) {
 		votes_set_source(files->votes, input_name(input));
 		return votes_add(files->votes, profile, error);

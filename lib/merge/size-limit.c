@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/limits.h"
+#include "merge/minority.h"
 
 /* The most that each takes when written, besides names. A count has up to 13 digits. */
 enum {

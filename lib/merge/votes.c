@@ -163,8 +163,7 @@ static bool join(struct votes *votes, struct vote *pieces, size_t count, struct 
 		const struct consensus_input piece = {&at->meta, votes_load(votes, at, error),
 						      at->weight, .source = at->source};
 
-		/* A piece that was sent twice counts once. */
-		if ((ok = piece.graph) && (at == pieces || compare_pieces(at - 1, at) != 0))
+		if ((ok = piece.graph))
 			joined_pieces_add(&joined, &piece, at->evidence);
 		at->recording = NONE;
 		at->weight = at == pieces ? at->weight : 0;
@@ -179,7 +178,8 @@ static bool join(struct votes *votes, struct vote *pieces, size_t count, struct 
 	return ok;
 }
 
-size_t votes_count_pieces(const struct votes *votes, size_t first)
+/* In votes sorted by recording: how many from the first on are pieces of one. */
+static size_t count_pieces(const struct votes *votes, size_t first)
 {
 	size_t end = first;
 
@@ -189,12 +189,41 @@ size_t votes_count_pieces(const struct votes *votes, size_t first)
 	return end - first;
 }
 
-bool votes_join_pieces(struct votes *votes, struct error *error)
+/* A piece that was sent twice counts once. */
+static void drop_repeated_pieces(struct votes *votes)
+{
+	for (size_t i = 1; i < votes->count; i++) {
+		struct vote *vote = &votes->items[i];
+
+		if (vote->recording != NONE && vote->recording == vote[-1].recording &&
+		    compare_pieces(vote - 1, vote) == 0)
+			vote->weight = 0;
+	}
+	votes_drop_weightless(votes);
+}
+
+bool votes_join_pieces(struct votes *votes, pieces_callback *joined, void *context,
+		       struct error *error)
 {
 	sort_array(votes->items, votes->count, sizeof *votes->items, compare_recordings);
-	for (size_t first = 0, count; (count = votes_count_pieces(votes, first)); first += count)
-		if (!join(votes, &votes->items[first], count, error))
+	drop_repeated_pieces(votes);
+	for (size_t first = 0, count; (count = count_pieces(votes, first)); first += count)
+		if (!join(votes, &votes->items[first], count, error) ||
+		    (joined && !joined(context, &votes->items[first], count, error)))
 			return false;
+	votes_drop_weightless(votes);
+	return true;
+}
+
+bool votes_find_overlaps(struct votes *votes, struct overlaps *overlaps, struct error *error)
+{
+	for (const struct vote *at = votes->items; at < votes->items + votes->count; at++) {
+		const struct graph *graph = votes_load(votes, at, error);
+
+		if (!graph)
+			return false;
+		overlaps_add(overlaps, graph, at->source);
+	}
 	return true;
 }
 
@@ -228,10 +257,22 @@ const struct graph *votes_load(struct votes *votes, const struct vote *vote, str
 	return graph;
 }
 
-void vote_release(struct vote *vote)
+static void vote_release(struct vote *vote)
 {
 	meta_release(&vote->meta);
 	free(vote->json);
+}
+
+void votes_drop_weightless(struct votes *votes)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < votes->count; i++)
+		if (votes->items[i].weight)
+			votes->items[kept++] = votes->items[i];
+		else
+			vote_release(&votes->items[i]);
+	votes->count = kept;
 }
 
 bool votes_share_submitter(const struct vote *a, const struct vote *b)

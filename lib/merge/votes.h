@@ -10,6 +10,7 @@
 
 #include "base/number.h"
 #include "merge/consensus-input.h"
+#include "merge/misfits.h"
 
 /* A hash of a graph: equal for copies, within this process. */
 struct digest {
@@ -25,13 +26,14 @@ struct vote {
 	uint64_t weight, evidence;
 	uint64_t says[SAY_COUNT]; /* 0 where it has no such counts */
 	bool complete;
-	bool breaks_with_most;	       /* in whether it is complete */
+	bool differs_from_most;	       /* in whether it is complete */
 	bool is_outlier, is_unchecked; /* see outliers.h */
 	struct digest digest;
 	off_t offset;
 	size_t node_count, edge_count;
-	off_t lines_offset; /* these two are for line-votes.h */
+	off_t lines_offset; /* these three are for line-votes.h */
 	size_t line_count;
+	name_id version; /* of the package; NONE if unknown */
 };
 
 struct votes {
@@ -49,12 +51,14 @@ void votes_init(struct votes *votes, struct names *names, FILE *spool);
 void votes_set_source(struct votes *votes, const char *source);
 /* The weight and the submitter come from the profile's header. */
 bool votes_add(struct votes *votes, const struct profile *profile, struct error *error);
-/* Adds one of another collection's votes. The two share a spool, and the other has had its last. */
+/* Copies a vote from a collection that has the same spool, and to which no more are added. */
 void votes_add_copy(struct votes *votes, const struct votes *from, size_t place);
-/* In votes sorted by recording: how many from the first on are pieces of one. */
-size_t votes_count_pieces(const struct votes *votes, size_t first);
+/* Called with the different pieces of a recording, when the first has become their vote. */
+typedef bool pieces_callback(void *context, struct vote *pieces, size_t count, struct error *error);
 /* Makes one vote of the pieces of each recording. No vote may be added afterwards. */
-bool votes_join_pieces(struct votes *votes, struct error *error);
+bool votes_join_pieces(struct votes *votes, pieces_callback *joined, void *context,
+		       struct error *error);
+bool votes_find_overlaps(struct votes *votes, struct overlaps *overlaps, struct error *error);
 /* A vote's graph, with only its nodes and edges. It lasts until the next call. */
 const struct graph *votes_load(struct votes *votes, const struct vote *vote, struct error *error);
 void votes_release(struct votes *votes);
@@ -63,6 +67,7 @@ void votes_release(struct votes *votes);
 bool votes_share_submitter(const struct vote *a, const struct vote *b);
 /* Makes the words part of what copies must share. Their order among calls does not matter. */
 void vote_add_to_digest(struct vote *vote, const uint64_t *words, size_t count);
-void vote_release(struct vote *vote);
+/* Releases the votes that weigh nothing, and keeps the others in order. */
+void votes_drop_weightless(struct votes *votes);
 
 #endif

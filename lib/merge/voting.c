@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "merge/minority.h"
 #include "merge/outliers.h"
 #include "merge/size-limit.h"
 #include "profile/evidence.h"
@@ -26,7 +27,7 @@ static int compare_contents(const void *first, const void *second)
 {
 	const struct vote *a = first, *b = second;
 	const int orders[] = {compare_digests(a, b), COMPARE(b->weight, a->weight),
-			      COMPARE(a->breaks_with_most, b->breaks_with_most),
+			      COMPARE(a->differs_from_most, b->differs_from_most),
 			      COMPARE(a->says[SAY_ON_COSTS], b->says[SAY_ON_COSTS]),
 			      COMPARE(a->says[SAY_ON_EDGES], b->says[SAY_ON_EDGES])};
 
@@ -47,19 +48,15 @@ static int compare_submitters(const void *first, const void *second)
 /* Drops each vote that weighs nothing, or is a copy of the one before. */
 static void drop_copies(struct votes *votes, bool across_submitters)
 {
-	size_t kept = 0;
-
-	for (size_t i = 0; i < votes->count; i++) {
+	votes_drop_weightless(votes);
+	for (size_t i = 1; i < votes->count; i++) {
 		struct vote *vote = &votes->items[i];
-		const struct vote *last = kept ? &votes->items[kept - 1] : NULL;
 
-		if (!vote->weight || (last && compare_digests(last, vote) == 0 &&
-				      (across_submitters || votes_share_submitter(last, vote))))
-			vote_release(vote);
-		else
-			votes->items[kept++] = *vote;
+		if (compare_digests(vote - 1, vote) == 0 &&
+		    (across_submitters || votes_share_submitter(vote - 1, vote)))
+			vote->weight = 0;
 	}
-	votes->count = kept;
+	votes_drop_weightless(votes);
 }
 
 static void cap_submitters(struct votes *votes, uint64_t cap)
@@ -79,21 +76,6 @@ static void cap_submitters(struct votes *votes, uint64_t cap)
 	}
 }
 
-static int compare_recordings(const void *a, const void *b)
-{
-	return COMPARE(((const struct vote *)a)->recording, ((const struct vote *)b)->recording);
-}
-
-/* Pieces that have not been joined, as in a consensus of lines, share their recording's weight. */
-static void share_among_pieces(struct votes *votes)
-{
-	sort_array(votes->items, votes->count, sizeof *votes->items, compare_recordings);
-	for (size_t first = 0, count; (count = votes_count_pieces(votes, first)); first += count)
-		for (struct vote *at = votes->items + first; at < votes->items + first + count;
-		     at++)
-			at->weight /= count;
-}
-
 static void compare_with_most(struct votes *votes)
 {
 	uint64_t weights[2] = {0, 0};
@@ -101,16 +83,18 @@ static void compare_with_most(struct votes *votes)
 	for (size_t i = 0; i < votes->count; i++)
 		weights[votes->items[i].complete] += votes->items[i].weight;
 	for (size_t i = 0; i < votes->count; i++)
-		votes->items[i].breaks_with_most =
+		votes->items[i].differs_from_most =
 			votes->items[i].complete != (weights[true] > weights[false]);
 }
 
-void voting_settle_weights(struct votes *votes, const struct voting_limits *limits)
+bool voting_settle_weights(struct votes *votes, const struct voting_limits *limits,
+			   struct error *error)
 {
+	if (!votes_join_pieces(votes, NULL, NULL, error))
+		return false;
 	for (size_t i = 0; i < votes->count; i++)
 		if (votes->items[i].weight > limits->max_weight)
 			votes->items[i].weight = limits->max_weight;
-	share_among_pieces(votes);
 	compare_with_most(votes);
 	sort_array(votes->items, votes->count, sizeof *votes->items, compare_submitters);
 	drop_copies(votes, false);
@@ -119,6 +103,7 @@ void voting_settle_weights(struct votes *votes, const struct voting_limits *limi
 	sort_array(votes->items, votes->count, sizeof *votes->items, compare_contents);
 	drop_copies(votes, true);
 	sort_array(votes->items, votes->count, sizeof *votes->items, compare_submitters);
+	return true;
 }
 
 /* For one function, the weight behind the sizes from each power of two up to the next. */
@@ -191,19 +176,19 @@ static bool cap_function_sizes(struct profile *consensus, struct votes *votes, s
 	return ok;
 }
 
-/* Evidence is only a claim, so no vote gets more say than more than a minority has. */
+/* Anyone can claim many samples, so a vote's say is held to what more than a minority has. */
 static uint64_t greatest_credible_say(const struct votes *votes, enum say kind)
 {
-	uint64_t weights[EVIDENCE_CAP + 1] = {0}, total = 0, say = EVIDENCE_CAP;
+	struct weighted_value *says = xcalloc(votes->count, sizeof *says);
+	size_t count = 0;
 
-	for (const struct vote *at = votes->items; at < votes->items + votes->count; at++) {
-		if (at->says[kind] && !at->is_outlier) {
-			weights[at->says[kind]] += at->weight;
-			total += at->weight;
-		}
-	}
-	for (uint64_t above = weights[say]; is_minority(above, total);)
-		above += weights[--say];
+	for (const struct vote *at = votes->items; at < votes->items + votes->count; at++)
+		if (at->says[kind] && !at->is_outlier)
+			says[count++] = (struct weighted_value){at->says[kind], at->weight};
+
+	const uint64_t say = count ? upper_quantile(says, count, MINORITY_PARTS) : EVIDENCE_CAP;
+
+	free(says);
 	return say;
 }
 
@@ -223,12 +208,12 @@ static bool add_votes(struct merge *merge, struct merge *outliers, struct votes 
 		for (enum say kind = 0; kind < SAY_COUNT; kind++)
 			input.says[kind] =
 				at->says[kind] < most[kind] ? at->says[kind] : most[kind];
-		/* It keeps its say on counts, and has the least possible on everything else. */
+		/* An unchecked vote keeps its say on counts, and has next to none on the rest. */
 		for (enum say kind = 0; at->is_unchecked && kind < SAY_COUNT; kind++)
 			input.says[kind] *= at->weight;
 		input.weight = at->is_unchecked ? 1 : at->weight;
 		merge_add_graph(at->is_outlier ? outliers : merge, &input);
-		overlaps_add(&merge->overlaps, &input);
+		overlaps_add(&merge->overlaps, input.graph, input.source);
 	}
 	return true;
 }
@@ -239,7 +224,7 @@ static bool merge_votes(struct merge *merge, struct votes *votes, struct error *
 	uint64_t room;
 
 	merge_init(&outliers, MERGE_CONSENSUS, votes->names);
-	merge->consensus.among_strangers = outliers.consensus.among_strangers = true;
+	merge->consensus.is_vote = outliers.consensus.is_vote = true;
 
 	const bool ok = outliers_mark(votes, &room, error) &&
 			add_votes(merge, &outliers, votes, error) && merge_finish(merge, error) &&
@@ -254,9 +239,8 @@ static bool merge_votes(struct merge *merge, struct votes *votes, struct error *
 bool voting_merge(struct merge *merge, struct votes *votes, const struct voting_limits *limits,
 		  struct error *error)
 {
-	if (!votes_join_pieces(votes, error))
+	if (!voting_settle_weights(votes, limits, error))
 		return false;
-	voting_settle_weights(votes, limits);
 	return !votes->count || (merge_votes(merge, votes, error) &&
 				 size_limit_apply(&merge->result, votes, limits, error) &&
 				 cap_function_sizes(&merge->result, votes, error));

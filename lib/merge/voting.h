@@ -10,7 +10,7 @@
  * A stored consensus by another merger is rebuilt. Raise the revision for any change, between
  * releases, in what the same submissions give.
  */
-#define MERGER_REVISION "4"
+#define MERGER_REVISION "5"
 #define MERGER_VERSION PROFILEDB_VERSION "/" MERGER_REVISION
 
 /* What a command says of a result without functions. */
@@ -22,8 +22,12 @@ struct voting_limits {
 	uint64_t max_lines_bytes;
 };
 
-/* The votes that remain all weigh something, and those of one submitter are together. */
-void voting_settle_weights(struct votes *votes, const struct voting_limits *limits);
+/*
+ * Joins pieces, caps weights and drops copies. The votes that remain all weigh something, and those
+ * of one submitter are together.
+ */
+bool voting_settle_weights(struct votes *votes, const struct voting_limits *limits,
+			   struct error *error);
 /*
  * Makes the consensus of the votes, in a merge that has had no input. The result is left without
  * functions if no vote weighs anything, or nothing fits the limits.

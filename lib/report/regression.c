@@ -17,8 +17,8 @@
 #define TOLERATED_PAGES 3.0
 
 /*
- * Honest newcomers with other workloads also take away from the flattery. If they had all the
- * weight, a judge could lose this much of what the earlier order saved it.
+ * Honest new submissions of other workloads rightly cost a judge some pages. If they had all the
+ * weight, it could lose this much of what the earlier order saved it.
  */
 #define TOLERATED_DILUTION 0.5
 
@@ -135,15 +135,14 @@ static uint64_t gather(struct votes *votes, const struct submission_set *set,
 	for (size_t i = 0; i < set->count; i++)
 		is_new[i] = annotations_get(changes, set->items[i].path) != NULL;
 	submission_set_votes_outside(set, is_new, !newcomers, votes);
-	voting_settle_weights(votes, &set->reader->policy.voting);
+	voting_settle_weights(votes, &set->reader->policy.voting, &set->reader->error);
 	for (size_t i = 0; i < votes->count; i++)
 		weight += votes->items[i].weight;
 	free(is_new);
 	return weight;
 }
 
-/* Real runs of a program share much code, so an order by some helps the others; junk it does not.
- */
+/* The weight of the new votes that the earlier order helps, as it does real runs and no junk. */
 static uint64_t credible_weight(struct votes *added, const struct order *earlier,
 				struct error *error)
 {
@@ -174,7 +173,8 @@ static void ask_judges(struct comparison *comparison, struct submission_set *set
 	if (kept_weight) {
 		comparison->growth = (double)credible / (double)(kept_weight + new_weight);
 	} else {
-		/* It still says something if even the new ones prefer the earlier consensus. */
+		/* With no other judges left, the new ones may still find the earlier consensus
+		 * better. */
 		votes_release(&votes);
 		gather(&votes, set, changes, true);
 	}

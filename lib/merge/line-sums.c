@@ -1,27 +1,20 @@
-#include "merge/line-tally.h"
+#include "merge/line-sums.h"
 
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "merge/line-budget.h"
+#include "merge/minority.h"
 #include "profile/evidence.h"
 
 enum {
-	/* Counts have this many times the say of costs, in which a slow line passes for a busy one.
-	 */
+	/* Costs have less say than counts, since a slow line passes for a busy one. */
 	COUNTS_OVER_COSTS = 16,
-	/* No vote's say for its weight passes this many times the mean: an eighth gets half at
-	 * most. */
+	/* With this limit, an eighth of the weight gets at most half of the say. */
 	MOST_TIMES_MEAN_SAY = 4,
 	MOST_TIMES_EVIDENCE = 8,
-	/* What an eighth of the weight may add that few others know, besides twice a vote's size.
-	 */
+	/* An eighth of the weight may add this, and twice a vote's size, that few others know. */
 	LEAST_ALLOWANCE_BYTES = 256 << 10,
-};
-
-/* A vote's size, say or evidence. */
-struct claim {
-	uint64_t amount, weight;
 };
 
 /* Of one function or context in one vote. */
@@ -30,19 +23,20 @@ struct frame_lines {
 };
 
 struct counter {
-	struct line_tally *tally;
+	struct line_sums *sums;
 	struct line_table *table;
 	const struct votes *votes;
 	uint64_t most_say;
 	uint128 total_say;
 	uint64_t allowance;
-	struct names covered_versions;
+	struct by_name covered_versions;
+	bool has_covered_version;
 	struct frame_lines *frames; /* by item */
 };
 
 static uint64_t say_of(const struct vote *vote, uint64_t most)
 {
-	const uint64_t say = evidence_say(line_vote_evidence(vote)) *
+	const uint64_t say = evidence_say(vote->evidence) *
 			     (has_line_counts(&vote->meta) ? COUNTS_OVER_COSTS : 1);
 
 	return say < most ? say : most;
@@ -62,17 +56,17 @@ static uint64_t add_knowledge(struct counter *counter, const struct vote *vote)
 {
 	const struct line_table *table = counter->table;
 	const uint64_t covered = has_block_coverage(&vote->meta) ? vote->weight : 0;
-	char *version = covered ? meta_get_plain(&vote->meta, "packaging.version") : NULL;
 	uint64_t bytes = 0;
 
-	if (version)
-		names_intern(&counter->covered_versions, version, strlen(version));
-	free(version);
-	counter->tally->weight += vote->weight;
-	counter->tally->covered_weight += covered;
+	if (covered && vote->version != NONE) {
+		by_name_set(&counter->covered_versions, vote->version, 0);
+		counter->has_covered_version = true;
+	}
+	counter->sums->weight += vote->weight;
+	counter->sums->covered_weight += covered;
 	for (const struct item_count *at = table->counts; at < table->counts + table->count_count;
 	     at++) {
-		struct item_tally *item = &counter->tally->items[at->item];
+		struct item_sum *item = &counter->sums->items[at->item];
 
 		item->known += vote->weight;
 		item->ran += at->count ? vote->weight : 0;
@@ -82,39 +76,23 @@ static uint64_t add_knowledge(struct counter *counter, const struct vote *vote)
 	return bytes;
 }
 
-static int largest_first(const void *first, const void *second)
-{
-	const struct claim *a = first, *b = second;
-
-	return COMPARE(b->amount, a->amount);
-}
-
-/* The largest amount that more than a minority claims. */
-static uint64_t credible_amount(const struct counter *counter, struct claim *claims)
-{
-	sort_array(claims, counter->votes->count, sizeof *claims, largest_first);
-	for (uint64_t weight = claims->weight; !is_beyond_minority(weight, counter->tally->weight);)
-		weight += (++claims)->weight;
-	return claims->amount;
-}
-
 /*
- * Evidence is only a claim, so no vote gets more say than more than a minority has, or than a few
- * times the mean. Lowering the cap lowers the mean too, so the cap is searched for.
+ * Anyone can claim many samples, so a vote's say is held to what more than a minority has, and to a
+ * few times the mean. Lowering the cap lowers the mean too, so the cap is searched for.
  */
-static void cap_says(struct counter *counter, struct claim *claims)
+static void cap_says(struct counter *counter, struct weighted_value *claims)
 {
 	const struct vote *votes = counter->votes->items;
 
 	for (size_t i = 0; i < counter->votes->count; i++)
-		claims[i] = (struct claim){say_of(&votes[i], UINT64_MAX), votes[i].weight};
+		claims[i] = (struct weighted_value){say_of(&votes[i], UINT64_MAX), votes[i].weight};
 
-	uint64_t low = 1, high = credible_amount(counter, claims);
+	uint64_t low = 1, high = upper_quantile(claims, counter->votes->count, MINORITY_PARTS);
 
 	while (low < high) {
 		const uint64_t cap = (low + high + 1) / 2;
 		const uint64_t mean = count_divide(total_say(counter->votes, cap),
-						   uint128_of(counter->tally->weight));
+						   uint128_of(counter->sums->weight));
 
 		if (cap <= MOST_TIMES_MEAN_SAY * mean)
 			low = cap;
@@ -126,21 +104,21 @@ static void cap_says(struct counter *counter, struct claim *claims)
 }
 
 /* A minority's claim must not pass a poor result off as a good one. */
-static void add_evidence(struct counter *counter, struct claim *claims)
+static void add_evidence(struct counter *counter, struct weighted_value *claims)
 {
 	const struct votes *votes = counter->votes;
 
 	for (size_t i = 0; i < votes->count; i++)
-		claims[i] = (struct claim){line_vote_evidence(&votes->items[i]),
-					   votes->items[i].weight};
+		claims[i] =
+			(struct weighted_value){votes->items[i].evidence, votes->items[i].weight};
 
-	const uint64_t credible = credible_amount(counter, claims);
+	const uint64_t credible = upper_quantile(claims, counter->votes->count, MINORITY_PARTS);
 
 	for (size_t i = 0; i < votes->count; i++)
-		counter->tally->evidence = evidence_add(
-			counter->tally->evidence, claims[i].amount / MOST_TIMES_EVIDENCE > credible
-							  ? credible * MOST_TIMES_EVIDENCE
-							  : claims[i].amount);
+		counter->sums->evidence = evidence_add(
+			counter->sums->evidence, claims[i].value / MOST_TIMES_EVIDENCE > credible
+							 ? credible * MOST_TIMES_EVIDENCE
+							 : claims[i].value);
 }
 
 /* A vote without a sample tells only what ran. */
@@ -148,9 +126,8 @@ static uint64_t share_of(const struct counter *counter, const struct vote *vote)
 {
 	const uint64_t say = vote->weight * say_of(vote, counter->most_say);
 
-	return line_vote_evidence(vote)
-		       ? count_divide(uint128_product(say, TALLY_TOTAL), counter->total_say)
-		       : 1;
+	return vote->evidence ? count_divide(uint128_product(say, SUMS_TOTAL), counter->total_say)
+			      : 1;
 }
 
 static void add_counts(struct counter *counter, const struct vote *vote)
@@ -165,32 +142,28 @@ static void add_counts(struct counter *counter, const struct vote *vote)
 			total = uint128_add(total, uint128_of(at->count));
 	for (const struct item_count *at = table->counts; at < end; at++) {
 		const struct line_item *item = &table->items[at->item];
-		struct item_tally *tally = &counter->tally->items[at->item];
+		struct item_sum *sum = &counter->sums->items[at->item];
 
-		tally->count += count_divide(uint128_product(at->count, share), total);
+		sum->count += count_divide(uint128_product(at->count, share), total);
 		if (item->kind == ITEM_CONTEXT) {
 			const uint64_t site =
 				table->counts[by_name_get(&table->places, item->parent)].count;
 
-			tally->explained += count_divide(uint128_product(site, share), total);
+			sum->explained += count_divide(uint128_product(site, share), total);
 		}
 	}
 }
 
 static bool is_of_other_release(const struct counter *counter, const struct vote *vote)
 {
-	char *version = meta_get_plain(&vote->meta, "packaging.version");
-	const bool other = version && counter->covered_versions.count &&
-			   names_find(&counter->covered_versions, version, strlen(version)) == NONE;
-
-	free(version);
-	return other;
+	return vote->version != NONE && counter->has_covered_version &&
+	       by_name_get(&counter->covered_versions, vote->version) == NONE;
 }
 
 /*
  * A vote with coverage knows all lines of a function that it ran. One without knows only those that
  * it sampled, so its silence means nothing, unless it seems to have had other source: it is of a
- * release that no coverage is of, or over a quarter of its lines there are strange to the coverage.
+ * release that no coverage is of, or over a quarter of its lines there are unknown to the coverage.
  */
 static void add_confirmations(struct counter *counter, const struct vote *vote)
 {
@@ -198,7 +171,7 @@ static void add_confirmations(struct counter *counter, const struct vote *vote)
 	const struct item_count *const end = table->counts + table->count_count;
 	const bool covered = has_block_coverage(&vote->meta);
 	const bool other_release = is_of_other_release(counter, vote);
-	struct item_tally *tallies = counter->tally->items;
+	struct item_sum *item_sums = counter->sums->items;
 
 	for (const struct item_count *at = table->counts; at < end; at++)
 		counter->frames[at->item] = (struct frame_lines){0, 0};
@@ -207,7 +180,7 @@ static void add_confirmations(struct counter *counter, const struct vote *vote)
 
 		if (item->kind == ITEM_LINE && item->value) {
 			counter->frames[item->parent].all++;
-			counter->frames[item->parent].uncovered += !tallies[at->item].covered;
+			counter->frames[item->parent].uncovered += !item_sums[at->item].covered;
 		}
 	}
 	for (const struct item_count *at = table->counts; at < end; at++) {
@@ -215,9 +188,9 @@ static void add_confirmations(struct counter *counter, const struct vote *vote)
 		const item_id frame = item->kind == ITEM_LINE ? item->parent : at->item;
 		const struct frame_lines *lines = &counter->frames[frame];
 
-		if (covered || (is_quorum(tallies[frame].covered, tallies[frame].known) &&
+		if (covered || (is_quorum(item_sums[frame].covered, item_sums[frame].known) &&
 				(other_release || lines->uncovered > lines->all / 4)))
-			tallies[at->item].confirmed += vote->weight;
+			item_sums[at->item].confirmed += vote->weight;
 	}
 }
 
@@ -225,41 +198,42 @@ static void add_confirmations(struct counter *counter, const struct vote *vote)
 static void admit_items(struct counter *counter, const struct vote *vote)
 {
 	struct line_table *table = counter->table;
-	struct line_tally *tally = counter->tally;
+	struct line_sums *sums = counter->sums;
 	const size_t count = table->count_count;
 
 	line_table_clear(table);
 	for (size_t i = 0; i < count; i++) {
 		const struct item_count at = table->counts[i];
 
-		if (is_beyond_minority(tally->items[at.item].known, tally->weight))
-			tally->items[at.item].admitted = true;
+		if (!is_minority(sums->items[at.item].known, sums->weight))
+			sums->items[at.item].admitted = true;
 		else
 			line_table_add(table, at.item, at.count);
 	}
 	line_budget_apply(table, counter->votes->names,
-			  count_scale(counter->allowance, 8 * vote->weight, tally->weight));
+			  count_scale(counter->allowance, 8 * vote->weight, sums->weight));
 	for (size_t i = 0; i < table->count_count; i++)
-		tally->items[table->counts[i].item].admitted = true;
+		sums->items[table->counts[i].item].admitted = true;
 }
 
-bool line_tally_count(struct line_tally *tally, struct line_votes *lines, struct error *error)
+bool line_sums_compute(struct line_sums *sums, struct line_votes *lines, struct error *error)
 {
 	const struct votes *votes = &lines->votes;
-	struct claim *claims = xcalloc(votes->count, sizeof *claims);
-	struct counter counter = {.tally = tally,
+	struct weighted_value *claims = xcalloc(votes->count, sizeof *claims);
+	struct counter counter = {.sums = sums,
 				  .table = &lines->table,
 				  .votes = votes,
 				  .frames = xcalloc(lines->table.count, sizeof *counter.frames)};
 	bool ok = true;
 
-	*tally = (struct line_tally){.items = xcalloc(lines->table.count, sizeof *tally->items)};
+	*sums = (struct line_sums){.items = xcalloc(lines->table.count, sizeof *sums->items)};
 	for (size_t i = 0;
 	     i < votes->count && (ok = line_votes_load(lines, &votes->items[i], error)); i++)
-		claims[i] = (struct claim){add_knowledge(&counter, &votes->items[i]),
-					   votes->items[i].weight};
+		claims[i] = (struct weighted_value){add_knowledge(&counter, &votes->items[i]),
+						    votes->items[i].weight};
 	if (ok) {
-		counter.allowance = LEAST_ALLOWANCE_BYTES + 2 * credible_amount(&counter, claims);
+		counter.allowance = LEAST_ALLOWANCE_BYTES +
+				    2 * upper_quantile(claims, votes->count, MINORITY_PARTS);
 		cap_says(&counter, claims);
 		add_evidence(&counter, claims);
 	}
@@ -270,7 +244,7 @@ bool line_tally_count(struct line_tally *tally, struct line_votes *lines, struct
 		add_confirmations(&counter, at);
 		admit_items(&counter, at);
 	}
-	names_release(&counter.covered_versions);
+	by_name_release(&counter.covered_versions);
 	free(counter.frames);
 	free(claims);
 	return ok;
