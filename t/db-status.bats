@@ -91,6 +91,17 @@ add_junk_majority() {
 	END
 }
 
+@test "a submission of another program is named once, even with copies or in pieces" {
+	honest_database
+	for n in 4 5; do
+		workload 5001 505$n | by_hand p-1/b $n "{\"recording\": \"ab\", \"piece\": $n}"
+		workload 6001 6050 | by_hand p-1/b $((n + 2)) "{\"weight\": 0.$n}"
+	done
+	commit
+	shows '[.binaries[].needs[] | select(.problem == "fits no other").remedy |
+		capture("withdraw p-1/b/.*(?<n>.) if").n]' '["5","7"]'
+}
+
 @test "a submission is scored by the others alone, without its copies or its other pieces" {
 	db init
 	workload 1 400 | by_hand p-1/b 1

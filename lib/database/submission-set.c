@@ -85,7 +85,7 @@ void submission_set_votes_outside(const struct submission_set *set, const size_t
 {
 	votes_init(votes, set->votes.names, set->spool);
 	for (size_t i = 0; i < set->count; i++)
-		if (set->items[i].state == SUBMISSION_VOTING && groups[i] != group)
+		if (set->items[i].state == SUBMISSION_VOTING && (!groups || groups[i] != group))
 			votes_add_copy(votes, &set->votes, set->items[i].vote);
 }
 

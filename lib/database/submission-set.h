@@ -37,8 +37,8 @@ void submission_set_init(struct submission_set *set, struct batch_reader *reader
 /* Replaces the contents with the listing's next binary. False at the end, or on a failure. */
 bool submission_set_next(struct submission_set *set);
 /*
- * Initialises votes with those of the voting submissions whose group, by place, is not that one.
- * They share the spool, so release them before asking again.
+ * Initialises votes with those of the voting submissions whose group, by place, is not that one;
+ * with all, if groups is NULL. They share the spool, so release them before asking again.
  */
 void submission_set_votes_outside(const struct submission_set *set, const size_t *groups,
 				  size_t group, struct votes *votes);

@@ -18,8 +18,8 @@ struct age {
 	bool known, exact;
 };
 
-/* Of one binary. Only the first two arrays and the states include submissions that do not vote. */
-struct census {
+/* Of one binary. Only scores, ages and states include the submissions that do not vote. */
+struct standing {
 	struct score *scores;
 	struct age *ages;
 	size_t states[SUBMISSION_STATES];
@@ -27,6 +27,8 @@ struct census {
 	struct names submitters, architectures;
 	struct age newest, oldest;
 	struct score median;
+	struct overlap *misfits;
+	size_t misfit_count;
 };
 
 static struct age age_of(const struct annotations *ages, const char *path)
@@ -60,21 +62,21 @@ static bool collect(struct names *values, const struct meta *meta, const char *k
 	return known;
 }
 
-static void count_vote(struct census *census, const struct meta *meta, const struct graph *graph,
-		       struct age age)
+static void count_vote(struct standing *standing, const struct meta *meta,
+		       const struct graph *graph, struct age age)
 {
 	const bool ran = graph && graph_has_runs(graph);
 
-	census->anonymous += !collect(&census->submitters, meta, "submitter");
-	collect(&census->architectures, meta, "architecture");
-	census->with_runs += ran;
-	census->complete += ran && meta_complete(meta);
-	census->with_lines += has_true_lines(meta);
-	census->exported += says(meta, "symbols", "exported");
-	if (age.known && (!census->newest.known || age.days < census->newest.days))
-		census->newest = age;
-	if (age.known && (!census->oldest.known || age.days > census->oldest.days))
-		census->oldest = age;
+	standing->anonymous += !collect(&standing->submitters, meta, "submitter");
+	collect(&standing->architectures, meta, "architecture");
+	standing->with_runs += ran;
+	standing->complete += ran && meta_complete(meta);
+	standing->with_lines += has_true_lines(meta);
+	standing->exported += says(meta, "symbols", "exported");
+	if (age.known && (!standing->newest.known || age.days < standing->newest.days))
+		standing->newest = age;
+	if (age.known && (!standing->oldest.known || age.days > standing->oldest.days))
+		standing->oldest = age;
 }
 
 static int compare_scores(const void *first, const void *second)
@@ -101,29 +103,49 @@ static struct score median_score(const struct score *scores, size_t count)
 	return median;
 }
 
-static void census_init(struct census *census, struct submission_set *set,
-			const struct annotations *ages)
+/* Copies and the pieces of a recording count once, or they would fit each other. */
+static struct overlap *find_misfits(struct submission_set *set, size_t *count)
 {
-	*census = (struct census){.scores = held_out_scores(set),
-				  .ages = xcalloc(set->count, sizeof *census->ages)};
-	census->median = median_score(census->scores, set->count);
+	struct batch_reader *reader = set->reader;
+	struct overlaps overlaps = {0};
+	struct votes votes;
+
+	submission_set_votes_outside(set, NULL, 0, &votes);
+	if (voting_settle_weights(&votes, &reader->policy.voting, &reader->error))
+		votes_find_overlaps(&votes, &overlaps, &reader->error);
+
+	struct overlap *misfits = misfits_find(&overlaps, &set->names, count);
+
+	overlaps_release(&overlaps);
+	votes_release(&votes);
+	return misfits;
+}
+
+static void standing_init(struct standing *standing, struct submission_set *set,
+			  const struct annotations *ages)
+{
+	*standing = (struct standing){.scores = held_out_scores(set),
+				      .ages = xcalloc(set->count, sizeof *standing->ages)};
+	standing->misfits = find_misfits(set, &standing->misfit_count);
+	standing->median = median_score(standing->scores, set->count);
 	for (size_t i = 0; i < set->count; i++) {
 		const struct submission *submission = &set->items[i];
 
-		census->ages[i] = age_of(ages, submission->path);
-		census->states[submission->state]++;
+		standing->ages[i] = age_of(ages, submission->path);
+		standing->states[submission->state]++;
 		if (submission->state == SUBMISSION_VOTING)
-			count_vote(census, &submission->meta, submission_set_load(set, i),
-				   census->ages[i]);
+			count_vote(standing, &submission->meta, submission_set_load(set, i),
+				   standing->ages[i]);
 	}
 }
 
-static void census_release(struct census *census)
+static void standing_release(struct standing *standing)
 {
-	free(census->scores);
-	free(census->ages);
-	names_release(&census->submitters);
-	names_release(&census->architectures);
+	free(standing->scores);
+	free(standing->ages);
+	free(standing->misfits);
+	names_release(&standing->submitters);
+	names_release(&standing->architectures);
 }
 
 static void add_age(struct table *table, const char *key, const char *words, struct age age)
@@ -135,9 +157,9 @@ static void add_age(struct table *table, const char *key, const char *words, str
 }
 
 static void add_summary(struct table *table, const struct submission_set *set,
-			const struct census *census)
+			const struct standing *standing)
 {
-	const size_t *states = census->states;
+	const size_t *states = standing->states;
 	const struct {
 		const char *key, *words;
 		size_t count;
@@ -147,17 +169,17 @@ static void add_summary(struct table *table, const struct submission_set *set,
 		{"withdrawn", "withdrawn", states[SUBMISSION_WITHDRAWN], false},
 		{"faulty", "faulty", states[SUBMISSION_FAULTY], false},
 		{"unresolved", "await symbols", states[SUBMISSION_UNRESOLVED], true},
-		{"complete", "complete", census->complete, true},
-		{"with_lines", "have lines", census->with_lines, true},
-		{"anonymous", "anonymous", census->anonymous, false},
-		{"submitters", "named submitters", census->submitters.count, true},
+		{"complete", "complete", standing->complete, true},
+		{"with_lines", "have lines", standing->with_lines, true},
+		{"anonymous", "anonymous", standing->anonymous, false},
+		{"submitters", "named submitters", standing->submitters.count, true},
 	};
 	struct string_list synonyms = {0}, architectures = {0};
 
 	for (size_t i = 1; i < set->binaries.count; i++)
 		string_list_add(&synonyms, set->binaries.items[i]);
-	for (name_id i = 0; i < census->architectures.count; i++)
-		string_list_add(&architectures, names_text(&census->architectures, i));
+	for (name_id i = 0; i < standing->architectures.count; i++)
+		string_list_add(&architectures, names_text(&standing->architectures, i));
 	string_list_sort(&architectures);
 	table_begin_facts(table, "summary", "Binary");
 	table_add_fact(table, "binary", "name", AS_TEXT(set->binaries.items[0]));
@@ -167,51 +189,63 @@ static void add_summary(struct table *table, const struct submission_set *set,
 			table_add_fact(table, counts[i].key, counts[i].words,
 				       AS_COUNT(counts[i].count));
 	table_add_list(table, "architectures", "architectures", &architectures);
-	add_age(table, "newest", "newest", census->newest);
-	add_age(table, "oldest", "oldest", census->oldest);
+	add_age(table, "newest", "newest", standing->newest);
+	add_age(table, "oldest", "oldest", standing->oldest);
 	table_add_fact(table, "score", "median score",
-		       AS_RATIO(census->median.touched, census->median.fewest));
+		       AS_RATIO(standing->median.touched, standing->median.fewest));
 	string_list_release(&synonyms);
 	string_list_release(&architectures);
 }
 
-static void add_needs(struct table *table, const struct census *census, const struct policy *policy)
+static void add_need(struct table *table, const char *problem, const char *remedy)
 {
-	const size_t voting = census->states[SUBMISSION_VOTING];
+	table_begin_row(table);
+	table_add_fact(table, "problem", "problem", AS_TEXT(problem));
+	table_add_fact(table, "remedy", "remedy", AS_TEXT(remedy));
+}
+
+static void add_needs(struct table *table, const struct submission_set *set,
+		      const struct standing *standing)
+{
+	const struct policy *policy = &set->reader->policy;
+	const size_t voting = standing->states[SUBMISSION_VOTING];
 	const struct {
 		bool applies;
-		const char *lack, *remedy;
+		const char *problem, *remedy;
 	} needs[] = {
 		{!voting, "no usable submission", "record a workload with prof-record"},
-		{voting && !census->with_runs, "no runs",
+		{voting && !standing->with_runs, "no runs",
 		 "static call graphs gain nothing; record a workload"},
-		{census->submitters.count + census->anonymous == 1, "one submitter",
+		{standing->submitters.count + standing->anonymous == 1, "one submitter",
 		 "ask someone else for a profile of their own use"},
-		{!census->submitters.count && census->anonymous > 1, "no named submitter",
+		{!standing->submitters.count && standing->anonymous > 1, "no named submitter",
 		 "all may be one person's; submit with --submitter"},
-		{voting && census->exported == voting, "exported symbols only",
+		{voting && standing->exported == voting, "exported symbols only",
 		 "record with debug files, or with prof-record --unresolved"},
-		{census->with_runs && !census->complete && census->exported < voting,
+		{standing->with_runs && !standing->complete && standing->exported < voting,
 		 "samples only", "prof-record finds every function that runs"},
-		{census->median.touched > POOR_RATIO * census->median.fewest, "workloads differ",
-		 "the others predict a typical run poorly; add more workloads"},
-		{census->newest.days > policy->max_age_days / 2, "old profiles",
+		{standing->median.touched > POOR_RATIO * standing->median.fewest,
+		 "workloads differ", "the others predict a typical run poorly; add more workloads"},
+		{standing->newest.days > policy->max_age_days / 2, "old profiles",
 		 "the newest is over halfway to max_age_days; record again"},
-		{census->with_runs && !census->with_lines, "no lines",
+		{standing->with_runs && !standing->with_lines, "no lines",
 		 "compilers need a profile of a build with debug information"},
-		{census->states[SUBMISSION_UNRESOLVED], "awaiting symbols",
+		{standing->states[SUBMISSION_UNRESOLVED], "awaiting symbols",
 		 "give profiledb resolve the debug files"},
-		{census->states[SUBMISSION_FAULTY], "faulty submissions",
+		{standing->states[SUBMISSION_FAULTY], "faulty submissions",
 		 "profiledb check names the faults"},
 	};
 
 	table_begin_rows(table, "needs", "What it needs");
-	for (size_t i = 0; i < COUNT_OF(needs); i++) {
-		if (!needs[i].applies)
-			continue;
-		table_begin_row(table);
-		table_add_fact(table, "problem", "problem", AS_TEXT(needs[i].lack));
-		table_add_fact(table, "remedy", "remedy", AS_TEXT(needs[i].remedy));
+	for (size_t i = 0; i < COUNT_OF(needs); i++)
+		if (needs[i].applies)
+			add_need(table, needs[i].problem, needs[i].remedy);
+	for (size_t i = 0; i < standing->misfit_count; i++) {
+		char *remedy = xasprintf("withdraw %s if it is of another program",
+					 names_text(&set->names, standing->misfits[i].source));
+
+		add_need(table, "fits no other", remedy);
+		free(remedy);
 	}
 }
 
@@ -244,17 +278,17 @@ static void write_binary(struct submission_set *set, const struct annotations *a
 			 FILE *stream)
 {
 	struct table table = {.as_json = as_json};
-	struct census census;
+	struct standing standing;
 
-	census_init(&census, set, ages);
-	add_summary(&table, set, &census);
-	add_needs(&table, &census, &set->reader->policy);
+	standing_init(&standing, set, ages);
+	add_summary(&table, set, &standing);
+	add_needs(&table, set, &standing);
 	table_begin_rows(&table, "submissions", "Pages touched under the consensus of the others");
 	for (size_t i = 0; i < set->count; i++)
-		add_submission(&table, &set->items[i], census.scores[i], census.ages[i]);
+		add_submission(&table, &set->items[i], standing.scores[i], standing.ages[i]);
 	table_write(&table, stream);
 	table_release(&table);
-	census_release(&census);
+	standing_release(&standing);
 }
 
 /* Each binary is a report of its own, so that memory never holds more than one. */
