@@ -33,6 +33,7 @@ static const struct setting settings[] = {
 	{VOTING_FIELD(max_lines_bytes), 0, 64 << 20, 0, INT32_MAX},
 	{FIELD(max_age_days), 0, 730, 0, 100000},
 	{FIELD(keep_newest), 0, 3, 0, 1000000},
+	{FIELD(compact_profiles), 0, 0, 0, 1},
 };
 
 static bool refuse_value(const struct setting *setting, const char *text, struct error *error)

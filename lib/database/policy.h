@@ -15,7 +15,7 @@ struct policy {
 	uint64_t format;
 	struct voting_limits voting;
 	uint64_t max_profile_bytes, max_profile_graph, max_metadata_bytes, max_push_submissions;
-	uint64_t max_age_days, keep_newest;
+	uint64_t max_age_days, keep_newest, compact_profiles;
 };
 
 /* Settings that the input leaves out get their defaults. */

@@ -81,8 +81,10 @@ static bool save_body(const struct preparation *preparation, const struct profil
 			meta_set(&body.meta, "buildid", meta_get(&profile->meta, "buildid"));
 	}
 
-	const bool ok = profile_save(&body, path, error) &&
-			(stat(path, &status) == 0 || fail_errno(error, "%s", path)) &&
+	const bool saved = preparation->policy->compact_profiles
+				   ? profile_save_compact(&body, path, error)
+				   : profile_save(&body, path, error);
+	const bool ok = saved && (stat(path, &status) == 0 || fail_errno(error, "%s", path)) &&
 			check_size("profile", (uint64_t)status.st_size,
 				   preparation->policy->max_profile_bytes, error);
 

@@ -42,6 +42,9 @@ struct reader {
 	name_id guesses[PREFETCH_BATCH];
 	size_t guess_count, guesses_used;
 	uint64_t guessed_to;
+	/* How far the #=first lines have come. */
+	size_t listed_frames;
+	uint64_t listed_first;
 };
 
 #define refuse(reader, ...) input_fail((reader)->input, (reader)->error, __VA_ARGS__)
@@ -342,6 +345,27 @@ static bool read_fields(struct reader *reader, const char *text)
 	return !fault || !reader->versioned || refuse(reader, "%s", fault);
 }
 
+/* Each number is the next function's first, less that of the function before. */
+static bool read_first_steps(struct reader *reader, const char *at)
+{
+	struct profile *profile = reader->profile;
+
+	for (uint64_t step; *(at = skip_blanks(at));) {
+		if (!scan_decimal(&at, &step) || step > SHARE_ONE - reader->listed_first)
+			return refuse(reader, "#=first takes whole numbers whose sum is at most %d",
+				      SHARE_ONE);
+		while (reader->listed_frames < profile->frame_count &&
+		       profile->frames[reader->listed_frames].parent != NONE)
+			reader->listed_frames++;
+		if (reader->listed_frames == profile->frame_count)
+			return refuse(reader, "#=first has more numbers than there are functions");
+		reader->listed_first += step;
+		profile->frames[reader->listed_frames++].facts.first =
+			(uint32_t)reader->listed_first;
+	}
+	return true;
+}
+
 static bool read_line(struct reader *reader, struct line line)
 {
 	const char *rest;
@@ -352,6 +376,8 @@ static bool read_line(struct reader *reader, struct line line)
 		return !line.length || read_header(reader, line);
 	if (line.text[1] == '=' && is_blank(line.text[2]))
 		return read_fields(reader, line.text + 2);
+	if (reader->versioned && (rest = after_prefix(line.text, "#=first ")))
+		return read_first_steps(reader, rest);
 	return !(rest = after_prefix(line.text, KEY_PREFIX)) || read_key(reader, rest);
 }
 

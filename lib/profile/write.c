@@ -9,12 +9,17 @@
 #include "base/output.h"
 #include "profile/fields.h"
 
+enum {
+	STEPS_ON_A_LINE = 100
+};
+
 struct writer {
 	const struct profile *profile;
 	FILE *stream;
 	struct groups records;	/* by frame */
 	struct groups children; /* by parent; the functions are the last group */
 	struct buffer line;
+	bool compact;
 };
 
 static int compare_locations(struct location a, struct location b)
@@ -44,6 +49,17 @@ static int compare_frames(const void *first, const void *second, void *context)
 	const struct frame *b = &profile->frames[*(const frame_id *)second];
 	const int order = a->parent == NONE ? COMPARE(b->total, a->total)
 					    : compare_locations(a->site, b->site);
+
+	return order ? order : names_compare(profile->names, a->name, b->name);
+}
+
+/* Functions without a first come last, since NONE is the greatest value. */
+static int compare_first_calls(const void *first, const void *second, void *context)
+{
+	const struct profile *profile = context;
+	const struct frame *a = &profile->frames[*(const frame_id *)first];
+	const struct frame *b = &profile->frames[*(const frame_id *)second];
+	const int order = COMPARE(a->facts.first, b->facts.first);
 
 	return order ? order : names_compare(profile->names, a->name, b->name);
 }
@@ -137,11 +153,15 @@ static void write_attributes(struct writer *writer, const struct frame *frame, s
 
 static void write_header(struct writer *writer, const struct frame *function)
 {
+	struct facts facts = function->facts;
+
+	if (writer->compact)
+		facts.first = NONE;
 	end_line(writer);
 	add_named(writer, function->name, function->total);
 	add_number(writer, ":", function->head);
 	end_line(writer);
-	fields_format(&writer->line, &function->facts, writer->profile->names);
+	fields_format(&writer->line, &facts, writer->profile->names);
 	if (writer->line.length)
 		fputs("#=", writer->stream);
 }
@@ -150,7 +170,8 @@ static void write_frames(struct writer *writer, size_t parent, size_t depth)
 {
 	const struct group group = groups_get(&writer->children, parent);
 
-	sort_array_with(group.members, group.count, sizeof *group.members, compare_frames,
+	sort_array_with(group.members, group.count, sizeof *group.members,
+			writer->compact && !depth ? compare_first_calls : compare_frames,
 			(void *)writer->profile);
 	for (size_t i = 0; i < group.count; i++) {
 		const struct frame *frame = &writer->profile->frames[group.members[i]];
@@ -164,6 +185,27 @@ static void write_frames(struct writer *writer, size_t parent, size_t depth)
 		write_records(writer, group.members[i], depth + 1);
 		write_frames(writer, group.members[i], depth + 1);
 		write_attributes(writer, frame, depth + 1);
+	}
+}
+
+/* After write_frames, which has sorted the functions. */
+static void write_first_steps(struct writer *writer)
+{
+	const struct profile *profile = writer->profile;
+	const struct group functions = groups_get(&writer->children, profile->frame_count);
+	uint32_t previous = 0;
+
+	for (size_t i = 0; i < functions.count; i++) {
+		const uint32_t first = profile->frames[functions.members[i]].facts.first;
+
+		if (first == NONE)
+			break;
+		if (i % STEPS_ON_A_LINE == 0) {
+			end_line(writer);
+			buffer_add_string(&writer->line, "#=first");
+		}
+		add_number(writer, " ", first - previous);
+		previous = first;
 	}
 }
 
@@ -187,9 +229,9 @@ void profile_group(const struct profile *profile, struct groups *records, struct
 		    profile);
 }
 
-void profile_write(const struct profile *profile, FILE *stream)
+static void write_profile(const struct profile *profile, FILE *stream, bool compact)
 {
-	struct writer writer = {.profile = profile, .stream = stream};
+	struct writer writer = {.profile = profile, .stream = stream, .compact = compact};
 
 	profile_group(profile, &writer.records, &writer.children);
 	fprintf(stream, "# profiledb.format: %d\n", PROFILE_FORMAT);
@@ -197,11 +239,18 @@ void profile_write(const struct profile *profile, FILE *stream)
 		fprintf(stream, "# profiledb.%s: %s\n", profile->meta.entries[i].key,
 			profile->meta.entries[i].json);
 	write_frames(&writer, profile->frame_count, 0);
+	if (compact)
+		write_first_steps(&writer);
 	end_line(&writer);
 	fputs("# profiledb.end\n", stream);
 	groups_release(&writer.records);
 	groups_release(&writer.children);
 	buffer_release(&writer.line);
+}
+
+void profile_write(const struct profile *profile, FILE *stream)
+{
+	write_profile(profile, stream, false);
 }
 
 bool profile_check_writable(const struct profile *profile, struct error *error)
@@ -210,12 +259,22 @@ bool profile_check_writable(const struct profile *profile, struct error *error)
 	       fail(error, "the profile would have no function, so none was written");
 }
 
-bool profile_save(const struct profile *profile, const char *path, struct error *error)
+static bool save(const struct profile *profile, const char *path, bool compact, struct error *error)
 {
 	struct output output;
 
 	if (!profile_check_writable(profile, error) || !output_open(&output, path, error))
 		return false;
-	profile_write(profile, output.stream);
+	write_profile(profile, output.stream, compact);
 	return output_commit(&output, error);
+}
+
+bool profile_save(const struct profile *profile, const char *path, struct error *error)
+{
+	return save(profile, path, false, error);
+}
+
+bool profile_save_compact(const struct profile *profile, const char *path, struct error *error)
+{
+	return save(profile, path, true, error);
 }
