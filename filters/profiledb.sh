@@ -2,7 +2,7 @@
 # The profile database. The build puts each part below in place of the line that names it.
 set -eu
 PROGRAM=profiledb
-USAGE='[-C DIR] init|submit|list|status|check|resolve|consensus|expire|dist [ARGUMENT...]'
+USAGE='[-C DIR] COMMAND [ARGUMENT...]'
 . lib/database/shell/common.sh
 . lib/database/shell/repository.sh
 . lib/database/shell/branch.sh
@@ -20,6 +20,10 @@ USAGE='[-C DIR] init|submit|list|status|check|resolve|consensus|expire|dist [ARG
 . lib/database/shell/jobs.sh
 . lib/database/shell/expire.sh
 . lib/database/shell/dist.sh
+. lib/database/shell/extract.sh
+. lib/database/shell/pack.sh
+. lib/database/shell/restart.sh
+. lib/database/shell/rejoin.sh
 . lib/database/shell/ages.sh
 . lib/database/shell/status.sh
 
@@ -39,7 +43,10 @@ help() {
 		  resolve [--debug-dir DIR] [--dry-run]
 		  consensus [-j JOBS] [--all] [--plan | --job JOB | --collect]
 		  expire [--dry-run] [--now DATE]
-		  dist [--lines] [-o DIR]
+		  dist [--lines] [--package PACKAGE[-VERSION] [--remote REMOTE]] [--pin PIN] [-o DIR]
+		  pack [--all]
+		  restart ARCHIVE-DIR
+		  rejoin [--since COMMIT]
 
 		  -C DIR       the database, if it is not the current directory
 		  --help       show this help
@@ -64,7 +71,7 @@ while [ $# -gt 0 ] && [ "${1#-}" != "$1" ]; do
 done
 [ $# -gt 0 ] || usage_error 'no command given'
 case $1 in
-init | submit | list | status | check | resolve | consensus | expire | dist)
+init | submit | list | status | check | resolve | consensus | expire | dist | pack | restart | rejoin)
 	start
 	run_command "$@"
 	;;

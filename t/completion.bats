@@ -37,7 +37,7 @@ offers() {
 }
 
 @test "profiledb offers its subcommands, and then their options" {
-	[ "$(offers profiledb '')" = 'check consensus dist expire init list resolve status submit' ]
+	[ "$(offers profiledb '')" = 'check consensus dist expire init list pack rejoin resolve restart status submit' ]
 	[ "$(offers profiledb -C list c)" = 'check consensus' ]
 	[ "$(offers profiledb init -)" = --bare ]
 	[ "$(offers prof-collect --spool run s)" = 'send status' ]

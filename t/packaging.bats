@@ -178,6 +178,40 @@ PROFILEDB_OPTIONS = --profiledb=$PWD/db"
 	optimised "$(find rpm -name app)"
 }
 
+@test "an extract ships as a source file of an RPM and of a Debian package" {
+	need dpkg-source
+	extract=$(profiledb dist --remote "$BATS_FILE_TMPDIR/db" --package shapes-1.1 -o rpm/SOURCES)
+	mkdir shapes-1.1
+	cp "$SOURCES"/*.[ch] shapes-1.1
+	cp "$SOURCES/plain.mk" shapes-1.1/Makefile
+	tar czf rpm/SOURCES/shapes-1.1.tar.gz shapes-1.1
+	{
+		printf '%s\n' 'Name: shapes' 'Version: 1.1' 'Release: 1' 'Summary: A test' 'License: MIT' \
+			'Source0: shapes-1.1.tar.gz'
+		sed -n '/^%global profiles/,/^%profiledb_env/p' "$ROOT/man/profiledb-packaging.7" |
+			sed -e "s/2026.12.25.g1a2b3c4d/$(tar xOf "$extract" --wildcards '*/version')/" \
+				-e 's/^%prep/%description\n&/'
+		echo make
+	} >shapes.spec
+	rpm_build -bc shapes.spec
+	app_is_ordered "$(find rpm -name app -type f)"
+
+	cp "$extract" shapes_1.1.orig-profiles.tar.gz
+	cp rpm/SOURCES/shapes-1.1.tar.gz shapes_1.1.orig.tar.gz
+	cd shapes-1.1
+	# shellcheck disable=SC2016
+	debian_package 1.1-1 'export PROFILEDB = $(CURDIR)/profiles
+PROFILEDB_HOOK = environment'
+	mkdir debian/source profiles
+	echo '3.0 (quilt)' >debian/source/format
+	tar xf "../$extract" -C profiles --strip-components=1
+	dpkg-source -b .
+	dpkg-source -x ../shapes_1.1-1.dsc ../unpacked
+	cd ../unpacked
+	debian/rules build
+	app_is_ordered app
+}
+
 @test "a snapshot becomes a Debian package that prof-ld can use" {
 	need dh dpkg-buildpackage
 	tar xf "$SNAPSHOT"

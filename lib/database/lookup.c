@@ -240,6 +240,10 @@ static bool search(struct choice *choice, struct request request, const char *ou
 	for (size_t i = 0; ok && !choice->name && i < count; i++) {
 		const char *package = candidates[i].package;
 
+		if (choice->tried) {
+			string_list_add(choice->tried, candidates[i].release);
+			continue;
+		}
 		if (!output) {
 			try_whole_candidate(choice, &request, &candidates[i]);
 			continue;
@@ -368,6 +372,17 @@ bool lookup_lines(struct choice *choice, const char *root, const char *profile,
 						  database_file(database)));
 	string_list_release(&binaries);
 	return true;
+}
+
+void lookup_releases(const struct string_list *releases, const char *wanted,
+		     struct string_list *tried)
+{
+	struct choice choice = {
+		.tried = tried, .database.top = *releases, .wanted = xstrdup(wanted)};
+	struct error error = {0};
+
+	search_each_meaning(&choice, NULL, &error);
+	free(choice.wanted);
 }
 
 void lookup_file(struct choice *choice, const char *file)

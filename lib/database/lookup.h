@@ -7,6 +7,7 @@
 /* Starts zeroed. */
 struct choice {
 	bool unchecked; /* set beforehand, by a caller that will not check for a stale profile */
+	struct string_list *tried; /* if set, releases are only added to it, and none is chosen */
 	struct database database;
 	char *wanted;  /* PACKAGE[-VERSION], as asked for */
 	char *name;    /* PACKAGE-VERSION/BINARY */
@@ -28,6 +29,9 @@ bool lookup_profile(struct choice *choice, const char *root, const char *profile
  */
 bool lookup_lines(struct choice *choice, const char *root, const char *profile,
 		  struct string_list *paths, struct error *error);
+/* Adds those of the sorted releases that a lookup of PACKAGE[-VERSION] may try, in its order. */
+void lookup_releases(const struct string_list *releases, const char *wanted,
+		     struct string_list *tried);
 /* Chooses a file outside any database. Reading it may yet fail. */
 void lookup_file(struct choice *choice, const char *file);
 void choice_release(struct choice *choice);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "database/check.h"
+#include "database/lookup.h"
 #include "database/prepare.h"
 #include "database/rebuild.h"
 #include "database/series.h"
@@ -221,6 +222,25 @@ static void synonyms(char **arguments, struct error *error)
 	free(name);
 }
 
+/* Prints those of the releases on standard input that a lookup of the package may try. */
+static void predecessors(char **arguments, struct error *error)
+{
+	struct string_list releases = {0}, tried = {0};
+	char *name = NULL;
+
+	for (size_t size = 0; getline(&name, &size, stdin) > 0;)
+		string_list_take(&releases, xstrndup(name, strcspn(name, "\n")));
+	if (ferror(stdin))
+		error_set_errno(error, "cannot read a temporary file back");
+	string_list_sort(&releases);
+	lookup_releases(&releases, arguments[0], &tried);
+	for (size_t i = 0; i < tried.count; i++)
+		puts(tried.items[i]);
+	string_list_release(&tried);
+	string_list_release(&releases);
+	free(name);
+}
+
 static void settings(char **arguments, struct error *error)
 {
 	struct policy policy;
@@ -279,6 +299,7 @@ static const struct {
 	{"extract", 2, extract},		 /* POLICY LISTING */
 	{"list", 2, list},			 /* POLICY LISTING */
 	{"lock", 0, lock},			 /* of standard input */
+	{"predecessors", 1, predecessors},	 /* PACKAGE[-VERSION] */
 	{"prepare", 5, prepare},		 /* POLICY DIRECTORY AS SUBMITTER FILE... */
 	{"prepare-again", 3, prepare_again},	 /* POLICY DIRECTORY AS */
 	{"regressions", 4, regressions},	 /* POLICY LISTING CHANGES FORMAT */

@@ -174,11 +174,15 @@ build_consensus() {
 	done
 }
 
+prepare_merging() {
+	merger=$(helper version)
+	prof_merge=$(own_program prof-merge '@BINDIR@/prof-merge')
+}
+
 consensus_command() {
 	no_operands "$@"
 	open_database
-	merger=$(helper version)
-	prof_merge=$(own_program prof-merge '@BINDIR@/prof-merge')
+	prepare_merging
 	case $mode in
 	--plan) print_plan ;;
 	--job) run_one_job ;;

@@ -1,5 +1,8 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
-# Reaching the remote of submit --push, and fetching no more of it than a submission needs.
+# Reaching the remote of submit --push or dist, and fetching no more of it than they need.
+
+# What is fetched: the branch's tip, unless a commit is named.
+remote_branch=submitted remote_commit=
 
 # How ssh, git and curl tell of a server that drops connections under load, and of one that is down.
 BUSY='exchange_identification|Connection (reset|closed)|Empty reply|returned error: (429|50[234])'
@@ -46,21 +49,21 @@ pass_on_messages() {
 
 cannot_fetch() {
 	pass_on_messages
-	fail "$destination: cannot fetch its submitted branch"
+	fail "$destination: cannot fetch its $remote_branch branch${remote_commit:+ at $remote_commit}"
 }
 
 # Sets remote_format to the remote's object format, which the length of a commit's name shows, and
 # has_queue.
 survey_remote() {
-	ask_remote /dev/null ls-remote --end-of-options "$destination" refs/heads/submitted \
+	ask_remote /dev/null ls-remote --end-of-options "$destination" "refs/heads/$remote_branch" \
 		"$QUEUE_SIGN" || cannot_fetch
 	pass_on_messages
 	has_queue=$(sed -n "\\|$TAB$QUEUE_SIGN\$|p" "$tmp/answer")
-	found=$(sed -n "s|${TAB}refs/heads/submitted\$||p" "$tmp/answer")
+	found=$(sed -n "s|${TAB}refs/heads/$remote_branch\$||p" "$tmp/answer")
 	case ${#found} in
 	40) remote_format=sha1 ;;
 	64) remote_format=sha256 ;;
-	*) fail "$destination: cannot fetch its submitted branch, as it has none" ;;
+	*) fail "$destination: cannot fetch its $remote_branch branch, as it has none" ;;
 	esac
 }
 
@@ -72,7 +75,7 @@ FETCHED=refs/profiledb/fetched
 fetch_whole() {
 	# shellcheck disable=SC2086 # a list of words
 	ask_remote /dev/null $FETCH "$@" --end-of-options "$destination" \
-		"+refs/heads/submitted:$FETCHED" || cannot_fetch
+		"+${remote_commit:-refs/heads/$remote_branch}:$FETCHED" || cannot_fetch
 	pass_on_messages
 	submitted=$(commit_of $FETCHED)
 }
@@ -92,7 +95,7 @@ fetch_part() {
 		return
 	fi
 	grep -Eq "$NO_PARTS" "$tmp/said" || cannot_fetch
-	warn "warning: $destination refuses a partial fetch, so all its submissions are fetched"
+	warn "warning: $destination refuses a partial fetch, so its whole $remote_branch branch is fetched"
 	git update-ref -d $FETCHED
 	rm -f "$scratch"/objects/pack/* "$scratch/shallow"
 	partial=
@@ -113,7 +116,7 @@ fetch_remote() {
 		fetch_whole
 		return
 	fi
-	echo "+refs/heads/submitted:$FETCHED" >"$tmp/wants"
+	echo "+${remote_commit:-refs/heads/$remote_branch}:$FETCHED" >"$tmp/wants"
 	fetch_part tree:0 --depth=1
 	# git only warns of a server that knows no filters, and takes everything.
 	! grep -q 'filtering not recognized' "$tmp/said" || partial=

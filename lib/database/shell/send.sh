@@ -14,6 +14,10 @@ find_database() {
 # still gives its settings: remotes, credentials and the user's name.
 match_remote_format() {
 	[ -z "$submitted" ] || [ "$(git rev-parse --show-object-format)" != "$remote_format" ] || return 0
+	make_partial_repository
+}
+
+make_partial_repository() {
 	settings=${submitted:+$git_dir/config} partial=yes
 	[ -z "$scratch" ] || rm -rf "$scratch"
 	make_scratch_repository "$remote_format"
@@ -23,7 +27,7 @@ match_remote_format() {
 	printf '[core]\n\tbare = true\n' >>"$scratch/config"
 }
 
-open_remote() {
+find_remote() {
 	find_database
 	# Otherwise git would take the remotes of whatever project we are in.
 	[ -n "$submitted" ] || use_scratch_repository
@@ -31,6 +35,10 @@ open_remote() {
 		destination=$(absolute "$destination")
 	fi
 	survey_remote
+}
+
+open_remote() {
+	find_remote
 	# A push to a database's own remote also updates its copy of the branch, which needs the commit.
 	[ -z "$submitted" ] || has_queue=
 	match_remote_format
