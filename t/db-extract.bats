@@ -26,6 +26,7 @@ extract() {
 }
 
 @test "an extract answers every lookup as the database does, and has nothing else" {
+	need clang
 	DB=$BATS_FILE_TMPDIR/db
 	extract own -C "$DB" dist --lines
 	sha256sum -c python3.11-3.11.5-profiles-2031.03.04.g*.g*.tar.gz.sha256
@@ -38,8 +39,9 @@ extract() {
 		expected=$(prof-ld --profiledb="$DB" --profile=python3.11-3.11.5 --lookup $output)
 		[ "$(prof-ld --profiledb=own --profile=python3.11-3.11.5 --lookup $output)" = "$expected" ]
 	done
-	git -C "$DB" show lines:python3.11-3.11.2/python3.11/lines.profdata |
-		holds own/python3.11-3.11.2/python3.11/lines.profdata
+	prof-cc --profiledb="$DB" --profile=python3.11-3.11.5 --convert clang >converted
+	grep -q ^f4: converted
+	prof-cc --profiledb=own --profile=python3.11-3.11.5 --convert clang | holds converted
 	refuses 1 'nothing for python3.8-3.8.0 or a predecessor' profiledb -C "$DB" dist --package python3.8-3.8.0
 	refuses 2 '--package takes' profiledb -C "$DB" dist --package ../x
 	refuses 2 '--remote needs --package' profiledb dist --remote "$DB"
