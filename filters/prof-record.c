@@ -218,7 +218,9 @@ static void parse_options(struct options *options, int argc, char **argv)
 	plan->command = optind < argc ? argv + optind : NULL;
 	plan->breakpoints = options->breakpoints_key ? options->breakpoints_key == KEY_BREAKPOINTS
 						     : plan->command != NULL;
-	plan->in_windows = plan->detach && !plan->frequency && !plan->counts;
+	plan->in_windows = !plan->frequency && !plan->counts &&
+			   (plan->follow || plan->interval ||
+			    ((plan->cgroup || options->unit) && !plan->duration));
 	plan->frequency = plan->frequency ? plan->frequency : DEFAULT_FREQUENCY;
 	plan->every_module = destination->directory;
 	plan->divert_output = !destination->directory && output_is_standard(destination->file);

@@ -7,6 +7,7 @@ load record
 setup_file() {
 	compile service service -g
 	compile forbid forbid
+	compile clock.so clock -shared -fPIC
 }
 
 # start COMMAND...: as JOB, until the service is ready.
@@ -140,6 +141,47 @@ some_piece_has() {
 	prof-merge --sum -o sum "${all[@]}"
 	grep -x at_start:0:1 sum
 	[ "$(key sum runs)" = 1 ]
+}
+
+is_paused() {
+	! samples "$1" 1
+}
+
+# The sanitizers allow no library to be preloaded before their own.
+# bats test_tags=plain
+@test "a warm service is sampled in windows, and its costs are scaled but not its samples" {
+	need_perf
+	local way recorder tracer timed=(env LD_PRELOAD=clock.so prof-record -b service -d pieces)
+	for way in --follow '--follow --no-breakpoints' '--every 99 -p' --cgroup; do
+		rm -rf go stop ready worker worked pieces
+		ln -sfn 0 now
+		# shellcheck disable=SC2086
+		if [[ $way = --follow* ]]; then
+			start "${timed[@]}" $way -- service has_worker pause rest
+			recorder=$JOB tracer=$(awk '{ print $NF }' "/proc/$JOB/task/$JOB/children")
+		else
+			start service has_worker pause rest
+			echo "$JOB" >cgroup.procs
+			"${timed[@]}" $way "$([ "$way" = --cgroup ] && echo . || echo "$JOB")" 3>&- &
+			recorder=$! tracer=$!
+			eventually samples "$tracer" 2
+		fi
+		eventually test -s worker
+		ln -sfn 10000 now
+		eventually is_paused "$tracer"
+		ln -sfn 14800 now
+		eventually samples "$tracer" 2
+		touch go
+		eventually test -s worked
+		ln -sfn 15000 now
+		eventually is_paused "$tracer"
+		touch stop
+		eventually in_state "$(cat worker)" XZ
+		ln -sfn 19700 now
+		ends 0 "$recorder"
+		# The worker burns for 50 ms.
+		(($(cost pieces/* burns_in_worker) > 25 * 20000000 && $(key pieces/* samples) < 200))
+	done
 }
 
 @test "--duration writes when it is over, while the command runs on" {

@@ -28,7 +28,8 @@ static void attach(struct attachment *attachment, struct search *search, pid_t p
 	}
 	recording->sampled |= sampled;
 	/* A child that was forked since its parent was seized is traced already. */
-	if (!attachment->plan->breakpoints || procfs_tracer(process) == getpid())
+	if (attachment->plan->command || !attachment->plan->breakpoints ||
+	    procfs_tracer(process) == getpid())
 		return;
 	if (tracees_attach(&recording->tracer.tasks, process, parent)) {
 		recording->traced = true;
@@ -79,18 +80,25 @@ static void attach_found(struct attachment *attachment, struct search *search)
 	free(search->found.ids);
 }
 
-void attachment_start(struct attachment *attachment, struct recording *recording,
-		      const struct recording_plan *plan)
+void attachment_renew(struct attachment *attachment, struct pid_list processes)
 {
-	struct search search = {0};
+	struct search search = {.found = processes};
 
-	*attachment = (struct attachment){.recording = recording, .plan = plan};
-	recording->sampling_cause = recording->tracing_cause = ESRCH;
-	for (size_t i = 0; i < plan->processes.count; i++)
-		pid_list_add(&search.found, plan->processes.ids[i]);
-	if (plan->cgroup)
-		cgroup_add_processes(&search.found, plan->cgroup);
+	map_reset(&attachment->met);
+	if (attachment->plan->cgroup)
+		cgroup_add_processes(&search.found, attachment->plan->cgroup);
 	attach_found(attachment, &search);
+}
+
+void attachment_start(struct attachment *attachment)
+{
+	const struct pid_list *named = &attachment->plan->processes;
+	struct pid_list processes = {0};
+
+	attachment->recording->sampling_cause = attachment->recording->tracing_cause = ESRCH;
+	for (size_t i = 0; i < named->count; i++)
+		pid_list_add(&processes, named->ids[i]);
+	attachment_renew(attachment, processes);
 }
 
 void attachment_update(struct attachment *attachment)

@@ -5,7 +5,7 @@
 
 #include "record/recording.h"
 
-/* Starts zeroed. */
+/* All but the first two members start zeroed. */
 struct attachment {
 	struct recording *recording;
 	const struct recording_plan *plan;
@@ -14,8 +14,9 @@ struct attachment {
 };
 
 /* Sets the recording's traced and sampled if that worked for any process, and else their causes. */
-void attachment_start(struct attachment *attachment, struct recording *recording,
-		      const struct recording_plan *plan);
+void attachment_start(struct attachment *attachment);
+/* Samples these processes again, with their descendants and the cgroup's. Frees the list. */
+void attachment_renew(struct attachment *attachment, struct pid_list processes);
 /* Takes in the processes that were put into the cgroup from outside, as a reload's are. */
 void attachment_update(struct attachment *attachment);
 void attachment_release(struct attachment *attachment);

@@ -221,6 +221,15 @@ char *procfs_program(pid_t process)
 	return range.path;
 }
 
+bool procfs_is_forbidden(pid_t process)
+{
+	const int file = procfs_open(process, "maps", O_RDONLY);
+
+	if (file >= 0)
+		close(file);
+	return file < 0 && errno == EACCES;
+}
+
 bool procfs_has_ended(pid_t process)
 {
 	return procfs_is_dead(process) && status_number(process, "Threads", scan_decimal) <= 1;
@@ -244,6 +253,11 @@ static uint64_t stat_number(pid_t thread, int wanted_field)
 size_t procfs_processor(pid_t thread)
 {
 	return (size_t)stat_number(thread, 39);
+}
+
+uint64_t procfs_start_time(pid_t process)
+{
+	return stat_number(process, 22);
 }
 
 pid_t procfs_forked_from(pid_t process)

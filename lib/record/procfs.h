@@ -29,6 +29,10 @@ void pid_list_read(struct pid_list *list, const char *path);
 void procfs_add_children(struct pid_list *list, pid_t process);
 /* The parent of a process that has made no exec since its fork; otherwise 0. */
 pid_t procfs_forked_from(pid_t process);
+/* In clock ticks since the boot; 0 if the process has gone. */
+uint64_t procfs_start_time(pid_t process);
+/* Whether we lack the right to examine the process, as after it has changed its user. */
+bool procfs_is_forbidden(pid_t process);
 
 /* Sets path, which the caller frees, and deleted from the kernel's name for a mapping. */
 void code_range_set_path(struct code_range *range, const char *path);

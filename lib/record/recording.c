@@ -215,7 +215,7 @@ static bool record_supervised_command(struct session *session, struct error *err
 static bool record_running(struct session *session, struct error *error)
 {
 	forwarding_start(&session->forwarding, 0);
-	attachment_start(&session->attachment, session->recording, session->plan);
+	attachment_start(&session->attachment);
 	if (!check_methods(session->recording, session->plan, error))
 		return false;
 	session_run(session);

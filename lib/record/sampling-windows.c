@@ -1,51 +1,88 @@
 #include "record/sampling-windows.h"
 
+#include <stdlib.h>
+
 enum {
-	/* In milliseconds. */
+	/* In milliseconds. A round period would keep step with the service's own timers. */
 	START_UP = 10000,
-	PERIOD = 5000,
-	WINDOW = 200,
+	WINDOW = 197,
+	WEIGHT = 25,
+	PERIOD = WEIGHT * WINDOW,
 	/* With more, opening them for each window would cost more than it saves. */
 	MOST_EVENTS = 4096,
 };
 
-/* A process that has shut the tracer out keeps the events that it has, but would get no others. */
-static bool can_reopen(const struct perf_events *perf, const struct tasks *tasks)
+/* A process that has shut us out keeps the events that it has, but would get no others. */
+static bool can_reopen(const struct perf_events *perf)
 {
-	for (size_t i = 0; i < tasks->slot_count; i++) {
-		const struct task *task = tasks->slots[i];
+	size_t events = 0;
 
-		if (task && task->process && task->process->breakpoints->withdrawn)
+	for (size_t i = 0; i < perf->execs.count; i++) {
+		const pid_t process = (pid_t)perf->execs.entries[i].a;
+		size_t threads;
+
+		if (procfs_is_forbidden(process))
 			return false;
+		free(procfs_threads(process, &threads));
+		events += threads * perf->ring_count;
 	}
-	return tasks->count && tasks->count * perf->ring_count <= MOST_EVENTS;
+	return events <= MOST_EVENTS;
 }
 
-static void open_window(struct perf_events *perf, const struct tasks *tasks)
+static void close_window(struct sampling_windows *windows, struct perf_events *perf)
 {
-	perf->weight = PERIOD / WINDOW;
-	for (size_t i = 0; i < tasks->slot_count; i++) {
-		const struct task *task = tasks->slots[i];
+	map_reset(&windows->processes);
+	for (size_t i = 0; i < perf->execs.count; i++) {
+		const pid_t process = (pid_t)perf->execs.entries[i].a;
+		const uint64_t start = procfs_start_time(process);
 
-		if (task && task->process && task == task->process->threads)
-			perf_events_attach(perf, task->process->id, 0);
+		if (start)
+			*map_at(&windows->processes, (uint64_t)process, 0) = start;
 	}
+	perf_events_stop(perf);
+	windows->state = SAMPLING_PAUSED;
 }
 
-void sampling_windows_update(enum sampling_state *state, uint64_t elapsed, struct perf_events *perf,
-			     const struct tasks *tasks)
+static void open_window(struct sampling_windows *windows, struct attachment *attachment)
 {
-	const bool in_window = elapsed % PERIOD >= PERIOD - WINDOW;
+	const struct tasks *tasks = &attachment->recording->tracer.tasks;
+	struct pid_list processes = {0};
 
-	if (*state == SAMPLING_THROUGHOUT || elapsed < START_UP)
+	/* The id of a process that has ended may be a stranger's by now. */
+	for (size_t i = 0; i < windows->processes.count; i++) {
+		const struct map_entry *known = &windows->processes.entries[i];
+
+		if (procfs_start_time((pid_t)known->a) == known->value)
+			pid_list_add(&processes, (pid_t)known->a);
+	}
+	/* Only the tracer knows of those that were started and orphaned since the last window. */
+	for (size_t i = 0; i < tasks->slot_count; i++)
+		if (tasks->slots[i] && tasks->slots[i]->process)
+			pid_list_add(&processes, tasks->slots[i]->process->id);
+	attachment->recording->perf.weight = WEIGHT;
+	attachment_renew(attachment, processes);
+	windows->state = SAMPLING_IN_WINDOW;
+}
+
+void sampling_windows_update(struct sampling_windows *windows, uint64_t elapsed,
+			     struct attachment *attachment)
+{
+	struct perf_events *perf = &attachment->recording->perf;
+
+	if (windows->state == SAMPLING_THROUGHOUT || elapsed < START_UP)
 		return;
-	if (*state == SAMPLING_START_UP && !can_reopen(perf, tasks)) {
-		*state = SAMPLING_THROUGHOUT;
-	} else if (*state == SAMPLING_PAUSED && in_window) {
-		open_window(perf, tasks);
-		*state = SAMPLING_IN_WINDOW;
-	} else if (*state != SAMPLING_PAUSED && !in_window) {
-		perf_events_stop(perf);
-		*state = SAMPLING_PAUSED;
-	}
+
+	const bool in_window = (elapsed - START_UP) % PERIOD >= PERIOD - WINDOW;
+
+	if (windows->state == SAMPLING_START_UP && !can_reopen(perf))
+		windows->state = SAMPLING_THROUGHOUT;
+	else if (windows->state == SAMPLING_PAUSED && in_window)
+		open_window(windows, attachment);
+	else if (windows->state != SAMPLING_PAUSED && !in_window)
+		close_window(windows, perf);
+}
+
+void sampling_windows_release(struct sampling_windows *windows)
+{
+	map_release(&windows->processes);
 }

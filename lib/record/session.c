@@ -77,6 +77,9 @@ static bool subjects_have_ended(struct session *session)
 {
 	const struct recording_plan *plan = session->plan;
 
+	/* Between windows there are no events to ask, so the next window has to tell. */
+	if ((plan->follow || plan->cgroup) && session->windows.state == SAMPLING_PAUSED)
+		return false;
 	if (plan->cgroup && (session->forwarding.ticks % TICKS_PER_CGROUP_SEARCH == 0 ||
 			     all_have_ended(session->recording)))
 		attachment_update(&session->attachment);
@@ -110,8 +113,7 @@ static void on_clock(struct session *session, enum clock_event event)
 	if (quiet)
 		targets_find_callees(&recording->targets);
 	perf_events_read(&recording->perf);
-	sampling_windows_update(&session->sampling, now - session->start, &recording->perf,
-				&recording->tracer.tasks);
+	sampling_windows_update(&session->windows, now - session->start, &session->attachment);
 	if (event == CLOCK_TICK && is_time_to_end(session, now))
 		end_recording(session);
 	else if (recording->pieces && now >= session->next_piece &&
@@ -191,7 +193,8 @@ static void release_at_exit(void)
 void session_init(struct session *session, struct recording *recording,
 		  const struct recording_plan *plan)
 {
-	*session = (struct session){recording, plan, .reserve = xmalloc(RESERVE_BYTES)};
+	*session = (struct session){recording, plan, .attachment = {recording, plan},
+				    .reserve = xmalloc(RESERVE_BYTES)};
 	session_owner = getpid();
 	atexit(release_at_exit);
 }
@@ -205,7 +208,7 @@ void session_run(struct session *session)
 	session->next_piece = now + session->plan->interval;
 	session->start = now;
 	if (session->plan->in_windows && session->recording->sampled)
-		session->sampling = SAMPLING_START_UP;
+		session->windows.state = SAMPLING_START_UP;
 	forwarding_set_pace(&session->forwarding,
 			    MAX(perf->reads_per_second, perf->tracer ? TRACES_PER_SECOND : 0));
 	resources_survive_truncation();
@@ -216,6 +219,7 @@ void session_run(struct session *session)
 
 void session_release(struct session *session)
 {
+	sampling_windows_release(&session->windows);
 	attachment_release(&session->attachment);
 	free(session->reserve);
 }

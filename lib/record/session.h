@@ -10,7 +10,7 @@ struct session {
 	const struct recording_plan *plan;
 	struct forwarding forwarding; /* its command is 0 unless that is our child, and runs */
 	struct attachment attachment;
-	enum sampling_state sampling;
+	struct sampling_windows windows;
 	uint64_t start, deadline, next_piece; /* in milliseconds */
 	bool recording_over;
 	void *reserve; /* enough to remove the breakpoints with; NULL once memory has run out */
