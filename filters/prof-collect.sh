@@ -20,7 +20,8 @@ help() {
 		usage: prof-collect [--spool DIR] COMMAND [ARGUMENT...]
 		Record daily work and services into a spool, and submit it.
 
-		  run [--one-in N] [--binary NAME] [--detach] [--duration SECONDS] -- COMMAND...
+		  run [--one-in N] [--binary NAME] [--counts] [--detach]
+		      [--duration SECONDS] -- COMMAND...
 		  watch {--unit NAME [--user] | --cgroup DIR | --pid PID} [--binary NAME]
 		        [--window SECONDS] [--interval SECONDS] [--count N]
 		  status

@@ -137,16 +137,11 @@ observe() {
 	run -0 prof-collect run --one-in 999999999 -- sh -c 'cut -d " " -f 11 /proc/$$/stat'
 	# That field counts the page faults of the children that have ended.
 	[ "$output" = 0 ]
-	# A chosen run makes its spool, and with no room goes no further.
-	mkdir spools shim
-	printf '#!/bin/sh\necho 999999\n' >shim/du
-	chmod +x shim/du
-	for run in {1..24}; do
-		PATH=$PWD/shim:$PATH prof-collect --spool "spools/$run" run --one-in 2 -- true
-	done
-	chosen=(spools/*/incoming)
-	[ -d "${chosen[0]}" ]
-	[ ${#chosen[@]} -lt 24 ]
+	for _ in {1..24}; do
+		prof-collect --spool /dev/null run --one-in 2 -- sh -c 'cut -d " " -f 11 /proc/$$/stat'
+	done >faults
+	grep -qx 0 faults
+	grep -qvx 0 faults
 }
 
 @test "bad usage runs nothing" {
@@ -192,6 +187,16 @@ observe() {
 	git -C db show "submitted:$(db list | cut -f 1)/prof-record.profdata" | grep -A1 ^seldom: | grep ' ran=0.25 '
 }
 
+@test "the counts of a stripped program's runs reach the branch for compilers" {
+	need_perf
+	for _ in 1 2; do prof-collect run --counts -- "$BATS_FILE_TMPDIR/stripped/app" seldom; done
+	grep -qx '# profiledb.lines: "blocks"' spool/incoming/app.profdata
+	prof-collect send --push db
+	db resolve --debug-dir "$BATS_FILE_TMPDIR/bin"
+	db consensus
+	git -C db show lines:app-1.0/app/lines.profdata | grep '^seldom:[1-9]'
+}
+
 @test "a daemon is recorded from the background" {
 	prof-collect run --detach -- app daemon >/dev/null 2>&1 3>&-
 	touch stop
@@ -215,6 +220,18 @@ observe() {
 	prof-collect run -- app
 	[ "$(runs_of app)" = 1 ]
 	prof-collect status | grep ', full$'
+}
+
+@test "builds that no package owns give way in a full spool, the oldest first" {
+	export PROF_COLLECT_MAX_MIB=1
+	local ballast
+	ballast="note: \"$(head -c 300000 /dev/urandom | base64 -w 0)\""
+	add_run owned "$PACKAGED" "$ballast"
+	add_run 'old one' "$ballast"
+	touch -d yesterday spool/incoming/*
+	add_run recent "$ballast"
+	prof-collect run -- app
+	[ "$(prof-collect status | awk 'NR > 3 { printf "%s ", $2 }')" = 'app owned recent ' ]
 }
 
 @test "nothing is sent without a remote, nor unasked what no package owns" {

@@ -83,6 +83,11 @@ follows() {
 	[ "$(prof-meta --binary "$(command -v as)" --get packaging.name app.profdata)" = binutils ] ||
 		lack 'no package owns as'
 	unset XDG_STATE_HOME
+	# A compiler proper takes many seconds to record, so this cc runs the assembler alone.
+	mkdir bin
+	printf '#!/bin/sh\nexec as -o app.o /dev/null\n' >bin/cc
+	chmod +x bin/cc
+	PATH=$PWD/bin:$PATH
 	profiledb -C public.git init --bare
 	url=$PWD/public.git follows man/prof-collect.1
 	[ "$(profiledb -C public.git list binutils | grep -c 'as/')" -eq 1 ]

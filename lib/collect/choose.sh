@@ -4,7 +4,7 @@
 # given, so all of ours start with prof_collect_.
 
 prof_collect_spool='' prof_collect_binary='' prof_collect_detach='' prof_collect_duration=''
-prof_collect_command='' prof_collect_skip=0 prof_collect_chosen=''
+prof_collect_counts='' prof_collect_command='' prof_collect_skip=0 prof_collect_chosen=''
 
 # is_positive TEXT: a whole number that the shell takes as decimal.
 is_positive() {
@@ -25,6 +25,7 @@ parse_run() {
 		case ${1-} in
 		--) shift && break ;;
 		--detach) prof_collect_detach=$1 && shift && continue ;;
+		--counts) prof_collect_counts=$1 && shift && continue ;;
 		-*=*) prof_collect_value=${1#*=} ;;
 		-*) ;;
 		*) break ;;

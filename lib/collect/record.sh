@@ -24,9 +24,9 @@ if [ -n "$prof_collect_chosen" ]; then
 	prof_collect_found=$(prepare_run </dev/null 2>/dev/null) || exec "$@"
 	prof_collect_newline='
 '
-	# A daemon runs long enough to give many samples at a rate that does not slow it.
 	exec "${prof_collect_found%%"$prof_collect_newline"*}" --best-effort --quiet \
 		--unresolved-if-stripped -d "${prof_collect_found#*"$prof_collect_newline"}" \
-		${prof_collect_detach:+--detach --frequency=100} ${prof_collect_binary:+"--binary=$prof_collect_binary"} \
+		${prof_collect_detach:+--detach} ${prof_collect_counts:+--counts} \
+		${prof_collect_binary:+"--binary=$prof_collect_binary"} \
 		${prof_collect_duration:+"--duration=$prof_collect_duration"} -- "$@"
 fi

@@ -149,11 +149,20 @@ has_room() {
 	[ "$(size_of .)" -lt "$limit" ]
 }
 
+# Nothing sends the builds that no package owns unasked, so they would fill the spool for good.
+# Those recorded last may keep half of it.
+drop_held() {
+	describe kept | awk -F '\t' '$6 == "" { print $1 }' | tr '\n' '\0' |
+		xargs -0 -r stat -c '%Y %b %n' | sort -rn |
+		awk -v limit="$limit" '(kib += $2 / 2) > limit / 2 { sub(/^[^ ]* [^ ]* /, ""); print }' |
+		tr '\n' '\0' | xargs -0 rm -f
+}
+
 # Enters the spool, and is false if it is full. Nobody waits for one who is merging or sending.
 make_room() {
 	enter_spool
 	if [ "$(size_of incoming)" -gt $((limit / 16)) ] || ! has_room; then
-		(lock_spool -n && compact) || :
+		(lock_spool -n && compact && ! has_room && drop_held) || :
 	fi
 	has_room
 }

@@ -65,6 +65,16 @@ backend_memory() {
 	done
 }
 
+# transactions CLUSTER: how many it makes in a second.
+transactions() {
+	$(on "$1") pgbench -n -c 2 -T 1 | awk '$1 == "tps" { print $3 }'
+}
+
+# cpu_ticks PID: with those of the children that have ended.
+cpu_ticks() {
+	awk '{ print $14 + $15 + $16 + $17 }' "/proc/$1/stat"
+}
+
 $(on plain) initdb --no-sync --auth=trust --locale=C --encoding=UTF8 >/dev/null
 printf '%s\n' "listen_addresses = ''" 'fsync = off' >>"$site/plain/postgresql.conf"
 $(on plain) SERVER=$DEBIAN/postgres pg_ctl start
@@ -105,14 +115,23 @@ $(on plain) SERVER=$DEBIAN/postgres pg_ctl start
 $(on recorded) SERVER=$DEBIAN/postgres $recipe
 for cluster in plain recorded; do
 	$(on $cluster) pgbench -iq 2>/dev/null
-	$(on $cluster) pgbench -c 2 -T 5 >/dev/null 2>&1
+	$(on $cluster) pgbench -c 2 -T 6 >/dev/null 2>&1
 done
-measure -n 15 plain "$(on plain) pgbench -n -c 2 -t 2000" \
-	recorded "$(on recorded) pgbench -n -c 2 -t 2000" >results
-timings results
-echo "  95% interval of their ratio: $(value results recorded low) to $(value results recorded high)"
-target 'recording, once warm: percent of transactions lost' \
-	"100 - 100 / $(value results recorded ratio)" '<' 2
+server=$(head -n 1 "$site/recorded/postmaster.pid")
+tracer=$(awk '$1 == "TracerPid:" { print $2 }' "/proc/$server/status")
+[ "$tracer" -gt 0 ]
+server_before=$(cpu_ticks "$server") tracer_before=$(cpu_ticks "$tracer")
+for _ in $(seq 20); do
+	echo "$(transactions plain) $(transactions recorded) $(transactions recorded) $(transactions plain)"
+done >results
+echo "  the tracer used $(($(cpu_ticks "$tracer") - tracer_before)) ticks of CPU time," \
+	"and its server $(($(cpu_ticks "$server") - server_before))"
+# A median would leave out the rounds that a window of sampling fell in.
+awk '{ lost = 100 - 100 * ($2 + $3) / ($1 + $4); sum += lost; squares += lost * lost }
+	END { print sum / NR, 2.1 * sqrt((squares - sum * sum / NR) / (NR - 1) / NR) }' results >lost
+read -r lost margin <lost
+echo "  the 95% interval of the next figure reaches $margin to either side"
+target 'recording, once warm: percent of transactions lost' "$lost" '<' 2
 $(on recorded) pg_ctl stop
 await_recorder
 
