@@ -128,8 +128,8 @@ echo "  the tracer used $(($(cpu_ticks "$tracer") - tracer_before)) ticks of CPU
 	"and its server $(($(cpu_ticks "$server") - server_before))"
 # A median would leave out the rounds that a window of sampling fell in.
 awk '{ lost = 100 - 100 * ($2 + $3) / ($1 + $4); sum += lost; squares += lost * lost }
-	END { print sum / NR, 2.1 * sqrt((squares - sum * sum / NR) / (NR - 1) / NR) }' results >lost
-read -r lost margin <lost
+	END { print sum / NR, 2.1 * sqrt((squares - sum * sum / NR) / (NR - 1) / NR) }' results >loss
+read -r lost margin <loss
 echo "  the 95% interval of the next figure reaches $margin to either side"
 target 'recording, once warm: percent of transactions lost' "$lost" '<' 2
 $(on recorded) pg_ctl stop
