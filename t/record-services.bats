@@ -121,6 +121,15 @@ some_piece_has() {
 	grep -x -- '--user show .* -- web' asked
 }
 
+@test "a program in a container is not taken for the package that owns its path outside" {
+	unshare -rm true || lack 'user namespaces are forbidden'
+	need dpkg-query
+	prof-record --no-samples --unresolved -b gzip -o p -- unshare -rm sh -c \
+		"mount --bind '$(command -v service)' /usr/bin/gzip && exec /usr/bin/gzip calls"
+	[ "$(key p binary)" = gzip ]
+	run -1 grep packaging p
+}
+
 @test "--every writes pieces that add up to the one run" {
 	need_perf
 	start prof-record --every 0.05 -d pieces -b service -- service at_start burns_early pause burns_late at_end

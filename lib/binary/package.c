@@ -147,7 +147,8 @@ static bool is_installed(const char *path)
 static bool find_package(const char *path, enum package_search search, struct package *package)
 {
 	*package = (struct package){0};
-	return path && (search == PACKAGE_ALWAYS || is_installed(path)) &&
+	return path && search != PACKAGE_NEVER &&
+	       (search == PACKAGE_ALWAYS || is_installed(path)) &&
 	       (query_dpkg(path, package) || query_rpm(path, package));
 }
 

@@ -9,6 +9,7 @@
 enum package_search {
 	PACKAGE_IF_INSTALLED, /* only about files in the system's directories */
 	PACKAGE_ALWAYS,
+	PACKAGE_NEVER, /* the binary's own note still counts */
 };
 
 /* Sets binary, architecture, buildid and packaging, and removes those that it lacks. */

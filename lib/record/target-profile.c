@@ -195,7 +195,9 @@ static void describe(const struct module *module, struct profile *profile)
 							     : "first-calls");
 	if (sampled)
 		meta_set_count(&profile->meta, "samples", module->samples);
-	binary_describe(&module->binary, PACKAGE_IF_INSTALLED, &profile->meta);
+	binary_describe(&module->binary,
+			target_is_at_its_path(module) ? PACKAGE_IF_INSTALLED : PACKAGE_NEVER,
+			&profile->meta);
 	meta_set_count(&profile->meta, "runs",
 		       coverage->runs ? coverage->runs : coverage->sampled_runs);
 	meta_set_complete(&profile->meta, coverage->runs && !coverage->partial &&

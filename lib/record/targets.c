@@ -142,6 +142,12 @@ void targets_precheck(struct targets *targets, const char *path)
 	error_release(&error);
 }
 
+static bool leads_to(const char *path, const struct module *module, struct stat *file)
+{
+	return stat(path, file) == 0 && file->st_dev == module->file.st_dev &&
+	       file->st_ino == module->file.st_ino;
+}
+
 bool target_is_named(const struct module *module, const char *name)
 {
 	if (module_matches(module->path, name))
@@ -152,9 +158,7 @@ bool target_is_named(const struct module *module, const char *name)
 	/* People know ld and libz.so.1 by the links that lie beside the files. */
 	char *link = xasprintf("%.*s%s", (int)(base_name(module->path) - module->path),
 			       module->path, name);
-	struct stat file;
-	const bool linked = stat(link, &file) == 0 && file.st_dev == module->file.st_dev &&
-			    file.st_ino == module->file.st_ino;
+	const bool linked = leads_to(link, module, &(struct stat){0});
 
 	free(link);
 	return linked;
@@ -237,12 +241,16 @@ bool targets_require_mapped(struct targets *targets, pid_t process, struct error
 	return any || !refused || fail(error, "nothing to profile in process %d", process);
 }
 
+bool target_is_at_its_path(const struct module *module)
+{
+	return leads_to(module->path, module, &(struct stat){0});
+}
+
 bool target_was_overwritten(const struct module *module)
 {
 	struct stat file;
 
-	return stat(module->path, &file) == 0 && file.st_dev == module->file.st_dev &&
-	       file.st_ino == module->file.st_ino && !same_content(&module->file, &file);
+	return leads_to(module->path, module, &file) && !same_content(&module->file, &file);
 }
 
 void targets_find_callees(struct targets *targets)

@@ -38,6 +38,8 @@ bool targets_require_mapped(struct targets *targets, pid_t process, struct error
 struct module *targets_find(struct targets *targets, pid_t thread, const struct code_range *range);
 /* Whether a name given to --binary means the target. */
 bool target_is_named(const struct module *module, const char *name);
+/* False after an upgrade has replaced the file, and for one in a container. */
+bool target_is_at_its_path(const struct module *module);
 /* Whether the open file has changed, so that its symbols can no longer be read. */
 bool target_was_overwritten(const struct module *module);
 /* Finds static callees for a millisecond or two, so that less is left for after the run. */
