@@ -19,13 +19,14 @@ cost() {
 }
 
 # bats test_tags=plain
-@test "no junk of an eighth of the weight costs a held-out run 5% more pages" {
+@test "no junk of an eighth of the weight costs a held-out run 5% more pages, and an honest eighth gains" {
 	need python3
 	for seen in 1 0.4; do
 		crowd 1 $seen
 		"$ROOT/contrib/bench/spoil" 1 functions run8 run[1-7] | tee ratios
 		[ "$(wc -l <ratios)" -gt 30 ]
 		[ -z "$(awk -F '\t' '$2 > 1.05' ratios)" ]
+		grep -q '^honest.0\.' ratios
 	done
 }
 

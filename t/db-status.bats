@@ -73,6 +73,8 @@ add_junk_majority() {
 	workload 1 40 | by_hand p-1/exported 4 '{"symbols": "exported"}'
 	workload 1 40 | by_hand p-1/fine 5 "{$good: \"ann\"}"
 	workload 1 41 | by_hand p-1/fine 6 "{$good: \"bob\"}"
+	workload 1 40 | by_hand p-1/mostly 12 "{$good: \"ann\"}"
+	for n in {33..39}; do workload 1 "$n" | by_hand p-1/mostly "$n"; done
 	workload 1 40 | by_hand p-1/sampled 7
 	workload 1 41 | by_hand p-1/sampled 8
 	printf 'f:0:0\n 0: 0 g:0\n' | by_hand p-1/static 9
@@ -85,6 +87,7 @@ add_junk_majority() {
 		p-1/differ, workloads differ
 		p-1/exported, one submitter, exported symbols only, no lines
 		p-1/fine
+		p-1/mostly, mostly samples
 		p-1/sampled, no named submitter, samples only, no lines
 		p-1/static, no runs, one submitter
 		p-1/waiting, no usable submission, awaiting symbols, faulty submissions

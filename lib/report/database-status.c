@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "merge/line-table.h"
+#include "merge/minority.h"
 #include "report/held-out.h"
 #include "report/table.h"
 
@@ -224,6 +225,8 @@ static void add_needs(struct table *table, const struct submission_set *set,
 		 "record with debug files, or with prof-record --unresolved"},
 		{standing->with_runs && !standing->complete && standing->exported < voting,
 		 "samples only", "prof-record finds every function that runs"},
+		{standing->complete && is_minority(standing->complete, standing->with_runs),
+		 "mostly samples", "so few complete profiles are used only in part; record more"},
 		{standing->median.touched > POOR_RATIO * standing->median.fewest,
 		 "workloads differ", "the others predict a typical run poorly; add more workloads"},
 		{standing->newest.days > policy->max_age_days / 2, "old profiles",

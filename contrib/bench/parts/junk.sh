@@ -22,4 +22,5 @@ for kind in entered sampled; do
 	"$HERE/spoil" 2 functions entered8,entered9,entered10 "$kind"[1-7] >$kind.results
 	sort -t "$(printf '\t')" -k 2,2n $kind.results | tail -n 3 | tee worst | sed 's/^/  /'
 	target "$kind: pages under the worst junk" "$(tail -n 1 worst | cut -f 2)" '<=' 1.05
+	target "$kind: pages of an honest minority's workload" "$(tail -n 1 $kind.results | cut -f 2)" '<' 1
 done
