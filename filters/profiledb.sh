@@ -41,7 +41,7 @@ help() {
 		  status [--json] [--against COMMIT] [PACKAGE[-VERSION][/BINARY]...]
 		  check [--pre-receive | COMMIT | COMMIT..COMMIT]
 		  resolve [--debug-dir DIR] [--dry-run]
-		  consensus [-j JOBS] [--all] [--plan | --job JOB | --collect]
+		  consensus [-j JOBS] [--all] [--plan | --job JOB [--remote REMOTE] | --collect]
 		  expire [--dry-run] [--now DATE]
 		  dist [--lines] [--package PACKAGE[-VERSION] [--remote REMOTE]] [--pin PIN] [-o DIR]
 		  pack [--all]

@@ -32,6 +32,16 @@ populate() {
 	commit
 }
 
+# received_blobs FILE: those in the packs that GIT_TRACE_PACKFILE wrote there, one after another.
+received_blobs() {
+	rm -rf received.git
+	git init -q --bare received.git
+	grep -obUaP 'PACK\x00\x00\x00\x02' "$1" | cut -d : -f 1 | while read -r offset; do
+		git -C received.git unpack-objects -q < <(tail -c +$((offset + 1)) "$1") >/dev/null
+	done
+	git -C received.git cat-file --batch-all-objects --batch-check | awk '$2 == "blob" { print $1 }'
+}
+
 @test "the consensus is prof-merge's, and submissions by hand are as good as ours" {
 	db submit --as p-1/b "$DATA/packaged.profdata"
 	by_hand p-1/b 1 "$(cat "$DATA/metadata.json")" <"$DATA/autofdo.profdata"
@@ -310,6 +320,34 @@ finishes() {
 	db consensus --collect <results
 	[ "$(git -C whole.git rev-parse 'consensus^{tree}')" = "$(git -C db rev-parse 'consensus^{tree}')" ]
 	[ -z "$(db consensus --plan)" ]
+}
+
+# bats test_tags=plain
+@test "a job from a remote fetches the planned files of its binary and synonyms, and no others" {
+	echo '{"max_weight": 2}' >db/policy.json
+	for name in p-1/b p-1/sibling p-2/b q-1/b 'clang-14-14.0/[ $x' 'clang-14.0/[ $x'; do
+		n=$((n + 1))
+		by_hand "$name" $n "{\"weight\": $n}" < <(profile main "f$n")
+	done
+	commit
+	db consensus --plan >plan
+	by_hand p-1/b 9 < <(profile later)
+	commit
+	mkdir host
+	for wanted in p-1/b 'clang-14.0/[ $x'; do
+		job=$(grep -F ":$wanted" plan)
+		: >packs
+		GIT_TRACE_PACKFILE=$PWD/packs env -C host profiledb consensus --job "$job" --remote ../db >result
+		db consensus --job "$job" | holds result
+		received_blobs packs | holds <(git -C db ls-tree -r submitted~ |
+			grep -F -e policy.json -e "${wanted#clang}/" | awk '{ print $3 }' | sort)
+	done
+	[ -z "$(ls -A host)" ]
+	git -C db config uploadpack.allowFilter false
+	profiledb consensus --job "$job" --remote db 2>warning | holds result
+	grep -q 'filtering not recognized' warning
+	refuses 2 'needs --job' db consensus --remote db
+	refuses 2 'as --plan prints it' profiledb consensus --job submitted:p-1/b --remote db
 }
 
 @test "progress shows on a terminal" {

@@ -18,6 +18,7 @@ consensus_option() {
 	--all) rebuild_all=yes ;;
 	--plan | --collect) choose_mode "$1" ;;
 	--job) take_value "$@" && choose_mode "$1" && job=$value ;;
+	--remote) take_value "$@" && destination=$value ;;
 	*) return 1 ;;
 	esac
 }
@@ -59,19 +60,24 @@ synonyms_among() {
 }
 
 # Adds their synonyms to the binaries in $tmp/stale, since those share one consensus. Lists the
-# files of them all in $tmp/listing, and in $tmp/synonyms those that have any, as above.
+# files of them all in $tmp/listing, and in $tmp/synonyms those that have any, as above. From a
+# remote it fetches the directories of their releases, and then those files at once.
 list_stale() {
 	prefixes 1 <"$tmp/stale" >"$tmp/stale-releases"
 	git ls-tree -d "$submitted" >"$tmp/top"
 	prefixes 1 <"$tmp/top" >"$tmp/names"
 	synonyms_among "$tmp/names" "$tmp/stale-releases" >"$tmp/synonyms"
 	cut -f 2 "$tmp/synonyms" >"$tmp/names"
-	list_under "$submitted" 1 "$tmp/names" >"$tmp/releases"
+	lines_under 1 "$tmp/names" <"$tmp/top" >"$tmp/directories"
+	fetch_objects <"$tmp/directories"
+	list_under "$submitted" 1 "$tmp/names" -r >"$tmp/releases"
 	prefixes 2 <"$tmp/releases" >"$tmp/names"
 	synonyms_among "$tmp/names" "$tmp/stale" >"$tmp/synonyms"
 	cut -f 2 "$tmp/synonyms" >>"$tmp/stale"
 	sort -u -o "$tmp/stale" "$tmp/stale"
 	lines_under 2 "$tmp/stale" <"$tmp/releases" >"$tmp/listing"
+	fetch_objects <"$tmp/listing"
+	list_under "$submitted" 2 "$tmp/stale" >"$tmp/listing"
 }
 
 # Writes the binaries to rebuild to $tmp/stale, and lists their files in $tmp/listing.
@@ -181,7 +187,8 @@ prepare_merging() {
 
 consensus_command() {
 	no_operands "$@"
-	open_database
+	[ -z "$destination" ] || [ "$mode" = --job ] || usage_error '--remote needs --job'
+	[ -n "$destination" ] || open_database
 	prepare_merging
 	case $mode in
 	--plan) print_plan ;;

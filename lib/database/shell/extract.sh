@@ -14,12 +14,6 @@ find_source() {
 	found_commit=$submitted remote_commit=$submitted
 }
 
-# fetch_objects <LISTING: of a directory, only the directories below it.
-fetch_objects() {
-	cat >"$tmp/parts"
-	[ -z "$partial" ] || fetch_listed blob:none
-}
-
 # choose_profiles BRANCH COMMIT: adds them to $tmp/chosen. A lookup stops at the first release that has
 # the binary, so it never reaches one that a newer release of the same package has under the same name.
 choose_profiles() {

@@ -79,13 +79,26 @@ print_plan() {
 	deliver "$tmp/plan" -
 }
 
+# fetch_job_commit COMMIT: into a temporary repository, so that a host keeps nothing between jobs.
+fetch_job_commit() {
+	case $1 in
+	*[!0-9a-f]*) usage_error "--remote needs a job as --plan prints it, not '$job'" ;;
+	esac
+	remote_commit=$1
+	find_remote
+	make_partial_repository
+	fetch_remote
+	fetch_policy
+}
+
 run_one_job() {
 	case $job in
 	?*:?*/?*) printf '%s\n' "${job#*:}" >"$tmp/stale" ;;
 	*) usage_error "--job takes COMMIT:PACKAGE-VERSION/BINARY, not '$job'" ;;
 	esac
+	[ -z "$destination" ] || fetch_job_commit "${job%%:*}"
 	submitted=$(commit_of "${job%%:*}")
-	[ -n "$submitted" ] || refuse "${job%%:*}: no such commit in $database; fetch it first"
+	[ -n "$submitted" ] || refuse "${job%%:*}: no such commit in $database; fetch it first, or give --remote"
 	load_policy "$submitted"
 	cp "$tmp/stale" "$tmp/job"
 	list_stale

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts share variables
-# Reaching the remote of submit --push or dist, and fetching no more of it than they need.
+# Reaching the remote of submit --push, dist or a job, and fetching no more of it than they need.
 
 # What is fetched: the branch's tip, unless a commit is named.
 remote_branch=submitted remote_commit=
@@ -107,6 +107,12 @@ fetch_listed() {
 	awk '{ print $3 }' "$tmp/parts" | git cat-file --batch-check >"$tmp/found"
 	sed -n 's/ missing$//p' "$tmp/found" >"$tmp/wants"
 	[ ! -s "$tmp/wants" ] || fetch_part "$1"
+}
+
+# fetch_objects <LISTING: of a directory, only the directories below it.
+fetch_objects() {
+	cat >"$tmp/parts"
+	[ -z "$partial" ] || fetch_listed blob:none
 }
 
 # With the lock held: sets submitted to the remote's commit, of which the top directory is at hand.
