@@ -193,7 +193,8 @@ static void release_at_exit(void)
 void session_init(struct session *session, struct recording *recording,
 		  const struct recording_plan *plan)
 {
-	*session = (struct session){recording, plan, .attachment = {recording, plan},
+	*session = (struct session){recording, plan,
+				    .attachment = {.recording = recording, .plan = plan},
 				    .reserve = xmalloc(RESERVE_BYTES)};
 	session_owner = getpid();
 	atexit(release_at_exit);
