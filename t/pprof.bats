@@ -111,6 +111,16 @@ for word in sys.argv[2:]: sys.stdout.buffer.write(struct.pack(sys.argv[1], int(w
 	made | pprof2prof --event wall | grep -x main:2:0
 }
 
+@test "an export that has lost its addresses keeps its names, though the binary is given" {
+	id=$(prof-meta --binary "$RUN/app" --get buildid <<<f:1:1)
+	made | pprof2prof -o named.profdata
+	for build_id in '' "$id"; do
+		made address=0 "build_id=$build_id" | pprof2prof --binary "$RUN/app" -o out.profdata
+		body out.profdata | holds <(body named.profdata)
+		[ "$(prof-meta --get buildid out.profdata)" = "$id" ]
+	done
+}
+
 @test "a damaged file is refused with the place and the cause" {
 	refuses 1 'a location, function or mapping that is missing' pprof2prof <(made leaf=5)
 	refuses 1 'a value is negative' pprof2prof <(made value=-30)

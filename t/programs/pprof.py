@@ -4,7 +4,7 @@ Arguments of the form NAME=VALUE replace the settings below.
 """
 import sys
 
-settings = {"path": "/gone/app", "build_id": "00ff", "leaf": "1", "value": "30"}
+settings = {"path": "/gone/app", "build_id": "00ff", "address": "16", "leaf": "1", "value": "30"}
 settings.update(argument.split("=") for argument in sys.argv[1:])
 strings = [""]
 
@@ -29,7 +29,7 @@ def message(number: int, *fields: tuple[int, int | str | bytes]) -> bytes:
 
 def location(key: int, mapping: int, *lines: tuple[int, int]) -> bytes:
     encoded = [(4, field(1, function) + field(2, line)) for function, line in lines]
-    return message(4, (1, key), (2, mapping), (3, 16), *encoded)
+    return message(4, (1, key), (2, mapping), (3, int(settings["address"])), *encoded)
 
 
 parts = [

@@ -66,11 +66,22 @@ static bool has_names(const struct pprof_selection *selection)
 	return false;
 }
 
+/* Pyroscope sets them to 0 wherever it has names. */
+static bool has_addresses(const struct pprof_selection *selection)
+{
+	for (size_t i = 0; i < selection->file->location_count; i++)
+		if (selection->owners[i] == selection->module &&
+		    selection->file->locations[i].address)
+			return true;
+	return false;
+}
+
 /* Names that come with the file are better than the few that a stripped binary has. */
 static bool uses_addresses(const struct pprof_selection *selection)
 {
 	return selection->module->opened &&
-	       (binary_has_every_symbol(&selection->module->binary) || !has_names(selection));
+	       (!has_names(selection) ||
+		(binary_has_every_symbol(&selection->module->binary) && has_addresses(selection)));
 }
 
 static bool open_binary(const struct pprof_selection *selection, const char *path,
