@@ -326,8 +326,8 @@ finishes() {
 @test "a job from a remote fetches the planned files of its binary and synonyms, and no others" {
 	echo '{"max_weight": 2}' >db/policy.json
 	for name in p-1/b p-1/sibling p-2/b q-1/b 'clang-14-14.0/[ $x' 'clang-14.0/[ $x'; do
-		n=$((n + 1))
-		by_hand "$name" $n "{\"weight\": $n}" < <(profile main "f$n")
+		weight=$((weight + 1))
+		by_hand "$name" $weight "{\"weight\": $weight}" < <(profile main "f$weight")
 	done
 	commit
 	db consensus --plan >plan

@@ -91,10 +91,10 @@ plural() {
 # prefix uses its own.
 own_program() {
 	script=$(readlink -f -- "$0")
-	program=${script%/*}/$1
-	[ -x "$program" ] || program=$2
-	[ -x "$program" ] || fail "$program is missing; reinstall profiledb"
-	printf '%s\n' "$program"
+	found=${script%/*}/$1
+	[ -x "$found" ] || found=$2
+	[ -x "$found" ] || fail "$found is missing; reinstall profiledb"
+	printf '%s\n' "$found"
 }
 
 start() {
