@@ -1,4 +1,5 @@
-# Links a subject in each order and times the judged workloads. For the parts order and gcc.
+# Links a subject in each order and times the judged workloads.
+# For the parts order, misses and gcc.
 # shellcheck shell=sh
 
 # Sampled as existing tools would have it: perf with call stacks.
@@ -14,34 +15,43 @@ sampled_profile() {
 # Every function and every call, with exact counts. Slow to record, so it is kept.
 complete_profile() {
 	for workload in $TRAIN; do
-		if [ ! -f "$workload.callgrind" ]; then
+		if [ ! -f "$SUBJECT/$workload.callgrind" ]; then
 			# shellcheck disable=SC2046
 			valgrind -q --tool=callgrind --demangle=no --callgrind-out-file=callgrind.new \
 				"$PROGRAM" $(arguments "$workload") 2>>messages
-			mv callgrind.new "$workload.callgrind"
+			mv callgrind.new "$SUBJECT/$workload.callgrind"
 		fi
-		callgrind2prof --binary "$PROGRAM" --no-lines "$workload.callgrind" 2>>messages
+		callgrind2prof --binary "$PROGRAM" --no-lines "$SUBJECT/$workload.callgrind" 2>>messages
 	done | prof-merge --sum
 }
 
-# shellcheck disable=SC2086 # LLD is two flags
-link_orders() {
-	quietly=-Wl,--no-warn-symbol-ordering
-	sampled_profile | prof-order --format lld-graph -o sampled.graph
-	complete_profile | prof-order --format lld-graph -o complete.graph
+# link_by_graph ALGORITHM GRAPH: lld's own order, from GRAPH.graph.
+link_by_graph() {
+	# shellcheck disable=SC2086 # LLD is two flags
+	relink "$1-$2" $LLD "-Wl,--no-warn-symbol-ordering,--call-graph-profile-sort=$1" \
+		"-Wl,--call-graph-ordering-file=$PWD/$2.graph"
+}
+
+# Links unordered, cdsort-complete and ours.
+# shellcheck disable=SC2046,SC2086
+link_main_orders() {
 	relink unordered $LLD
-	for algorithm in hfsort cdsort; do
-		for graph in sampled complete; do
-			relink $algorithm-$graph $LLD $quietly -Wl,--call-graph-profile-sort=$algorithm \
-				"-Wl,--call-graph-ordering-file=$PWD/$graph.graph"
-		done
-	done
-	elf2prof "$PROGRAM" | prof-order -o static.order
-	relink ours-static $LLD $quietly "-Wl,--symbol-ordering-file=$PWD/static.order"
+	complete_profile | prof-order --format lld-graph -o complete.graph
+	link_by_graph cdsort complete
 	train
-	# shellcheck disable=SC2046
 	relink ours $LLD $(prof-ld --flags g++) "-Wl,--profiledb=$SUBJECT/db,--profile-strict" \
 		"-Wl,--profile=$PACKAGE/${PROGRAM##*/}"
+}
+
+link_orders() {
+	link_main_orders
+	sampled_profile | prof-order --format lld-graph -o sampled.graph
+	link_by_graph hfsort sampled
+	link_by_graph cdsort sampled
+	link_by_graph hfsort complete
+	elf2prof "$PROGRAM" | prof-order -o static.order
+	# shellcheck disable=SC2086
+	relink ours-static $LLD "-Wl,--no-warn-symbol-ordering,--symbol-ordering-file=$PWD/static.order"
 }
 
 ORDERS='unordered hfsort-sampled cdsort-sampled hfsort-complete cdsort-complete ours-static ours'
