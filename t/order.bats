@@ -224,6 +224,26 @@ orders_large_model() {
 	[ "$(prof-order in | xargs)" = 'early late half rare_and_hot' ]
 }
 
+@test "hot functions and their small unsampled callees lead a band, in the order of the call tree" {
+	cat >in <<-'END'
+		main:0:1
+		#= size=90000 first=0
+		 0: 0 setup:1 busy:100 busiest:900
+		setup:0:1
+		#= size=50 first=0.1
+		busy:400:100
+		#= size=50 first=0.2
+		 0: 400 small:1 large:1
+		large:0:1
+		#= size=9000 first=0.3
+		busiest:900:900
+		#= size=50 first=0.4
+		small:0:1
+		#= size=20 first=0.5
+	END
+	[ "$(prof-order in | xargs)" = 'busy small busiest main setup large' ]
+}
+
 @test "a static graph alone gives an order from main, without cold parts" {
 	printf 'z:0:0\n 0: 0 y:0\nmain:0:0\n 0: 0 b:0 c:0 main.cold:0\nb:0:0\n 0: 0 d:0 main:0\n' >in
 	[ "$(prof-order in | xargs)" = 'main b d c z y' ]

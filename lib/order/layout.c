@@ -1,7 +1,7 @@
 /*
  * Memory and start-up depend on how few pages hold what a run needs, and speed on how close the
  * hot functions are to their callers. So functions go in bands, by the share of runs that need
- * them. Each band has its hot functions clustered, then the rest in the order of the call tree.
+ * them. Each band has its hot functions and then the rest, both in the order of the call tree.
  */
 #include "order/layout.h"
 
@@ -10,6 +10,7 @@
 #include "base/alloc.h"
 #include "order/cluster.h"
 #include "order/depth-first.h"
+#include "order/hot.h"
 #include "order/sort-by-key.h"
 
 enum {
@@ -27,11 +28,18 @@ enum {
 	LARGE_GROUP_BYTES = 4096
 };
 
+/* The parts of a band. */
+enum part {
+	PART_CLUSTERED, /* without first calls there is only the call graph to go by */
+	PART_HOT,
+	PART_REST,
+};
+
 /* The sort key of a function, most significant member first. */
 struct sort_key {
 	bool inlined; /* the build being linked may not need it, or even have it */
 	uint32_t band;
-	bool unclustered;
+	enum part part;
 	uint32_t among; /* equal for functions that the same runs need; short runs first */
 	uint32_t group_class;
 	size_t in_tree;
@@ -43,9 +51,6 @@ struct tree {
 	size_t count;
 	node_id *parents; /* by node */
 };
-
-/* The densest functions that together have this share of the costs count as hot. */
-#define HOT_SHARE 0.8
 
 static uint32_t band_of(const struct facts *facts)
 {
@@ -139,34 +144,10 @@ static void classify_groups(const struct tree *tree, const struct graph *graph, 
 	free(roots);
 }
 
-static double cost_density(const struct node *node)
-{
-	return (double)node->cost / (double)(node->facts.size ? node->facts.size : 1);
-}
-
-static double densest_first(const void *nodes, node_id node)
-{
-	return -cost_density((const struct node *)nodes + node);
-}
-
-static double least_hot_density(const struct graph *graph, node_id *nodes, size_t count)
-{
-	double total = 0, sum = 0;
-	size_t hot = 0;
-
-	sort_by_key(nodes, count, densest_first, graph->nodes);
-	for (size_t i = 0; i < count; i++)
-		total += (double)graph->nodes[nodes[i]].cost;
-	while (hot + 1 < count &&
-	       (sum += (double)graph->nodes[nodes[hot]].cost) < total * HOT_SHARE)
-		hot++;
-	return cost_density(&graph->nodes[nodes[hot]]);
-}
-
 /* Returns a sort key for each node of the tree, in the order of by_first. */
 static struct sort_key *make_sort_keys(struct tree *tree, const struct graph *graph)
 {
-	const double hot_density = least_hot_density(graph, tree->by_first, tree->count);
+	bool *hot = hot_functions(graph);
 	const uint32_t run_size = graph_run_size(graph);
 	struct sort_key *keys = xcalloc(tree->count, sizeof *keys);
 	uint32_t *ranks = xcalloc(graph->node_count, sizeof *ranks);
@@ -175,20 +156,21 @@ static struct sort_key *make_sort_keys(struct tree *tree, const struct graph *gr
 	for (size_t i = 0; i < tree->count; i++) {
 		const node_id id = tree->by_first[i];
 		const struct node *node = &graph->nodes[id];
-		const bool hot = node->cost && cost_density(node) >= hot_density;
 
 		tree->parents[id] = first_caller(graph, ranks, id);
 		ranks[id] = (uint32_t)i + 1;
 		keys[i] = (struct sort_key){
 			.inlined = node->facts.inlined,
 			.band = band_of(&node->facts),
-			/* Without first calls there is only the call graph to go by. */
-			.unclustered = !hot && node->facts.first != NONE,
+			.part = node->facts.first == NONE ? PART_CLUSTERED
+				: hot[id]		  ? PART_HOT
+							  : PART_REST,
 			.among = coarse_among(&node->facts, run_size),
 			.node = id,
 		};
 	}
 	free(ranks);
+	free(hot);
 	number_depth_first(tree, graph->node_count, keys);
 	classify_groups(tree, graph, run_size, keys);
 	return keys;
@@ -202,8 +184,10 @@ static int compare_sort_keys(const void *first, const void *second)
 		return COMPARE(a->inlined, b->inlined);
 	if (a->band != b->band)
 		return COMPARE(a->band, b->band);
-	if (a->unclustered != b->unclustered)
-		return COMPARE(a->unclustered, b->unclustered);
+	if (a->part != b->part)
+		return COMPARE(a->part, b->part);
+	if (a->part == PART_HOT)
+		return COMPARE(a->in_tree, b->in_tree);
 	if (a->among != b->among)
 		return COMPARE(a->among, b->among);
 	if (a->group_class != b->group_class)
@@ -222,7 +206,7 @@ static void cluster_bands(const struct graph *graph, const struct sort_key *keys
 		for (; end < count && keys[end].band == keys[start].band &&
 		       keys[end].inlined == keys[start].inlined;
 		     end++)
-			clustered += !keys[end].unclustered;
+			clustered += keys[end].part == PART_CLUSTERED;
 		cluster_functions(graph, heat, placed + start, clustered);
 	}
 	free(heat);
