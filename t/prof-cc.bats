@@ -57,7 +57,7 @@ load prof-cc
 	grep -qx extra:1000:100 all
 	grep -qx triple:101000:100100 all
 	diff <(converted --profile=app/app) <(converted app.profdata)
-	says 'no profile for app/none; compiling app.c without' prof-cc --profile=app/none gcc -O2 -c app.c
+	says 'no profile for app/none; compiling without' prof-cc --profile=app/none gcc -O2 -c app.c
 	quietly prof-cc --profile=unknown gcc -O2 -c app.c
 	[ "$(section_of work app.o)" = .text.work ]
 }
@@ -69,6 +69,17 @@ load prof-cc
 	commit_all source lines
 	git clone -q --bare source bare.git
 	converted --profiledb=bare.git --profile=app-1.0 | holds expected
+	# The lookup is remembered, but only until the branch moves.
+	GIT_TRACE=$PWD/trace quietly prof-cc --profiledb=bare.git --profile=app gcc -O2 -c app.c
+	rm trace
+	GIT_TRACE=$PWD/trace quietly prof-cc --profiledb=bare.git --profile=app gcc -O2 -c app.c
+	[ ! -e trace ]
+	is_hot work app.o
+	git -C source mv app-1.0 other-1.0
+	git -C source -c user.name=t -c user.email=t@example.org commit -qm move
+	git -C source push -q ../bare.git lines
+	quietly prof-cc --profiledb=bare.git --profile=app gcc -O2 -c app.c
+	run ! is_hot work app.o
 	for pair in 'db lines' 'profiledb-data-7 profiledb-lines-7'; do
 		read -r order lines <<<"$pair"
 		provide "share/$order" app-1.0/app triple main work
@@ -127,7 +138,7 @@ load prof-cc
 @test "a profile that would do harm is not used, and one line says so" {
 	need clang
 	unused() {
-		says "$2; compiling app.c without a profile" prof-cc --profile=app "$1" -O2 -c app.c
+		says "$2; compiling without a profile" prof-cc --profile=app "$1" -O2 -c app.c
 		[ "$(section_of work app.o)" = .text.work ]
 		refuses 1 "$2" prof-cc --convert "$1" "$LINES_FILE"
 	}

@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "compile/cache.h"
+#include "compile/cached-lookup.h"
 #include "profile/read.h"
 
 /*
@@ -43,7 +44,7 @@ bool profile_source_find(struct profile_source *source, const char *root, const 
 	}
 
 	char *found = database_find_root(root, TREE_LINES), *absolute = absolute_path(found);
-	const bool ok = lookup_lines(choice, absolute, name, &source->paths, error);
+	const bool ok = cached_lookup_lines(choice, absolute, name, &source->paths, error);
 
 	source->stale |= choice->older || choice->renamed;
 	if (ok || choice->absent)
