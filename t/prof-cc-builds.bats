@@ -51,6 +51,13 @@ built() {
 	built .libs/app app.o .libs/libshape.so.1.2.3 .libs/shape.o
 }
 
+@test "a profile that is not used is warned of once in each build" {
+	# shellcheck disable=SC2016
+	printf 'a b c:\n\tprof-cc --profile=app/none gcc -O2 -c app.c -o $@.o\nall:\n\t$(MAKE) a b\n\t$(MAKE) c\n' >Makefile
+	says 'compiling without a profile' make -s -j2 all
+	says 'compiling without a profile' make -s -j2 all
+}
+
 @test "make compiles again when a file or a branch changes, and goes on when it is gone" {
 	cp -R db source
 	commit_all source lines

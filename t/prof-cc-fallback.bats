@@ -63,9 +63,11 @@ CRASH='cat >/dev/null; echo half; echo "internal compiler error" >&2'
 @test "a link that crashes on the counts in GCC's objects does without LTO" {
 	prof-cc --profile=app gcc -O2 -flto -c app.c
 	wrap cc gcc
-	sed -i '2i case "$*" in *-fno-lto | *-dM*) ;; *) echo crash >&2; exit 1 ;; esac' cc
-	says 'linked without LTO' prof-cc --profile=app ./cc -O2 -flto -o app app.o
-	[ "$(./app)" = 499 ]
+	sed -i '2i case "$*" in *-fno-lto | *-dM*) ;; *) echo lto-wrapper: crash >&2; exit 1 ;; esac' cc
+	for flags in -flto -O0; do
+		says 'linked without LTO' prof-cc --profile=app ./cc -O2 $flags -o app app.o
+		[ "$(./app)" = 499 ]
+	done
 	run -1 --separate-stderr prof-cc --profile=app gcc -O2 -flto -o app app.o -lnone
 	[ "$(grep -c 'cannot find -lnone' <<<"$stderr")" = 1 ]
 }
@@ -115,4 +117,7 @@ CRASH='cat >/dev/null; echo half; echo "internal compiler error" >&2'
 		chmod +x cc
 		[ "$(prof-cc --profile=app ./cc -O2 -c app.c 2>&1)" = '-O2 -c app.c' ]
 	done
+	printf '#!/bin/sh\ncase "$*" in *-dM*) exec gcc "$@" ;; *) echo "$*" ;; esac\n' >distcc
+	chmod +x distcc
+	[ "$(prof-cc --profile=app ./distcc gcc -O2 -c app.c 2>&1)" = 'gcc -O2 -c app.c' ]
 }

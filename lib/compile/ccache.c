@@ -3,23 +3,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/output.h"
-#include "base/text.h"
 #include "compile/cache.h"
-
-bool ccache_is_parent(void)
-{
-	char *link = xasprintf("/proc/%jd/exe", (intmax_t)getppid());
-	char *program = realpath(link, NULL);
-	const bool is = program && equal(base_name(program), "ccache");
-
-	free(program);
-	free(link);
-	return is;
-}
 
 /*
  * In its direct mode ccache skips -E while the included files are the same, and so would miss a new

@@ -8,7 +8,6 @@
 #include "base/diag.h"
 #include "base/string-list.h"
 
-bool ccache_is_parent(void);
 /*
  * Appends a hash of the compiler, our flags and the profile to the output of -E, which is NULL for
  * standard output. The profile is a descriptor, and is read only if there are flags.

@@ -10,11 +10,9 @@
 /* Lists of words between spaces. One that ends with * stands for all that start so. */
 static const char take_next_word[] =
 	"-o -x -MF -MT -MQ -MJ -I -D -U -L -l -B -T -u -e -z -A -F -G -include -include-pch "
-	"-imacros "
-	"-isystem -iquote -idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib "
-	"-Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm -target -arch -specs -wrapper "
-	"-aux-info "
-	"-dumpbase -dumpbase-ext -dumpdir --param --sysroot --config --output "
+	"-imacros -isystem -iquote -idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot "
+	"-imultilib -Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm -target -arch -specs "
+	"-wrapper -aux-info -dumpbase -dumpbase-ext -dumpdir --param --sysroot --config --output "
 	"--serialize-diagnostics";
 static const char make_no_code[] =
 	"-M -MM -fsyntax-only -### --version --help* --target-help -dumpversion -dumpfullversion "

@@ -8,6 +8,8 @@
 #include "base/alloc.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "compile/ancestors.h"
+#include "compile/cache.h"
 #include "compile/ccache.h"
 #include "compile/command-line.h"
 #include "compile/compiler.h"
@@ -80,6 +82,34 @@ static unsigned circumstances_of(const struct compile_line *line)
 	return compiling | WHEN_LTO | (compile_line_links(line) ? WHEN_LINKING : 0U);
 }
 
+static bool note_first(void *first, FILE *entry, struct error *error)
+{
+	(void)entry, (void)error;
+	return *(bool *)first = true;
+}
+
+/* A makefile's own trial of the compiler, whose messages go nowhere, must not use the news up. */
+static bool is_news_to_build(const char *message)
+{
+	char *messages = realpath("/proc/self/fd/2", NULL);
+	struct buffer key = {0};
+	struct error ignored = {0};
+	bool first = false;
+
+	buffer_printf(&key, "warning %s\n", message);
+
+	const int entry = !(messages && equal(messages, "/dev/null")) && ancestors_add_build(&key)
+				  ? cache_open(&key, note_first, &first, &ignored)
+				  : -1;
+
+	if (entry >= 0)
+		close(entry);
+	error_release(&ignored);
+	buffer_release(&key);
+	free(messages);
+	return first || entry < 0;
+}
+
 /* Whether there is a profile to use. That a package has none is no news, as for prof-ld. */
 static bool prepare_profile(struct compile *compile)
 {
@@ -95,16 +125,15 @@ static bool prepare_profile(struct compile *compile)
 		profile_source_find(source, settings->database, settings->profile, &error) &&
 		pass_profile(profile_source_open(source, compile->compiler.dialect, &error),
 			     &error) &&
-		(!circumstances || linker_process_open(&compile->process, &error));
+		linker_process_open(&compile->process, &error);
 
 	plain_command = NULL;
 	if (ok && circumstances)
 		compiler_add_flags(&compile->compiler, circumstances | source->circumstances,
 				   PROFILE_PATH, &compile->profile_flags);
 	if (!ok && circumstances & WHEN_COMPILING && !compile->line.preprocesses &&
-	    !(source->choice.absent && source->choice.inferred))
-		diag_warn("warning: %s; compiling %s without a profile", error.message,
-			  subject(&compile->line));
+	    !(source->choice.absent && source->choice.inferred) && is_news_to_build(error.message))
+		diag_warn("warning: %s; compiling without a profile", error.message);
 	error_release(&error);
 	return ok;
 }
@@ -195,17 +224,36 @@ static void show_messages(const struct compile *compile)
 				     "regress performance.\n");
 }
 
-/* GCC's objects keep the profile's counts, which only a link without LTO is rid of. */
+/* GCC's objects keep the profile's counts, and bring LTO to a link that does not ask for it. */
+static bool links_with_gcc(const struct compile *compile)
+{
+	return compile->compiler.dialect->family == FAMILY_GCC &&
+	       compile_line_links(&compile->line);
+}
+
+/* The name of GCC's driver for LTO is the same in every language. */
+static bool last_failure_was_in_lto(const struct compile *compile)
+{
+	struct buffer messages = {0};
+	const bool was = links_with_gcc(compile) &&
+			 file_read(compile->process.paths[SCRATCH_STDERR], &messages) &&
+			 strstr(messages.text, "lto-wrapper");
+
+	buffer_release(&messages);
+	return was;
+}
+
 static bool retry(struct compile *compile)
 {
 	const struct compile_line *line = &compile->line;
 
-	if (compile->compiler.dialect->family == FAMILY_GCC && line->lto &&
-	    compile_line_links(line) &&
-	    !run_attempt(compile, ATTEMPT_WITHOUT_PROFILE, MESSAGES_HELD) &&
+	if (last_failure_was_in_lto(compile) &&
+	    !(compile->profile_flags.count &&
+	      run_attempt(compile, ATTEMPT_WITHOUT_PROFILE, MESSAGES_HELD)) &&
 	    run_attempt(compile, ATTEMPT_WITHOUT_LTO, MESSAGES_HELD)) {
 		show_messages(compile);
-		diag_warn("warning: %s: LTO failed on the profile's counts; linked without LTO",
+		diag_warn("warning: %s: LTO failed, perhaps on the profile's counts; linked "
+			  "without LTO",
 			  subject(line));
 		return true;
 	}
@@ -217,9 +265,9 @@ static bool retry(struct compile *compile)
 }
 
 /* No failure tells whether the profile caused it, except that the same command works without. */
-static bool run_attempts(struct compile *compile)
+static bool run_attempts(struct compile *compile, bool has_profile)
 {
-	if (!compile->profile_flags.count)
+	if (!compile->profile_flags.count && !(has_profile && links_with_gcc(compile)))
 		return run_attempt(compile, ATTEMPT_WITHOUT_PROFILE, MESSAGES_SHOWN);
 	if (!run_attempt(compile, ATTEMPT_WITH_PROFILE, MESSAGES_HELD))
 		return retry(compile);
@@ -278,7 +326,7 @@ static int wrap_compiler(struct compile *compile)
 		return preprocess_for_ccache(compile);
 	if (compile_line_links(&compile->line))
 		hook_linker(compile, has_profile);
-	if (run_attempts(compile))
+	if (run_attempts(compile, has_profile))
 		add_dependencies(compile);
 
 	const int status = linker_process_finish(&compile->process);
@@ -298,7 +346,7 @@ static bool has_work(struct compile *compile)
 
 	error_release(&ignored);
 	if (!parsed || compile_line_passes_through(&compile->line) ||
-	    (compile->line.preprocesses && !ccache_is_parent()))
+	    (compile->line.preprocesses && !parent_is_ccache()))
 		return false;
 	compile->compiler = compiler_identify(compile->arguments[-1], compile->line.target);
 	return compile->compiler.dialect != NULL;

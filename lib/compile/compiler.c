@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/paths.h"
 #include "base/subprocess.h"
+#include "base/text.h"
 #include "compile/cache.h"
 
 /* Adds every program of that name, in the order of PATH. */
@@ -85,8 +86,17 @@ static struct compiler from_macros(const char *macros)
 	return compiler;
 }
 
+/* These answer as cc when asked, but take a compiler's name first and run it out of our reach. */
+static bool is_distributor(const char *name)
+{
+	return equal(base_name(name), "distcc") || equal(base_name(name), "icecc");
+}
+
 struct compiler compiler_identify(const char *name, const char *target)
 {
+	if (is_distributor(name))
+		return (struct compiler){0};
+
 	const char *command[] = {name,	 "-E", "-dM", "-xc", "/dev/null", target ? "-target" : NULL,
 				 target, NULL};
 	struct string_list programs = {0};

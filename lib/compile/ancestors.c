@@ -1,0 +1,73 @@
+#include "compile/ancestors.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/paths.h"
+#include "base/text.h"
+
+/* Fields of /proc/PID/stat, counted from the one after the command's name. */
+enum {
+	STAT_PARENT = 1,
+	STAT_START_TIME = 19,
+};
+
+static bool runs(uint64_t process, const char *name)
+{
+	char *link = xasprintf("/proc/%" PRIu64 "/exe", process);
+	char *program = realpath(link, NULL);
+	const bool does = program && equal(base_name(program), name);
+
+	free(program);
+	free(link);
+	return does;
+}
+
+bool parent_is_ccache(void)
+{
+	return runs((uint64_t)getppid(), "ccache");
+}
+
+/* 0 if it cannot be read. */
+static uint64_t stat_field(uint64_t process, unsigned field)
+{
+	char *path = xasprintf("/proc/%" PRIu64 "/stat", process);
+	struct buffer text = {0};
+	const char *at = file_read(path, &text) ? strrchr(text.text, ')') : NULL;
+	uint64_t value = 0;
+
+	for (unsigned i = 0; at && i <= field; i++)
+		if ((at = strchr(at, ' ')))
+			at++;
+	if (at)
+		scan_decimal(&at, &value);
+	buffer_release(&text);
+	free(path);
+	return value;
+}
+
+/* MAKELEVEL says how many makes belong to this build. One further out may be running many. */
+bool ancestors_add_build(struct buffer *key)
+{
+	const char *level = getenv("MAKELEVEL");
+	uint64_t makes = 0, build = 0;
+
+	if (level)
+		scan_decimal(&level, &makes);
+	for (uint64_t process = (uint64_t)getppid(); process && (makes || !build);
+	     process = stat_field(process, STAT_PARENT)) {
+		if (runs(process, "ninja")) {
+			build = process;
+		} else if (makes && (runs(process, "make") || runs(process, "gmake"))) {
+			build = process;
+			makes--;
+		}
+	}
+	if (build)
+		buffer_printf(key, "%" PRIu64 " %" PRIu64 "\n", build,
+			      stat_field(build, STAT_START_TIME));
+	return build != 0;
+}
