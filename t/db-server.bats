@@ -274,14 +274,18 @@ declined() {
 	[ "$(tar -xzOf "$(db dist)" $name.2/LICENSE)" = 'Our terms' ]
 }
 
-@test "a database of format 1 still opens, and gives the consensus that it stored" {
+@test "a database of format 1 still opens, and its consensus keeps every function and fact" {
 	git init -q --bare db
 	git -C db fast-import --quiet <"$DATA/format-1.stream"
 	stored=$(git -C db rev-parse consensus)
 	db check
 	[ "$(db list | wc -l)" -eq 4 ]
 	db consensus --all
-	git -C db diff --exit-code "$stored" consensus
+	# Costs, and so the sequence, follow the evidence, for which these profiles have no key.
+	facts() {
+		git -C db grep -v '^ ' "$1" | cut -d : -f 2,3 | sort
+	}
+	facts consensus | holds <(facts "$stored")
 	profile f | db submit --as p-1/b
 	db consensus
 	db dist
