@@ -1,6 +1,7 @@
 #include "compile/cached-lookup.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
