@@ -53,7 +53,7 @@ points_to() {
 @test "the list here has every filter" {
 	for file in "$ROOT"/filters/*.c; do
 		name=$(basename "$file" .c)
-		[[ " $FILTERS prof-bench prof-ld prof-record " == *" $name "* ]]
+		[[ " $FILTERS prof-bench prof-cc prof-ld prof-record " == *" $name "* ]]
 	done
 }
 
