@@ -230,7 +230,7 @@ orders_large_model() {
 		#= size=90000 first=0
 		 0: 0 setup:1 busy:100 busiest:900
 		setup:0:1
-		#= size=50 first=0.1
+		#= size=500 first=0.1
 		busy:400:100
 		#= size=50 first=0.2
 		 0: 400 small:1 large:1

@@ -65,8 +65,11 @@ bool *hot_functions(const struct graph *graph)
 	double all_heat = 0, all_bytes = 0;
 
 	for (size_t i = 0; i < graph->node_count; i++) {
+		const struct facts *facts = &graph->nodes[i].facts;
+
 		all_heat += heat[i];
-		if (graph->nodes[i].facts.ran && !graph->nodes[i].facts.inlined)
+		/* What only outliers ran has no first, and so cannot move the mean. */
+		if (facts->first != NONE && facts->ran && !facts->inlined)
 			all_bytes += bytes_of(&graph->nodes[i]);
 	}
 	for (size_t i = 0; i < graph->node_count; i++)
