@@ -255,7 +255,7 @@ static void note_fault(const struct tracer *tracer, const struct task *task, int
 	struct registers registers;
 	siginfo_t info;
 
-	if (tracer->targets->blocks == BLOCKS_ALL &&
+	if (tracer->targets->blocks != BLOCKS_NONE &&
 	    (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE) &&
 	    ptrace(PTRACE_GETSIGINFO, task->id, 0, &info) == 0 && info.si_code > 0 &&
 	    registers_read(&registers, task->id))
