@@ -63,15 +63,19 @@ void vote_add_to_digest(struct vote *vote, const uint64_t *words, size_t count)
 				(uint64_t)hash_pair(1, 0) << 32 | hash_pair(1, 1));
 }
 
+/* An empty array may be NULL, which fwrite does not allow. */
+static bool write_array(const void *array, size_t size, size_t count, FILE *file)
+{
+	return !count || fwrite(array, size, count, file) == count;
+}
+
 static bool spool(struct votes *votes, const struct graph *graph, struct error *error)
 {
 	FILE *file = votes->spool;
 
 	if (fseeko(file, votes->spooled, SEEK_SET) != 0 ||
-	    fwrite(graph->nodes, sizeof *graph->nodes, graph->node_count, file) !=
-		    graph->node_count ||
-	    fwrite(graph->edges, sizeof *graph->edges, graph->edge_count, file) !=
-		    graph->edge_count ||
+	    !write_array(graph->nodes, sizeof *graph->nodes, graph->node_count, file) ||
+	    !write_array(graph->edges, sizeof *graph->edges, graph->edge_count, file) ||
 	    fflush(file) != 0)
 		return fail_errno(error, "cannot write a temporary file");
 	votes->spooled += (off_t)(graph->node_count * sizeof *graph->nodes +
