@@ -62,9 +62,12 @@ char *xasprintf(const char *format, ...)
 void *grow_array(void *array, size_t *capacity, size_t needed, size_t size)
 {
 	const size_t doubled = *capacity < SIZE_MAX / 4 ? *capacity * 2 + 8 : needed;
+	const size_t grown = needed > doubled ? needed : doubled;
 
-	*capacity = needed > doubled ? needed : doubled;
-	return xreallocarray(array, *capacity, size);
+	/* In this order, since the recorder goes on with its arrays when memory has run out. */
+	array = xreallocarray(array, grown, size);
+	*capacity = grown;
+	return array;
 }
 
 void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))

@@ -58,9 +58,11 @@ static void place(struct index *index, struct slot slot)
 static void grow(struct index *index)
 {
 	const struct index old = *index;
+	const size_t size = old.size ? old.size * 2 : 16;
 
-	index->size = old.size ? old.size * 2 : 16;
-	index->slots = xcalloc(index->size, sizeof *index->slots);
+	/* The table stays whole if this fails, since the recorder goes on using it. */
+	index->slots = xcalloc(size, sizeof *index->slots);
+	index->size = size;
 	for (size_t i = 0; i < old.size; i++)
 		if (old.slots[i].entry)
 			place(index, old.slots[i]);
@@ -73,12 +75,13 @@ uint32_t index_insert(struct index *index, const struct probe *probe, size_t pos
 
 	if (position >= NONE / 2)
 		out_of_memory();
-	if (++index->count * 2 > index->size) {
+	if ((index->count + 1) * 2 > index->size) {
 		grow(index);
 		place(index, slot);
 	} else {
 		index->slots[probe->slot] = slot;
 	}
+	index->count++;
 	return (uint32_t)position;
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 
-/* Like GROW, but clears the new elements, and leaves the capacity true if memory runs out. */
+/* Like GROW, but clears the new elements. */
 static void *extend(void *array, size_t *capacity, size_t needed, size_t size)
 {
 	size_t grown = *capacity;
