@@ -42,7 +42,7 @@ lint-man:
 	@$(if $(MAN_FILES),mandoc -Tlint -Wwarning $(MAN_FILES))
 
 lint-c/%: $(BUILD)/config.h
-	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -S -o /dev/null $*
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -g0 -S -o /dev/null $*
 	@$(NEWEST_CLANG) $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) -Werror -fsyntax-only $*
 	@report=$$(clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) 2>&1) || \
 		{ printf '%s\n' "$$report"; exit 1; }
