@@ -28,6 +28,12 @@ static const struct flag_row {
 	/* Only what never ran is cold. Otherwise what runs rarely is compiled for size. */
 	{FAMILY_CLANG, 14, 22, WHEN_COMPILING, "-mllvm -profile-summary-cold-count=0"},
 	{FAMILY_CLANG, 14, 22, WHEN_LINKING, "-Wl,-plugin-opt=-profile-summary-cold-count=0"},
+	/* At the default of 3000, inlining at hot calls grows a program's code by a fifth. */
+	{FAMILY_CLANG, 14, 22, WHEN_COMPILING, "-mllvm -hot-callsite-threshold=1000"},
+	{FAMILY_CLANG, 14, 22, WHEN_LINKING, "-Wl,-plugin-opt=-hot-callsite-threshold=1000"},
+	/* Lay blocks out for short jumps as well as for falling through. */
+	{FAMILY_CLANG, 14, 22, WHEN_COMPILING, "-mllvm -enable-ext-tsp-block-placement"},
+	{FAMILY_CLANG, 14, 22, WHEN_LINKING, "-Wl,-plugin-opt=-enable-ext-tsp-block-placement"},
 	/* Move the blocks that never ran out of their function. */
 	{FAMILY_CLANG, 14, 22, WHEN_ZEROS_PROVED | WHEN_X86_ELF, "-fsplit-machine-functions"},
 	/* Follow lines that have moved, by the calls on them. */
