@@ -13,7 +13,7 @@ enum {
 	 * A listed function leaves its neighbours in the link, so a long random list is worse than
 	 * no order. All the weight may bring in this many times the functions of a large vote.
 	 */
-	ROOM_IN_SIZES = 5,
+	ROOM_IN_SIZES = 4,
 	/* Short recordings all find different functions, and are then no outliers for it. */
 	MOST_TIMES_USUAL_NOVELTY = 2,
 	/* So few functions say nothing about a vote, and move few pages. */
