@@ -89,6 +89,23 @@ train() {
 	git -C "$SUBJECT/db" show "consensus:$PACKAGE/${PROGRAM##*/}/consensus.profdata" >"$CONSENSUS"
 }
 
+# record_python COUNT: records that many runs of Debian's Python in the directory recorded, once.
+# They take turns among twelve workloads.
+record_python() {
+	[ ! -d recorded ] || return 0
+	mkdir -p recording
+	scripts=$HERE/python/train
+	for _ in $(seq "$1"); do
+		printf '%s\n' "$scripts"/*.py '-m calendar 2020' '-m pydoc json' '-m sysconfig' \
+			"-m ast $scripts/tree.py" "-m dis $scripts/records.py" \
+			"-m base64 $scripts/words.py" "-m tokenize $scripts/words.py"
+	done | cat -n | sed -n "1,$1p" | while read -r number workload; do
+		# shellcheck disable=SC2086 # a list of arguments
+		prof-record -o "recording/$number.profdata" -- /usr/bin/python3.11 $workload </dev/null >/dev/null
+	done
+	mv recording recorded
+}
+
 # value FILE LABEL wall|cpu|rss|ratio|low|high: from what measure printed.
 value() {
 	awk -F '\t' -v label="$2" -v name="$3" '

@@ -1,21 +1,6 @@
 # What a real submission costs once packed, and an extract and a restart at two sizes.
 # shellcheck shell=sh source=contrib/bench/common.sh
 . "$HERE/common.sh"
-PYTHON=/usr/bin/python3.11
-
-record_workloads() {
-	mkdir -p recording
-	for file in "$HERE"/python/train/*.py; do
-		prof-record -o "recording/${file##*/}.profdata" -- $PYTHON "$file" >/dev/null
-	done
-	train=$HERE/python/train
-	for module in 'calendar 2020' 'pydoc json' sysconfig "ast $train/tree.py" "dis $train/records.py" \
-		"base64 $train/words.py" "tokenize $train/words.py"; do
-		# shellcheck disable=SC2086 # a module and its argument
-		prof-record -o "recording/${module%% *}.profdata" -- $PYTHON -m $module >/dev/null
-	done
-	mv recording recorded
-}
 
 # disk DATABASE BRANCH: the bytes that the branch's objects take.
 disk() {
@@ -65,7 +50,7 @@ compare_size() {
 		$((100 * $1)) "$fetched" "$seconds" "$before" "$(du -sk db | cut -f 1)"
 }
 
-[ -d recorded ] || record_workloads
+record_python 12
 store 0
 whole=$arrived
 store 1
