@@ -4,6 +4,7 @@
 #include "api/profile.h"
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/pair-map.h"
 #include "binary/symbol-table.h"
 #include "link/coverage.h"
 #include "order/order.h"

@@ -19,6 +19,11 @@ __attribute__((constructor(101))) static void choose_key(void)
 	key = random ? XXH3_64bits(random, 16) : (uintptr_t)&key;
 }
 
+uint64_t hash_key(void)
+{
+	return key;
+}
+
 uint32_t hash_bytes(const void *bytes, size_t length)
 {
 	return (uint32_t)XXH3_64bits_withSeed(bytes, length, key);

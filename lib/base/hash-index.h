@@ -34,6 +34,8 @@ struct probe {
 	uint32_t hash;
 };
 
+/* Random, and the same throughout a process. */
+uint64_t hash_key(void);
 uint32_t hash_bytes(const void *bytes, size_t length);
 uint32_t hash_pair(uint64_t a, uint64_t b);
 

@@ -10,7 +10,7 @@
 #include "database/reserved-names.h"
 #include "database/submission.h"
 #include "database/tree-check.h"
-#include "merge/line-table.h"
+#include "merge/line-reader.h"
 #include "profile/read.h"
 
 /* Uses the lookup's parser, so that what passes here cannot fail a link. */

@@ -113,9 +113,10 @@ static void add_vote(struct rebuild *rebuild, struct votes *votes, struct line_v
 {
 	struct error *error = &rebuild->reader->error;
 
-	if ((rebuild->kind == REBUILD_LINES || votes_add(votes, profile, error)) &&
-	    rebuild->kind != REBUILD_CONSENSUS)
-		line_votes_add(lines, profile, error);
+	if (rebuild->kind == REBUILD_LINES)
+		line_votes_add(lines, profile, NULL, error);
+	else if (votes_add(votes, profile, error) && rebuild->kind == REBUILD_BOTH)
+		line_votes_add(lines, profile, &votes->added, error);
 }
 
 /* Reads the next binary's submissions and its synonyms', and adds the name of each directory. */

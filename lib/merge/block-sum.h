@@ -2,6 +2,7 @@
 #ifndef MERGE_BLOCK_SUM_H
 #define MERGE_BLOCK_SUM_H
 
+#include "base/pair-map.h"
 #include "merge/means.h"
 
 struct block_means {

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "merge/line-budget.h"
+#include "merge/line-reader.h"
 #include "merge/minority.h"
 #include "profile/evidence.h"
 

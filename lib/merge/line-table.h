@@ -6,7 +6,6 @@
 #ifndef MERGE_LINE_TABLE_H
 #define MERGE_LINE_TABLE_H
 
-#include "base/pair-map.h"
 #include "profile/profile.h"
 
 typedef uint32_t item_id;
@@ -35,22 +34,19 @@ struct item_count {
 struct line_table {
 	struct line_item *items;
 	size_t count, capacity;
-	struct map index;
+	struct index index; /* of all but the functions */
+	struct by_name functions;
+	struct by_name stems; /* kept from one profile to the next, for line_table_add_profile */
+	item_id last_found;
 	/* The counts of one profile, in which an item that is absent is unknown. */
 	struct item_count *counts;
 	size_t count_count, count_capacity;
 	struct by_name places; /* by item, among the counts */
 };
 
-/* Whether the profile's offsets are source lines. */
-bool has_true_lines(const struct meta *meta);
-/* Whether its lines tell how often they ran, and not what they cost. */
-bool has_line_counts(const struct meta *meta);
-/* Whether a line with a count of 0 is known not to have run. */
-bool has_block_coverage(const struct meta *meta);
-
-/* Adds a profile's counts to those in the table. Its name table gains the functions' stems. */
-void line_table_add_profile(struct line_table *table, const struct profile *profile);
+/* Finds the item, or adds it. */
+item_id line_table_item(struct line_table *table, enum line_item_kind kind, item_id parent,
+			uint32_t value);
 void line_table_add(struct line_table *table, item_id item, uint64_t count);
 /* NONE if there is no such item. */
 item_id line_table_find(const struct line_table *table, enum line_item_kind kind, item_id parent,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "merge/line-reader.h"
 
 void line_votes_init(struct line_votes *lines, struct names *names, FILE *spool)
 {
@@ -31,20 +32,21 @@ static bool spool_lines(struct votes *votes, struct vote *vote, const struct lin
 	vote_add_to_digest(vote, claims, COUNT_OF(claims));
 	vote->lines_offset = votes->spooled;
 	vote->line_count = table->count_count;
-	if (fseeko(votes->spool, votes->spooled, SEEK_SET) != 0)
-		return fail_errno(error, "cannot write a temporary file");
 	for (size_t i = 0; i < table->count_count; i++) {
 		const uint64_t words[] = {table->counts[i].item, table->counts[i].count};
 
-		vote_add_to_digest(vote, words, 2);
-		fwrite(words, sizeof words, 1, votes->spool);
-		votes->spooled += (off_t)sizeof words;
+		vote_add_to_digest(vote, words, COUNT_OF(words));
 	}
-	return (fflush(votes->spool) == 0 && !ferror(votes->spool)) ||
+	votes->spooled += (off_t)(vote->line_count * sizeof *table->counts);
+	return (fseeko(votes->spool, vote->lines_offset, SEEK_SET) == 0 &&
+		fwrite(table->counts, sizeof *table->counts, vote->line_count, votes->spool) ==
+			vote->line_count &&
+		fflush(votes->spool) == 0) ||
 	       fail_errno(error, "cannot write a temporary file");
 }
 
-bool line_votes_add(struct line_votes *lines, const struct profile *profile, struct error *error)
+bool line_votes_add(struct line_votes *lines, const struct profile *profile,
+		    const struct graph *graph, struct error *error)
 {
 	struct votes *votes = &lines->votes;
 
@@ -57,21 +59,21 @@ bool line_votes_add(struct line_votes *lines, const struct profile *profile, str
 		lines->without_lines++;
 		return true;
 	}
-	return votes_add(votes, profile, error) &&
+	return (graph ? votes_add_flattened(votes, profile, graph, error)
+		      : votes_add(votes, profile, error)) &&
 	       spool_lines(votes, &votes->items[votes->count - 1], &lines->table, error);
 }
 
 static bool add_spooled(struct line_votes *lines, const struct vote *vote, struct error *error)
 {
 	FILE *file = lines->votes.spool;
-	bool ok = fseeko(file, vote->lines_offset, SEEK_SET) == 0;
+	struct item_count *counts = xreallocarray(NULL, vote->line_count, sizeof *counts);
+	const bool ok = fseeko(file, vote->lines_offset, SEEK_SET) == 0 &&
+			fread(counts, sizeof *counts, vote->line_count, file) == vote->line_count;
 
-	for (size_t i = 0; ok && i < vote->line_count; i++) {
-		uint64_t words[2];
-
-		if ((ok = fread(words, sizeof words, 1, file)))
-			line_table_add(&lines->table, (item_id)words[0], words[1]);
-	}
+	for (size_t i = 0; ok && i < vote->line_count; i++)
+		line_table_add(&lines->table, counts[i].item, counts[i].count);
+	free(counts);
 	return ok || fail_system(error, "cannot read a temporary file back");
 }
 

@@ -71,7 +71,7 @@ static bool add_profile(struct merge_files *files, const struct profile *profile
 {
 	if (files->lines) {
 		votes_set_source(&files->lines->votes, input_name(input));
-		return line_votes_add(files->lines, profile, error);
+		return line_votes_add(files->lines, profile, NULL, error);
 	}
 	if (files->votes) {
 		votes_set_source(files->votes, input_name(input));

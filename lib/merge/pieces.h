@@ -2,6 +2,7 @@
 #ifndef MERGE_PIECES_H
 #define MERGE_PIECES_H
 
+#include "base/pair-map.h"
 #include "merge/consensus-input.h"
 
 struct joined_pieces {

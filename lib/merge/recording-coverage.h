@@ -2,6 +2,7 @@
 #ifndef MERGE_RECORDING_COVERAGE_H
 #define MERGE_RECORDING_COVERAGE_H
 
+#include "base/pair-map.h"
 #include "profile/graph.h"
 
 struct recording_coverage {

@@ -34,7 +34,7 @@ static struct digest add_hash(struct digest sum, const uint64_t *words, size_t c
  */
 static struct digest digest_of(const struct graph *graph)
 {
-	const uint64_t seed = (uint64_t)hash_pair(0, 0) << 32 | hash_pair(0, 1);
+	const uint64_t seed = hash_key();
 	struct digest sum = {0, 0};
 
 	for (const struct node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
@@ -59,8 +59,7 @@ static struct digest digest_of(const struct graph *graph)
 
 void vote_add_to_digest(struct vote *vote, const uint64_t *words, size_t count)
 {
-	vote->digest = add_hash(vote->digest, words, count,
-				(uint64_t)hash_pair(1, 0) << 32 | hash_pair(1, 1));
+	vote->digest = add_hash(vote->digest, words, count, ~hash_key());
 }
 
 /* An empty array may be NULL, which fwrite does not allow. */
@@ -123,7 +122,8 @@ static bool set_graph(struct votes *votes, struct vote *vote, const struct graph
 	return spool(votes, graph, error);
 }
 
-bool votes_add(struct votes *votes, const struct profile *profile, struct error *error)
+bool votes_add_flattened(struct votes *votes, const struct profile *profile,
+			 const struct graph *graph, struct error *error)
 {
 	const uint64_t weight = meta_weight(&profile->meta);
 	struct vote vote = {.json = meta_to_json(&profile->meta),
@@ -135,10 +135,15 @@ bool votes_add(struct votes *votes, const struct profile *profile, struct error 
 
 	meta_update(&vote.meta, &profile->meta);
 	meta_remove(&vote.meta, "submitter");
-	graph_flatten(&votes->added, profile);
 	GROW(votes->items, votes->capacity, votes->count + 1);
 	votes->items[votes->count] = vote;
-	return set_graph(votes, &votes->items[votes->count++], &votes->added, error);
+	return set_graph(votes, &votes->items[votes->count++], graph, error);
+}
+
+bool votes_add(struct votes *votes, const struct profile *profile, struct error *error)
+{
+	graph_flatten(&votes->added, profile);
+	return votes_add_flattened(votes, profile, &votes->added, error);
 }
 
 static int compare_pieces(const struct vote *a, const struct vote *b)

@@ -69,18 +69,51 @@ static void add_function(struct graph *graph, struct node *node, const struct fr
 	facts->other = fields_in_common(graph->names, facts->other, more->other);
 }
 
+static size_t caller_of(const void *edges, size_t edge)
+{
+	return ((const struct edge *)edges)[edge].caller;
+}
+
+static size_t callee_of(const void *edges, size_t edge)
+{
+	return ((const struct edge *)edges)[edge].callee;
+}
+
+/* A stable sort, in linear time. */
+static void sort_edges(struct graph *graph, size_t (*key_of)(const void *, size_t))
+{
+	struct edge *sorted = xcalloc(graph->edge_count, sizeof *sorted);
+	struct groups groups;
+
+	groups_init(&groups, graph->node_count, graph->edge_count, key_of, graph->edges);
+	for (size_t i = 0; i < graph->edge_count; i++)
+		sorted[i] = graph->edges[groups.members[i]];
+	groups_release(&groups);
+	free(graph->edges);
+	graph->edges = sorted;
+	graph->edge_capacity = graph->edge_count;
+}
+
+/* With each caller's edges together, a repeat can only be of the last edge to its callee. */
 static void combine_edges(struct graph *graph)
 {
-	map_reset(&graph->pairs);
-	for (size_t i = 0; i < graph->edge_count; i++)
-		map_add(&graph->pairs, graph->edges[i].caller, graph->edges[i].callee,
-			graph->edges[i].count);
-	graph->edge_count = graph->pairs.count;
-	for (size_t i = 0; i < graph->edge_count; i++) {
-		const struct map_entry *pair = &graph->pairs.entries[i];
+	uint32_t *last_edges = xcalloc(graph->node_count, sizeof *last_edges);
+	uint32_t kept = 0;
 
-		graph->edges[i] = (struct edge){(node_id)pair->a, (node_id)pair->b, pair->value};
+	sort_edges(graph, caller_of);
+	for (size_t i = 0; i < graph->edge_count; i++) {
+		const struct edge edge = graph->edges[i];
+		struct edge *last = &graph->edges[last_edges[edge.callee]];
+
+		if (kept && last->caller == edge.caller && last->callee == edge.callee) {
+			last->count = count_add(last->count, edge.count);
+		} else {
+			last_edges[edge.callee] = kept;
+			graph->edges[kept++] = edge;
+		}
 	}
+	graph->edge_count = kept;
+	free(last_edges);
 }
 
 static void reset(struct graph *graph)
@@ -94,7 +127,7 @@ static void reset(struct graph *graph)
 
 void graph_flatten(struct graph *graph, const struct profile *profile)
 {
-	/* A profile that is already flat has each pair once, and needs no second hashing. */
+	/* A profile that is already flat has each pair once, and needs no combining. */
 	bool repeats = false;
 	/* Whether a node has any count. It is kept apart from the nodes to stay in the cache. */
 	bool *counted = xcalloc(profile->frame_count + profile->record_count, sizeof *counted);
@@ -172,31 +205,6 @@ static node_id *sort_nodes(struct graph *graph)
 	return renumbered;
 }
 
-static size_t caller_of(const void *edges, size_t edge)
-{
-	return ((const struct edge *)edges)[edge].caller;
-}
-
-static size_t callee_of(const void *edges, size_t edge)
-{
-	return ((const struct edge *)edges)[edge].callee;
-}
-
-/* A stable sort, in linear time. */
-static void sort_edges(struct graph *graph, size_t (*key_of)(const void *, size_t))
-{
-	struct edge *sorted = xcalloc(graph->edge_count, sizeof *sorted);
-	struct groups groups;
-
-	groups_init(&groups, graph->node_count, graph->edge_count, key_of, graph->edges);
-	for (size_t i = 0; i < graph->edge_count; i++)
-		sorted[i] = graph->edges[groups.members[i]];
-	groups_release(&groups);
-	free(graph->edges);
-	graph->edges = sorted;
-	graph->edge_capacity = graph->edge_count;
-}
-
 void graph_sort(struct graph *graph)
 {
 	node_id *renumbered = sort_nodes(graph);
@@ -230,7 +238,6 @@ void graph_release(struct graph *graph)
 	free(graph->frame_nodes);
 	by_name_release(&graph->by_name);
 	by_name_release(&graph->plain_names);
-	map_release(&graph->pairs);
 	*graph = (struct graph){0};
 }
 

@@ -6,7 +6,6 @@
 #define PROFILE_GRAPH_H
 
 #include "base/group-by.h"
-#include "base/pair-map.h"
 #include "profile/profile.h"
 
 typedef uint32_t node_id;
@@ -36,7 +35,6 @@ struct graph {
 
 	/* Kept between calls of graph_flatten. */
 	struct by_name plain_names;
-	struct map pairs;
 };
 
 /* Replaces the contents of a zeroed or used graph. All its profiles share one name table. */

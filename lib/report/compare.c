@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/pair-map.h"
 #include "base/text.h"
 
 enum side {

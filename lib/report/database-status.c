@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "merge/line-table.h"
+#include "merge/line-reader.h"
 #include "merge/minority.h"
 #include "report/held-out.h"
 #include "report/table.h"

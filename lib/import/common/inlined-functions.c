@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/binary-search.h"
+#include "base/pair-map.h"
 #include "base/text.h"
 #include "import/common/function-facts.h"
 #include "profile/graph.h"
