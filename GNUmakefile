@@ -19,14 +19,11 @@ ALL_CFLAGS = -std=c11 -ffp-contract=off -ffunction-sections $(WARNINGS) $(CFLAGS
 # The commands and the shared library are made of the same objects.
 PIC = -fPIC -fno-semantic-interposition
 
-# Distributions forbid depending on the shared libbfd, so take the archive where there is one.
-archive = $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a))
-BFD_LIBS ?= $(or $(call archive,bfd),-lbfd) $(call archive,sframe) -liberty
 # A 32-bit host has no 128-bit integers but GMP's.
 GMP_LIBS := $(shell echo __SIZEOF_INT128__ | $(CC) $(CPPFLAGS) $(CFLAGS) -E -P - 2>/dev/null | \
 	sed -n 's/__SIZEOF_INT128__/-lgmp/p')
 # Each command gets only the members and libraries that it uses.
-LIBS = -Wl,--as-needed $(BFD_LIBS) -ldw -lelf -ljansson -lZydis -lzstd -lz $(GMP_LIBS) -lm $(LDLIBS)
+LIBS = -Wl,--as-needed -liberty -ldw -lelf -ljansson -lZydis -lzstd -lz $(GMP_LIBS) -lm $(LDLIBS)
 
 LIB_SOURCES := $(sort $(filter-out %/main.c,$(wildcard lib/*/*.c lib/*/*/*.c)))
 FILTER_SOURCES := $(sort $(wildcard filters/*.c))

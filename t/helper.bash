@@ -11,7 +11,6 @@ unset DEBUGINFOD_URLS PROFILEDB PROFILEDB_LOG PROFILEDB_OPTIONS PROFILEDB_PROFIL
 # A sanitizer's report must not pass for the status of bad input.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 export TSAN_OPTIONS=exitcode=99:halt_on_error=1
-export LSAN_OPTIONS=suppressions=$ROOT/t/leaks.supp:print_suppressions=0
 export LC_ALL=C
 
 setup() {

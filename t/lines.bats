@@ -135,7 +135,8 @@ guides_clang() {
 
 @test "offsets and inlined frames agree with llvm-symbolizer, for gcc's and clang's DWARF" {
 	need clang llvm-symbolizer llvm-objdump ld.lld
-	for command in gcc 'gcc -gz' 'gcc -gdwarf-4 -gsplit-dwarf' 'clang -ffunction-sections -fuse-ld=lld'; do
+	for command in gcc 'gcc -gz' 'gcc -gdwarf-4 -gsplit-dwarf' 'gcc -gdwarf-5 -gsplit-dwarf' \
+		'clang -ffunction-sections -fuse-ld=lld'; do
 		# shellcheck disable=SC2086
 		agrees $command "$ROOT/t/programs/inlined.c"
 	done
@@ -276,9 +277,9 @@ with_dwz() {
 	[ "$(chains profile)" = '0 1' ]
 }
 
-@test "commands that know no addresses do not link libbfd" {
-	grep -qa bfd_openr "$(command -v pc2prof)"
+@test "commands that know no addresses do not link libdw" {
+	grep -qa dwarf_getsrc_die "$(command -v pc2prof)"
 	for command in dot2prof fold2prof prof-ld prof-order; do
-		run ! grep -qa bfd_openr "$(command -v $command)"
+		run ! grep -qa dwarf_getsrc_die "$(command -v $command)"
 	done
 }

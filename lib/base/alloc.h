@@ -10,7 +10,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
-/* libiberty, which libbfd needs, has its own xmalloc and the like, so ours link by other names. */
+/* libiberty, which demangles, has its own xmalloc and the like, so ours link by other names. */
 #define xmalloc checked_xmalloc
 #define xcalloc checked_xcalloc
 #define xstrdup checked_xstrdup

@@ -11,6 +11,8 @@
 #include "binary/package.h"
 #include "binary/symbol-table.h"
 
+#define ALT_LINK_SECTION ".gnu_debugaltlink"
+
 static size_t dynamic_symbol_count(const struct binary *binary)
 {
 	GElf_Shdr header;
@@ -70,7 +72,7 @@ static const char *servers(void)
 	return setting && *setting ? setting : NULL;
 }
 
-/* libdw gives only a descriptor for a file in debuginfod's cache, and libbfd needs its name. */
+/* libdw gives only a descriptor for a file in debuginfod's cache, and our callers need its name. */
 static int find_named(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr base,
 		      const char *path, const char *link, GElf_Word checksum, char **found)
 {

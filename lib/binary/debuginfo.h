@@ -28,10 +28,9 @@ bool binary_has_every_symbol(const struct binary *binary);
  */
 char *binary_find_dwarf(const struct binary *binary);
 
-/* dwz moves the DWARF that several files share into an alt file, which this section names. */
-#define ALT_LINK_SECTION ".gnu_debugaltlink"
-
-/* The alt file's absolute path, for the caller to free. NULL if there is none, or after a warning.
+/*
+ * dwz moves the DWARF that several files share into an alt file. Returns its absolute path, for the
+ * caller to free; NULL if there is none, or after a warning.
  */
 char *dwarf_file_find_alt(const char *path, const struct binary *binary);
 

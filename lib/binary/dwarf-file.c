@@ -22,10 +22,15 @@ static void close_dwarf(Dwarf *dwarf, int fd)
 
 bool dwarf_file_open(struct dwarf_file *file, const struct binary *binary)
 {
-	file->path = binary_find_dwarf(binary);
-	file->dwarf = open_dwarf(file->path, &file->fd);
-	file->alt_path = file->dwarf ? dwarf_file_find_alt(file->path, binary) : NULL;
-	file->alt = open_dwarf(file->alt_path, &file->alt_fd);
+	char *path = binary_find_dwarf(binary);
+
+	file->dwarf = open_dwarf(path, &file->fd);
+
+	char *alt_path = file->dwarf ? dwarf_file_find_alt(path, binary) : NULL;
+
+	file->alt = open_dwarf(alt_path, &file->alt_fd);
+	free(alt_path);
+	free(path);
 	if (file->alt)
 		dwarf_setalt(file->dwarf, file->alt);
 	if (file->dwarf)
@@ -38,8 +43,6 @@ void dwarf_file_close(struct dwarf_file *file)
 {
 	close_dwarf(file->dwarf, file->fd);
 	close_dwarf(file->alt, file->alt_fd);
-	free(file->path);
-	free(file->alt_path);
 }
 
 Dwarf_Die dwarf_unit_contents(Dwarf_Die top)

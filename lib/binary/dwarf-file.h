@@ -7,8 +7,7 @@
 #include "binary/binary.h"
 
 struct dwarf_file {
-	char *path, *alt_path; /* alt_path is NULL unless dwz made an alt file */
-	Dwarf *dwarf, *alt;
+	Dwarf *dwarf, *alt; /* alt is NULL unless dwz made an alt file */
 	int fd, alt_fd;
 };
 

@@ -20,6 +20,7 @@ struct walk {
 	const uint64_t *addresses;
 	size_t count;
 	bool by_llvm;
+	Dwarf_Die unit;
 };
 
 static size_t first_from(const struct walk *walk, uint64_t address)
@@ -83,7 +84,8 @@ static name_id intern_name(struct names *names, Dwarf_Die *entry)
 static uint32_t add_scope(const struct walk *walk, Dwarf_Die *entry, uint32_t parent)
 {
 	struct scopes *scopes = walk->scopes;
-	struct scope scope = {.parent = parent, .name = NONE, .by_llvm = walk->by_llvm};
+	struct scope scope = {
+		.parent = parent, .name = NONE, .by_llvm = walk->by_llvm, .unit = walk->unit};
 	Dwarf_Attribute attribute;
 
 	if (!claim_addresses(walk, entry, parent))
@@ -123,7 +125,7 @@ static void walk_children(const struct walk *walk, Dwarf_Die *entry, uint32_t sc
 void scopes_find(struct scopes *scopes, const struct binary *binary, Dwarf *dwarf,
 		 const uint64_t *addresses, size_t count)
 {
-	struct walk walk = {scopes, binary, addresses, count, false};
+	struct walk walk = {scopes, binary, addresses, count, .by_llvm = false};
 	Dwarf_Die top;
 
 	scopes->innermost = xcalloc(count, sizeof *scopes->innermost);
@@ -133,10 +135,24 @@ void scopes_find(struct scopes *scopes, const struct binary *binary, Dwarf *dwar
 	     dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &top, NULL) == 0;) {
 		if (!top.addr || !holds_any(&walk, &top))
 			continue;
+		walk.unit = top;
 		top = dwarf_unit_contents(top);
 		walk.by_llvm = dwarf_unit_is_by_llvm(&top);
 		walk_children(&walk, &top, NONE, 0);
 	}
+}
+
+bool scope_find_line(const struct scope *scope, uint64_t address, struct source_line *line)
+{
+	Dwarf_Die unit = scope->unit;
+	Dwarf_Line *row = dwarf_getsrc_die(&unit, address);
+	unsigned discriminator;
+	int number;
+
+	if (dwarf_lineno(row, &number) != 0 || dwarf_linediscriminator(row, &discriminator) != 0)
+		return false;
+	*line = (struct source_line){(uint32_t)number, discriminator};
+	return true;
 }
 
 void scopes_release(struct scopes *scopes)

@@ -47,15 +47,14 @@ static struct location location_in(const struct scope *scope, struct source_line
 						: line.discriminator};
 }
 
-static void add_line(struct source_locations *locations, struct lines *lines, uint64_t address,
-		     uint32_t id)
+static void add_line(struct source_locations *locations, uint64_t address, uint32_t id)
 {
 	const struct scope *scope = &locations->scopes.list[id];
 	struct source_line line;
 
 	/* Inlined code with no declaration, such as a lambda, counts from line 0 as in LLVM. */
 	if ((!scope->declared_at && scope->parent == NONE) ||
-	    address < locations->scopes.discarded_end || !lines_find(lines, address, &line))
+	    address < locations->scopes.discarded_end || !scope_find_line(scope, address, &line))
 		return;
 
 	locations->known[locations->count++] = (struct known_line){
@@ -67,21 +66,13 @@ void source_locations_find(struct source_locations *locations, const uint64_t *a
 			   size_t count, const struct binary *binary, const struct dwarf_file *file)
 {
 	scopes_find(&locations->scopes, binary, file->dwarf, addresses, count);
-
-	struct lines *lines =
-		locations->scopes.count ? lines_open(file->path, file->alt_path) : NULL;
-
-	if (lines) {
-		locations->known = xcalloc(count, sizeof *locations->known);
-		locations->frames = xcalloc(locations->scopes.count, sizeof *locations->frames);
-		for (size_t i = 0; i < locations->scopes.count; i++)
-			locations->frames[i].function = NONE;
-		for (size_t i = 0; i < count; i++)
-			if (locations->scopes.innermost[i] != NONE)
-				add_line(locations, lines, addresses[i],
-					 locations->scopes.innermost[i]);
-	}
-	lines_close(lines);
+	locations->known = xcalloc(count, sizeof *locations->known);
+	locations->frames = xcalloc(locations->scopes.count, sizeof *locations->frames);
+	for (size_t i = 0; i < locations->scopes.count; i++)
+		locations->frames[i].function = NONE;
+	for (size_t i = 0; i < count; i++)
+		if (locations->scopes.innermost[i] != NONE)
+			add_line(locations, addresses[i], locations->scopes.innermost[i]);
 }
 
 /* After an offset, a digit would be read as the start of a count. */
