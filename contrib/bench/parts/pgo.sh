@@ -4,7 +4,7 @@
 . "$HERE/common.sh"
 : "${NEW_GCC:?must name a GCC 15 or 16}"
 : "${PREVIOUS_PYTHON:?must name a Python 3.10 with debug information}"
-REPEATS=5 ROUNDS=${ROUNDS:-21}
+REPEATS=5 ROUNDS=${ROUNDS:-41}
 ours=$(for command in prof-record callgrind2prof prof-merge prof-cc; do
 	cat "$(command -v $command)"
 done | cksum)
@@ -138,7 +138,7 @@ build_all() {
 
 # code_size NAME
 code_size() {
-	size -A "$top/$1/$file" | awk '$1 ~ /^\.text/ { bytes += $2 } END { print bytes }'
+	size -A "$top/$1/$file" | awk '$1 ~ /\.text/ { bytes += $2 } END { print bytes }'
 }
 
 # verdicts NAME: of the subject's test suite, kept for as long as the build.
