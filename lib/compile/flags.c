@@ -48,6 +48,8 @@ static const struct flag_row {
 	{FAMILY_CLANG, 14, 22, 0, "-fno-crash-diagnostics"},
 	{FAMILY_CLANG, 14, 22, 0, "--end-no-unused-arguments"},
 
+	/* A profile turns these on even where nothing ran, which grows the code by a fifth. */
+	{FAMILY_GCC, 12, 15, 0, "-fno-unroll-loops -fno-peel-loops"},
 	/* Otherwise every function that the profile lacks is cold. */
 	{FAMILY_GCC, 16, 16, 0, "-fprofile-partial-training"},
 	/* If the counts in these objects crash the link's compiler, the link can do without LTO. */
