@@ -137,7 +137,7 @@ static struct input *start(struct input initial)
 		input->packed = (unsigned char *)input->bytes;
 		input->unread_packed = (struct span){input->packed, input->end};
 		input->bytes = NULL;
-		input->total = input->end = input->capacity = 0;
+		input->total = input->start = input->end = input->capacity = 0;
 		input->exhausted = false;
 		fill(input);
 	}

@@ -363,6 +363,7 @@ void line_table_add_profile(struct line_table *table, const struct profile *prof
 				     .frames =
 					     xcalloc(profile->frame_count, sizeof *reader.frames)};
 
+	GROW(reader.lines, reader.line_capacity, profile->frame_count);
 	for (frame_id id = 0; id < profile->frame_count; id++)
 		name_frame(&reader, id);
 	for (size_t i = 0; i < profile->record_count; i++)

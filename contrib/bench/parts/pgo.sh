@@ -126,9 +126,9 @@ build_bolt() {
 build_all() {
 	build_plain
 	build_instrumented
-	build_ours "$compiler-recorded" record "$top/$compiler/$file" $package
+	build_ours "$compiler-recorded" record "$top/$compiler/$file" "$package"
 	[ "$compiler" = clang ] || return 0
-	build_ours clang-callgrind callgrind "$top/clang/$file" $package
+	build_ours clang-callgrind callgrind "$top/clang/$file" "$package"
 	[ -z "$previous" ] || build_ours clang-previous record "$(realpath "$previous")" python-3.10
 	build_bolt
 	link_again clang-recorded clang-unordered ''

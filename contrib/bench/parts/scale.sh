@@ -208,7 +208,7 @@ spread_jobs() {
 
 rm -rf ./*.pid tmp
 mkdir tmp
-trap 'for host in server steady doomed; do stop_sshd $host; done' EXIT
+trap 'stop_sshd server; stop_sshd steady; stop_sshd doomed' EXIT
 make_keys
 serve $SMALL
 serve "$LARGE"
