@@ -12,6 +12,9 @@
 
 APART __attribute__((section("movable"), aligned(4096))) long leading(long x)
 {
+	/* Three instructions could go without a sample. */
+	for (volatile int i = 0; i < 20; i++)
+		;
 	return x * x + 99;
 }
 
