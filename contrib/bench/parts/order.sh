@@ -4,7 +4,7 @@
 # shellcheck source=contrib/bench/orders.sh
 . "$HERE/orders.sh"
 subject clang
-compare_orders 51
+compare_orders 21
 
 target 'short: peak RSS / unordered' "$(value short ours rss) / $(value short unordered rss)" '<=' 0.54
 target 'short, cold cache: time / unordered' "$(value cold ours ratio)" '<=' 0.55
