@@ -23,7 +23,7 @@ timings results
 peer=$(grep ^llvm results | sort -k 2,2n | head -n 1 | cut -f 1)
 for mode in consensus sum; do
 	wall=$(value results $mode wall) rss=$(value results $mode rss)
-	target "$mode: times as fast as $peer" "$(value results "$peer" wall) / $wall" '>=' 5
+	target "$mode: times as fast as $peer" "$(value results "$peer" wall) / $wall" '>=' 8
 	target "$mode: share of its memory" "$rss / $(value results "$peer" rss)" '<=' 0.05
 	target "$mode: time for ten times the files" "$(value results "$mode, ten times" wall) / $wall" '<=' 11
 	target "$mode: memory for ten times the files" "$(value results "$mode, ten times" rss) / $rss" '<=' 1.1
