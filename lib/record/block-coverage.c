@@ -8,13 +8,12 @@
 /* Like GROW, but clears the new elements. */
 static void *extend(void *array, size_t *capacity, size_t needed, size_t size)
 {
-	size_t grown = *capacity;
+	const size_t old = *capacity;
 
-	if (array && needed <= grown)
+	if (array && needed <= old)
 		return array;
-	array = grow_array(array, &grown, needed, size);
-	memset((char *)array + *capacity * size, 0, (grown - *capacity) * size);
-	*capacity = grown;
+	array = grow_array(array, capacity, needed, size);
+	memset((char *)array + old * size, 0, (*capacity - old) * size);
 	return array;
 }
 
