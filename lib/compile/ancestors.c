@@ -7,12 +7,13 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/paths.h"
+#include "base/process-stat.h"
 #include "base/text.h"
 
-/* Fields of /proc/PID/stat, counted from the one after the command's name. */
+/* Fields of /proc/PID/stat. */
 enum {
-	STAT_PARENT = 1,
-	STAT_START_TIME = 19,
+	STAT_PARENT = 4,
+	STAT_START_TIME = 22,
 };
 
 static bool runs(uint64_t process, const char *name)
@@ -31,24 +32,6 @@ bool parent_is_ccache(void)
 	return runs((uint64_t)getppid(), "ccache");
 }
 
-/* 0 if it cannot be read. */
-static uint64_t stat_field(uint64_t process, unsigned field)
-{
-	char *path = xasprintf("/proc/%" PRIu64 "/stat", process);
-	struct buffer text = {0};
-	const char *at = file_read(path, &text) ? strrchr(text.text, ')') : NULL;
-	uint64_t value = 0;
-
-	for (unsigned i = 0; at && i <= field; i++)
-		if ((at = strchr(at, ' ')))
-			at++;
-	if (at)
-		scan_decimal(&at, &value);
-	buffer_release(&text);
-	free(path);
-	return value;
-}
-
 /* MAKELEVEL says how many makes belong to this build. One further out may be running many. */
 bool ancestors_add_build(struct buffer *key)
 {
@@ -58,7 +41,7 @@ bool ancestors_add_build(struct buffer *key)
 	if (level)
 		scan_decimal(&level, &makes);
 	for (uint64_t process = (uint64_t)getppid(); process && (makes || !build);
-	     process = stat_field(process, STAT_PARENT)) {
+	     process = process_stat_number((pid_t)process, STAT_PARENT)) {
 		if (runs(process, "ninja")) {
 			build = process;
 		} else if (makes && (runs(process, "make") || runs(process, "gmake"))) {
@@ -68,6 +51,6 @@ bool ancestors_add_build(struct buffer *key)
 	}
 	if (build)
 		buffer_printf(key, "%" PRIu64 " %" PRIu64 "\n", build,
-			      stat_field(build, STAT_START_TIME));
+			      process_stat_number((pid_t)build, STAT_START_TIME));
 	return build != 0;
 }

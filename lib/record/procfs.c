@@ -14,6 +14,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/paths.h"
+#include "base/process-stat.h"
 #include "base/text.h"
 
 int procfs_open(pid_t thread, const char *name, int flags)
@@ -235,36 +236,23 @@ bool procfs_has_ended(pid_t process)
 	return procfs_is_dead(process) && status_number(process, "Threads", scan_decimal) <= 1;
 }
 
-/* A field of the stat file, numbered as in proc(5). */
-static uint64_t stat_number(pid_t thread, int wanted_field)
-{
-	char *text = read_file(thread, "stat");
-	const char *at = strrchr(text, ')'); /* ends the second field, which may hold anything */
-	uint64_t number = 0;
-
-	for (int field = 2; at && field < wanted_field; field++)
-		at = next_word(at);
-	if (at)
-		scan_decimal(&at, &number);
-	free(text);
-	return number;
-}
-
 size_t procfs_processor(pid_t thread)
 {
-	return (size_t)stat_number(thread, 39);
+	return (size_t)process_stat_number(thread, 39);
 }
 
 uint64_t procfs_start_time(pid_t process)
 {
-	return stat_number(process, 22);
+	return process_stat_number(process, 22);
 }
 
 pid_t procfs_forked_from(pid_t process)
 {
 	const uint64_t forked_without_exec = 0x40; /* PF_FORKNOEXEC */
 
-	return stat_number(process, 9) & forked_without_exec ? (pid_t)stat_number(process, 4) : 0;
+	return process_stat_number(process, 9) & forked_without_exec
+		       ? (pid_t)process_stat_number(process, 4)
+		       : 0;
 }
 
 void pid_list_add(struct pid_list *list, pid_t id)
