@@ -48,6 +48,23 @@ serve_queue() {
 }
 
 # bats test_tags=plain
+@test "work in a sparse checkout reads no other package either" {
+	db init
+	profile f | db submit --as p-1/b
+	profile f | db submit --as other-1/b
+	db consensus
+	git -C db sparse-checkout set --cone --sparse-index p-1
+	export GIT_TRACE2_PERF=$PWD/trace
+	profile g | db submit --as p-1/b
+	db consensus
+	db status p
+	grep -q diff-tree trace
+	[ "$(grep -c ensure_full_index trace)" -eq 0 ]
+	[ "$(find db/p-1 -name '*.profdata' | wc -l)" -eq 2 ]
+	[ -z "$(git -C db status --porcelain)" ]
+}
+
+# bats test_tags=plain
 @test "a push without a clone fetches little, or says that it fetches everything" {
 	db init
 	echo '{"max_profile_graph": 1}' >db/policy.json

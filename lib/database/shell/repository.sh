@@ -8,10 +8,12 @@ scratch='' allow_bare=''
 TAB=$(printf '\t')
 
 # Descriptor 9 is the lock, which must not live on in a daemon that git starts.
-git() {
-	command git -C "$database" ${scratch:+--git-dir="$scratch"} \
+git() (
+	# diff-tree needs no index, but would read a checkout's, and expand a sparse one.
+	[ "$1" != diff-tree ] || export GIT_INDEX_FILE="$tmp/no-index"
+	exec git -C "$database" ${scratch:+--git-dir="$scratch"} \
 		${allow_bare:+-c safe.bareRepository=all} -c core.quotePath=false "$@" 9<&-
-}
+)
 
 is_git_directory() {
 	[ -f "$database/HEAD" ] && [ -d "$database/objects" ]
