@@ -30,8 +30,11 @@ struct input_line {
 struct input_frame {
 	name_id name;	/* NONE if the frame is left out */
 	bool is_part;	/* it continues a function, and so has no entries of its own */
-	uint32_t depth; /* of the contexts that lead to it */
-	uint32_t first_rank;
+	frame_id whole; /* the frame that an inlined part continues; otherwise NONE */
+	bool is_added;
+	frame_id last_inlined, inlined_before; /* a list of each frame's children */
+	uint32_t depth;			       /* of the contexts that lead to it */
+	uint32_t first_rank, first_zero;
 	/* Places among the lines, or NONE: of offset 0, and of the highest other offset. */
 	uint32_t opening_line, top_line;
 	bool is_indexed;	 /* its lines came out of order, and so are in line_index */
@@ -50,6 +53,7 @@ struct line_reader {
 	struct input_line *lines;
 	size_t line_count, line_capacity;
 	struct map line_index;
+	struct map busiest_copies;   /* by parent and name: a frame that was entered, plus 1 */
 	struct by_name only_inlined; /* the edges to these say only that they were seen */
 };
 
@@ -103,11 +107,11 @@ static void name_frame(struct line_reader *reader, frame_id id)
 {
 	const struct frame *from = &reader->profile->frames[id];
 	const char *text = names_text(reader->profile->names, from->name);
-	const struct input_frame *parent =
-		from->parent == NONE ? NULL : &reader->frames[from->parent];
+	struct input_frame *parent = from->parent == NONE ? NULL : &reader->frames[from->parent];
 	struct input_frame *frame = &reader->frames[id];
 
-	frame->name = frame->opening_line = frame->top_line = NONE;
+	frame->name = frame->opening_line = frame->top_line = frame->first_zero = NONE;
+	frame->whole = frame->last_inlined = NONE;
 	if (from->facts.inlined)
 		by_name_set(&reader->only_inlined, from->name, id);
 	if (from->facts.inlined || from->has_checksum || *text == '[' ||
@@ -116,7 +120,12 @@ static void name_frame(struct line_reader *reader, frame_id id)
 	frame->name = stem_of(reader, from->name);
 	frame->is_part =
 		parent ? parent->name == frame->name && !from->site.offset : names_part(text);
-	frame->depth = parent ? parent->depth + !frame->is_part : 0;
+	if (!parent)
+		return;
+	frame->whole = frame->is_part ? from->parent : NONE;
+	frame->depth = parent->depth + !frame->is_part;
+	frame->inlined_before = parent->last_inlined;
+	parent->last_inlined = id;
 }
 
 static uint32_t new_line(struct line_reader *reader, frame_id frame, uint32_t offset)
@@ -209,9 +218,12 @@ static bool is_counted_call(const struct line_reader *reader, const struct recor
 static void read_record(struct line_reader *reader, const struct record *record)
 {
 	const uint64_t count = record->kind == RECORD_COST || !record->count ? record->count : SEEN;
+	struct input_frame *frame = &reader->frames[record->frame];
 	struct input_line *line = line_at(reader, record->frame, record->location.offset);
 
 	raise_to(&line->own, count);
+	if (!count && record->kind == RECORD_COST && line->offset < frame->first_zero)
+		frame->first_zero = line->offset;
 	if (is_counted_call(reader, record))
 		line->calls = uint128_add(line->calls, uint128_of(record->count));
 	note_line(reader, record->frame, line->offset, count);
@@ -255,6 +267,65 @@ static void count_inlined_entries(struct line_reader *reader, frame_id id)
 	note_line(reader, from->parent, site->offset, frame->entries);
 }
 
+/*
+ * An optimiser merges the like ends of two inlined copies. It credits that code to either, or to a
+ * call on line 0, whose offset wraps around. So a copy can seem busy though it was never entered.
+ */
+static bool seems_merged(const struct line_reader *reader, frame_id id)
+{
+	const struct input_frame *frame = &reader->frames[id];
+
+	return frame->first_zero < frame->first_rank ||
+	       reader->profile->frames[id].site.offset > INT16_MAX;
+}
+
+/* A tie goes to the earlier call, so that the order of the profile's lines does not matter. */
+static bool is_busier(const struct line_reader *reader, frame_id a, frame_id b)
+{
+	const struct frame *frames = reader->profile->frames;
+
+	return reader->frames[a].first != reader->frames[b].first
+		       ? reader->frames[a].first > reader->frames[b].first
+		       : frames[a].site.offset < frames[b].site.offset;
+}
+
+/* Such code goes to the busiest copy of the same function in the same caller, if there is one. */
+static void join_merged_copies(struct line_reader *reader, frame_id parent)
+{
+	struct input_frame *const frames = reader->frames;
+	const frame_id last = frames[parent].last_inlined;
+
+	for (frame_id id = last; id != NONE; id = frames[id].inlined_before) {
+		if (!frames[id].first || frames[id].is_part || seems_merged(reader, id))
+			continue;
+
+		uint64_t *busiest = map_at(&reader->busiest_copies, parent, frames[id].name);
+
+		if (!*busiest || is_busier(reader, id, (frame_id)(*busiest - 1)))
+			*busiest = id + 1;
+	}
+	for (frame_id id = last; id != NONE; id = frames[id].inlined_before) {
+		if (frames[id].first && !frames[id].is_part && seems_merged(reader, id)) {
+			frames[id].whole = (frame_id)(*map_at(&reader->busiest_copies, parent,
+							      frames[id].name) -
+						      1);
+			frames[id].is_part = frames[id].whole != NONE;
+		}
+	}
+}
+
+/* The frames inlined in it have had their turn. */
+static void count_entries(struct line_reader *reader, frame_id id)
+{
+	if (reader->has_counts && reader->has_zeros)
+		join_merged_copies(reader, id);
+	for (frame_id at = reader->frames[id].last_inlined; at != NONE;
+	     at = reader->frames[at].inlined_before)
+		count_inlined_entries(reader, at);
+	if (reader->profile->frames[id].parent == NONE)
+		count_function_entries(reader, id);
+}
+
 static uint32_t deepest_context(const struct line_reader *reader)
 {
 	uint64_t at_depth[DEEPEST_CONTEXT + 1] = {0}, total = 0;
@@ -288,10 +359,12 @@ static void add_frame(struct line_reader *reader, frame_id id)
 
 	if (!frame->entries && (is_inlined || !reader->has_zeros))
 		frame->name = NONE;
-	if (frame->name == NONE)
+	if (frame->name == NONE || frame->is_added)
 		return;
-	if (is_inlined && frame->is_part) {
-		memcpy(frame->items, reader->frames[from->parent].items, sizeof frame->items);
+	frame->is_added = true;
+	if (frame->whole != NONE) {
+		add_frame(reader, frame->whole);
+		memcpy(frame->items, reader->frames[frame->whole].items, sizeof frame->items);
 		return;
 	}
 	frame->items[0] = line_table_item(table, ITEM_FUNCTION, NONE, frame->name);
@@ -324,8 +397,10 @@ static uint64_t count_of(const struct input_line *line)
 static void add_line(struct line_reader *reader, const struct input_line *line)
 {
 	const struct input_frame *frame = &reader->frames[line->frame];
+	const bool is_merged =
+		frame->whole != NONE && frame->whole != reader->profile->frames[line->frame].parent;
 
-	if (frame->name == NONE || (!count_of(line) && !reader->has_zeros))
+	if (frame->name == NONE || (!count_of(line) && (!reader->has_zeros || is_merged)))
 		return;
 	for (uint32_t i = 0; i < item_count_of(reader, frame); i++)
 		line_table_add(
@@ -371,8 +446,7 @@ void line_table_add_profile(struct line_table *table, const struct profile *prof
 			read_record(&reader, &records[i]);
 	for (frame_id id = (frame_id)profile->frame_count; id--;)
 		if (reader.frames[id].name != NONE)
-			(profile->frames[id].parent == NONE ? count_function_entries
-							    : count_inlined_entries)(&reader, id);
+			count_entries(&reader, id);
 	reader.deepest = deepest_context(&reader);
 	for (frame_id id = 0; id < profile->frame_count; id++)
 		add_frame(&reader, id);
@@ -388,5 +462,6 @@ void line_table_add_profile(struct line_table *table, const struct profile *prof
 	free(reader.frames);
 	free(reader.lines);
 	map_release(&reader.line_index);
+	map_release(&reader.busiest_copies);
 	by_name_release(&reader.only_inlined);
 }
