@@ -110,6 +110,32 @@ crowd() {
 	per_entry main 10 | grep -v '^  \|^ [0-9]*: [_w]' | sed 's/ _Z.*//; s/^main:.*//' | holds own
 }
 
+@test "code that an optimiser merged from two inlined copies makes no cold call busy" {
+	profile >merged <<-'END'
+		main:0:100
+		 1: 100
+		 2: next:0
+		  1: 100
+		  2: 0
+		 5: 0
+		 6: next:0
+		  1: 0
+		  3: 0
+		  4: 70
+		 65500: next:0
+		  3: 100
+		 7: other:0
+		  1: 0
+		  2: 30
+	END
+	prof-merge --lines merged >result
+	per_entry main 100 >scaled
+	mv scaled result
+	[ "$(count main 2)/$(count main 6)/$(count main 65500)/$(count main 7)" = 100///30 ]
+	[ "$(count next 0) $(count next 3) $(count next 4)" = '100 100 70' ]
+	[ "$(grep -c ': next:' result)" -eq 1 ]
+}
+
 @test "a context has the calls of the builds that did not inline it, and needs a quorum" {
 	printf '%s\n' f:0:10 ' 1: g:0' '  1: 10' '  2: 10' '  3: 0' | profile >inlined
 	printf '%s\n' f:0:10 ' 1: 10 g:10' g:0:10 ' 1: 10' ' 2: 0' ' 3: 10' | profile >called
@@ -254,13 +280,14 @@ crowd() {
 		[ "$(grep -o 'function_entry_count", i64 [0-9]*' a.ll | sed 's/.* //; s/.$//' | uniq)" = \
 			$(($(count callee 0) / 10)) ]
 	done
-	# A context that is not hot would make its call cold.
-	printf '%s\n' caller:0:100 ' 2: callee:0' '  2: 100' busy:0:1 ' 1: 9000000' ' 2: step:0' \
-		'  1: 9000000' | profile | prof-merge --lines >result
+	# prof-cc makes calls of the contexts, since clang would take one for cold or inline it blindly.
+	printf '%s\n' caller:0:100 ' 2: callee:0' '  2: 100' '  3: step:0' '   1: 50' | profile |
+		prof-merge --lines >result
 	grep -q ': callee:' result
 	prof-cc --convert clang-22 result >converted
-	[ "$(grep -Eo ': [a-z]+:|!Attributes: 4' converted | xargs)" = ': step: !Attributes: 4' ]
-	grep -q ^callee: converted
+	grep -Ev '^( [01]: |#)' converted | sed 's/[0-9][0-9][0-9]*/N/g' | sort | holds <(
+		printf '%s\n' caller:N:N ' 2: N callee:N' callee:N:N ' 2: N' ' 3: N step:N' step:N:N | sort
+	)
 }
 
 @test "neither the order of the inputs nor that of their lines matters" {

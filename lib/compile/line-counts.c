@@ -7,7 +7,6 @@
 #include "base/number.h"
 #include "base/pair-map.h"
 #include "compile/gcc-autofdo.h"
-#include "compile/hot-contexts.h"
 #include "profile/symbol.h"
 #include "profile/write.h"
 
@@ -129,12 +128,7 @@ static frame_id place_frame(struct profile *sum, const struct frame *frame, fram
 		/* A part that was inlined back has the lines of its function. */
 		if (is_part(symbol) && name == sum->frames[parent].name)
 			return parent;
-
-		const frame_id context = profile_inlined(
-			sum, parent, (struct location){frame->site.offset, 0}, name);
-
-		sum->frames[context].attributes |= frame->attributes & ATTRIBUTE_DUPLICATED;
-		return context;
+		return profile_inlined(sum, parent, (struct location){frame->site.offset, 0}, name);
 	}
 
 	const frame_id place = profile_frame(sum, name);
@@ -144,10 +138,21 @@ static frame_id place_frame(struct profile *sum, const struct frame *frame, fram
 	return place;
 }
 
-/* A function that ran only where it was inlined is not cold: this build may call it instead. */
-static void place_frames(struct profile *sum, const struct profile *profile, struct frame_use *uses,
-			 bool keep_zeros)
+/*
+ * Such a context repeats counts that its function has too. clang does better without: it takes the
+ * call of one that it does not inline for cold, and inlines the hot ones whatever their size.
+ */
+static bool becomes_call(const struct line_counts *counts, const struct frame *frame)
 {
+	return counts->dialect->family == FAMILY_CLANG && frame->parent != NONE &&
+	       frame->attributes & ATTRIBUTE_DUPLICATED;
+}
+
+/* A function that ran only where it was inlined is not cold: this build may call it instead. */
+static void place_frames(struct line_counts *counts, const struct profile *profile,
+			 struct frame_use *uses, bool keep_zeros)
+{
+	struct profile *sum = &counts->sum;
 	struct by_name ran_inlined = {0};
 
 	for (size_t i = 0; i < profile->frame_count; i++) {
@@ -164,7 +169,7 @@ static void place_frames(struct profile *sum, const struct profile *profile, str
 			(inlined ||
 			 by_name_get(&ran_inlined, source_name(sum->names, frame->name)) == NONE);
 
-		uses[i].place = uses[i].ran || cold
+		uses[i].place = (uses[i].ran || cold) && !becomes_call(counts, frame)
 					? place_frame(sum, frame,
 						      inlined ? uses[frame->parent].place : NONE)
 					: NONE;
@@ -221,6 +226,32 @@ static void add_records(struct profile *sum, const struct profile *profile,
 	map_release(&lines);
 }
 
+/* The call may be an indirect one, which the profiled build had made direct. */
+static void add_calls_of_contexts(struct line_counts *counts, const struct profile *profile,
+				  const struct frame_use *uses)
+{
+	struct profile *sum = &counts->sum;
+
+	for (size_t i = 0; i < profile->record_count; i++) {
+		const struct record *entry = &profile->records[i];
+		const struct frame *context = &profile->frames[entry->frame];
+
+		if (!is_line_that_ran(entry) || entry->location.offset ||
+		    !becomes_call(counts, context) || uses[context->parent].place == NONE ||
+		    context->site.offset >= NO_LINE)
+			continue;
+
+		struct record *call =
+			profile_record(sum, (struct record){uses[context->parent].place,
+							    RECORD_CALL,
+							    {context->site.offset, 0},
+							    source_name(sum->names, context->name),
+							    0});
+
+		call->count = call->count > entry->count ? call->count : entry->count;
+	}
+}
+
 bool line_counts_add(struct line_counts *counts, const struct profile *profile, struct error *error)
 {
 	if (!check_harmless(counts->dialect, profile, error))
@@ -230,10 +261,11 @@ bool line_counts_add(struct line_counts *counts, const struct profile *profile, 
 	struct frame_use *uses = survey_frames(profile);
 
 	counts->zeros_proved &= keep_zeros;
-	place_frames(&counts->sum, profile, uses, keep_zeros);
+	place_frames(counts, profile, uses, keep_zeros);
 	/* GCC's stale zeros are kept only until fill_missing_lines raises them. */
 	add_records(&counts->sum, profile, uses,
 		    keep_zeros || counts->dialect->family == FAMILY_GCC);
+	add_calls_of_contexts(counts, profile, uses);
 	free(uses);
 	return true;
 }
@@ -358,12 +390,7 @@ void line_counts_write(struct line_counts *counts, FILE *stream)
 		fill_missing_lines(sum);
 	add_up_totals(sum);
 	if (dialect->family == FAMILY_CLANG) {
-		struct profile hot;
-
-		profile_init(&hot, sum->names);
-		hot_contexts_copy(&hot, sum);
-		profile_write(&hot, stream);
-		profile_release(&hot);
+		profile_write(sum, stream);
 		return;
 	}
 	raise_heads(sum);
