@@ -16,6 +16,22 @@ load prof-cc
 	done
 }
 
+@test "a hot loop is aligned and not unrolled, unless the build says otherwise" {
+	need clang-22
+	[ "$(uname -m)" = x86_64 ] || skip 'loops are aligned only on x86'
+	printf '%s\n' 'void step(int);' 'void work(int n)' '{' 'for (int i = 0; i < n; i++)' 'step(i);' '}' >loop.c
+	{
+		grep '^# profiledb' app.profdata | sed '$d'
+		printf '%s\n' work:2000100:100 ' 0: 100' ' 2: 1000000' ' 3: 1000000' '# profiledb.end'
+	} >loop.profdata
+	assembly() { prof-cc --profile=loop.profdata "$@" -O2 -c loop.c && objdump -hdr loop.o; }
+	assembly clang-22 | grep '\.text.*work .* 2\*\*5$'
+	assembly gcc | grep '\.text.*work .* 2\*\*6$'
+	assembly gcc -falign-loops=16 | grep '\.text.*work .* 2\*\*4$'
+	[ "$(assembly gcc | grep -c 'PLT32.*step')" -eq 1 ]
+	[ "$(assembly gcc -funroll-loops | grep -c 'PLT32.*step')" -gt 1 ]
+}
+
 @test "GCC reads the counts of an inlined function" {
 	sed 's/^ 8: 100000/ 8: 0/; s/^  2: 100000/  2: 777777/' app.profdata >with.profdata
 	prof-cc --profile=with.profdata gcc -O2 -c app.c -fdump-ipa-afdo-details=with

@@ -34,6 +34,8 @@ static const struct flag_row {
 	/* Lay blocks out for short jumps as well as for falling through. */
 	{FAMILY_CLANG, 14, 22, WHEN_COMPILING, "-mllvm -enable-ext-tsp-block-placement"},
 	{FAMILY_CLANG, 14, 22, WHEN_LINKING, "-Wl,-plugin-opt=-enable-ext-tsp-block-placement"},
+	/* A tight loop across two cache lines can take a third longer. */
+	{FAMILY_CLANG, 14, 22, WHEN_COMPILING | WHEN_X86_ELF, "-falign-loops=32"},
 	/* Move the blocks that never ran out of their function. */
 	{FAMILY_CLANG, 14, 22, WHEN_ZEROS_PROVED | WHEN_X86_ELF, "-fsplit-machine-functions"},
 	/* Follow lines that have moved, by the calls on them. */
@@ -50,6 +52,8 @@ static const struct flag_row {
 
 	/* A profile turns these on even where nothing ran, which grows the code by a fifth. */
 	{FAMILY_GCC, 12, 15, 0, "-fno-unroll-loops -fno-peel-loops"},
+	/* As for clang. GCC aligns fewer loops, so a whole line costs no more room. */
+	{FAMILY_GCC, 12, 16, WHEN_X86_ELF, "-falign-loops=64"},
 	/* Otherwise every function that the profile lacks is cold. */
 	{FAMILY_GCC, 16, 16, 0, "-fprofile-partial-training"},
 	/* If the counts in these objects crash the link's compiler, the link can do without LTO. */
