@@ -20,7 +20,7 @@ struct rebuild {
 	struct item item; /* the next to be read, if there is more */
 	bool more;
 	enum rebuild_kind kind;
-	FILE *spool, *lines_spool, *results;
+	FILE *spool, *results;
 	const char *output; /* a file or a directory */
 	/* A profile that was not asked for, or that nothing was left of, has no functions. */
 	void (*deliver)(struct rebuild *rebuild, const struct string_list *binaries,
@@ -115,8 +115,9 @@ static void add_vote(struct rebuild *rebuild, struct votes *votes, struct line_v
 
 	if (rebuild->kind == REBUILD_LINES)
 		line_votes_add(lines, profile, NULL, error);
-	else if (votes_add(votes, profile, error) && rebuild->kind == REBUILD_BOTH)
-		line_votes_add(lines, profile, &votes->added, error);
+	else if (votes_add(votes, profile, error) && rebuild->kind == REBUILD_BOTH &&
+		 rebuild->reader->policy.voting.max_lines_bytes)
+		line_votes_add(lines, profile, votes, error);
 }
 
 /* Reads the next binary's submissions and its synonyms', and adds the name of each directory. */
@@ -204,7 +205,7 @@ static void rebuild_binary(struct rebuild *rebuild)
 	struct profile lines;
 
 	votes_init(&votes, &names, rebuild->spool);
-	line_votes_init(&line_votes, &names, rebuild->lines_spool);
+	line_votes_init(&line_votes, &names, rebuild->spool);
 	merge_init(&merge, MERGE_CONSENSUS, &names);
 	profile_init(&lines, &names);
 	read_votes(rebuild, &votes, &line_votes, &binaries);
@@ -226,7 +227,6 @@ void rebuild_one(struct batch_reader *reader, enum rebuild_kind kind, FILE *spoo
 	struct rebuild rebuild = {.reader = reader,
 				  .kind = kind,
 				  .spool = spool,
-				  .lines_spool = spool,
 				  .output = output,
 				  .deliver = deliver_one};
 	const struct listing *listing = &reader->listing;
@@ -254,18 +254,14 @@ void rebuild_one(struct batch_reader *reader, enum rebuild_kind kind, FILE *spoo
 void rebuild_all(struct batch_reader *reader, enum rebuild_kind kind, FILE *spool,
 		 const char *directory, FILE *results)
 {
-	struct rebuild rebuild = {
-		.reader = reader,
-		.kind = kind,
-		.spool = spool,
-		.lines_spool = kind == REBUILD_BOTH ? temporary_file(&reader->error) : spool,
-		.results = results,
-		.output = directory,
-		.deliver = deliver_in_tree};
+	struct rebuild rebuild = {.reader = reader,
+				  .kind = kind,
+				  .spool = spool,
+				  .results = results,
+				  .output = directory,
+				  .deliver = deliver_in_tree};
 
 	rebuild.more = listing_next(&reader->listing, &rebuild.item);
 	while (rebuild.more && !reader->error.status)
 		rebuild_binary(&rebuild);
-	if (rebuild.lines_spool && rebuild.lines_spool != spool)
-		fclose(rebuild.lines_spool);
 }

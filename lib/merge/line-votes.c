@@ -45,8 +45,8 @@ static bool spool_lines(struct votes *votes, struct vote *vote, const struct lin
 	       fail_errno(error, "cannot write a temporary file");
 }
 
-bool line_votes_add(struct line_votes *lines, const struct profile *profile,
-		    const struct graph *graph, struct error *error)
+bool line_votes_add(struct line_votes *lines, const struct profile *profile, struct votes *shared,
+		    struct error *error)
 {
 	struct votes *votes = &lines->votes;
 
@@ -59,9 +59,15 @@ bool line_votes_add(struct line_votes *lines, const struct profile *profile,
 		lines->without_lines++;
 		return true;
 	}
-	return (graph ? votes_add_flattened(votes, profile, graph, error)
-		      : votes_add(votes, profile, error)) &&
-	       spool_lines(votes, &votes->items[votes->count - 1], &lines->table, error);
+	if (shared)
+		votes_add_copy(votes, shared, shared->count - 1);
+
+	const bool ok = (shared || votes_add(votes, profile, error)) &&
+			spool_lines(votes, &votes->items[votes->count - 1], &lines->table, error);
+
+	if (shared)
+		shared->spooled = votes->spooled;
+	return ok;
 }
 
 static bool add_spooled(struct line_votes *lines, const struct vote *vote, struct error *error)

@@ -12,9 +12,12 @@ struct line_votes {
 };
 
 void line_votes_init(struct line_votes *lines, struct names *names, FILE *spool);
-/* Passes over a profile that has no true lines, or no weight. Its graph may be NULL. */
-bool line_votes_add(struct line_votes *lines, const struct profile *profile,
-		    const struct graph *graph, struct error *error);
+/*
+ * Passes over a profile that has no true lines, or no weight. If it was just added to other votes
+ * with the same spool, shared names those, or else is NULL. They must be merged before the lines.
+ */
+bool line_votes_add(struct line_votes *lines, const struct profile *profile, struct votes *shared,
+		    struct error *error);
 /* Makes one vote of the pieces of each recording. */
 bool line_votes_join_pieces(struct line_votes *lines, struct error *error);
 /* Makes a vote's counts those of the table. */

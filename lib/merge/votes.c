@@ -122,8 +122,7 @@ static bool set_graph(struct votes *votes, struct vote *vote, const struct graph
 	return spool(votes, graph, error);
 }
 
-bool votes_add_flattened(struct votes *votes, const struct profile *profile,
-			 const struct graph *graph, struct error *error)
+bool votes_add(struct votes *votes, const struct profile *profile, struct error *error)
 {
 	const uint64_t weight = meta_weight(&profile->meta);
 	struct vote vote = {.json = meta_to_json(&profile->meta),
@@ -137,13 +136,8 @@ bool votes_add_flattened(struct votes *votes, const struct profile *profile,
 	meta_remove(&vote.meta, "submitter");
 	GROW(votes->items, votes->capacity, votes->count + 1);
 	votes->items[votes->count] = vote;
-	return set_graph(votes, &votes->items[votes->count++], graph, error);
-}
-
-bool votes_add(struct votes *votes, const struct profile *profile, struct error *error)
-{
 	graph_flatten(&votes->added, profile);
-	return votes_add_flattened(votes, profile, &votes->added, error);
+	return set_graph(votes, &votes->items[votes->count++], &votes->added, error);
 }
 
 static int compare_pieces(const struct vote *a, const struct vote *b)

@@ -51,10 +51,7 @@ void votes_init(struct votes *votes, struct names *names, FILE *spool);
 void votes_set_source(struct votes *votes, const char *source);
 /* The weight and the submitter come from the profile's header. */
 bool votes_add(struct votes *votes, const struct profile *profile, struct error *error);
-/* The same, for a caller that has the profile's graph already. */
-bool votes_add_flattened(struct votes *votes, const struct profile *profile,
-			 const struct graph *graph, struct error *error);
-/* Copies a vote from a collection that has the same spool, and to which no more are added. */
+/* Copies a vote from a collection that has the same spool, and goes on where that ends. */
 void votes_add_copy(struct votes *votes, const struct votes *from, size_t place);
 /* Called with the different pieces of a recording, when the first has become their vote. */
 typedef bool pieces_callback(void *context, struct vote *pieces, size_t count, struct error *error);
