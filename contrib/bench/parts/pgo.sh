@@ -3,8 +3,8 @@
 # shellcheck shell=sh source=contrib/bench/common.sh
 . "$HERE/common.sh"
 : "${NEW_GCC:?must name a GCC 15 or 16}"
-: "${PREVIOUS_PYTHON:?must name a Python 3.10 with debug information}"
-REPEATS=5 ROUNDS=${ROUNDS:-41}
+: "${PREVIOUS_PYTHON:?must list earlier Pythons with debug information}"
+REPEATS=5 ROUNDS=${ROUNDS:-21}
 ours=$(for command in prof-record callgrind2prof prof-merge prof-cc; do
 	cat "$(command -v $command)"
 done | cksum)
@@ -13,7 +13,7 @@ done | cksum)
 use_subject() {
 	kind=$1 top=$BENCH/$1
 	case $kind in
-	python) file=python package=python-3.11 previous=$PREVIOUS_PYTHON ;;
+	python) file=python package=python-3.11.2 previous=$PREVIOUS_PYTHON ;;
 	xerces) file=libxerces-c-3.2.so package=xerces-3.2.4 previous= ;;
 	esac
 	"$HERE/$kind/build" "$top" >>"$BENCH/$kind.log" 2>&1
@@ -129,7 +129,12 @@ build_all() {
 	build_ours "$compiler-recorded" record "$top/$compiler/$file" "$package"
 	[ "$compiler" = clang ] || return 0
 	build_ours clang-callgrind callgrind "$top/clang/$file" "$package"
-	[ -z "$previous" ] || build_ours clang-previous record "$(realpath "$previous")" python-3.10
+	stale=
+	for program in $previous; do
+		version=$("$program" -V | sed 's/.* //')
+		build_ours "clang-$version" record "$(realpath "$program")" "python-$version"
+		stale="$stale clang-$version"
+	done
 	build_bolt
 	link_again clang-recorded clang-unordered ''
 	link_again clang clang-ordered \
@@ -148,16 +153,19 @@ verdicts() {
 	grep . "$top/$1/verdicts"
 }
 
-# compare PLAIN NAME...: times the judged workloads, and leaves the figures in results.
+# compare PLAIN NAME...: times the judged workloads, and leaves the figures in results. The plain
+# build runs twice, to show the noise.
 compare() {
-	plain=$1 names=$*
+	plain=$1 names="$* again"
+	ln -sfn "$plain" "$top/again"
 	set --
 	for name in $names; do
-		run "$top/$name/$file" judged >"$name.output"
-		cmp "$plain.output" "$name.output"
-		set -- "$@" "$name" "$HERE/$kind/workload $top $top/$name/$file judged"
+		mkdir -p "$name"
+		(cd "$name" && run "$top/$name/$file" judged >output)
+		cmp "$plain/output" "$name/output"
+		set -- "$@" "$name" "cd $name && $HERE/$kind/workload $top $top/$name/$file judged"
 	done
-	measure -p -n "$ROUNDS" "$@" >results
+	measure -t -n "$ROUNDS" "$@" >results
 	printf '  %-22s %6s %16s %6s\n' "$kind" time '(95%)' code
 	for name in $names; do
 		printf '  %-22s %6.3f (%.3f to %.3f) %6.3f\n' "$name" "$(value results "$name" ratio)" \
@@ -177,12 +185,13 @@ share() {
 }
 
 judge_clang() {
-	compare clang clang-instrumented clang-recorded clang-callgrind ${previous:+clang-previous} \
-		clang-unordered clang-ordered bolt
+	# shellcheck disable=SC2086 # a list of names
+	compare clang clang-instrumented clang-recorded clang-callgrind $stale clang-unordered clang-ordered bolt
 	target "$kind, clang: gain from prof-record" "$(share clang-recorded clang-instrumented)" '>=' 0.55
 	target "$kind, clang: gain from callgrind" "$(share clang-callgrind clang-instrumented)" '>=' 0.75
-	[ -z "$previous" ] ||
-		target "$kind, clang: kept by the previous release" "$(share clang-previous clang-recorded)" '>=' 0.667
+	for name in $stale; do
+		target "$kind, clang: kept by release ${name#clang-}" "$(share "$name" clang-recorded)" '>=' 0.667
+	done
 }
 
 judge_gcc() {
