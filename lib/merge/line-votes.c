@@ -70,23 +70,38 @@ bool line_votes_add(struct line_votes *lines, const struct profile *profile, str
 	return ok;
 }
 
+static bool read_spooled(FILE *spool, const struct vote *vote, struct item_count *counts,
+			 struct error *error)
+{
+	return (fseeko(spool, vote->lines_offset, SEEK_SET) == 0 &&
+		fread(counts, sizeof *counts, vote->line_count, spool) == vote->line_count) ||
+	       fail_system(error, "cannot read a temporary file back");
+}
+
 static bool add_spooled(struct line_votes *lines, const struct vote *vote, struct error *error)
 {
-	FILE *file = lines->votes.spool;
 	struct item_count *counts = xreallocarray(NULL, vote->line_count, sizeof *counts);
-	const bool ok = fseeko(file, vote->lines_offset, SEEK_SET) == 0 &&
-			fread(counts, sizeof *counts, vote->line_count, file) == vote->line_count;
+	const bool ok = read_spooled(lines->votes.spool, vote, counts, error);
 
 	for (size_t i = 0; ok && i < vote->line_count; i++)
 		line_table_add(&lines->table, counts[i].item, counts[i].count);
 	free(counts);
-	return ok || fail_system(error, "cannot read a temporary file back");
+	return ok;
 }
 
+/* A vote has each item once, so nothing needs adding up. */
 bool line_votes_load(struct line_votes *lines, const struct vote *vote, struct error *error)
 {
-	line_table_clear(&lines->table);
-	return add_spooled(lines, vote, error);
+	struct line_table *table = &lines->table;
+
+	line_table_clear(table);
+	GROW(table->counts, table->count_capacity, vote->line_count);
+	if (!read_spooled(lines->votes.spool, vote, table->counts, error))
+		return false;
+	for (size_t i = 0; i < vote->line_count; i++)
+		by_name_set(&table->places, table->counts[i].item, i);
+	table->count_count = vote->line_count;
+	return true;
 }
 
 static bool join_lines(void *context, struct vote *pieces, size_t count, struct error *error)

@@ -61,11 +61,33 @@ static bool scan_whole(const char **at, uint64_t *number)
 	return scan_decimal(at, number) && (!**at || is_blank(**at));
 }
 
+/* Writers give one digit and at most six decimals, and a profile has thousands of these. */
+static bool scan_written_share(const char **cursor, uint64_t *value)
+{
+	const char *at = *cursor;
+	uint64_t result;
+
+	if (!is_digit(*at))
+		return false;
+	result = (uint64_t)(*at++ - '0') * SHARE_ONE;
+	if (*at == '.' && is_digit(at[1])) {
+		at++;
+		for (uint32_t unit = SHARE_ONE / 10; unit && is_digit(*at); unit /= 10)
+			result += (uint64_t)(*at++ - '0') * unit;
+	}
+	if (*at && !is_blank(*at))
+		return false;
+	*cursor = at;
+	*value = result;
+	return true;
+}
+
 static bool scan_share(const char **at, uint32_t *share)
 {
 	uint64_t value;
 
-	if (!scan_fixed(at, SHARE_DECIMALS, &value) || value > SHARE_ONE)
+	if (!(scan_written_share(at, &value) || scan_fixed(at, SHARE_DECIMALS, &value)) ||
+	    value > SHARE_ONE)
 		return false;
 	*share = (uint32_t)value;
 	return !**at || is_blank(**at);

@@ -400,7 +400,9 @@ static void guess_names(struct reader *reader)
 			break;
 		if (*stop == ':')
 			names[count++] = (struct name){at, (size_t)(stop - at)};
-		at = stop + strspn(stop, "0123456789:. \r\n");
+		/* Counts, locations and white space all come no later than the colon in ASCII. */
+		for (at = stop + 1; at < end && (unsigned char)*at <= ':' && *at != '#';)
+			at++;
 	}
 	names_guess(reader->profile->names, names, count, reader->guesses);
 	reader->guess_count = count;
