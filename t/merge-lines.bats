@@ -129,11 +129,34 @@ crowd() {
 		  2: 30
 	END
 	prof-merge --lines merged >result
+	[ -z "$(count main 65500)" ]
 	per_entry main 100 >scaled
 	mv scaled result
-	[ "$(count main 2)/$(count main 6)/$(count main 65500)/$(count main 7)" = 100///30 ]
+	[ "$(count main 2)/$(count main 6)/$(count main 7)" = 100//30 ]
 	[ "$(count next 0) $(count next 3) $(count next 4)" = '100 100 70' ]
 	[ "$(grep -c ': next:' result)" -eq 1 ]
+	# These were entered: they are far busier than the other copy, or it has their code too.
+	profile >entered <<-'END'
+		main:0:100
+		 1: f:0
+		  1: 100
+		 2: f:0
+		  1: 0
+		  2: 900
+		 3: g:0
+		  1: 100
+		  3: 100
+		 4: g:0
+		  2: 0
+		  3: 100
+		 65500: g:0
+		  1: 100
+	END
+	prof-merge --lines entered >result
+	[ "$(count main 65500)" -eq "$(count main 1)" ]
+	per_entry main 100 >scaled
+	mv scaled result
+	[ "$(count main 2) $(count main 4)" = '900 100' ]
 }
 
 @test "a context has the calls of the builds that did not inline it, and needs a quorum" {
@@ -288,6 +311,9 @@ crowd() {
 	grep -Ev '^( [01]: |#)' converted | sed 's/[0-9][0-9][0-9]*/N/g' | sort | holds <(
 		printf '%s\n' caller:N:N ' 2: N callee:N' callee:N:N ' 2: N' ' 3: N step:N' step:N:N | sort
 	)
+	# Binaries that share the code add up the target's count as they do the line's.
+	for binary in x y; do install -D result "db/p-1/$binary/lines.profdata"; done
+	prof-cc --convert --profiledb=db --profile=p-1 clang-22 | grep -E '^ 2: ([0-9]+) callee:\1$'
 }
 
 @test "neither the order of the inputs nor that of their lines matters" {

@@ -197,59 +197,70 @@ static bool is_true_call(const struct profile *profile, const struct record *rec
 	       !is_part(names_text(profile->names, record->target));
 }
 
-/* Of the blocks on one line, which discriminators tell apart, the busiest gives the line's count.
+static void raise_entry(struct map *map, uint64_t a, uint64_t b, uint64_t count)
+{
+	uint64_t *most = map_at(map, a, b);
+
+	*most = count > *most ? count : *most;
+}
+
+/* The key of a line in the sum. */
+static uint64_t line_key(frame_id place, uint32_t offset)
+{
+	return (uint64_t)place << 32 | offset;
+}
+
+/*
+ * A context's entries include the calls of the builds that did not inline it. It may be the target
+ * of an indirect call, which the profiled build had made direct.
  */
-static void add_records(struct profile *sum, const struct profile *profile,
-			const struct frame_use *uses, bool keep_zeros)
+static void add_calls(struct line_counts *counts, const struct profile *profile,
+		      const struct frame_use *uses)
+{
+	struct names *names = counts->sum.names;
+	struct map calls = {0};
+
+	for (const struct record *at = profile->records;
+	     at < profile->records + profile->record_count; at++) {
+		if (at->kind != RECORD_CALL || uses[at->frame].place == NONE ||
+		    at->location.offset >= NO_LINE || !is_true_call(profile, at))
+			continue;
+
+		uint64_t *sum = map_at(&calls, line_key(uses[at->frame].place, at->location.offset),
+				       source_name(names, at->target));
+
+		*sum = count_add(*sum, at->count);
+	}
+	for (const struct record *at = profile->records;
+	     at < profile->records + profile->record_count; at++) {
+		const struct frame *context = &profile->frames[at->frame];
+
+		if (is_line_that_ran(at) && !at->location.offset && becomes_call(counts, context) &&
+		    uses[context->parent].place != NONE && context->site.offset < NO_LINE)
+			raise_entry(&calls,
+				    line_key(uses[context->parent].place, context->site.offset),
+				    source_name(names, context->name), at->count);
+	}
+	for (const struct map_entry *at = calls.entries; at < calls.entries + calls.count; at++)
+		add_to_line(&counts->sum, (frame_id)(at->a >> 32), (uint32_t)at->a, (name_id)at->b,
+			    at->value);
+	map_release(&calls);
+}
+
+/* Of the blocks on one line, which discriminators tell apart, the busiest gives its count. */
+static void add_lines(struct profile *sum, const struct profile *profile,
+		      const struct frame_use *uses, bool keep_zeros)
 {
 	struct map lines = {0};
 
-	for (size_t i = 0; i < profile->record_count; i++) {
-		const struct record *record = &profile->records[i];
-		const frame_id place = uses[record->frame].place;
-		const uint32_t offset = record->location.offset;
-
-		if (place == NONE || offset >= NO_LINE)
-			continue;
-		if (record->kind == RECORD_CALL && is_true_call(profile, record)) {
-			add_to_line(sum, place, offset, source_name(sum->names, record->target),
-				    record->count);
-		} else if (record->kind == RECORD_COST && (record->count || keep_zeros)) {
-			uint64_t *most = map_at(&lines, record->frame, offset);
-
-			*most = record->count > *most ? record->count : *most;
-		}
-	}
-	for (const struct map_entry *line = lines.entries; line < lines.entries + lines.count;
-	     line++)
-		add_to_line(sum, uses[line->a].place, (uint32_t)line->b, NONE, line->value);
+	for (const struct record *at = profile->records;
+	     at < profile->records + profile->record_count; at++)
+		if (at->kind == RECORD_COST && (at->count || keep_zeros) &&
+		    uses[at->frame].place != NONE && at->location.offset < NO_LINE)
+			raise_entry(&lines, at->frame, at->location.offset, at->count);
+	for (const struct map_entry *at = lines.entries; at < lines.entries + lines.count; at++)
+		add_to_line(sum, uses[at->a].place, (uint32_t)at->b, NONE, at->value);
 	map_release(&lines);
-}
-
-/* The call may be an indirect one, which the profiled build had made direct. */
-static void add_calls_of_contexts(struct line_counts *counts, const struct profile *profile,
-				  const struct frame_use *uses)
-{
-	struct profile *sum = &counts->sum;
-
-	for (size_t i = 0; i < profile->record_count; i++) {
-		const struct record *entry = &profile->records[i];
-		const struct frame *context = &profile->frames[entry->frame];
-
-		if (!is_line_that_ran(entry) || entry->location.offset ||
-		    !becomes_call(counts, context) || uses[context->parent].place == NONE ||
-		    context->site.offset >= NO_LINE)
-			continue;
-
-		struct record *call =
-			profile_record(sum, (struct record){uses[context->parent].place,
-							    RECORD_CALL,
-							    {context->site.offset, 0},
-							    source_name(sum->names, context->name),
-							    0});
-
-		call->count = call->count > entry->count ? call->count : entry->count;
-	}
 }
 
 bool line_counts_add(struct line_counts *counts, const struct profile *profile, struct error *error)
@@ -263,9 +274,8 @@ bool line_counts_add(struct line_counts *counts, const struct profile *profile, 
 	counts->zeros_proved &= keep_zeros;
 	place_frames(counts, profile, uses, keep_zeros);
 	/* GCC's stale zeros are kept only until fill_missing_lines raises them. */
-	add_records(&counts->sum, profile, uses,
-		    keep_zeros || counts->dialect->family == FAMILY_GCC);
-	add_calls_of_contexts(counts, profile, uses);
+	add_lines(&counts->sum, profile, uses, keep_zeros || counts->dialect->family == FAMILY_GCC);
+	add_calls(counts, profile, uses);
 	free(uses);
 	return true;
 }

@@ -177,6 +177,11 @@ static struct input_line *line_at(struct line_reader *reader, frame_id frame, ui
 	return &reader->lines[place];
 }
 
+static uint64_t count_of(const struct input_line *line)
+{
+	return line->own > line->inlined ? line->own : line->inlined;
+}
+
 static void raise_to(uint64_t *count, uint64_t least)
 {
 	if (*count < least)
@@ -289,7 +294,20 @@ static bool is_busier(const struct line_reader *reader, frame_id a, frame_id b)
 		       : frames[a].site.offset < frames[b].site.offset;
 }
 
-/* Such code goes to the busiest copy of the same function in the same caller, if there is one. */
+/*
+ * A copy that was entered can look the same, if its first test was hoisted or a #line moved its
+ * call. But merged code is missing from the other copy, and runs no more often than that does.
+ */
+static bool is_missing_from(struct line_reader *reader, frame_id id, frame_id other)
+{
+	const struct input_frame *frame = &reader->frames[id];
+	const uint64_t entries = reader->frames[other].first;
+
+	return frame->first_rank < UINT16_MAX && frame->first / 2 <= entries &&
+	       count_of(line_at(reader, other, frame->first_rank)) <= entries / 2;
+}
+
+/* Merged code goes to the busiest copy of the same function in the same caller. */
 static void join_merged_copies(struct line_reader *reader, frame_id parent)
 {
 	struct input_frame *const frames = reader->frames;
@@ -305,11 +323,14 @@ static void join_merged_copies(struct line_reader *reader, frame_id parent)
 			*busiest = id + 1;
 	}
 	for (frame_id id = last; id != NONE; id = frames[id].inlined_before) {
-		if (frames[id].first && !frames[id].is_part && seems_merged(reader, id)) {
-			frames[id].whole = (frame_id)(*map_at(&reader->busiest_copies, parent,
-							      frames[id].name) -
-						      1);
-			frames[id].is_part = frames[id].whole != NONE;
+		if (!frames[id].first || frames[id].is_part || !seems_merged(reader, id))
+			continue;
+
+		const uint64_t busiest = *map_at(&reader->busiest_copies, parent, frames[id].name);
+
+		if (busiest && is_missing_from(reader, id, (frame_id)(busiest - 1))) {
+			frames[id].whole = (frame_id)(busiest - 1);
+			frames[id].is_part = true;
 		}
 	}
 }
@@ -387,11 +408,6 @@ static void enter_function_of_part(struct line_table *table, const struct input_
 		line_table_add(table, part->items[0], SEEN);
 		line_table_add(table, line_table_item(table, ITEM_LINE, part->items[0], 0), SEEN);
 	}
-}
-
-static uint64_t count_of(const struct input_line *line)
-{
-	return line->own > line->inlined ? line->own : line->inlined;
 }
 
 static void add_line(struct line_reader *reader, const struct input_line *line)

@@ -10,7 +10,7 @@
  * A stored consensus by another merger is rebuilt. Raise the revision for any change, between
  * releases, in what the same submissions give.
  */
-#define MERGER_REVISION "5"
+#define MERGER_REVISION "6"
 #define MERGER_VERSION PROFILEDB_VERSION "/" MERGER_REVISION
 
 /* What a command says of a result without functions. */
