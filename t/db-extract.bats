@@ -59,6 +59,9 @@ extract() {
 	run ! git -C db cat-file -e "$other"
 	extract pinned dist --remote "file://$PWD/db" --pin "$(cat local/pin)" -o pinned.out
 	diff -r local.out pinned.out
+	refuses 3 'use a clone of the archive' profiledb dist --remote "file://$PWD/db" --package pypy \
+		--pin "$(echo gone | git -C db hash-object --stdin)"
+	[[ $stderr != *'refuses a partial fetch'* ]]
 	extract latest dist --remote db
 	[ -s latest/python3.11-3.11.4/python3.11/consensus.profdata ]
 	[ ! -e latest/python3.11-3.11.2 ]

@@ -94,6 +94,10 @@ fetch_part() {
 		pass_on_messages
 		return
 	fi
+	if [ -n "$remote_commit" ] && grep -q "not our ref $remote_commit" "$tmp/said"; then
+		fail "$destination: it has no commit $remote_commit;" \
+			'if its history was restarted since, use a clone of the archive'
+	fi
 	grep -Eq "$NO_PARTS" "$tmp/said" || cannot_fetch
 	warn "warning: $destination refuses a partial fetch, so its whole $remote_branch branch is fetched"
 	git update-ref -d $FETCHED
