@@ -76,7 +76,7 @@ static void print_flags(const struct compiler *compiler, unsigned circumstances,
 {
 	struct string_list flags = {0};
 
-	compiler_add_flags(compiler, circumstances | WHEN_COMPILING, path, &flags);
+	compiler_add_flags(compiler, circumstances | WHEN_COMPILING | WHEN_BELOW_O3, path, &flags);
 	for (size_t i = 0; i < flags.count; i++)
 		puts(flags.items[i]);
 	string_list_release(&flags);

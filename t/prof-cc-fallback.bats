@@ -16,6 +16,31 @@ CRASH='cat >/dev/null; echo half; echo "internal compiler error" >&2'
 	done
 }
 
+@test "GCC 12's vectoriser is kept from a loop of count 0, and at -O3 its crash is survived" {
+	cat >loop.c <<-'END'
+		int step(int); struct item { char *name; int size; short kind; unsigned short flags; };
+		int work(struct item *items, short n, int wanted)
+		{
+			int found = 0;
+			if (wanted & 98) {
+				for (int i = 0; i < n; i++)
+					if (items[i].flags & 98) found++;
+			}
+			if (wanted != n - found)
+				return 7;
+			return step(n);
+		}
+	END
+	{
+		grep '^# profiledb' app.profdata | sed '$d'
+		printf '%s\n' work:9:432 ' '{0,3,4,7,9}': 432' ' '{5,8}': 0' '# profiledb.end'
+	} >loop.profdata
+	quietly prof-cc --profile=loop.profdata gcc -O2 -c loop.c
+	is_hot work loop.o
+	prof-cc --profile=loop.profdata gcc -O3 -c loop.c -fopt-info-vec-optimized=vectorised
+	grep -q 'loop vectorized' vectorised
+}
+
 @test "standard input and output work with the profile" {
 	prof-cc --profile=app gcc -O2 -S -xc -o - - < <(cat app.c) | grep -c text.hot.work
 	refuses 3 'cannot write' sh -c 'prof-cc --profile=app gcc -O2 -S -o - app.c >/dev/full'

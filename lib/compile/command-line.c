@@ -108,8 +108,10 @@ static void take_option(struct compile_line *line, const char *word, const char 
 		line->dependency_file = strchr(word + strlen("-Wp,"), ',') + 1;
 		line->writes_dependencies = line->through_preprocessor = true;
 	}
-	if (after_prefix(word, "-O"))
+	if (after_prefix(word, "-O")) {
 		line->optimises = !is_one_of(word, "-O0 -Og");
+		line->at_level_3 = !is_one_of(word, "-O -O0 -O1 -O2 -Og -Os -Oz");
+	}
 	if (is_one_of(word, "-flto -flto=* -fno-lto"))
 		line->lto = !equal(word, "-fno-lto");
 	line->writes_dependencies |= is_one_of(word, "-MD -MMD");

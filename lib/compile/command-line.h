@@ -15,7 +15,7 @@ struct compile_line {
 	bool writes_dependencies, through_preprocessor; /* -MD, and as -Wp,-MD */
 	bool has_objects;				/* or any other input of the linker */
 	bool preprocesses, stops_before_link, makes_no_code;
-	bool optimises, lto, own_profile;
+	bool optimises, at_level_3, lto, own_profile;
 	bool reads_stdin, uses_pipe, is_probe;
 };
 

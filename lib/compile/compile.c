@@ -75,7 +75,8 @@ static bool pass_profile(int entry, struct error *error)
 /* Only the compiler reads the profile, which a link runs only under LTO. */
 static unsigned circumstances_of(const struct compile_line *line)
 {
-	const unsigned compiling = compile_line_compiles(line) ? WHEN_COMPILING : 0U;
+	const unsigned level = line->at_level_3 ? 0U : WHEN_BELOW_O3;
+	const unsigned compiling = compile_line_compiles(line) ? WHEN_COMPILING | level : 0U;
 
 	if (!line->lto)
 		return compiling;

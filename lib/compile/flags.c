@@ -52,6 +52,8 @@ static const struct flag_row {
 
 	/* A profile turns these on even where nothing ran, which grows the code by a fifth. */
 	{FAMILY_GCC, 12, 15, 0, "-fno-unroll-loops -fno-peel-loops"},
+	/* It also turns on these passes of -O3, which crash on a loop or a call of count 0. */
+	{FAMILY_GCC, 12, 12, WHEN_BELOW_O3, "-fvect-cost-model=very-cheap -fno-ipa-cp-clone"},
 	/* As for clang. GCC aligns fewer loops, so a whole line costs no more room. */
 	{FAMILY_GCC, 12, 16, WHEN_X86_ELF, "-falign-loops=64"},
 	/* Otherwise every function that the profile lacks is cold. */

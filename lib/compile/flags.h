@@ -37,6 +37,7 @@ enum circumstance {
 	WHEN_X86_ELF = 1 << 3,
 	WHEN_ZEROS_PROVED = 1 << 4, /* a line of count 0 does not run */
 	WHEN_STALE = 1 << 5,	    /* the profile is of an earlier release */
+	WHEN_BELOW_O3 = 1 << 6,
 };
 
 /* NULL for a version that is not known to work. */
