@@ -29,8 +29,8 @@ static const struct flag_row {
 	{FAMILY_CLANG, 14, 22, WHEN_COMPILING, "-mllvm -profile-summary-cold-count=0"},
 	{FAMILY_CLANG, 14, 22, WHEN_LINKING, "-Wl,-plugin-opt=-profile-summary-cold-count=0"},
 	/* At the default of 3000, inlining at hot calls grows a program's code by a fifth. */
-	{FAMILY_CLANG, 14, 22, WHEN_COMPILING, "-mllvm -hot-callsite-threshold=1000"},
-	{FAMILY_CLANG, 14, 22, WHEN_LINKING, "-Wl,-plugin-opt=-hot-callsite-threshold=1000"},
+	{FAMILY_CLANG, 14, 22, WHEN_COMPILING, "-mllvm -hot-callsite-threshold=750"},
+	{FAMILY_CLANG, 14, 22, WHEN_LINKING, "-Wl,-plugin-opt=-hot-callsite-threshold=750"},
 	/* Lay blocks out for short jumps as well as for falling through. */
 	{FAMILY_CLANG, 14, 22, WHEN_COMPILING, "-mllvm -enable-ext-tsp-block-placement"},
 	{FAMILY_CLANG, 14, 22, WHEN_LINKING, "-Wl,-plugin-opt=-enable-ext-tsp-block-placement"},
@@ -54,8 +54,8 @@ static const struct flag_row {
 	{FAMILY_GCC, 12, 15, 0, "-fno-unroll-loops -fno-peel-loops"},
 	/* It also turns on these passes of -O3, which crash on a loop or a call of count 0. */
 	{FAMILY_GCC, 12, 12, WHEN_BELOW_O3, "-fvect-cost-model=very-cheap -fno-ipa-cp-clone"},
-	/* As for clang. GCC aligns fewer loops, so a whole line costs no more room. */
-	{FAMILY_GCC, 12, 16, WHEN_X86_ELF, "-falign-loops=64"},
+	/* As for clang: to the next cache line if that is under 32 bytes away, or else to 16. */
+	{FAMILY_GCC, 12, 16, WHEN_X86_ELF, "-falign-loops=64:32:16"},
 	/* Otherwise every function that the profile lacks is cold. */
 	{FAMILY_GCC, 16, 16, 0, "-fprofile-partial-training"},
 	/* If the counts in these objects crash the link's compiler, the link can do without LTO. */
