@@ -27,36 +27,45 @@ item_id line_table_find(const struct line_table *table, enum line_item_kind kind
 	if (kind == ITEM_FUNCTION)
 		return by_name_get(&table->functions, value);
 
-	const struct line_item item = {kind, parent, value, false};
+	const struct line_item item = {kind, parent, value, false, NONE};
 	struct probe probe;
 
 	return search(table, item, &probe);
 }
 
-item_id line_table_item(struct line_table *table, enum line_item_kind kind, item_id parent,
-			uint32_t value)
+static item_id find_or_add(struct line_table *table, struct line_item item)
 {
-	struct line_item item = {kind, parent, value, false};
 	struct probe probe = {0};
-
-	/* The profiles of one binary list much the same lines, in the same sequence. */
-	if (is_at(table, table->last_found + 1, item))
-		return ++table->last_found;
-
-	const item_id found = kind == ITEM_FUNCTION ? by_name_get(&table->functions, value)
-						    : search(table, item, &probe);
+	const item_id found = item.kind == ITEM_FUNCTION
+				      ? by_name_get(&table->functions, item.value)
+				      : search(table, item, &probe);
 
 	if (found != NONE)
-		return table->last_found = found;
-	item.in_context =
-		kind == ITEM_CONTEXT || (parent != NONE && table->items[parent].in_context);
+		return found;
+	item.in_context = item.kind == ITEM_CONTEXT ||
+			  (item.parent != NONE && table->items[item.parent].in_context);
 	GROW(table->items, table->capacity, table->count + 1);
 	table->items[table->count] = item;
-	if (kind == ITEM_FUNCTION)
-		by_name_set(&table->functions, value, table->count);
+	if (item.kind == ITEM_FUNCTION)
+		by_name_set(&table->functions, item.value, table->count);
 	else
 		index_insert(&table->index, &probe, table->count);
 	return (item_id)table->count++;
+}
+
+/* The profiles of one binary list much the same lines, in much the same sequence. */
+item_id line_table_item(struct line_table *table, enum line_item_kind kind, item_id parent,
+			uint32_t value)
+{
+	const struct line_item item = {kind, parent, value, false, NONE};
+	const item_id last = table->last_found;
+
+	if (is_at(table, last + 1, item))
+		return ++table->last_found;
+	if (last < table->count && is_at(table, table->items[last].next, item))
+		return table->last_found = table->items[last].next;
+	table->last_found = find_or_add(table, item);
+	return table->items[last].next = table->last_found;
 }
 
 void line_table_add(struct line_table *table, item_id item, uint64_t count)

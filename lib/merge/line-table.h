@@ -23,6 +23,7 @@ struct line_item {
 	item_id parent;	 /* NONE for a function; the line of a context or call */
 	uint32_t value;	 /* the offset of a line, or else a name */
 	bool in_context; /* its count is also in a function's own item */
+	item_id next;	 /* the item that was last asked for after this one */
 };
 
 struct item_count {

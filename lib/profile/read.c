@@ -14,8 +14,7 @@
 enum {
 	LARGEST_OFFSET = 65535,
 	SAFE_DIGITS = 19, /* so many always fit in 64 bits */
-	PREFETCH_BYTES = 8192,
-	CACHED_NAMES = 12000 /* so few stay in the cache, and are not worth prefetching */
+	PREFETCH_BYTES = 8192
 };
 
 struct target {
@@ -413,8 +412,7 @@ static void guess_names(struct reader *reader)
 
 static bool next_line(struct reader *reader, struct line *line)
 {
-	if (reader->profile->names->count > CACHED_NAMES &&
-	    input_offset(reader->input) >= reader->guessed_to)
+	if (input_offset(reader->input) >= reader->guessed_to)
 		guess_names(reader);
 	return input_line(reader->input, line);
 }
