@@ -1,4 +1,5 @@
 # profiledb dist --package: one package's extract, and that all that dist writes is reproducible.
+# shellcheck disable=SC2154 # bats sets stderr.
 # bats file_tags=plain
 load helper
 load database
